@@ -1,0 +1,293 @@
+/* Sort the points into rows, cut them into runs, join the runs row against row
+ * with union-find, rank the components, and measure those that are stored. */
+#include "blobs.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "error.h"
+
+#define NOT_STORED G_MAXUINT
+
+typedef struct
+{
+  /* Points first..first + length - 1. */
+  guint first, length;
+  /* Never a later run, so a component's root is its first run. */
+  guint parent;
+  /* Of a root: its component's area and sum, and then its place in the list. */
+  guint area, place;
+  guint64 sum;
+} Run;
+
+typedef struct
+{
+  guint64 sum;
+  guint root;
+} Rank;
+
+/* Moments about the blob's first pixel. The first ones are exact. */
+typedef struct
+{
+  gint origin_x, origin_y;
+  gint64 x, y;
+  gdouble xx, xy, yy;
+  guint right, bottom;
+} Moments;
+
+static guint32
+position (PxlPoint point)
+{
+  return (guint32) point.y << 16 | point.x;
+}
+
+static gboolean
+is_in_rows (const PxlPoint *points, guint n)
+{
+  for (guint i = 1; i < n; i++)
+    if (position (points[i - 1]) > position (points[i]))
+      return FALSE;
+  return TRUE;
+}
+
+/* A radix sort by bytes. @room holds 2 * @n; the result is in its second half.
+ */
+static const PxlPoint *
+sort_into_rows (const PxlPoint *from, guint n, PxlPoint *room)
+{
+  for (guint byte = 0; byte < 4; byte++) {
+    PxlPoint *to = room + (gsize) (byte % 2) * n;
+    guint starts[257] = { 0 };
+
+    for (guint i = 0; i < n; i++)
+      starts[(position (from[i]) >> 8 * byte & 255) + 1]++;
+    for (guint digit = 1; digit < 256; digit++)
+      starts[digit] += starts[digit - 1];
+    for (guint i = 0; i < n; i++)
+      to[starts[position (from[i]) >> 8 * byte & 255]++] = from[i];
+    from = to;
+  }
+  return from;
+}
+
+/* Frames are at most 65535 wide, so a run never wraps into the next row. */
+static gboolean
+starts_run (const PxlPoint *points, guint i)
+{
+  return i == 0 || position (points[i]) != position (points[i - 1]) + 1;
+}
+
+static guint
+find_root (Run *runs, guint run)
+{
+  while (runs[run].parent != run)
+    run = runs[run].parent = runs[runs[run].parent].parent;
+  return run;
+}
+
+static void
+join_runs (const PxlPoint *points, Run *runs, guint n_runs, guint reach)
+{
+  for (guint run = 0, above = 0; run < n_runs; run++) {
+    /* The span of positions in the row above that touch this run. */
+    gint64 low =
+        (gint64) position (points[runs[run].first]) - (1 << 16) - reach;
+    gint64 high = low + runs[run].length - 1 + 2 * (gint64) reach;
+
+    while (position (points[runs[above].first]) + runs[above].length <= low)
+      above++;
+    for (guint other = above; position (points[runs[other].first]) <= high;
+         other++) {
+      guint a = find_root (runs, other), b = find_root (runs, run);
+
+      runs[MAX (a, b)].parent = MIN (a, b);
+    }
+  }
+}
+
+/* Leaves every run's parent at its root, and the roots with area and sum. */
+static void
+make_components (
+    const PxlPoint *points, guint n_points, Run *runs, gboolean diagonal)
+{
+  guint n_runs = 0;
+
+  for (guint i = 0; i < n_points; i++) {
+    if (starts_run (points, i)) {
+      runs[n_runs] = (Run){ .first = i, .parent = n_runs, .place = NOT_STORED };
+      n_runs++;
+    }
+    runs[n_runs - 1].length++;
+    runs[n_runs - 1].sum += (guint) ABS (points[i].value);
+  }
+  join_runs (points, runs, n_runs, diagonal ? 1 : 0);
+  for (guint run = 0; run < n_runs; run++) {
+    Run *root = &runs[runs[run].parent = runs[runs[run].parent].parent];
+
+    root->area += runs[run].length;
+    if (root != &runs[run])
+      root->sum += runs[run].sum;
+  }
+}
+
+static int
+compare_ranks (const void *first, const void *second)
+{
+  const Rank *a = first, *b = second;
+
+  if (a->sum != b->sum)
+    return a->sum > b->sum ? -1 : 1;
+  return a->root < b->root ? -1 : a->root > b->root;
+}
+
+static gboolean
+is_wanted (const Run *runs, guint run, const PxlBlobSettings *settings)
+{
+  return runs[run].parent == run && runs[run].area >= settings->min_area &&
+      (settings->max_area == 0 || runs[run].area <= settings->max_area);
+}
+
+/* Leaves the best @stored > 0 components at the start of @ranks, which holds
+ * twice as many. Whenever it fills, the worse half goes, and the last of the
+ * better half bars later ones that are no stronger. */
+static void
+rank_components (const Run *runs, guint n_runs, const PxlBlobSettings *settings,
+    Rank *ranks, guint stored)
+{
+  gboolean barred = FALSE;
+  guint n = 0;
+
+  for (guint run = 0; run < n_runs; run++) {
+    if (!is_wanted (runs, run, settings) ||
+        (barred && runs[run].sum <= ranks[stored - 1].sum))
+      continue;
+    ranks[n++] = (Rank){ runs[run].sum, run };
+    if (n == 2 * stored) {
+      qsort (ranks, n, sizeof *ranks, compare_ranks);
+      n = stored;
+      barred = TRUE;
+    }
+  }
+  qsort (ranks, n, sizeof *ranks, compare_ranks);
+}
+
+static void
+add_run (const PxlPoint *points, guint length, PxlBlob *blob, Moments *moments)
+{
+  gint64 dy = points[0].y - moments->origin_y;
+
+  for (guint i = 0; i < length; i++) {
+    gint64 weight = blob->sum ? ABS (points[i].value) : 1;
+    gint64 dx = points[i].x - moments->origin_x;
+
+    moments->x += weight * dx;
+    moments->y += weight * dy;
+    moments->xx += (gdouble) (weight * dx * dx);
+    moments->xy += (gdouble) (weight * dx * dy);
+    moments->yy += (gdouble) (weight * dy * dy);
+    if (ABS (points[i].value) > ABS (blob->peak))
+      blob->peak = points[i].value;
+  }
+  blob->box_x = MIN (blob->box_x, points[0].x);
+  moments->right = MAX (moments->right, points[0].x + length);
+  moments->bottom = points[0].y + 1u;
+}
+
+static void
+finish_blob (
+    PxlBlob *blob, const Moments *moments, const PxlBlobSettings *settings)
+{
+  gdouble weight = blob->sum ? (gdouble) blob->sum : blob->area;
+  gdouble x = (gdouble) moments->x / weight, y = (gdouble) moments->y / weight;
+  gdouble xx = moments->xx / weight - x * x, yy = moments->yy / weight - y * y;
+  gdouble xy = moments->xy / weight - x * y;
+  /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
+  gdouble mean = (xx + yy) / 2 + 1.0 / 12, spread = hypot ((xx - yy) / 2, xy);
+
+  blob->x = moments->origin_x + x;
+  blob->y = moments->origin_y + y;
+  blob->angle = atan2 (2 * xy, xx - yy) / 2;
+  blob->elongation = sqrt ((mean + spread) / MAX (mean - spread, 1.0 / 12));
+  blob->box_width = (guint16) (moments->right - blob->box_x);
+  blob->box_height = (guint16) (moments->bottom - blob->box_y);
+  blob->flags = settings->flags;
+  if (blob->box_x == 0 || blob->box_y == 0 ||
+      moments->right == settings->frame_width ||
+      moments->bottom == settings->frame_height)
+    blob->flags |= PXL_BLOB_TOUCHES_EDGE;
+}
+
+static gboolean
+store_blobs (const PxlPoint *points, Run *runs, guint n_runs,
+    const PxlBlobSettings *settings, PxlBlobs *blobs)
+{
+  g_autofree Rank *ranks = g_try_new (Rank, 2 * (gsize) blobs->stored);
+  g_autofree Moments *moments = g_try_new (Moments, blobs->stored);
+
+  if (!ranks || !moments || !(blobs->data = g_try_new (PxlBlob, blobs->stored)))
+    return FALSE;
+  rank_components (runs, n_runs, settings, ranks, blobs->stored);
+  for (guint i = 0; i < blobs->stored; i++) {
+    Run *root = &runs[ranks[i].root];
+    PxlPoint first = points[root->first];
+
+    root->place = i;
+    moments[i] = (Moments){ .origin_x = first.x, .origin_y = first.y };
+    blobs->data[i] = (PxlBlob){
+      .sum = root->sum, .area = root->area, .box_x = first.x, .box_y = first.y
+    };
+  }
+  for (guint run = 0; run < n_runs; run++) {
+    guint place = runs[runs[run].parent].place;
+
+    if (place != NOT_STORED)
+      add_run (points + runs[run].first, runs[run].length, &blobs->data[place],
+          &moments[place]);
+  }
+  for (guint i = 0; i < blobs->stored; i++)
+    finish_blob (&blobs->data[i], &moments[i], settings);
+  return TRUE;
+}
+
+static gboolean
+out_of_memory (guint n_points, GError **error)
+{
+  return PXL_FAIL (error, PXL_ERROR_MEMORY,
+      "Out of memory for the blobs of %u points. Lower max-points.", n_points);
+}
+
+gboolean
+pxl_blobs_find (const PxlPoint *points, guint n_points,
+    const PxlBlobSettings *settings, PxlBlobs *blobs, GError **error)
+{
+  g_autofree PxlPoint *room = NULL;
+  g_autofree Run *runs = NULL;
+  guint n_runs = 0;
+
+  *blobs = (PxlBlobs){ 0 };
+  if (n_points == 0)
+    return TRUE;
+  if (!is_in_rows (points, n_points)) {
+    if (!(room = g_try_new (PxlPoint, 2 * (gsize) n_points)))
+      return out_of_memory (n_points, error);
+    points = sort_into_rows (points, n_points, room);
+  }
+  for (guint i = 0; i < n_points; i++)
+    n_runs += starts_run (points, i) ? 1 : 0;
+  if (!(runs = g_try_new (Run, n_runs)))
+    return out_of_memory (n_points, error);
+  make_components (points, n_points, runs, settings->diagonal);
+
+  for (guint run = 0; run < n_runs; run++)
+    blobs->total += is_wanted (runs, run, settings) ? 1 : 0;
+  if (settings->max_blobs < 0 && blobs->total > PXL_MAX_BLOBS)
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "The frame has %u blobs, and max-blobs=-1 stores at most %d. Set a "
+        "cap, "
+        "or raise min-area.",
+        blobs->total, PXL_MAX_BLOBS);
+  blobs->stored = MIN (blobs->total, (guint) settings->max_blobs);
+  return blobs->stored == 0 ||
+      store_blobs (points, runs, n_runs, settings, blobs) ||
+      out_of_memory (n_points, error);
+}

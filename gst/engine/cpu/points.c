@@ -1,0 +1,80 @@
+#include "points.h"
+
+#include <string.h>
+
+typedef struct
+{
+  PxlJob parent;
+  PxlHeader header;
+  PxlPoint *points;
+} HostJob;
+
+gboolean
+pxl_points_grow (PxlPoints *points, gsize size)
+{
+  gsize allocated = MAX (size, MIN (2 * points->allocated, points->cap));
+  PxlPoint *data = g_try_renew (PxlPoint, points->data, allocated);
+
+  if (!data) {
+    points->out_of_memory = TRUE;
+    points->cap = points->stored;
+    return FALSE;
+  }
+  points->data = data;
+  points->allocated = allocated;
+  return TRUE;
+}
+
+void
+pxl_points_join (PxlPoints *points, PxlPoints *other)
+{
+  guint count = MIN (other->stored, points->cap - points->stored);
+  PxlPoint *to = count ? pxl_points_claim (points, count) : NULL;
+
+  if (to)
+    memcpy (to, other->data, count * sizeof *to);
+  points->total += other->total - count;
+  points->out_of_memory |= other->out_of_memory;
+  g_clear_pointer (&other->data, g_free);
+}
+
+static gboolean
+job_poll (PxlJob *job, gboolean start)
+{
+  return TRUE;
+}
+
+static gboolean
+job_read (
+    PxlJob *job, PxlHeader *header, const PxlPoint **points, GError **error)
+{
+  *header = ((HostJob *) job)->header;
+  if (points)
+    *points = ((HostJob *) job)->points;
+  return TRUE;
+}
+
+static void
+job_free (PxlJob *job)
+{
+  g_free (((HostJob *) job)->points);
+  g_free (job);
+}
+
+PxlJob *
+pxl_points_to_job (PxlPoints *points, gint threshold)
+{
+  static const PxlJobMethods methods = {
+    .poll = job_poll, .read = job_read, .free = job_free
+  };
+  HostJob *job = g_new0 (HostJob, 1);
+
+  job->parent.methods = &methods;
+  job->header = (PxlHeader){ points->total, points->stored, threshold };
+  job->points = g_steal_pointer (&points->data);
+  /* Results may be held for long. A snug list is left alone, so that malloc
+   * can hand the same pages to the next frame. */
+  if (points->allocated / 2 > points->stored)
+    job->points = g_renew (PxlPoint, job->points, points->stored);
+  return &job->parent;
+}

@@ -1,0 +1,48 @@
+# Private, and given GLib and OpenCL only: no GStreamer header can be included.
+engine_include = [include_directories('.'), kernels_include]
+engine_options = ['optimization=3']
+
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-mtune=haswell']
+  instruction_sets += {
+    'avx2': avx2,
+    'avx512': avx2 + ['-mavx512bw', '-mavx512vl', '-mavx512vbmi',
+      '-mprefer-vector-width=512'],
+  }
+endif
+row_loops = []
+foreach name, flags : instruction_sets
+  row_loops += static_library('rows-' + name, 'cpu/rows.c',
+    c_args: flags + ['-DPXL_ROWS=pxl_rows_' + name],
+    include_directories: engine_include,
+    dependencies: glib_dep,
+    override_options: engine_options,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach
+
+engine_sources = files(
+  'blobs.c', 'frame.c', 'parallel.c', 'plan.c', 'selector.c',
+  'cpu/cpu.c', 'cpu/points.c',
+)
+engine_deps = [glib_dep, math_dep]
+if not get_option('cpu-engine-only')
+  engine_sources += [kernel_sources, files(
+    'opencl/block.c', 'opencl/device.c', 'opencl/discover.c', 'opencl/fence.c',
+    'opencl/lists.c', 'opencl/opencl.c', 'opencl/passes.c', 'opencl/status.c',
+    'opencl/upload.c',
+  )]
+  engine_deps += [opencl_dep, dependency('dl')]
+endif
+
+engine_dep = declare_dependency(
+  link_with: static_library('engine', engine_sources,
+    include_directories: engine_include,
+    dependencies: engine_deps,
+    link_with: row_loops,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: engine_include,
+  dependencies: engine_deps,
+)

@@ -1,0 +1,223 @@
+#include "device.h"
+
+#include <string.h>
+
+#include "discover.h"
+
+extern const char pxl_kernel_source[];
+
+typedef struct
+{
+  GMutex lock;
+  cl_program program;
+} Program;
+
+/* Guards the list, and each device's count of references. */
+static GMutex registry_lock;
+static GSList *registry;
+
+static void
+free_program (gpointer data)
+{
+  Program *entry = data;
+
+  CL_CLEAR (entry->program, clReleaseProgram);
+  g_mutex_clear (&entry->lock);
+  g_free (entry);
+}
+
+static void
+free_device (PxlDevice *device)
+{
+  g_hash_table_unref (device->programs);
+  if (device->queue)
+    CL_CALL (NULL, clFinish, device->queue);
+  CL_CLEAR (device->queue, clReleaseCommandQueue);
+  CL_CLEAR (device->context, clReleaseContext);
+  g_mutex_clear (&device->lock);
+  g_free (device->name);
+  g_free (device);
+}
+
+#define GET_INFO(what, field)                                                  \
+  CL_CALL (error, clGetDeviceInfo, device->id, what, sizeof (field), &(field), \
+      NULL)
+
+static gboolean
+describe (PxlDevice *device, GError **error)
+{
+  g_autofree gchar *extensions = NULL;
+  cl_uint alignment_bits;
+  cl_bool little_endian;
+
+  if (!(device->name =
+              pxl_discover_string (device->id, CL_DEVICE_NAME, error)) ||
+      !(extensions =
+              pxl_discover_string (device->id, CL_DEVICE_EXTENSIONS, error)) ||
+      !GET_INFO (CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units) ||
+      !GET_INFO (CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_group_size) ||
+      !GET_INFO (CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits) ||
+      !GET_INFO (CL_DEVICE_ENDIAN_LITTLE, little_endian))
+    return FALSE;
+  device->alignment_bytes = MAX (alignment_bits / 8, 16);
+  device->imports_fds =
+      strstr (extensions, "cl_khr_external_memory_opaque_fd") != NULL;
+  return little_endian ||
+      PXL_FAIL (error, PXL_ERROR_NOT_FOUND,
+          "%s is big-endian, which is not supported. Set another device.",
+          device->name);
+}
+
+static PxlDevice *
+make_device (cl_device_id id, cl_context context, GError **error)
+{
+  PxlDevice *device = g_new0 (PxlDevice, 1);
+
+  device->id = id;
+  device->own_context = context == NULL;
+  device->programs =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_program);
+  g_mutex_init (&device->lock);
+
+  if (!context)
+    CL_MAKE (error, device->context, clCreateContext, NULL, 1, &id, NULL, NULL);
+  else if (CL_CALL (error, clRetainContext, context))
+    device->context = context;
+  if (device->context && describe (device, error) &&
+      CL_MAKE (
+          error, device->queue, clCreateCommandQueue, device->context, id, 0))
+    return device;
+  free_device (device);
+  return NULL;
+}
+
+PxlDevice *
+pxl_device_open (cl_device_id id, cl_context context, GError **error)
+{
+  PxlDevice *device = NULL;
+
+  g_mutex_lock (&registry_lock);
+  for (GSList *item = registry; item && !device; item = item->next) {
+    PxlDevice *known = item->data;
+
+    if (known->id == id &&
+        (context ? known->context == context : known->own_context))
+      device = known;
+  }
+  if (!device && (device = make_device (id, context, error)))
+    registry = g_slist_prepend (registry, device);
+  if (device)
+    device->refs++;
+  g_mutex_unlock (&registry_lock);
+  return device;
+}
+
+PxlDevice *
+pxl_device_ref (PxlDevice *device)
+{
+  g_mutex_lock (&registry_lock);
+  device->refs++;
+  g_mutex_unlock (&registry_lock);
+  return device;
+}
+
+void
+pxl_device_unref (PxlDevice *device)
+{
+  gboolean last;
+
+  g_mutex_lock (&registry_lock);
+  last = --device->refs == 0;
+  if (last)
+    registry = g_slist_remove (registry, device);
+  g_mutex_unlock (&registry_lock);
+  if (last)
+    free_device (device);
+}
+
+void
+pxl_device_retire (PxlDevice *device)
+{
+  g_mutex_lock (&registry_lock);
+  registry = g_slist_remove (registry, device);
+  g_mutex_unlock (&registry_lock);
+}
+
+static gchar *
+get_build_log (PxlDevice *device, cl_program program)
+{
+  size_t size = 0;
+  gchar *log;
+
+  CL_CALL (NULL, clGetProgramBuildInfo, program, device->id,
+      CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  log = g_malloc0 (size + 1);
+  CL_CALL (NULL, clGetProgramBuildInfo, program, device->id,
+      CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  return log;
+}
+
+static cl_program
+build (PxlDevice *device, const gchar *options, GError **error)
+{
+  const char *source = pxl_kernel_source;
+  g_autoptr (GError) failure = NULL;
+  g_autofree gchar *log = NULL;
+  cl_program program;
+
+  if (!CL_MAKE (error, program, clCreateProgramWithSource, device->context, 1,
+          &source, NULL))
+    return NULL;
+  if (CL_CALL (&failure, clBuildProgram, program, 1, &device->id, options, NULL,
+          NULL))
+    return program;
+  log = get_build_log (device, program);
+  g_set_error (error, PXL_ERROR, PXL_ERROR_DEVICE,
+      "The kernels did not build on %s: %s Build log:\n%s", device->name,
+      failure->message, log);
+  CL_CLEAR (program, clReleaseProgram);
+  return NULL;
+}
+
+cl_program
+pxl_device_get_program (PxlDevice *device, const gchar *options, GError **error)
+{
+  Program *entry;
+  cl_program program;
+
+  g_mutex_lock (&device->lock);
+  if (!(entry = g_hash_table_lookup (device->programs, options))) {
+    entry = g_new0 (Program, 1);
+    g_mutex_init (&entry->lock);
+    g_hash_table_insert (device->programs, g_strdup (options), entry);
+  }
+  g_mutex_unlock (&device->lock);
+
+  g_mutex_lock (&entry->lock);
+  if (!entry->program)
+    entry->program = build (device, options, error);
+  program = entry->program;
+  g_mutex_unlock (&entry->lock);
+  return program;
+}
+
+gboolean
+pxl_buffer_fit (
+    PxlBuffer *buffer, PxlDevice *device, gsize bytes, GError **error)
+{
+  if (buffer->bytes >= bytes && buffer->bytes / 4 <= bytes)
+    return TRUE;
+  pxl_buffer_clear (buffer);
+  if (!CL_MAKE (error, buffer->mem, clCreateBuffer, device->context,
+          CL_MEM_READ_WRITE, bytes, NULL))
+    return FALSE;
+  buffer->bytes = bytes;
+  return TRUE;
+}
+
+void
+pxl_buffer_clear (PxlBuffer *buffer)
+{
+  CL_CLEAR (buffer->mem, clReleaseMemObject);
+  buffer->bytes = 0;
+}

@@ -1,0 +1,28 @@
+/* OpenCL's statuses as GErrors that name the call. */
+#pragma once
+
+#include <CL/cl.h>
+
+#include "error.h"
+
+/* With @error NULL, as when cleaning up, a failure is only logged. */
+gboolean pxl_cl_ok (cl_int status, const gchar *call, GError **error);
+
+#define CL_CALL(error, call, ...) pxl_cl_ok (call (__VA_ARGS__), #call, error)
+
+/* For the calls that return an object and take the status last. */
+#define CL_MAKE(error, object, call, ...)    \
+  __extension__({                            \
+    cl_int status_ = CL_SUCCESS;             \
+    (object) = call (__VA_ARGS__, &status_); \
+    pxl_cl_ok (status_, #call, error);       \
+  })
+
+#define CL_CLEAR(object, release)      \
+  G_STMT_START                         \
+  {                                    \
+    if (object)                        \
+      CL_CALL (NULL, release, object); \
+    (object) = NULL;                   \
+  }                                    \
+  G_STMT_END

@@ -1,0 +1,14 @@
+/* Shares work out over GLib's thread pool. */
+#pragma once
+
+#include <glib.h>
+
+typedef void (*PxlPartFunc) (gpointer data, guint part);
+
+/* Into how many parts to cut work on @bytes of pixels, given the n-threads
+ * setting. Small frames stay whole: waking a thread costs more than they do. */
+guint pxl_parallel_parts (guint n_threads, gsize bytes);
+
+/* Calls @func for 0..@n_parts - 1 and returns when all are done. The caller
+ * works too, and takes over parts that no other thread has started. */
+void pxl_parallel_run (PxlPartFunc func, gpointer data, guint n_parts);

@@ -1,0 +1,32 @@
+/* Lets the headers in this folder compile both as C and as OpenCL C. */
+#ifndef PXL_TYPES_H
+#define PXL_TYPES_H
+
+#ifdef __OPENCL_VERSION__
+typedef uchar guint8;
+typedef ushort guint16;
+typedef int gint32;
+typedef uint guint32;
+typedef long gint64;
+typedef ulong guint64;
+#define PXL_GLOBAL global
+#define PXL_UNROLL _Pragma ("unroll")
+#define pxl_popcount(word) popcount (word)
+#define pxl_lowest_bit(word) (31u - clz ((word) & (0u - (word))))
+#else
+#include <glib.h>
+#define PXL_GLOBAL
+#define PXL_UNROLL
+#define pxl_popcount(word) ((guint32) __builtin_popcount (word))
+#define pxl_lowest_bit(word) ((guint32) __builtin_ctz (word))
+#endif
+
+#define PXL_INLINE static inline __attribute__ ((always_inline))
+#define PXL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PXL_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Selected pixels travel between stages as words of one bit a pixel, with the
+ * leftmost pixel in the lowest bit. Words start at multiples of this in x. */
+#define PXL_WORD_PIXELS 32u
+
+#endif

@@ -1,0 +1,5 @@
+have_opencl = not get_option('cpu-engine-only')
+selection = executable('test-selection', 'selection.c',
+  c_args: have_opencl ? ['-DHAVE_OPENCL'] : [],
+  dependencies: [engine_dep, reference_dep],
+)

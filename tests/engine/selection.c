@@ -1,0 +1,532 @@
+/* One suite for every back end and instruction set, against the reference.
+ * Paths are /cpu/<instruction set>/... and /opencl/... */
+#include <string.h>
+
+#include "cpu/cpu.h"
+#include "naive.h"
+#ifdef HAVE_OPENCL
+#include "opencl/discover.h"
+#include "opencl/opencl.h"
+#endif
+
+#define SAMPLES(bytes, step, big_endian, shift, max)         \
+  {                                                          \
+    PXL_PACKING_SAMPLES, bytes, step, big_endian, shift, max \
+  }
+
+static const PxlFormat formats[] = {
+  { SAMPLES (1, 1, 0, 0, 255), .n_planes = 1 },
+  { SAMPLES (1, 3, 0, 0, 255), TRUE, FALSE, 1, { 0 }, { 0, 1, 2 } },
+  { SAMPLES (2, 2, 0, 0, 65535), .n_planes = 1 },
+  { { PXL_PACKING_BITS_MSB, 1, 1, 0, 0, 255 }, .n_planes = 1 },
+  { SAMPLES (1, 4, 0, 0, 255), TRUE, TRUE, 1, { 0 }, { 3, 2, 1, 0 } },
+  { SAMPLES (2, 8, 1, 0, 65535), TRUE, TRUE, 1, { 0 }, { 0, 2, 4, 6 } },
+  { SAMPLES (1, 1, 0, 0, 255), TRUE, FALSE, 3, { 2, 0, 1 }, { 0 } },
+  { SAMPLES (2, 2, 0, 6, 1023), .n_planes = 1 },
+  { SAMPLES (1, 2, 0, 0, 255), .n_planes = 1, .offset_bytes = { 1 } },
+  { { PXL_PACKING_BITS_LSB, 1, 1, 0, 0, 255 }, .n_planes = 1 },
+  { SAMPLES (1, 3, 0, 0, 255), TRUE, FALSE, 1, { 0 }, { 2, 1, 0 } },
+  { SAMPLES (2, 2, 1, 0, 4095), .n_planes = 1 },
+  { SAMPLES (1, 4, 0, 0, 255), TRUE, FALSE, 1, { 0 }, { 0, 1, 2 } },
+  { SAMPLES (2, 8, 0, 0, 65535), TRUE, TRUE, 1, { 0 }, { 2, 4, 6, 0 } },
+  { SAMPLES (1, 4, 0, 0, 255), FALSE, TRUE, 1, { 0 }, { 1, 0, 0, 0 } },
+};
+
+#define GRAY8 (&formats[0])
+#define GRAY16 (&formats[2])
+#define BITS (&formats[3])
+
+/* A selector and what the reference needs to follow it. */
+typedef struct
+{
+  PxlSelector *selector;
+  const PxlFormat *format;
+  GRand *rand;
+  Choices choices;
+  const Image *reference, *mask;
+  gboolean draw_cap;
+} Rig;
+
+static void
+clear_rig (Rig *rig)
+{
+  g_clear_pointer (&rig->selector, pxl_selector_free);
+  g_clear_pointer (&rig->rand, g_rand_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rig, clear_rig)
+
+/* @set is an instruction set, or NULL for OpenCL. FALSE: the test is skipped.
+ */
+static gboolean
+open_rig (Rig *rig, const gchar *set, guint group_size, guint seed)
+{
+  g_autoptr (GError) error = NULL;
+
+  *rig = (Rig){
+    .format = GRAY8, .rand = seeded_rand (seed), .choices = DEFAULT_CHOICES
+  };
+  if (set)
+    rig->selector = pxl_cpu_selector_new (set, &error);
+#ifdef HAVE_OPENCL
+  else {
+    /* Kept for the process, so that tests share its programs. */
+    static PxlDevice *device;
+    cl_device_id id = pxl_discover (NULL, FALSE, &error);
+
+    if (g_error_matches (error, PXL_ERROR, PXL_ERROR_NOT_FOUND)) {
+      g_test_skip (error->message);
+      return FALSE;
+    }
+    if (!device && (device = pxl_device_open (id, NULL, &error)))
+      g_test_message ("OpenCL device: %s", device->name);
+    g_assert_no_error (error);
+    rig->selector = pxl_opencl_selector_new (device, group_size, &error);
+  }
+#endif
+  g_assert_no_error (error);
+  return TRUE;
+}
+
+static Image *
+image_for (const PxlFormat *format, guint width, guint height)
+{
+  return image_new (width, height,
+      format->layout.packing ? 1 : (gint) format->layout.max, format->has_rgb);
+}
+
+/* Writes the samples and leaves all other bits as they are. */
+static void
+write_pixels (const Image *image, const PxlFrame *frame)
+{
+  const PxlFormat *format = &frame->shape.format;
+  const PxlLayout *layout = &format->layout;
+
+  for (gsize i = 0; i < (gsize) image->width * image->height; i++) {
+    gsize x = i % image->width, y = i / image->width;
+
+    for (guint c = 0; c < 4; c++) {
+      const PxlPlane *plane = &frame->planes[format->plane[c]];
+      guint8 *row = (guint8 *) plane->data + y * plane->stride_bytes;
+      guint stored = (guint) image->pixels[i][c] << layout->shift |
+          ~(layout->max << layout->shift);
+      gsize at = x * layout->step_bytes + format->offset_bytes[c];
+
+      if (c > 0 && !(c == 3 ? format->has_alpha : format->has_rgb))
+        continue;
+      if (image->bits) {
+        guint bit = layout->packing == PXL_PACKING_BITS_MSB ? 7 - x % 8 : x % 8;
+
+        row[x / 8] = (row[x / 8] & ~(1u << bit)) | image->pixels[i][0] << bit;
+      } else if (layout->sample_bytes == 1) {
+        row[at] = (guint8) stored;
+      } else {
+        row[at] = (guint8) (layout->big_endian ? stored >> 8 : stored);
+        row[at + 1] = (guint8) (layout->big_endian ? stored : stored >> 8);
+      }
+    }
+  }
+}
+
+static GBytes *
+pack_reference (const Image *image, const PxlShape *shape)
+{
+  gsize size = pxl_shape_packed_bytes (shape);
+  guint8 *data = g_malloc0 (size);
+  PxlFrame frame = pxl_frame_packed (shape, data);
+
+  write_pixels (image, &frame);
+  return g_bytes_new_take (data, size);
+}
+
+static GBytes *
+pack_mask (const Image *mask)
+{
+  gsize row_words = (mask->width + 31) / 32;
+  guint32 *words = g_new0 (guint32, row_words * mask->height);
+
+  for (gsize y = 0; y < mask->height; y++)
+    for (gsize x = 0; x < mask->width; x++)
+      if (mask->pixels[y * mask->width + x][0])
+        words[y * row_words + x / 32] |= 1u << x % 32;
+  return g_bytes_new_take (words, row_words * mask->height * sizeof *words);
+}
+
+static gint
+index_of (const gchar *const *names, const gchar *name)
+{
+  gint index = 0;
+
+  while (!g_str_equal (names[index], name))
+    index++;
+  return index;
+}
+
+static PxlSettings
+settings_for (const Choices *choices)
+{
+  return (PxlSettings){
+    .threshold = choices->threshold,
+    .threshold_high = choices->threshold_high,
+    .compare = index_of (compares, choices->compare),
+    .channel = index_of (channels, choices->channel),
+    .max_points = choices->max_points,
+    .method = index_of (methods, choices->method),
+    .reference = index_of (references, choices->reference),
+    .difference = index_of (differences, choices->difference),
+    .roi_x = choices->roi_x,
+    .roi_y = choices->roi_y,
+    .roi_width = choices->roi_width,
+    .roi_height = choices->roi_height,
+    .auto_threshold = index_of (automatics, choices->automatic),
+    .sigma = choices->sigma,
+    .auto_threshold_floor = choices->floor,
+    .peak_radius = choices->peak_radius,
+  };
+}
+
+/* Each plane is an allocation that ends with its last pixel, at a random
+ * stride and alignment, with white in all padding. It is freed at once. */
+static PxlJob *
+submit_image (Rig *rig, const Image *image)
+{
+  PxlFrame frame = { .shape = { *rig->format, image->width, image->height } };
+  PxlSettings settings = settings_for (&rig->choices);
+  g_autoptr (GPtrArray) memory = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GBytes) reference = NULL;
+  g_autoptr (GBytes) mask = rig->mask ? pack_mask (rig->mask) : NULL;
+  g_autoptr (GError) error = NULL;
+  gsize row_bytes = pxl_shape_row_bytes (&frame.shape);
+  PxlJob *job;
+
+  for (guint p = 0; p < rig->format->n_planes; p++) {
+    gsize offset = (gsize) g_rand_int_range (rig->rand, 0, 3);
+    gsize stride = g_rand_boolean (rig->rand)
+        ? (row_bytes + 15) / 16 * 16
+        : row_bytes + (gsize) g_rand_int_range (rig->rand, 0, 9);
+    gsize size = offset + stride * (image->height - 1) + row_bytes;
+    guint8 *data = memset (g_malloc (size), 255, size);
+
+    g_ptr_array_add (memory, data);
+    frame.planes[p] =
+        (PxlPlane){ .data = data + offset, .stride_bytes = stride };
+  }
+  write_pixels (image, &frame);
+  if (settings.reference == PXL_REFERENCE_FIXED)
+    reference = pack_reference (rig->reference, &frame.shape);
+  settings.fixed_reference = reference;
+  settings.mask = mask;
+  settings.n_threads = (guint) g_rand_int_range (rig->rand, 0, 6);
+  job = pxl_selector_submit (rig->selector, &frame, &settings, &error);
+  g_assert_no_error (error);
+  return job;
+}
+
+static Answer
+read_job (PxlJob *job)
+{
+  g_autoptr (GError) error = NULL;
+  const PxlPoint *points = NULL;
+  PxlHeader header;
+
+  job->methods->read (job, &header, &points, &error);
+  g_assert_no_error (error);
+  return (Answer){ header.total, header.stored, header.threshold, points };
+}
+
+/* Returns the threshold used. */
+static gint
+check_image (Rig *rig, const Image *image)
+{
+  gint threshold;
+  g_autoptr (GArray) selected = naive_select (
+      image, rig->reference, rig->mask, &rig->choices, &threshold);
+  g_autoptr (PxlJob) job = NULL;
+  g_autofree gchar *text = NULL;
+
+  if (rig->draw_cap)
+    rig->choices.max_points = draw_cap (rig->rand, selected->len);
+  text = describe_choices (&rig->choices);
+  g_debug ("format %d %ux%u %s", (gint) (rig->format - formats), image->width,
+      image->height, text);
+  job = submit_image (rig, image);
+  g_assert_cmpint (job->no_reference, ==,
+      !rig->reference && g_str_equal (rig->choices.reference, "previous"));
+  naive_check (selected, threshold, &rig->choices, read_job (job));
+  return threshold;
+}
+
+/* A few frames of one size, each with new numbers. */
+static void
+check_random_stream (Rig *rig, guint width, guint height)
+{
+  g_autoptr (Image) before = NULL;
+
+  pxl_selector_forget (rig->selector);
+  rig->draw_cap = TRUE;
+  for (guint i = 0; i < 4; i++) {
+    g_autoptr (Image) mask = image_new (width, height, 1, FALSE);
+    Image *image = image_for (rig->format, width, height);
+
+    image_scatter (image, rig->rand, draw_density (rig->rand),
+        g_rand_boolean (rig->rand) ? 0 : g_rand_int_range (rig->rand, 1, 5));
+    image_scatter (mask, rig->rand, draw_density (rig->rand), 0);
+    draw_numbers (&rig->choices, rig->rand, image);
+    rig->mask = g_rand_int_range (rig->rand, 0, 4) == 0 ? mask : NULL;
+    rig->reference = before;
+    if (before || !g_str_equal (rig->choices.reference, "fixed"))
+      check_image (rig, image);
+    g_clear_pointer (&before, image_free);
+    before = image;
+  }
+  rig->reference = rig->mask = NULL;
+}
+
+static void
+draw_format_and_rule (Rig *rig, guint index)
+{
+  g_autoptr (Image) like = NULL;
+
+  rig->format = &formats[index % G_N_ELEMENTS (formats)];
+  like = image_for (rig->format, 1, 1);
+  draw_rule (&rig->choices, rig->rand, like, rig->format->has_alpha);
+}
+
+#define DRAW(low, high) ((guint) g_rand_int_range (rig.rand, low, (high) + 1))
+
+static void
+random_settings_match_the_reference (gconstpointer set)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 1))
+    return;
+  /* Each rule costs OpenCL a build. */
+  for (guint i = 0; i < rounds (set ? 450 : 15); i++) {
+    draw_format_and_rule (&rig, i);
+    for (guint stream = 0; stream < (set ? 1 : 4 + rounds (20)); stream++) {
+      guint width = DRAW (0, 2) ? DRAW (1, 140) : DRAW (300, 1200);
+
+      check_random_stream (&rig, width, DRAW (1, 12000 / (gint) (width + 100)));
+    }
+  }
+}
+
+/* Large enough for several threads, and for runs of many tiles. */
+static void
+large_random_frames_match_the_reference (gconstpointer set)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 2))
+    return;
+  for (guint i = 0; i < rounds (3); i++) {
+    rig.format = &formats[(i + 1) % 3];
+    rig.choices.reference = i % 2 ? "previous" : "none";
+    check_random_stream (
+        &rig, DRAW (1500, 2000), 2000 / rig.format->layout.step_bytes);
+  }
+}
+
+static void
+scan_works_for_any_length (gconstpointer set)
+{
+  const guint sizes[][2] = { { 1, 1 }, { 255, 1 }, { 257, 1 }, { 513, 1 },
+    { 1, 513 }, { 65535, 1 }, { 1, 65535 }, { 4099, 4099 } };
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 3))
+    return;
+  rig.choices.method = "ordered";
+  rig.choices.max_points = -1;
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++) {
+    g_autoptr (Image) image = image_for (GRAY8, sizes[i][0], sizes[i][1]);
+
+    for (guint at = 0; at < image->width * image->height; at += DRAW (1, 90))
+      image->pixels[at][0] = (guint16) DRAW (120, 255);
+    image_light (image, image->width - 1, image->height - 1, 255);
+    check_image (&rig, image);
+  }
+}
+
+static void
+ordered_takes_100_million_pixels (gconstpointer set)
+{
+  const gsize side = 10000, spacing = 9973;
+  g_autofree guint8 *data = g_malloc0 (side * side);
+  PxlFrame frame = { .shape = { *GRAY8, side, side },
+    .planes = { { .data = data, .stride_bytes = side } } };
+  PxlSettings settings = { .max_points = -1, .method = PXL_METHOD_ORDERED };
+  g_auto (Rig) rig = { 0 };
+  g_autoptr (PxlJob) job = NULL;
+  Answer answer;
+
+  if (!open_rig (&rig, set, 0, 4))
+    return;
+  for (gsize at = 0; at < side * side; at += spacing)
+    data[at] = 1 + at % 255;
+  job = pxl_selector_submit (rig.selector, &frame, &settings, NULL);
+  answer = read_job (job);
+  g_assert_cmpuint (answer.stored, ==, (side * side - 1) / spacing + 1);
+  for (gsize i = 0; i < answer.stored; i++) {
+    const PxlPoint *point = (const PxlPoint *) answer.points + i;
+
+    g_assert_cmpuint (point->y * side + point->x, ==, i * spacing);
+    g_assert_cmpint (point->value, ==, 1 + i * spacing % 255);
+  }
+}
+
+static void
+white_frame_stays_within_every_cap (gconstpointer set)
+{
+  const gint caps[] = { 8481, 1, 4096, 8480, 0, -1 };
+  g_autoptr (Image) image = image_for (GRAY8, 257, 33);
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 5))
+    return;
+  image_scatter (image, rig.rand, 1, 1);
+  for (guint m = 0; methods[m]; m++) {
+    for (gsize i = 0; i < G_N_ELEMENTS (caps); i++) {
+      rig.choices.method = methods[m];
+      rig.choices.max_points = caps[i];
+      check_image (&rig, image);
+    }
+  }
+}
+
+static void
+automatic_thresholds_are_exact (gconstpointer set)
+{
+  g_autoptr (Image) image = image_for (GRAY16, 64, 2);
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 6))
+    return;
+  rig.format = GRAY16;
+  /* Mean 60010 and deviation 10, so these land on whole numbers. */
+  for (guint i = 0; i < 128; i++)
+    image->pixels[i][0] = i % 2 ? 60000 : 60020;
+  rig.choices.automatic = "sigma";
+  rig.choices.sigma = 0.3;
+  g_assert_cmpint (check_image (&rig, image), ==, 60013);
+  rig.choices.sigma = -0.7;
+  g_assert_cmpint (check_image (&rig, image), ==, 60003);
+  rig.choices.sigma = 1000;
+  g_assert_cmpint (check_image (&rig, image), ==, 70010);
+
+  /* Two splits are equally good, and the lower one wins. */
+  for (guint i = 0; i < 128; i++)
+    image->pixels[i][0] = i < 43 ? 0 : i < 85 ? 30000 : 60000;
+  rig.choices.automatic = "otsu";
+  g_assert_cmpint (check_image (&rig, image), ==, 0);
+}
+
+static void
+jobs_outlive_later_frames_and_their_selector (gconstpointer set)
+{
+  PxlJob *jobs[40];
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 7))
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
+    g_autoptr (Image) image = image_for (GRAY8, 64, 4);
+
+    image_light (image, i, 2, 200 + (gint) i);
+    jobs[i] = submit_image (&rig, image);
+    if (i % 5 == 0)
+      read_job (jobs[i]);
+  }
+  clear_rig (&rig);
+  for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
+    Answer answer = read_job (jobs[i]);
+    PxlPoint expected = { i, 2, 200 + (gint) i };
+
+    g_assert_cmpmem (answer.points, answer.stored * sizeof expected, &expected,
+        sizeof expected);
+    pxl_job_free (jobs[i]);
+  }
+}
+
+static void
+too_many_points_for_no_cap_are_refused (gconstpointer set)
+{
+  const gsize side = 16392, bytes = side * side / 8;
+  g_autofree guint8 *data = memset (g_malloc (bytes), 255, bytes);
+  PxlFrame frame = { .shape = { *BITS, side, side },
+    .planes = { { .data = data, .stride_bytes = side / 8 } } };
+  PxlSettings settings = { .max_points = -1 };
+  g_autoptr (GError) error = NULL;
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 8))
+    return;
+  g_assert_null (pxl_selector_submit (rig.selector, &frame, &settings, &error));
+  g_assert_nonnull (strstr (error->message, "has 268697664 points"));
+}
+
+#ifdef HAVE_OPENCL
+static void
+any_group_size_gives_the_same_lists (gconstpointer group_size)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, NULL, GPOINTER_TO_UINT (group_size), 9))
+    return;
+  for (guint i = 0; i < rounds (12); i++)
+    check_random_stream (&rig, DRAW (1, 900), DRAW (1, i % 4 == 3 ? 1500 : 40));
+}
+#endif
+
+static void
+add_suite (const gchar *prefix, const gchar *set)
+{
+#define ADD(size, test)  \
+  {                      \
+    size "/" #test, test \
+  }
+  static const struct
+  {
+    const gchar *name;
+    GTestDataFunc func;
+  } tests[] = {
+    ADD ("small", random_settings_match_the_reference),
+    ADD ("small", white_frame_stays_within_every_cap),
+    ADD ("small", automatic_thresholds_are_exact),
+    ADD ("small", jobs_outlive_later_frames_and_their_selector),
+    ADD ("large", large_random_frames_match_the_reference),
+    ADD ("large", scan_works_for_any_length),
+    ADD ("large", ordered_takes_100_million_pixels),
+    ADD ("large", too_many_points_for_no_cap_are_refused),
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tests); i++) {
+    g_autofree gchar *path = g_strjoin ("/", prefix, tests[i].name, NULL);
+
+    g_test_add_data_func (path, set, tests[i].func);
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autofree const gchar **sets = pxl_cpu_list ();
+
+  g_test_init (&argc, &argv, NULL);
+  for (guint i = 0; sets[i]; i++) {
+    g_autofree gchar *prefix = g_strconcat ("/cpu/", sets[i], NULL);
+
+    add_suite (prefix, sets[i]);
+  }
+#ifdef HAVE_OPENCL
+  add_suite ("/opencl", NULL);
+  for (guint size = 32; size <= 1024; size *= 2) {
+    g_autofree gchar *path = g_strdup_printf ("/opencl/groups/of_%u", size);
+
+    g_test_add_data_func (
+        path, GUINT_TO_POINTER (size), any_group_size_gives_the_same_lists);
+  }
+#endif
+  return g_test_run ();
+}

@@ -1,0 +1,6 @@
+reference_dep = declare_dependency(
+  link_with: static_library('reference', 'support/image.c', 'support/naive.c',
+    dependencies: [glib_dep, math_dep]),
+  include_directories: 'support',
+)
+subdir('engine')

@@ -1,0 +1,341 @@
+#include "naive.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define IS(text, wanted) g_str_equal (text, wanted)
+#define LEFT_OUT G_MININT
+
+const gchar *const compares[] = { "above", "below", "inside", "outside", NULL };
+const gchar *const channels[] = { "max", "min", "luma", "red", "green", "blue",
+  "alpha", "red-excess", "green-excess", "blue-excess", NULL };
+const gchar *const methods[] = { "append", "ordered", "strongest", NULL };
+const gchar *const references[] = { "none", "previous", "fixed", NULL };
+const gchar *const differences[] = { "absolute", "signed", NULL };
+const gchar *const automatics[] = { "none", "otsu", "sigma", NULL };
+
+static gint
+channel_value (const Image *image, const gchar *channel, const guint16 pixel[4])
+{
+  gint64 r = pixel[0], g = pixel[1], b = pixel[2];
+
+  if (image->bits)
+    return pixel[0];
+  if (IS (channel, "alpha"))
+    return pixel[3];
+  if (!image->rgb || IS (channel, "red"))
+    return pixel[0];
+  if (IS (channel, "green"))
+    return pixel[1];
+  if (IS (channel, "blue"))
+    return pixel[2];
+  if (IS (channel, "max"))
+    return (gint) MAX (r, MAX (g, b));
+  if (IS (channel, "min"))
+    return (gint) MIN (r, MIN (g, b));
+  if (IS (channel, "luma"))
+    return (gint) ((9798 * r + 19235 * g + 3735 * b + 16384) / 32768);
+  if (IS (channel, "red-excess"))
+    return (gint) MAX (0, r - MAX (g, b));
+  if (IS (channel, "green-excess"))
+    return (gint) MAX (0, g - MAX (r, b));
+  return (gint) MAX (0, b - MAX (r, g));
+}
+
+static gint
+value_at (
+    const Image *frame, const Image *reference, const Choices *choices, gsize i)
+{
+  guint16 apart[4];
+
+  if (IS (choices->reference, "none"))
+    return channel_value (frame, choices->channel, frame->pixels[i]);
+  if (IS (choices->difference, "signed"))
+    return channel_value (frame, choices->channel, frame->pixels[i]) -
+        channel_value (frame, choices->channel, reference->pixels[i]);
+  for (guint c = 0; c < 4; c++)
+    apart[c] = (guint16) abs (frame->pixels[i][c] - reference->pixels[i][c]);
+  return channel_value (frame, choices->channel, apart);
+}
+
+static gboolean
+is_within (guint at, guint start, guint size)
+{
+  return at >= start && (size == 0 || at - start < size);
+}
+
+static int
+compare_ints (const void *a, const void *b)
+{
+  return *(const gint *) a - *(const gint *) b;
+}
+
+static gint
+otsu (gint *values, gsize n)
+{
+  long double all = 0, below = 0, best = -1;
+  gint threshold = values[0];
+
+  qsort (values, n, sizeof *values, compare_ints);
+  for (gsize i = 0; i < n; i++)
+    all += values[i];
+  for (gsize i = 1; i < n; i++) {
+    long double gap, variance;
+
+    below += values[i - 1];
+    if (values[i] == values[i - 1])
+      continue;
+    gap = (all - below) / (n - i) - below / i;
+    variance = gap * gap * i * (n - i);
+    /* The margin keeps rounding from breaking an exact tie. */
+    if (variance > best * (1 + 1e-16L)) {
+      best = variance;
+      threshold = values[i - 1];
+    }
+  }
+  return threshold;
+}
+
+static gint
+mean_plus_sigma (const gint *values, gsize n, gdouble sigma)
+{
+  long double mean = 0, variance = 0;
+
+  for (gsize i = 0; i < n; i++)
+    mean += values[i];
+  mean /= n;
+  for (gsize i = 0; i < n; i++)
+    variance += (values[i] - mean) * (values[i] - mean);
+  /* The margin keeps an exact integer from rounding down. */
+  return (gint) floorl (mean + sigma * sqrtl (variance / n) + 1e-11L);
+}
+
+static gint
+choose_threshold (const gint *values, gsize n_pixels, const Choices *choices)
+{
+  g_autofree gint *open = g_new (gint, n_pixels);
+  gsize n = 0;
+  gint threshold;
+
+  for (gsize i = 0; i < n_pixels; i++)
+    if (values[i] != LEFT_OUT)
+      open[n++] = values[i];
+  if (n == 0)
+    return choices->floor;
+  threshold = IS (choices->automatic, "otsu")
+      ? otsu (open, n)
+      : mean_plus_sigma (open, n, choices->sigma);
+  return MAX (threshold, choices->floor);
+}
+
+static gboolean
+passes (gint value, gint threshold, const Choices *choices)
+{
+  gboolean inside = threshold <= value && value <= choices->threshold_high;
+
+  if (IS (choices->compare, "above"))
+    return value > threshold;
+  if (IS (choices->compare, "below"))
+    return value < threshold;
+  return IS (choices->compare, "inside") ? inside : !inside;
+}
+
+static gint
+strength (gint value, const Choices *choices)
+{
+  return IS (choices->compare, "below") ? -value : abs (value);
+}
+
+static gboolean
+is_peak (const gint *values, const Image *frame, gint x, gint y,
+    const Choices *choices)
+{
+  gint radius = (gint) choices->peak_radius, width = (gint) frame->width;
+  gssize here = (gssize) y * width + x;
+
+  for (gint v = MAX (0, y - radius);
+       v <= MIN ((gint) frame->height - 1, y + radius); v++) {
+    for (gint u = MAX (0, x - radius); u <= MIN (width - 1, x + radius); u++) {
+      gssize there = (gssize) v * width + u;
+      gint lead;
+
+      if (there == here || values[there] == LEFT_OUT)
+        continue;
+      lead =
+          strength (values[there], choices) - strength (values[here], choices);
+      if (lead > 0 || (lead == 0 && there < here))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+GArray *
+naive_select (const Image *frame, const Image *reference, const Image *mask,
+    const Choices *choices, gint *threshold)
+{
+  GArray *selected = g_array_new (FALSE, FALSE, sizeof (NaivePoint));
+  gsize n = (gsize) frame->width * frame->height;
+  g_autofree gint *values = g_new0 (gint, n);
+
+  for (gsize i = 0; i < n; i++) {
+    gboolean open =
+        is_within (i % frame->width, choices->roi_x, choices->roi_width) &&
+        is_within (i / frame->width, choices->roi_y, choices->roi_height) &&
+        (!mask || mask->pixels[i][0] != 0) &&
+        (reference || IS (choices->reference, "none"));
+
+    values[i] = open ? value_at (frame, reference, choices, i) : LEFT_OUT;
+  }
+  if (!IS (choices->automatic, "none"))
+    *threshold = choose_threshold (values, n, choices);
+  else
+    *threshold = frame->bits ? 0 : choices->threshold;
+
+  for (gsize i = 0; i < n; i++)
+    if (frame->bits ? values[i] != 1 : !passes (values[i], *threshold, choices))
+      values[i] = LEFT_OUT;
+  for (gsize i = 0; i < n; i++) {
+    NaivePoint point = { i % frame->width, i / frame->width, values[i] };
+
+    if (values[i] != LEFT_OUT &&
+        is_peak (values, frame, point.x, point.y, choices))
+      g_array_append_val (selected, point);
+  }
+  return selected;
+}
+
+static int
+by_position (const void *first, const void *second)
+{
+  const NaivePoint *a = first, *b = second;
+
+  return a->y != b->y ? a->y - b->y : a->x - b->x;
+}
+
+static gint
+by_strength (gconstpointer first, gconstpointer second, gpointer choices)
+{
+  const NaivePoint *a = first, *b = second;
+  gint lead = strength (b->value, choices) - strength (a->value, choices);
+
+  return lead ? lead : by_position (a, b);
+}
+
+void
+naive_check (
+    GArray *selected, gint threshold, const Choices *choices, Answer answer)
+{
+  g_autoptr (GArray) expected = g_array_copy (selected);
+  g_autofree NaivePoint *found = NULL;
+  guint stored = choices->max_points < 0
+      ? selected->len
+      : MIN (selected->len, (guint) choices->max_points);
+  gboolean any_subset = IS (choices->method, "append");
+
+  g_assert_cmpint (answer.threshold, ==, threshold);
+  g_assert_cmpuint (answer.total, ==, selected->len);
+  g_assert_cmpuint (answer.stored, ==, stored);
+  if (stored == 0)
+    return;
+
+  found = g_memdup2 (answer.points, stored * sizeof *found);
+  if (any_subset)
+    qsort (found, stored, sizeof *found, by_position);
+  if (IS (choices->method, "strongest")) {
+    g_array_sort_with_data (expected, by_strength, (gpointer) choices);
+    g_array_set_size (expected, stored);
+    g_array_sort (expected, by_position);
+  }
+  for (guint i = 0, at = 0; i < stored; i++, at++) {
+    const NaivePoint *points = (const NaivePoint *) expected->data;
+
+    while (any_subset && at < expected->len &&
+        by_position (&points[at], &found[i]) < 0)
+      at++;
+    g_assert_cmpuint (at, <, expected->len);
+    g_assert_cmpuint (found[i].x, ==, points[at].x);
+    g_assert_cmpuint (found[i].y, ==, points[at].y);
+    g_assert_cmpint (found[i].value, ==, points[at].value);
+  }
+}
+
+#define ONE_IN(n) (g_rand_int_range (rand, 0, n) == 0)
+#define UP_TO(n) g_rand_int_range (rand, 0, (gint) (n) + 1)
+
+void
+draw_rule (Choices *choices, GRand *rand, const Image *like, gboolean has_alpha)
+{
+  do
+    choices->channel = channels[UP_TO (like->rgb || like->bits ? 9 : 2)];
+  while (IS (choices->channel, "alpha") && !has_alpha && !like->bits);
+  if (has_alpha && ONE_IN (6))
+    choices->channel = "alpha";
+  choices->reference = references[like->bits || ONE_IN (3) ? 0 : UP_TO (2)];
+  choices->difference = differences[UP_TO (1)];
+}
+
+static gint
+draw_threshold (GRand *rand, gint max)
+{
+  const gint edges[] = { G_MININT, -max - 1, -max, -1, 0, 1, max - 1, max,
+    max + 1, G_MAXINT };
+
+  if (ONE_IN (6))
+    return edges[UP_TO (G_N_ELEMENTS (edges) - 1)];
+  return ONE_IN (2) ? max / 2 : UP_TO (max) - (ONE_IN (5) ? max / 2 : 0);
+}
+
+void
+draw_numbers (Choices *choices, GRand *rand, const Image *like)
+{
+  choices->threshold = draw_threshold (rand, like->max);
+  choices->threshold_high =
+      ONE_IN (2) ? like->max - like->max / 8 : draw_threshold (rand, like->max);
+  choices->compare = compares[ONE_IN (2) ? 0 : UP_TO (3)];
+  choices->method = methods[UP_TO (2)];
+  choices->automatic = automatics[like->bits || ONE_IN (2) ? 0 : UP_TO (2)];
+  choices->sigma = (UP_TO (400) - 100) / 100.0;
+  choices->floor = ONE_IN (2) ? 0 : draw_threshold (rand, like->max);
+  choices->peak_radius = ONE_IN (4) ? UP_TO (ONE_IN (4) ? 40 : 4) : 0;
+  choices->roi_x = ONE_IN (4) ? UP_TO (like->width) : 0;
+  choices->roi_y = ONE_IN (4) ? UP_TO (like->height) : 0;
+  choices->roi_width = ONE_IN (4) ? UP_TO (like->width) : 0;
+  choices->roi_height = ONE_IN (4) ? UP_TO (like->height) : 0;
+}
+
+gint
+draw_cap (GRand *rand, guint total)
+{
+  const gint caps[] = { -1, 0, 1, MAX ((gint) total - 1, 0), (gint) total,
+    (gint) total + 1, UP_TO (total), UP_TO (total), 65536, 1 << 28 };
+
+  return caps[UP_TO (G_N_ELEMENTS (caps) - 1)];
+}
+
+gdouble
+draw_density (GRand *rand)
+{
+  const gdouble densities[] = { 0, 0.0005, 0.01, 0.01, 0.1, 0.5, 0.95, 1 };
+
+  return densities[UP_TO (G_N_ELEMENTS (densities) - 1)];
+}
+
+gchar *
+describe_choices (const Choices *choices)
+{
+  gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_strdup_printf (
+      "threshold=%d threshold-high=%d compare=%s channel=%s max-points=%d "
+      "method=%s reference=%s difference=%s auto-threshold=%s sigma=%s "
+      "auto-threshold-floor=%d peak-radius=%u roi-x=%u roi-y=%u roi-width=%u "
+      "roi-height=%u",
+      choices->threshold, choices->threshold_high, choices->compare,
+      choices->channel, choices->max_points, choices->method,
+      choices->reference, choices->difference, choices->automatic,
+      g_ascii_formatd (sigma, sizeof sigma, "%g", choices->sigma),
+      choices->floor, choices->peak_radius, choices->roi_x, choices->roi_y,
+      choices->roi_width, choices->roi_height);
+}
