@@ -28,6 +28,11 @@ endif
 
 subdir('kernels')
 subdir('gst/engine')
+if not get_option('cpu-engine-only')
+  root_include = include_directories('.')
+  subdir('gst/pixellist')
+  subdir('gst/plugin')
+endif
 if build_tests
   subdir('tests')
 endif

@@ -8,26 +8,29 @@ KERNEL (GROUP)
 append (FRAME_ARGUMENTS, global uchar *restrict list)
 {
   local Tile tile;
-  local uint count, base;
+  local struct
+  {
+    uint count, base;
+  } group;
   PxlView view = FRAME_VIEW;
   uint index = (uint) get_global_id (0), bits = 0;
   int threshold = threshold_in_use (&numbers, state);
   uint2 at = (uint2) (0, 0);
 
   if (get_local_id (0) == 0)
-    count = 0;
+    group.count = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
 
   if (index < numbers.n_words) {
     at = word_origin (&numbers, index);
     bits = select_word (&numbers, &view, mask, threshold, at);
   }
-  put_word (&tile, bits, bits ? atomic_add (&count, popcount (bits)) : 0, at);
+  put_word (
+      &tile, bits, bits ? atomic_add (&group.count, popcount (bits)) : 0, at);
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  if (get_local_id (0) == 0) {
-    base = count ? atomic_add (&state->appended, count) : 0;
-  }
+  if (get_local_id (0) == 0)
+    group.base = group.count ? atomic_add (&state->appended, group.count) : 0;
   barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   if (get_local_id (0) == 0 &&
@@ -35,5 +38,5 @@ append (FRAME_ARGUMENTS, global uchar *restrict list)
     atomic_xchg (&state->groups_done, 0);
     write_header (&numbers, list, atomic_xchg (&state->appended, 0), threshold);
   }
-  write_tile (&numbers, &view, &tile, count, base, list);
+  write_tile (&numbers, &view, &tile, group.count, group.base, list);
 }

@@ -185,7 +185,7 @@ select_word (const PxlNumbers *numbers, const PxlView *view,
     return read_bit_mask (view, at, pixels) & open;
 
   if (pixels == PXL_WORD_PIXELS && is_aligned (&view->rule, &view->frame, at) &&
-      (DIFFERENCE == PXL_DIFFERENCE_NONE ||
+      (view->rule.difference == PXL_DIFFERENCE_NONE ||
           is_aligned (&view->rule, &view->reference, at)))
     bits = test_with_wide_loads (view, range, at);
   else

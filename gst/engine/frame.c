@@ -3,6 +3,13 @@
 #include <string.h>
 
 gboolean
+pxl_format_has_component (const PxlFormat *format, PxlComponent component)
+{
+  return component == PXL_COMPONENT_RED ||
+      (component == PXL_COMPONENT_ALPHA ? format->has_alpha : format->has_rgb);
+}
+
+gboolean
 pxl_shape_equal (const PxlShape *a, const PxlShape *b)
 {
   return memcmp (a, b, sizeof *a) == 0;

@@ -70,6 +70,9 @@ typedef struct
   gboolean is_gap;
 } PxlFrame;
 
+gboolean pxl_format_has_component (
+    const PxlFormat *format, PxlComponent component);
+
 gboolean pxl_shape_equal (const PxlShape *a, const PxlShape *b);
 
 /* The bytes that a row's pixels take in one plane. */

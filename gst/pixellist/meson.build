@@ -1,0 +1,61 @@
+# The public library: GStreamer only, no OpenCL and no engine.
+library_headers = files('pixellist.h', 'pixellist-meta.h', 'pixellist-result.h')
+library_sources = files('meta.c', 'result.c')
+
+pixellist_library = shared_library('gstpixellist-1.0',
+  library_sources, 'opencl.c', 'serialize.c',
+  include_directories: root_include,
+  dependencies: [gst_dep, gst_video_dep],
+  gnu_symbol_visibility: 'hidden',
+  version: '0.0.0',
+  install: true,
+)
+install_headers(library_headers, 'pixellist-opencl.h',
+  subdir: 'gstreamer-1.0/gst/pixellist')
+import('pkgconfig').generate(pixellist_library,
+  name: 'gst-pixellist-1.0',
+  filebase: 'gst-pixellist-1.0',
+  description: 'Read the points and blobs that gst-pixellist attaches to frames',
+  requires: gst_dep,
+  subdirs: 'gstreamer-1.0',
+)
+
+pixellist_dep = declare_dependency(
+  link_with: pixellist_library,
+  include_directories: root_include,
+  dependencies: gst_dep,
+)
+meson.override_dependency('gst-pixellist-1.0', pixellist_dep)
+
+introspection = get_option('introspection').require(
+  not meson.is_cross_build() and get_option('b_sanitize') == 'none',
+  error_message: 'the scanner has to load the library')
+have_introspection = dependency('gobject-introspection-1.0',
+  required: introspection).found()
+if have_introspection
+  typelib = import('gnome').generate_gir(pixellist_library,
+    sources: library_headers + library_sources,
+    namespace: 'GstPixelList',
+    nsversion: '1.0',
+    identifier_prefix: ['GstPixelList', 'Gst'],
+    symbol_prefix: ['gst_pixel_list', 'gst'],
+    header: 'gst/pixellist/pixellist.h',
+    export_packages: 'gst-pixellist-1.0',
+    includes: 'Gst-1.0',
+    dependencies: pixellist_dep,
+    extra_args: ['--add-init-section=extern void gst_init(int*,char***);'
+      + 'g_setenv("GST_REGISTRY_DISABLE","yes",TRUE);gst_init(NULL,NULL);',
+      '--quiet'],
+    install: true,
+  )
+
+  # PyGObject belongs to the system's Python, which need not be first on PATH.
+  python = find_program('/usr/bin/python3', 'python3')
+  python_dir = get_option('python-dir')
+  if python_dir == ''
+    python_dir = run_command(python, files('../../tools/python_dir.py'),
+      get_option('prefix'), check: true).stdout().strip()
+  endif
+  install_data('../../python/gi/overrides/GstPixelList.py',
+    install_dir: python_dir / 'gi/overrides')
+endif

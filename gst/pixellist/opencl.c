@@ -1,0 +1,66 @@
+#include "result-private.h"
+
+/**
+ * gst_pixel_list_result_get_opencl:
+ * @result: a result
+ * @opencl: (out caller-allocates): receives the handles
+ *
+ * Does not wait, and reads nothing to the host.
+ *
+ * Returns: %FALSE if the list is not on an OpenCL device
+ */
+gboolean
+gst_pixel_list_result_get_opencl (
+    GstPixelListResult *result, GstPixelListOpenCL *opencl)
+{
+  g_return_val_if_fail (result != NULL && opencl != NULL, FALSE);
+  *opencl = (GstPixelListOpenCL){ 0 };
+  if (result->methods->get_opencl)
+    result->methods->get_opencl (result->list, opencl);
+  return opencl->context != NULL;
+}
+
+/**
+ * gst_pixel_list_result_add_opencl_reader:
+ * @result: a result that is on an OpenCL device
+ * @event: the `cl_event` of your last command that reads the list; it is
+ *   retained, and you must flush its queue
+ * @error: where to put the cause of a failure
+ *
+ * Keeps the list from being used for another frame until @event completes, so
+ * that you can let go of @result while your kernel is still running.
+ *
+ * Returns: %FALSE on failure; then keep @result until @event completes
+ */
+gboolean
+gst_pixel_list_result_add_opencl_reader (
+    GstPixelListResult *result, struct _cl_event *event, GError **error)
+{
+  g_return_val_if_fail (result != NULL && event != NULL, FALSE);
+  g_return_val_if_fail (result->methods->add_reader != NULL, FALSE);
+  return result->methods->add_reader (result->list, event, error);
+}
+
+/**
+ * gst_pixel_list_opencl_context_new:
+ * @context: your `cl_context`
+ * @device: a `cl_device_id` in it
+ *
+ * For gst_element_set_context() on a pipeline or an element before it starts:
+ * pixellist then works in @context, which it retains while it needs it. Keep
+ * @context alive for as long as an element may start with it.
+ *
+ * Returns: (transfer full): a %GST_PIXEL_LIST_OPENCL_CONTEXT_TYPE context
+ */
+GstContext *
+gst_pixel_list_opencl_context_new (
+    struct _cl_context *context, struct _cl_device_id *device)
+{
+  GstContext *wrapper;
+
+  g_return_val_if_fail (context != NULL && device != NULL, NULL);
+  wrapper = gst_context_new (GST_PIXEL_LIST_OPENCL_CONTEXT_TYPE, TRUE);
+  gst_structure_set (gst_context_writable_structure (wrapper), "context",
+      G_TYPE_POINTER, context, "device", G_TYPE_POINTER, device, NULL);
+  return wrapper;
+}

@@ -1,0 +1,232 @@
+#include "result-private.h"
+
+GST_DEFINE_MINI_OBJECT_TYPE (GstPixelListResult, gst_pixel_list_result)
+
+/**
+ * gst_pixel_list_result_ref:
+ * @result: a result
+ *
+ * Returns: (transfer full): @result
+ */
+GstPixelListResult *
+gst_pixel_list_result_ref (GstPixelListResult *result)
+{
+  return (GstPixelListResult *) gst_mini_object_ref (GST_MINI_OBJECT (result));
+}
+
+/**
+ * gst_pixel_list_result_unref: (skip)
+ * @result: (transfer full): a result
+ */
+void
+gst_pixel_list_result_unref (GstPixelListResult *result)
+{
+  gst_mini_object_unref (GST_MINI_OBJECT (result));
+}
+
+/**
+ * gst_pixel_list_result_wait:
+ * @result: a result
+ * @error: where to put the cause of a failure
+ *
+ * Waits until the list is on the host. The getters do that too, but can report
+ * a failure only as %GST_PIXEL_LIST_FLAG_FAILED. A failure also goes to the bus
+ * of the element that made the list, while that exists.
+ *
+ * Returns: %FALSE if the device failed
+ */
+gboolean
+gst_pixel_list_result_wait (GstPixelListResult *result, GError **error)
+{
+  g_return_val_if_fail (result != NULL, FALSE);
+  return result->methods->read (result->list, error) != NULL;
+}
+
+static const PxlListing nothing;
+
+static const PxlListing *
+read_listing (GstPixelListResult *result)
+{
+  const PxlListing *listing;
+
+  g_return_val_if_fail (result != NULL, &nothing);
+  listing = result->methods->read (result->list, NULL);
+  return listing ? listing : &nothing;
+}
+
+/**
+ * gst_pixel_list_result_get_source:
+ * @result: a result
+ *
+ * Returns: the name of the pixellist element that made it
+ */
+const gchar *
+gst_pixel_list_result_get_source (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, NULL);
+  return result->source;
+}
+
+/**
+ * gst_pixel_list_result_get_width:
+ * @result: a result
+ *
+ * Returns: the width of the frame that pixellist saw
+ */
+guint
+gst_pixel_list_result_get_width (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, 0);
+  return result->width;
+}
+
+/**
+ * gst_pixel_list_result_get_height:
+ * @result: a result
+ *
+ * Returns: the height of the frame that pixellist saw
+ */
+guint
+gst_pixel_list_result_get_height (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, 0);
+  return result->height;
+}
+
+/**
+ * gst_pixel_list_result_get_threshold:
+ * @result: a result
+ *
+ * Returns: the threshold used, also where it was automatic; 0 for a bit mask
+ */
+gint
+gst_pixel_list_result_get_threshold (GstPixelListResult *result)
+{
+  return read_listing (result)->threshold;
+}
+
+/**
+ * gst_pixel_list_result_get_total:
+ * @result: a result
+ *
+ * Returns: how many pixels were selected, exact even past the cap
+ */
+guint
+gst_pixel_list_result_get_total (GstPixelListResult *result)
+{
+  return read_listing (result)->total;
+}
+
+/**
+ * gst_pixel_list_result_get_stored:
+ * @result: a result
+ *
+ * Returns: how many points the list holds
+ */
+guint
+gst_pixel_list_result_get_stored (GstPixelListResult *result)
+{
+  return read_listing (result)->stored;
+}
+
+/**
+ * gst_pixel_list_result_get_flags:
+ * @result: a result
+ *
+ * Returns: the flags
+ */
+GstPixelListFlags
+gst_pixel_list_result_get_flags (GstPixelListResult *result)
+{
+  const PxlListing *listing = read_listing (result);
+
+  if (listing == &nothing)
+    return GST_PIXEL_LIST_FLAG_FAILED;
+  if (listing->total > listing->stored &&
+      !(result->flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY))
+    return result->flags | GST_PIXEL_LIST_FLAG_OVERFLOW;
+  return result->flags;
+}
+
+/**
+ * gst_pixel_list_result_get_points: (skip)
+ * @result: a result
+ * @n_points: (out) (optional): how many there are
+ *
+ * Returns: the points, valid as long as @result; may be %NULL for none
+ */
+const GstPixelListPoint *
+gst_pixel_list_result_get_points (GstPixelListResult *result, guint *n_points)
+{
+  const PxlListing *listing = read_listing (result);
+
+  if (n_points)
+    *n_points = listing->stored;
+  return listing->points;
+}
+
+static GBytes *
+share (GstPixelListResult *result, gconstpointer data, gsize size)
+{
+  return g_bytes_new_with_free_func (data, size,
+      (GDestroyNotify) gst_pixel_list_result_unref,
+      gst_pixel_list_result_ref (result));
+}
+
+/**
+ * gst_pixel_list_result_get_point_bytes:
+ * @result: a result
+ *
+ * Returns: (transfer full): the array of #GstPixelListPoint, not copied
+ */
+GBytes *
+gst_pixel_list_result_get_point_bytes (GstPixelListResult *result)
+{
+  const PxlListing *listing = read_listing (result);
+
+  return share (
+      result, listing->points, listing->stored * sizeof *listing->points);
+}
+
+/**
+ * gst_pixel_list_result_get_blobs_total:
+ * @result: a result
+ *
+ * Returns: how many blobs were found, exact even past the cap
+ */
+guint
+gst_pixel_list_result_get_blobs_total (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, 0);
+  return result->blobs_total;
+}
+
+/**
+ * gst_pixel_list_result_get_blobs: (skip)
+ * @result: a result
+ * @n_blobs: (out) (optional): how many there are
+ *
+ * Returns: the blobs by falling sum, valid as long as @result; %NULL for none
+ */
+const GstPixelListBlob *
+gst_pixel_list_result_get_blobs (GstPixelListResult *result, guint *n_blobs)
+{
+  g_return_val_if_fail (result != NULL, NULL);
+  if (n_blobs)
+    *n_blobs = result->blobs_stored;
+  return result->blobs;
+}
+
+/**
+ * gst_pixel_list_result_get_blob_bytes:
+ * @result: a result
+ *
+ * Returns: (transfer full): the array of #GstPixelListBlob, not copied
+ */
+GBytes *
+gst_pixel_list_result_get_blob_bytes (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, NULL);
+  return share (
+      result, result->blobs, result->blobs_stored * sizeof *result->blobs);
+}

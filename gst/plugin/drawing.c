@@ -1,0 +1,227 @@
+/* Marks are light with a dark rim, so that they show on any frame, and still do
+ * once a grey format has taken their colour. */
+#include "drawing.h"
+
+#include <cairo.h>
+#include <math.h>
+
+#include "error.h"
+
+/* Up to this many points get a ring each: single pixels are too small to see.
+ */
+#define MAX_RINGED_POINTS 2000
+#define POINT_ARGB 0xff00ff40u
+#define MAX_SURFACE_SIDE 32767
+
+typedef struct
+{
+  cairo_t *cairo;
+  gint width, height;
+  /* Of lines and text, so that they survive being scaled down for viewing. */
+  gdouble unit;
+  guint n_lines;
+} Canvas;
+
+static void
+stroke_with_rim (const Canvas *canvas, gdouble red, gdouble green, gdouble blue)
+{
+  cairo_set_source_rgba (canvas->cairo, 0, 0, 0, 0.8);
+  cairo_set_line_width (canvas->cairo, 3 * canvas->unit);
+  cairo_stroke_preserve (canvas->cairo);
+  cairo_set_source_rgb (canvas->cairo, red, green, blue);
+  cairo_set_line_width (canvas->cairo, 1.5 * canvas->unit);
+  cairo_stroke (canvas->cairo);
+}
+
+/* @x and @y count from the centre of the first pixel, and cairo from its
+ * corner. */
+static void
+add_ring (const Canvas *canvas, gdouble x, gdouble y, gdouble radius)
+{
+  if (x >= -0.5 && x < canvas->width - 0.5 && y >= -0.5 &&
+      y < canvas->height - 0.5) {
+    cairo_new_sub_path (canvas->cairo);
+    cairo_arc (canvas->cairo, x + 0.5, y + 0.5,
+        fmin (radius, canvas->width + canvas->height), 0, 2 * G_PI);
+  }
+}
+
+static void
+ring_points (const Canvas *canvas, const GstPixelListMeta *meta)
+{
+  guint n;
+  const GstPixelListPoint *points =
+      gst_pixel_list_result_get_points (meta->result, &n);
+  gdouble x, y;
+
+  for (guint i = 0; n <= MAX_RINGED_POINTS && i < n; i++) {
+    gst_pixel_list_meta_map_point (meta, points[i].x, points[i].y, &x, &y);
+    add_ring (canvas, x, y, 4 * canvas->unit);
+  }
+  stroke_with_rim (canvas, 0, 1, 0.25);
+}
+
+static void
+ring_blobs (const Canvas *canvas, const GstPixelListMeta *meta)
+{
+  guint n;
+  const GstPixelListBlob *blobs =
+      gst_pixel_list_result_get_blobs (meta->result, &n);
+  gdouble x, y, corner_x, corner_y;
+
+  for (guint i = 0; i < n; i++) {
+    gst_pixel_list_meta_map_point (meta, blobs[i].x, blobs[i].y, &x, &y);
+    gst_pixel_list_meta_map_point (meta, blobs[i].x + blobs[i].box_width / 2.0,
+        blobs[i].y + blobs[i].box_height / 2.0, &corner_x, &corner_y);
+    add_ring (
+        canvas, x, y, hypot (corner_x - x, corner_y - y) + 5 * canvas->unit);
+    stroke_with_rim (canvas, 1, 0.9, 0);
+  }
+}
+
+/* Paints all the pixels that each point now covers, and at least one. */
+static void
+paint_points (const Canvas *canvas, const GstPixelListMeta *meta)
+{
+  cairo_surface_t *surface = cairo_get_target (canvas->cairo);
+  guint32 *pixels = (guint32 *) cairo_image_surface_get_data (surface);
+  guint n;
+  const GstPixelListPoint *points =
+      gst_pixel_list_result_get_points (meta->result, &n);
+  gdouble x, y, next_x, next_y, reach_x, reach_y;
+
+  gst_pixel_list_meta_map_point (meta, 0, 0, &x, &y);
+  gst_pixel_list_meta_map_point (meta, 1, 1, &next_x, &next_y);
+  reach_x = fmax (fabs (next_x - x) - 1, 0) / 2;
+  reach_y = fmax (fabs (next_y - y) - 1, 0) / 2;
+  cairo_surface_flush (surface);
+  for (guint i = 0; i < n; i++) {
+    gint left, right, top, bottom;
+
+    gst_pixel_list_meta_map_point (meta, points[i].x, points[i].y, &x, &y);
+    left = (gint) fmin (fmax (floor (x - reach_x + 0.5), 0), canvas->width);
+    right = (gint) fmax (fmin (floor (x + reach_x + 1.5), canvas->width), 0);
+    top = (gint) fmin (fmax (floor (y - reach_y + 0.5), 0), canvas->height);
+    bottom = (gint) fmax (fmin (floor (y + reach_y + 1.5), canvas->height), 0);
+    for (gint v = top; v < bottom; v++)
+      for (gint u = left; u < right; u++)
+        pixels[(gsize) v * (gsize) canvas->width + (gsize) u] = POINT_ARGB;
+  }
+  cairo_surface_mark_dirty (surface);
+}
+
+static void
+write_counts (Canvas *canvas, GstPixelListResult *result, gboolean overflow)
+{
+  g_autoptr (GString) text = g_string_new (overflow ? "OVERFLOW  " : "");
+  GstPixelListFlags flags = gst_pixel_list_result_get_flags (result);
+  gdouble size = 13 * canvas->unit, top = canvas->n_lines++ * 1.5 * size;
+  cairo_t *cairo = canvas->cairo;
+  cairo_text_extents_t extents;
+  guint n_blobs;
+
+  if (flags & GST_PIXEL_LIST_FLAG_OVERFLOW)
+    g_string_append_printf (
+        text, "%u of ", gst_pixel_list_result_get_stored (result));
+  g_string_append_printf (
+      text, "%u points", gst_pixel_list_result_get_total (result));
+  if (flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS) {
+    gst_pixel_list_result_get_blobs (result, &n_blobs);
+    g_string_append (text, ", ");
+    if (flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW)
+      g_string_append_printf (text, "%u of ", n_blobs);
+    g_string_append_printf (
+        text, "%u blobs", gst_pixel_list_result_get_blobs_total (result));
+  }
+  g_string_append_printf (
+      text, ", threshold %d", gst_pixel_list_result_get_threshold (result));
+
+  cairo_select_font_face (
+      cairo, "sans", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_BOLD);
+  cairo_set_font_size (cairo, size);
+  cairo_text_extents (cairo, text->str, &extents);
+  cairo_set_source_rgba (cairo, overflow ? 0.8 : 0, 0, 0, 0.75);
+  cairo_rectangle (cairo, 0, top, extents.x_advance + size, 1.5 * size);
+  cairo_fill (cairo);
+  cairo_set_source_rgb (cairo, 1, 1, 1);
+  cairo_move_to (cairo, size / 2, top + 1.1 * size);
+  cairo_show_text (cairo, text->str);
+  cairo_new_path (cairo);
+}
+
+static void
+draw_list (
+    Canvas *canvas, const PxlDrawing *drawing, const GstPixelListMeta *meta)
+{
+  GstPixelListFlags flags = gst_pixel_list_result_get_flags (meta->result);
+  gboolean overflow = (flags &
+                          (GST_PIXEL_LIST_FLAG_OVERFLOW |
+                              GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW)) != 0;
+
+  if (overflow) {
+    cairo_set_source_rgb (canvas->cairo, 1, 0.2, 0.2);
+    cairo_set_line_width (canvas->cairo, 8 * canvas->unit);
+    cairo_rectangle (canvas->cairo, 0, 0, canvas->width, canvas->height);
+    cairo_stroke (canvas->cairo);
+  }
+  if (drawing->blobs && flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
+    ring_blobs (canvas, meta);
+  else if (drawing->points)
+    ring_points (canvas, meta);
+  if (drawing->points)
+    paint_points (canvas, meta);
+  if (drawing->text)
+    write_counts (canvas, meta->result, overflow);
+}
+
+/* Takes over @surface. */
+static GstVideoOverlayComposition *
+to_composition (cairo_surface_t *surface, const GstVideoRectangle *area)
+{
+  gsize bytes = (gsize) area->w * (gsize) area->h * 4;
+  g_autoptr (GstBuffer) pixels =
+      gst_buffer_new_wrapped_full (0, cairo_image_surface_get_data (surface),
+          bytes, 0, bytes, surface, (GDestroyNotify) cairo_surface_destroy);
+  g_autoptr (GstVideoOverlayRectangle) rectangle = NULL;
+
+  cairo_surface_flush (surface);
+  gst_buffer_add_video_meta (pixels, GST_VIDEO_FRAME_FLAG_NONE,
+      GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, (guint) area->w,
+      (guint) area->h);
+  rectangle = gst_video_overlay_rectangle_new_raw (pixels, area->x, area->y,
+      (guint) area->w, (guint) area->h,
+      GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA);
+  return gst_video_overlay_composition_new (rectangle);
+}
+
+GstVideoOverlayComposition *
+pxl_drawing_make (const PxlDrawing *drawing, GstBuffer *buffer,
+    const gchar *source, const GstVideoRectangle *area, GError **error)
+{
+  cairo_surface_t *surface =
+      cairo_image_surface_create (CAIRO_FORMAT_ARGB32, area->w, area->h);
+  Canvas canvas = { cairo_create (surface), area->w, area->h,
+    fmax (1, MIN (area->w, area->h) / 540.0), 0 };
+  gboolean found = FALSE, ok = TRUE;
+  GstPixelListMeta *meta;
+
+  if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
+    ok = PXL_FAIL (error, PXL_ERROR_FRAME,
+        "A frame of %dx%d is too large to draw on (at most %d a side, memory "
+        "allowing). Put videoscale before this element.",
+        area->w, area->h, MAX_SURFACE_SIDE);
+  for (guint i = 0;
+       ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
+    if (source &&
+        !g_str_equal (source, gst_pixel_list_result_get_source (meta->result)))
+      continue;
+    found = TRUE;
+    if ((ok = gst_pixel_list_result_wait (meta->result, error)))
+      draw_list (&canvas, drawing, meta);
+  }
+  cairo_destroy (canvas.cairo);
+  if (ok && found)
+    return to_composition (surface, area);
+  cairo_surface_destroy (surface);
+  return NULL;
+}

@@ -1,0 +1,245 @@
+/**
+ * SECTION:element-pixellistblobs
+ *
+ * Joins the connected points of each pixel list into blobs with sub-pixel
+ * centres, and adds them to the list.
+ *
+ * |[
+ * gst-launch-1.0 videotestsrc pattern=ball ! pixellist ! pixellistblobs \
+ *     ! pixellistenc points=false ! fdsink
+ * ]|
+ */
+#include <gst/base/gstbasetransform.h>
+#include <gst/pixellist/pixellist.h>
+#include <gst/pixellist/result-private.h>
+
+#include "blobs.h"
+#include "detections.h"
+#include "elements.h"
+#include "error.h"
+#include "fields.h"
+#include "report.h"
+
+#define SAME_PLACE(field) \
+  G_STATIC_ASSERT (       \
+      offsetof (PxlBlob, field) == offsetof (GstPixelListBlob, field))
+G_STATIC_ASSERT (sizeof (PxlBlob) == sizeof (GstPixelListBlob));
+SAME_PLACE (elongation);
+SAME_PLACE (peak);
+SAME_PLACE (flags);
+
+typedef struct
+{
+  gint connectivity;
+  guint min_area, max_area;
+  gint max_blobs;
+  gboolean roi_meta, analytics_meta;
+} Options;
+
+G_DECLARE_FINAL_TYPE (
+    PxlBlobsElement, pxl_blobs_element, PXL, BLOBS_ELEMENT, GstBaseTransform)
+
+struct _PxlBlobsElement
+{
+  GstBaseTransform parent;
+  /* Under the object lock. */
+  Options options;
+  gchar *source;
+
+  gint width, height;
+  gboolean warned_no_meta, warned_overflow, warned_count_only;
+};
+
+G_DEFINE_TYPE (PxlBlobsElement, pxl_blobs_element, GST_TYPE_BASE_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (pixellistblobs, "pixellistblobs", GST_RANK_NONE,
+    pxl_blobs_element_get_type ())
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
+    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
+    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
+
+static gboolean
+start (GstBaseTransform *base)
+{
+  PxlBlobsElement *self = PXL_BLOBS_ELEMENT (base);
+
+  self->warned_no_meta = self->warned_overflow = self->warned_count_only =
+      FALSE;
+  return TRUE;
+}
+
+static gboolean
+set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
+{
+  PxlBlobsElement *self = PXL_BLOBS_ELEMENT (base);
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+
+  self->width = self->height = G_MAXINT;
+  gst_structure_get_int (fields, "width", &self->width);
+  gst_structure_get_int (fields, "height", &self->height);
+  return TRUE;
+}
+
+static gboolean
+check_options (const Options *options, GError **error)
+{
+  if (options->connectivity != 4 && options->connectivity != 8)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "connectivity=%d is not possible. Set 4 or 8.", options->connectivity);
+  if (options->max_area > 0 && options->max_area < options->min_area)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "max-area=%u is below min-area=%u. Raise it, or set 0 for no limit.",
+        options->max_area, options->min_area);
+  return TRUE;
+}
+
+/* Results are immutable, so the meta gets a new one that shares the points. */
+static gboolean
+add_blobs (PxlBlobsElement *self, GstPixelListMeta *meta,
+    const Options *options, GError **error)
+{
+  g_autoptr (GstPixelListResult) old = NULL;
+  GstPixelListFlags flags = gst_pixel_list_result_get_flags (meta->result);
+  PxlBlobSettings settings = { meta->result->width, meta->result->height,
+    options->connectivity == 8, options->min_area, options->max_area,
+    options->max_blobs,
+    flags & GST_PIXEL_LIST_FLAG_OVERFLOW ? PXL_BLOB_LIST_OVERFLOWED : 0 };
+  guint n_points;
+  gconstpointer points =
+      gst_pixel_list_result_get_points (meta->result, &n_points);
+  gboolean overflow;
+  PxlBlobs blobs;
+
+  if (!gst_pixel_list_result_wait (meta->result, error) ||
+      !pxl_blobs_find (points, n_points, &settings, &blobs, error))
+    return FALSE;
+  overflow = options->max_blobs != 0 && blobs.total > blobs.stored;
+  old = meta->result;
+  meta->result = pxl_result_new_with_blobs (old,
+      (GstPixelListBlob *) blobs.data, blobs.total, blobs.stored, overflow);
+
+  if (overflow && !self->warned_overflow)
+    PXL_WARN (self,
+        "Overflow: a frame has %u blobs, and max-blobs keeps %u. Raise "
+        "max-blobs "
+        "(-1 keeps all) or min-area. Later overflows are only flagged in their "
+        "lists.",
+        blobs.total, blobs.stored);
+  self->warned_overflow |= overflow;
+  if (flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY && !self->warned_count_only) {
+    PXL_WARN (self,
+        "%s has max-points=0, so there are no points to join. Raise it.",
+        old->source);
+    self->warned_count_only = TRUE;
+  }
+  return TRUE;
+}
+
+static GstFlowReturn
+transform_ip (GstBaseTransform *base, GstBuffer *buffer)
+{
+  PxlBlobsElement *self = PXL_BLOBS_ELEMENT (base);
+  g_autoptr (GError) error = NULL;
+  g_autofree gchar *source = NULL;
+  gboolean found = FALSE, ok;
+  GstPixelListMeta *meta;
+  Options options;
+
+  GST_OBJECT_LOCK (self);
+  options = self->options;
+  source = g_strdup (self->source);
+  GST_OBJECT_UNLOCK (self);
+
+  ok = check_options (&options, &error);
+  for (guint i = 0;
+       ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
+    if (source && !g_str_equal (source, meta->result->source))
+      continue;
+    found = TRUE;
+    ok = add_blobs (self, meta, &options, &error) &&
+        (!options.analytics_meta ||
+            pxl_detections_add_analytics (
+                buffer, meta, self->width, self->height, &error));
+    if (ok && options.roi_meta)
+      pxl_detections_add_regions (buffer, meta, self->width, self->height);
+  }
+  if (!ok)
+    pxl_report_error (self, error);
+  else if (!found)
+    pxl_report_no_meta (self, source, &self->warned_no_meta);
+  return ok ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+static void
+finalize (GObject *object)
+{
+  g_free (PXL_BLOBS_ELEMENT (object)->source);
+  G_OBJECT_CLASS (pxl_blobs_element_parent_class)->finalize (object);
+}
+
+#define OPTION(field, spec) \
+  PXL_FIELD (object, PxlBlobsElement, options.field, spec)
+
+static void
+pxl_blobs_element_class_init (PxlBlobsElementClass *class)
+{
+  GObjectClass *object = G_OBJECT_CLASS (class);
+  GstElementClass *element = GST_ELEMENT_CLASS (class);
+
+  gst_element_class_set_static_metadata (element, "Pixel list blobs",
+      "Filter/Analyzer/Video",
+      "Joins the connected points from pixellist into blobs with sub-pixel "
+      "centres",
+      PXL_AUTHOR);
+  gst_element_class_add_static_pad_template (element, &sink_template);
+  gst_element_class_add_static_pad_template (element, &src_template);
+  object->set_property = pxl_fields_set;
+  object->get_property = pxl_fields_get;
+  object->finalize = finalize;
+  GST_BASE_TRANSFORM_CLASS (class)->start = start;
+  GST_BASE_TRANSFORM_CLASS (class)->set_caps = set_caps;
+  GST_BASE_TRANSFORM_CLASS (class)->transform_ip = transform_ip;
+
+  OPTION (connectivity,
+      g_param_spec_int ("connectivity", "Connectivity",
+          "8 joins pixels that touch at a corner, 4 only those that share a "
+          "side",
+          4, 8, 8, PXL_LIVE));
+  OPTION (min_area,
+      g_param_spec_uint ("min-area", "Minimum area",
+          "Leave out blobs of fewer pixels", 0, G_MAXUINT, 1, PXL_LIVE));
+  OPTION (max_area,
+      g_param_spec_uint ("max-area", "Maximum area",
+          "Leave out blobs of more pixels (0 = no limit)", 0, G_MAXUINT, 0,
+          PXL_LIVE));
+  OPTION (max_blobs,
+      g_param_spec_int ("max-blobs", "Maximum blobs",
+          "The most blobs stored for a frame, those of largest sum; the total "
+          "is "
+          "exact anyway (0 = only count, -1 = store all)",
+          -1, PXL_MAX_BLOBS, 1024, PXL_LIVE));
+  OPTION (roi_meta,
+      g_param_spec_boolean ("roi-meta", "ROI meta",
+          "Also attach each blob as a GstVideoRegionOfInterestMeta of type "
+          "blob",
+          FALSE, PXL_LIVE));
+  OPTION (analytics_meta,
+      g_param_spec_boolean ("analytics-meta", "Analytics meta",
+          "Also attach the first 1024 blobs as GstAnalytics object detections "
+          "of "
+          "type blob (GStreamer 1.24 and later)",
+          FALSE, PXL_LIVE));
+  PXL_FIELD (object, PxlBlobsElement, source,
+      g_param_spec_string ("source", "Source",
+          "Work only on the list of the pixellist element with this name "
+          "(unset = "
+          "on all lists)",
+          NULL, PXL_LIVE));
+}
+
+static void
+pxl_blobs_element_init (PxlBlobsElement *self)
+{
+  gst_base_transform_set_gap_aware (&self->parent, TRUE);
+}

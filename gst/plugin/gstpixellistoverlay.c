@@ -1,0 +1,143 @@
+/**
+ * SECTION:element-pixellistoverlay
+ *
+ * Draws the points and blobs of each pixel list on the video, with the counts.
+ * A frame whose list overflowed gets a red border.
+ *
+ * |[
+ * gst-launch-1.0 videotestsrc pattern=ball ! pixellist ! pixellistblobs \
+ *     ! pixellistoverlay ! videoconvert ! autovideosink
+ * ]|
+ */
+#include <gst/base/gstbasetransform.h>
+
+#include "drawing.h"
+#include "elements.h"
+#include "error.h"
+#include "fields.h"
+#include "input.h"
+#include "report.h"
+
+G_DECLARE_FINAL_TYPE (PxlOverlay, pxl_overlay, PXL, OVERLAY, GstBaseTransform)
+
+struct _PxlOverlay
+{
+  GstBaseTransform parent;
+  /* Under the object lock. */
+  PxlDrawing drawing;
+  gchar *source;
+
+  PxlStream stream;
+  gboolean warned_no_meta;
+};
+
+G_DEFINE_TYPE (PxlOverlay, pxl_overlay, GST_TYPE_BASE_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (pixellistoverlay, "pixellistoverlay",
+    GST_RANK_NONE, pxl_overlay_get_type ())
+
+static gboolean
+set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
+{
+  PxlOverlay *self = PXL_OVERLAY (base);
+  g_autoptr (GError) error = NULL;
+
+  self->warned_no_meta = FALSE;
+  if (!pxl_stream_from_caps (&self->stream, caps, &error))
+    pxl_report_error (self, error);
+  return !error;
+}
+
+static gboolean
+blend (PxlOverlay *self, GstVideoOverlayComposition *composition,
+    GstBuffer *buffer, GError **error)
+{
+  GstVideoFrame frame;
+  gboolean ok = gst_video_frame_map (
+      &frame, &self->stream.info, buffer, GST_MAP_READWRITE);
+
+  if (ok) {
+    ok = gst_video_overlay_composition_blend (composition, &frame);
+    gst_video_frame_unmap (&frame);
+  }
+  return ok ||
+      PXL_FAIL (error, PXL_ERROR_FRAME,
+          "GStreamer cannot draw on this %s frame. Convert it to RGB first.",
+          GST_VIDEO_INFO_NAME (&self->stream.info));
+}
+
+static GstFlowReturn
+transform_ip (GstBaseTransform *base, GstBuffer *buffer)
+{
+  PxlOverlay *self = PXL_OVERLAY (base);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+  g_autoptr (GstVideoOverlayComposition) composition = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree gchar *source = NULL;
+  PxlDrawing drawing;
+  PxlInput input;
+
+  GST_OBJECT_LOCK (self);
+  drawing = self->drawing;
+  source = g_strdup (self->source);
+  GST_OBJECT_UNLOCK (self);
+
+  if (pxl_input_locate (&input, &self->stream, buffer, &error) &&
+      !input.frame.is_gap) {
+    GstVideoRectangle area = { crop ? (gint) crop->x : 0,
+      crop ? (gint) crop->y : 0, (gint) input.frame.shape.width,
+      (gint) input.frame.shape.height };
+
+    if ((composition =
+                pxl_drawing_make (&drawing, buffer, source, &area, &error)))
+      blend (self, composition, buffer, &error);
+    else if (!error)
+      pxl_report_no_meta (self, source, &self->warned_no_meta);
+  }
+  if (error)
+    pxl_report_error (self, error);
+  return error ? GST_FLOW_ERROR : GST_FLOW_OK;
+}
+
+static void
+finalize (GObject *object)
+{
+  g_free (PXL_OVERLAY (object)->source);
+  G_OBJECT_CLASS (pxl_overlay_parent_class)->finalize (object);
+}
+
+#define SWITCH(field, blurb)                    \
+  PXL_FIELD (object, PxlOverlay, drawing.field, \
+      g_param_spec_boolean (#field, #field, blurb, TRUE, PXL_LIVE))
+
+static void
+pxl_overlay_class_init (PxlOverlayClass *class)
+{
+  GObjectClass *object = G_OBJECT_CLASS (class);
+  GstElementClass *element = GST_ELEMENT_CLASS (class);
+
+  gst_element_class_set_static_metadata (element, "Pixel list overlay",
+      "Filter/Editor/Video",
+      "Draws the points, blobs and counts from pixellist on the video",
+      PXL_AUTHOR);
+  pxl_formats_add_templates (element, pxl_formats_raw_caps (PXL_CHANNEL_MAX));
+  object->set_property = pxl_fields_set;
+  object->get_property = pxl_fields_get;
+  object->finalize = finalize;
+  GST_BASE_TRANSFORM_CLASS (class)->set_caps = set_caps;
+  GST_BASE_TRANSFORM_CLASS (class)->transform_ip = transform_ip;
+
+  SWITCH (points, "Paint the points green, and ring them while they are few");
+  SWITCH (blobs, "Ring the blobs from pixellistblobs in yellow");
+  SWITCH (text, "Write the counts and the threshold in the corner");
+  PXL_FIELD (object, PxlOverlay, source,
+      g_param_spec_string ("source", "Source",
+          "Draw only the list of the pixellist element with this name (unset = "
+          "all "
+          "lists)",
+          NULL, PXL_LIVE));
+}
+
+static void
+pxl_overlay_init (PxlOverlay *self)
+{
+}

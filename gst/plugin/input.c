@@ -1,0 +1,163 @@
+#include "input.h"
+
+#include "error.h"
+
+/* The first component in @plane, which gives the plane's size. */
+static gint
+component_in (const GstVideoFormatInfo *format, guint plane)
+{
+  gint components[GST_VIDEO_MAX_COMPONENTS];
+
+  gst_video_format_info_component (format, plane, components);
+  return components[0];
+}
+
+static gboolean
+check_size_by_caps (const PxlStream *stream, gsize size, GError **error)
+{
+  gboolean bits = stream->shape.format.layout.packing != PXL_PACKING_SAMPLES;
+
+  if (size < stream->info.size || (bits && size != stream->info.size))
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "The buffer has %" G_GSIZE_FORMAT
+        " bytes, but its caps (%ux%u, rows of "
+        "%d bytes) need %" G_GSIZE_FORMAT ". Correct the caps, or %s.",
+        size, stream->shape.width, stream->shape.height, stream->info.stride[0],
+        stream->info.size,
+        bits ? "send one frame a buffer with rows padded to whole bytes"
+             : "give the real strides in a GstVideoMeta");
+  return TRUE;
+}
+
+/* @whole is the frame that the meta describes. */
+static gboolean
+check_size_by_meta (const PxlStream *stream, const PxlShape *whole,
+    const GstVideoMeta *meta, gsize size, GError **error)
+{
+  const GstVideoFormatInfo *format = stream->info.finfo;
+  guint64 all_bytes = 0;
+
+  if ((stream->is_raw && meta->format != format->format) ||
+      meta->n_planes < format->n_planes)
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "The buffer's video meta is not for the caps' format, %s. Correct the "
+        "one or the other.",
+        format->name);
+
+  for (guint p = 0; p < format->n_planes; p++) {
+    gint component = component_in (format, p);
+    guint64 rows = (guint) GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (
+        format, component, (gint) whole->height);
+    guint64 row_bytes = p == 0 ? pxl_shape_row_bytes (whole)
+                               : (guint64) GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (
+                                     format, component, (gint) whole->width) *
+            (guint) format->pixel_stride[component];
+    guint64 bytes = (rows - 1) * (guint) meta->stride[p] + row_bytes;
+
+    if (meta->stride[p] < (gint64) row_bytes)
+      return PXL_FAIL (error, PXL_ERROR_FRAME,
+          "The buffer's video meta gives plane %u a stride of %d, but a row "
+          "has "
+          "%" G_GUINT64_FORMAT " bytes. Correct the meta.",
+          p, meta->stride[p], row_bytes);
+    if (meta->offset[p] > size || bytes > size - meta->offset[p])
+      return PXL_FAIL (error, PXL_ERROR_FRAME,
+          "The buffer has %" G_GSIZE_FORMAT " bytes, but its video meta puts "
+          "%" G_GUINT64_FORMAT " of plane %u at offset %" G_GSIZE_FORMAT
+          ". Correct the meta.",
+          size, bytes, p, meta->offset[p]);
+    all_bytes += bytes;
+  }
+  return pxl_formats_check_size (whole->width, whole->height, all_bytes, error);
+}
+
+gboolean
+pxl_input_locate (
+    PxlInput *input, const PxlStream *stream, GstBuffer *buffer, GError **error)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+  GstVideoCropMeta view = { .width = stream->shape.width,
+    .height = stream->shape.height };
+  gsize size = gst_buffer_get_size (buffer);
+  PxlShape whole = stream->shape;
+
+  *input = (PxlInput){ .frame.shape = stream->shape, .buffer = buffer };
+  if (size == 0 && GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP))
+    return input->frame.is_gap = TRUE;
+
+  if (crop)
+    view = *crop;
+  /* With a crop, the caps may give either size; the video meta gives the whole.
+   * For one field of two it gives the height of both. */
+  if (meta &&
+      (crop || meta->width < whole.width || meta->height < whole.height)) {
+    whole.width = meta->width;
+    whole.height = meta->height;
+  }
+  if (!pxl_formats_check_size (whole.width, whole.height, 0, error) ||
+      !pxl_formats_check_size (view.width, view.height, 0, error) ||
+      !(meta ? check_size_by_meta (stream, &whole, meta, size, error)
+             : check_size_by_caps (stream, size, error)))
+    return FALSE;
+  if ((guint64) view.x + view.width > whole.width ||
+      (guint64) view.y + view.height > whole.height)
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "The buffer holds %ux%u pixels, but its %s for %ux%u at (%u, %u). "
+        "Correct the one or the other.",
+        whole.width, whole.height, crop ? "crop meta asks" : "caps ask",
+        view.width, view.height, view.x, view.y);
+  if (whole.format.layout.packing != PXL_PACKING_SAMPLES) {
+    if (view.x % 8 != 0)
+      return PXL_FAIL (error, PXL_ERROR_FRAME,
+          "The crop meta starts a bit mask at x=%u. Use a multiple of 8, or "
+          "roi-x.",
+          view.x);
+    view.x /= 8;
+  }
+
+  input->frame.shape.width = view.width;
+  input->frame.shape.height = view.height;
+  for (guint p = 0; p < whole.format.n_planes; p++) {
+    PxlPlane *plane = &input->frame.planes[p];
+
+    plane->stride_bytes =
+        (gsize) (meta ? meta->stride : stream->info.stride)[p];
+    plane->offset_bytes = (meta ? meta->offset : stream->info.offset)[p] +
+        view.y * plane->stride_bytes +
+        (gsize) view.x * whole.format.layout.step_bytes;
+  }
+  return TRUE;
+}
+
+gboolean
+pxl_input_map (PxlInput *input, GError **error)
+{
+  const PxlShape *shape = &input->frame.shape;
+
+  for (guint p = 0; p < shape->format.n_planes && !input->frame.is_gap; p++) {
+    PxlPlane *plane = &input->frame.planes[p];
+    guint index, length;
+    gsize skip_bytes;
+
+    /* Only the plane's own memories, so that chroma is never merged in. */
+    if (!gst_buffer_find_memory (input->buffer, plane->offset_bytes,
+            pxl_shape_span_bytes (shape, plane->stride_bytes, shape->height),
+            &index, &length, &skip_bytes) ||
+        !gst_buffer_map_range (
+            input->buffer, index, (gint) length, &input->maps[p], GST_MAP_READ))
+      return PXL_FAIL (error, PXL_ERROR_FRAME,
+          "The buffer's memory cannot be mapped for reading. Download or copy "
+          "it before this element.");
+    input->n_maps++;
+    plane->data = input->maps[p].data + skip_bytes;
+  }
+  return TRUE;
+}
+
+void
+pxl_input_clear (PxlInput *input)
+{
+  while (input->n_maps > 0)
+    gst_buffer_unmap (input->buffer, &input->maps[--input->n_maps]);
+}

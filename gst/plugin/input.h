@@ -1,0 +1,26 @@
+/* A buffer to the engine's frame. GStreamer trusts a buffer's metas, so every
+ * bound is checked here. */
+#pragma once
+
+#include "formats.h"
+
+typedef struct
+{
+  PxlFrame frame;
+  GstBuffer *buffer;
+  guint n_maps;
+  /* For each plane of @frame. */
+  GstMapInfo maps[PXL_MAX_PLANES];
+} PxlInput;
+
+/* Checks @buffer and works out the visible frame. Each plane gets its stride
+ * and its offset in the buffer, and no data yet. */
+gboolean pxl_input_locate (PxlInput *input, const PxlStream *stream,
+    GstBuffer *buffer, GError **error);
+
+/* Maps a located frame for reading, as ordinary memory. */
+gboolean pxl_input_map (PxlInput *input, GError **error);
+
+void pxl_input_clear (PxlInput *input);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PxlInput, pxl_input_clear)

@@ -1,0 +1,57 @@
+# The fuzzer builds these too.
+frame_sources = files('formats.c', 'input.c')
+plugin_sources = frame_sources + files(
+  'decode.c', 'detections.c', 'fields.c', 'gstpixellist.c',
+  'gstpixellist-properties.c', 'gstpixellistblobs.c', 'gstpixellistenc.c',
+  'ledger.c', 'picture.c', 'pinned.c', 'plugin.c', 'records.c', 'recycled.c',
+  'report.c', 'runner.c',
+)
+plugin_deps = [engine_dep, pixellist_dep, gst_app_dep, gst_base_dep, gst_video_dep]
+plugin_args = [
+  '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-DVERSION="@0@"'.format(meson.project_version()),
+]
+
+cairo_dep = dependency('cairo', required: get_option('overlay'))
+if cairo_dep.found()
+  plugin_sources += files('drawing.c', 'gstpixellistoverlay.c')
+  plugin_deps += cairo_dep
+  plugin_args += '-DHAVE_OVERLAY'
+endif
+
+analytics_dep = dependency('gstreamer-analytics-1.0', version: '>= 1.24',
+  method: 'pkg-config', required: get_option('analytics'))
+if analytics_dep.found()
+  plugin_deps += analytics_dep
+  plugin_args += '-DHAVE_ANALYTICS'
+endif
+
+# Only cuda.h is needed: libgstcuda loads NVIDIA's driver at run time.
+cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.24',
+  method: 'pkg-config', required: get_option('cuda'))
+cuda_args = ['-idirafter', get_option('cuda-include-dir')]
+have_cuda = cuda_dep.found() and cc.check_header('gst/cuda/gstcuda.h',
+  args: cuda_args + '-DGST_USE_UNSTABLE_API', dependencies: cuda_dep,
+  required: get_option('cuda'))
+if have_cuda
+  plugin_sources += files('cuda-input.c')
+  plugin_deps += cuda_dep
+  plugin_args += cuda_args + '-DHAVE_CUDA'
+endif
+
+plugin = shared_module('gstpixellist', plugin_sources,
+  c_args: plugin_args,
+  dependencies: plugin_deps,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: get_option('prefix') == '/usr' ? '' : '$ORIGIN/..',
+)
+plugin_dir = meson.current_build_dir()
+
+summary({
+  'overlay': cairo_dep.found(),
+  'introspection': have_introspection,
+  'analytics': analytics_dep.found(),
+  'cuda': have_cuda,
+}, bool_yn: true)

@@ -1,0 +1,22 @@
+#include <gst/pixellist/pixellist.h>
+
+#include "elements.h"
+#include "report.h"
+
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  GST_DEBUG_CATEGORY_INIT (pxl_debug, "pixellist", 0, "pixel lists");
+  /* Now, so that a process that only receives metas knows them. */
+  gst_pixel_list_meta_get_info ();
+  return GST_ELEMENT_REGISTER (pixellist, plugin) &&
+#ifdef HAVE_OVERLAY
+      GST_ELEMENT_REGISTER (pixellistoverlay, plugin) &&
+#endif
+      GST_ELEMENT_REGISTER (pixellistblobs, plugin) &&
+      GST_ELEMENT_REGISTER (pixellistenc, plugin);
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, pixellist,
+    "Thresholds video frames into lists of points and blobs", plugin_init,
+    VERSION, "MIT/X11", PACKAGE, "Unknown package origin")

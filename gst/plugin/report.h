@@ -1,0 +1,21 @@
+/* Errors and warnings on the bus. The cause goes in the message's main text,
+ * which is the part that every application shows. */
+#pragma once
+
+#include <gst/gst.h>
+
+/* The same @error, in one of GStreamer's domains. */
+GError *pxl_report_convert (const GError *error);
+
+void pxl_report_error (gpointer element, const GError *error);
+
+#define PXL_WARN(element, ...) \
+  GST_ELEMENT_WARNING (element, RESOURCE, SETTINGS, (__VA_ARGS__), (NULL))
+
+/* For the elements that read the meta. Warns the first time for each *@warned.
+ */
+void pxl_report_no_meta (
+    gpointer element, const gchar *source, gboolean *warned);
+
+GST_DEBUG_CATEGORY_EXTERN (pxl_debug);
+#define GST_CAT_DEFAULT pxl_debug
