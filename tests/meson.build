@@ -4,3 +4,6 @@ reference_dep = declare_dependency(
   include_directories: 'support',
 )
 subdir('engine')
+if not get_option('cpu-engine-only')
+  subdir('bench')
+endif

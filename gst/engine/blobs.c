@@ -41,13 +41,25 @@ position (PxlPoint point)
   return (guint32) point.y << 16 | point.x;
 }
 
-static gboolean
-is_in_rows (const PxlPoint *points, guint n)
+/* Frames are at most 65535 wide, so a run never wraps into the next row. */
+static guint
+step_to (const PxlPoint *points, gsize i)
 {
-  for (guint i = 1; i < n; i++)
-    if (position (points[i - 1]) > position (points[i]))
-      return FALSE;
-  return TRUE;
+  return position (points[i]) - position (points[i - 1]);
+}
+
+/* 0 if the points are not row by row. Without branches, so that it vectorises.
+ */
+static guint
+count_runs (const PxlPoint *points, guint n)
+{
+  guint n_runs = 1, backwards = 0;
+
+  for (gsize i = 1; i < n; i++) {
+    n_runs += step_to (points, i) != 1;
+    backwards |= position (points[i]) < position (points[i - 1]);
+  }
+  return backwards ? 0 : n_runs;
 }
 
 /* A radix sort by bytes. @room holds 2 * @n; the result is in its second half.
@@ -68,13 +80,6 @@ sort_into_rows (const PxlPoint *from, guint n, PxlPoint *room)
     from = to;
   }
   return from;
-}
-
-/* Frames are at most 65535 wide, so a run never wraps into the next row. */
-static gboolean
-starts_run (const PxlPoint *points, guint i)
-{
-  return i == 0 || position (points[i]) != position (points[i - 1]) + 1;
 }
 
 static guint
@@ -112,13 +117,13 @@ make_components (
 {
   guint n_runs = 0;
 
-  for (guint i = 0; i < n_points; i++) {
-    if (starts_run (points, i)) {
-      runs[n_runs] = (Run){ .first = i, .parent = n_runs, .place = NOT_STORED };
-      n_runs++;
-    }
-    runs[n_runs - 1].length++;
-    runs[n_runs - 1].sum += (guint) ABS (points[i].value);
+  for (guint first = 0, end = 0; first < n_points; first = end, n_runs++) {
+    guint64 sum = 0;
+
+    do
+      sum += (guint) abs (points[end].value);
+    while (++end < n_points && step_to (points, end) == 1);
+    runs[n_runs] = (Run){ first, end - first, n_runs, 0, NOT_STORED, sum };
   }
   join_runs (points, runs, n_runs, diagonal ? 1 : 0);
   for (guint run = 0; run < n_runs; run++) {
@@ -174,20 +179,27 @@ rank_components (const Run *runs, guint n_runs, const PxlBlobSettings *settings,
 static void
 add_run (const PxlPoint *points, guint length, PxlBlob *blob, Moments *moments)
 {
-  gint64 dy = points[0].y - moments->origin_y;
+  gint64 dx = points[0].x - moments->origin_x,
+         dy = points[0].y - moments->origin_y;
+  /* About the run's own first pixel, where even the last fits in 63 bits. */
+  gint64 w = 0, wi = 0, wii = 0, wx;
+  gint peak = blob->peak;
 
-  for (guint i = 0; i < length; i++) {
-    gint64 weight = blob->sum ? ABS (points[i].value) : 1;
-    gint64 dx = points[i].x - moments->origin_x;
+  for (gint64 i = 0; i < length; i++) {
+    gint64 weight = blob->sum ? abs (points[i].value) : 1;
 
-    moments->x += weight * dx;
-    moments->y += weight * dy;
-    moments->xx += (gdouble) (weight * dx * dx);
-    moments->xy += (gdouble) (weight * dx * dy);
-    moments->yy += (gdouble) (weight * dy * dy);
-    if (ABS (points[i].value) > ABS (blob->peak))
-      blob->peak = points[i].value;
+    w += weight;
+    wi += weight * i;
+    wii += weight * i * i;
+    peak = abs (points[i].value) > abs (peak) ? points[i].value : peak;
   }
+  wx = wi + w * dx;
+  moments->x += wx;
+  moments->y += w * dy;
+  moments->xx += (gdouble) wii + (gdouble) (wi + wx) * (gdouble) dx;
+  moments->xy += (gdouble) wx * (gdouble) dy;
+  moments->yy += (gdouble) (w * dy) * (gdouble) dy;
+  blob->peak = peak;
   blob->box_x = MIN (blob->box_x, points[0].x);
   moments->right = MAX (moments->right, points[0].x + length);
   moments->bottom = points[0].y + 1u;
@@ -262,18 +274,17 @@ pxl_blobs_find (const PxlPoint *points, guint n_points,
 {
   g_autofree PxlPoint *room = NULL;
   g_autofree Run *runs = NULL;
-  guint n_runs = 0;
+  guint n_runs;
 
   *blobs = (PxlBlobs){ 0 };
   if (n_points == 0)
     return TRUE;
-  if (!is_in_rows (points, n_points)) {
+  if (!(n_runs = count_runs (points, n_points))) {
     if (!(room = g_try_new (PxlPoint, 2 * (gsize) n_points)))
       return out_of_memory (n_points, error);
     points = sort_into_rows (points, n_points, room);
+    n_runs = count_runs (points, n_points);
   }
-  for (guint i = 0; i < n_points; i++)
-    n_runs += starts_run (points, i) ? 1 : 0;
   if (!(runs = g_try_new (Run, n_runs)))
     return out_of_memory (n_points, error);
   make_components (points, n_points, runs, settings->diagonal);

@@ -41,6 +41,7 @@ engine_dep = declare_dependency(
     include_directories: engine_include,
     dependencies: engine_deps,
     link_with: row_loops,
+    override_options: engine_options,
     gnu_symbol_visibility: 'hidden',
   ),
   include_directories: engine_include,

@@ -39,7 +39,7 @@ role_of (guint id)
  * and a bad picture never reaches it. */
 static void
 set_picture (
-    PxlElement *self, PxlRole role, const gchar *location, GstSample *sample)
+    GstPixelList *self, PxlRole role, const gchar *location, GstSample *sample)
 {
   g_autoptr (PxlPicture) picture = pxl_picture_new (role, location, sample);
   g_autoptr (GBytes) fitted = NULL;
@@ -92,7 +92,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  PxlElement *self = PXL_ELEMENT (object);
+  GstPixelList *self = PXL_ELEMENT (object);
   g_autoptr (PxlLedger) ledger = NULL;
 
   if (id > PROP_STATS) {
@@ -114,7 +114,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 }
 
 void
-pxl_element_commit (PxlElement *self)
+pxl_element_commit (GstPixelList *self)
 {
   g_autoptr (GstCaps) wanted = NULL;
   g_autoptr (GstCaps) offered = NULL;
@@ -148,7 +148,7 @@ pxl_element_commit (PxlElement *self)
 }
 
 #define SETTING(field, spec) \
-  PXL_FIELD (class, PxlElement, staged.settings.field, spec)
+  PXL_FIELD (class, GstPixelList, staged.settings.field, spec)
 
 static void
 install_selection (GObjectClass *class)
@@ -310,11 +310,11 @@ pxl_element_install_properties (GObjectClass *class)
           "for a "
           "GPU (0 = one for each core, up to 8)",
           0, PXL_MAX_THREADS, 0, PXL_LIVE));
-  PXL_FIELD (class, PxlElement, staged.post_messages,
+  PXL_FIELD (class, GstPixelList, staged.post_messages,
       g_param_spec_boolean ("post-messages", "Post messages",
           "Post an element message named pixellist with each frame's counts",
           FALSE, PXL_LIVE));
-  PXL_FIELD (class, PxlElement, backend,
+  PXL_FIELD (class, GstPixelList, backend,
       g_param_spec_enum ("backend", "Back end",
           "Where the work is done. All give the same answer",
           PXL_ENUM ("GstPixelListBackend",
@@ -322,7 +322,7 @@ pxl_element_install_properties (GObjectClass *class)
               { PXL_BACKEND_OPENCL, "Any OpenCL device, GPU first", "opencl" },
               { PXL_BACKEND_CPU, "Native vector code", "cpu" }),
           PXL_BACKEND_AUTO, PXL_STOPPED));
-  PXL_FIELD (class, PxlElement, device,
+  PXL_FIELD (class, GstPixelList, device,
       g_param_spec_string ("device", "Device",
           "An index, or part of the name, of an OpenCL device (with "
           "backend=cpu, of "

@@ -15,7 +15,7 @@
 #include "recycled.h"
 #include "report.h"
 
-G_DEFINE_TYPE (PxlElement, pxl_element, GST_TYPE_BASE_TRANSFORM)
+G_DEFINE_TYPE (GstPixelList, pxl_element, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (
     pixellist, "pixellist", GST_RANK_NONE, pxl_element_get_type ())
 
@@ -39,7 +39,7 @@ clear_setup (Setup *setup)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Setup, clear_setup)
 
 static void
-get_live_config (PxlElement *self, PxlConfig *config)
+get_live_config (GstPixelList *self, PxlConfig *config)
 {
   GST_OBJECT_LOCK (self);
   pxl_config_copy (config, &self->live);
@@ -47,7 +47,7 @@ get_live_config (PxlElement *self, PxlConfig *config)
 }
 
 static void
-set_running (PxlElement *self, gboolean running)
+set_running (GstPixelList *self, gboolean running)
 {
   GST_OBJECT_LOCK (self);
   self->running = running;
@@ -59,7 +59,7 @@ set_running (PxlElement *self, gboolean running)
 static gboolean
 start (GstBaseTransform *base)
 {
-  PxlElement *self = PXL_ELEMENT (base);
+  GstPixelList *self = PXL_ELEMENT (base);
   g_autoptr (PxlLedger) old_ledger = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree gchar *device = NULL;
@@ -97,7 +97,7 @@ start (GstBaseTransform *base)
 static gboolean
 stop (GstBaseTransform *base)
 {
-  PxlElement *self = PXL_ELEMENT (base);
+  GstPixelList *self = PXL_ELEMENT (base);
 
   pxl_ledger_settle (self->ledger, TRUE);
   g_clear_pointer (&self->runner, pxl_runner_free);
@@ -112,7 +112,7 @@ static GstCaps *
 transform_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
 {
-  PxlElement *self = PXL_ELEMENT (base);
+  GstPixelList *self = PXL_ELEMENT (base);
   g_autoptr (GstCaps) possible = gst_caps_ref (caps);
   PxlChannel channel;
 
@@ -131,7 +131,7 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction,
 }
 
 static void
-see_stream (PxlElement *self, const PxlStream *stream)
+see_stream (GstPixelList *self, const PxlStream *stream)
 {
   GST_OBJECT_LOCK (self);
   self->seen = *stream;
@@ -141,7 +141,7 @@ see_stream (PxlElement *self, const PxlStream *stream)
 static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 {
-  PxlElement *self = PXL_ELEMENT (base);
+  GstPixelList *self = PXL_ELEMENT (base);
   g_autoptr (GError) error = NULL;
   PxlStream stream;
 
@@ -163,7 +163,7 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 static gboolean
 propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
-  PxlElement *self = PXL_ELEMENT (base);
+  GstPixelList *self = PXL_ELEMENT (base);
   guint index;
 
   /* Downstream need not answer. */
@@ -179,7 +179,7 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
-  PxlElement *self = PXL_ELEMENT (base);
+  GstPixelList *self = PXL_ELEMENT (base);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->runner)
     pxl_selector_forget (pxl_runner_get_selector (self->runner));
@@ -236,7 +236,7 @@ fit_setup (Setup *setup, const PxlStream *stream, GError **error)
  * refused, and those that can clash stay as they were. */
 static gboolean
 make_setup (
-    PxlElement *self, const PxlStream *stream, Setup *setup, GError **error)
+    GstPixelList *self, const PxlStream *stream, Setup *setup, GError **error)
 {
   g_autoptr (GError) refusal = NULL;
   PxlSettings wanted;
@@ -267,7 +267,7 @@ make_setup (
 /* Each warning comes once, and again only if its cause went away in between. */
 static void
 warn_of_idle_settings (
-    PxlElement *self, const Setup *setup, const PxlShape *shape)
+    GstPixelList *self, const Setup *setup, const PxlShape *shape)
 {
   g_autofree gchar *why_empty =
       pxl_settings_why_empty (&setup->settings, shape);
@@ -289,7 +289,7 @@ warn_of_idle_settings (
 }
 
 static gboolean
-post_message (PxlElement *self, GstBuffer *buffer, GstPixelListResult *result,
+post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result,
     gboolean count_only)
 {
   PxlHeader header;
@@ -311,7 +311,7 @@ post_message (PxlElement *self, GstBuffer *buffer, GstPixelListResult *result,
 }
 
 static GstPixelListResult *
-select_pixels (PxlElement *self, GstBuffer *buffer, GError **error)
+select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
 {
   g_auto (PxlInput) input = { 0 };
   g_auto (Setup) setup = { 0 };
@@ -344,7 +344,7 @@ select_pixels (PxlElement *self, GstBuffer *buffer, GError **error)
 static GstFlowReturn
 transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
-  PxlElement *self = PXL_ELEMENT (base);
+  GstPixelList *self = PXL_ELEMENT (base);
   g_autoptr (GstPixelListResult) result = NULL;
   g_autoptr (GError) error = NULL;
 
@@ -376,7 +376,7 @@ dispatch_properties_changed (GObject *object, guint n_specs, GParamSpec **specs)
 static void
 finalize (GObject *object)
 {
-  PxlElement *self = PXL_ELEMENT (object);
+  GstPixelList *self = PXL_ELEMENT (object);
 
   pxl_config_clear (&self->staged);
   pxl_config_clear (&self->live);
@@ -386,7 +386,7 @@ finalize (GObject *object)
 }
 
 static void
-pxl_element_class_init (PxlElementClass *class)
+pxl_element_class_init (GstPixelListClass *class)
 {
   GstElementClass *element = GST_ELEMENT_CLASS (class);
   GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS (class);
@@ -414,7 +414,7 @@ pxl_element_class_init (PxlElementClass *class)
 }
 
 static void
-pxl_element_init (PxlElement *self)
+pxl_element_init (GstPixelList *self)
 {
   self->ledger = pxl_ledger_new (NULL, NULL);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);

@@ -17,9 +17,9 @@ typedef struct
   PxlPicture *pictures[PXL_N_ROLES];
 } PxlConfig;
 
-G_DECLARE_FINAL_TYPE (PxlElement, pxl_element, PXL, ELEMENT, GstBaseTransform)
+G_DECLARE_FINAL_TYPE (GstPixelList, pxl_element, PXL, ELEMENT, GstBaseTransform)
 
-struct _PxlElement
+struct _GstPixelList
 {
   GstBaseTransform parent;
 
@@ -53,4 +53,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PxlConfig, pxl_config_clear)
 void pxl_element_install_properties (GObjectClass *class);
 
 /* Makes the staged properties live, all at once. */
-void pxl_element_commit (PxlElement *self);
+void pxl_element_commit (GstPixelList *self);

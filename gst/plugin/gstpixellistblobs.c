@@ -37,9 +37,9 @@ typedef struct
 } Options;
 
 G_DECLARE_FINAL_TYPE (
-    PxlBlobsElement, pxl_blobs_element, PXL, BLOBS_ELEMENT, GstBaseTransform)
+    GstPixelListBlobs, pxl_blobs_element, PXL, BLOBS_ELEMENT, GstBaseTransform)
 
-struct _PxlBlobsElement
+struct _GstPixelListBlobs
 {
   GstBaseTransform parent;
   /* Under the object lock. */
@@ -50,7 +50,7 @@ struct _PxlBlobsElement
   gboolean warned_no_meta, warned_overflow, warned_count_only;
 };
 
-G_DEFINE_TYPE (PxlBlobsElement, pxl_blobs_element, GST_TYPE_BASE_TRANSFORM)
+G_DEFINE_TYPE (GstPixelListBlobs, pxl_blobs_element, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (pixellistblobs, "pixellistblobs", GST_RANK_NONE,
     pxl_blobs_element_get_type ())
 
@@ -62,7 +62,7 @@ static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
 static gboolean
 start (GstBaseTransform *base)
 {
-  PxlBlobsElement *self = PXL_BLOBS_ELEMENT (base);
+  GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
 
   self->warned_no_meta = self->warned_overflow = self->warned_count_only =
       FALSE;
@@ -72,7 +72,7 @@ start (GstBaseTransform *base)
 static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 {
-  PxlBlobsElement *self = PXL_BLOBS_ELEMENT (base);
+  GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
   const GstStructure *fields = gst_caps_get_structure (caps, 0);
 
   self->width = self->height = G_MAXINT;
@@ -96,7 +96,7 @@ check_options (const Options *options, GError **error)
 
 /* Results are immutable, so the meta gets a new one that shares the points. */
 static gboolean
-add_blobs (PxlBlobsElement *self, GstPixelListMeta *meta,
+add_blobs (GstPixelListBlobs *self, GstPixelListMeta *meta,
     const Options *options, GError **error)
 {
   g_autoptr (GstPixelListResult) old = NULL;
@@ -139,7 +139,7 @@ add_blobs (PxlBlobsElement *self, GstPixelListMeta *meta,
 static GstFlowReturn
 transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
-  PxlBlobsElement *self = PXL_BLOBS_ELEMENT (base);
+  GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
   g_autoptr (GError) error = NULL;
   g_autofree gchar *source = NULL;
   gboolean found = FALSE, ok;
@@ -179,10 +179,10 @@ finalize (GObject *object)
 }
 
 #define OPTION(field, spec) \
-  PXL_FIELD (object, PxlBlobsElement, options.field, spec)
+  PXL_FIELD (object, GstPixelListBlobs, options.field, spec)
 
 static void
-pxl_blobs_element_class_init (PxlBlobsElementClass *class)
+pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
 {
   GObjectClass *object = G_OBJECT_CLASS (class);
   GstElementClass *element = GST_ELEMENT_CLASS (class);
@@ -230,7 +230,7 @@ pxl_blobs_element_class_init (PxlBlobsElementClass *class)
           "of "
           "type blob (GStreamer 1.24 and later)",
           FALSE, PXL_LIVE));
-  PXL_FIELD (object, PxlBlobsElement, source,
+  PXL_FIELD (object, GstPixelListBlobs, source,
       g_param_spec_string ("source", "Source",
           "Work only on the list of the pixellist element with this name "
           "(unset = "
@@ -239,7 +239,7 @@ pxl_blobs_element_class_init (PxlBlobsElementClass *class)
 }
 
 static void
-pxl_blobs_element_init (PxlBlobsElement *self)
+pxl_blobs_element_init (GstPixelListBlobs *self)
 {
   gst_base_transform_set_gap_aware (&self->parent, TRUE);
 }

@@ -30,9 +30,9 @@ typedef struct
   gboolean points;
 } Options;
 
-G_DECLARE_FINAL_TYPE (PxlEncoder, pxl_encoder, PXL, ENCODER, GstElement)
+G_DECLARE_FINAL_TYPE (GstPixelListEnc, pxl_encoder, PXL, ENCODER, GstElement)
 
-struct _PxlEncoder
+struct _GstPixelListEnc
 {
   GstElement parent;
   GstPad *sinkpad, *srcpad;
@@ -45,7 +45,7 @@ struct _PxlEncoder
   guint64 n_frames;
 };
 
-G_DEFINE_TYPE (PxlEncoder, pxl_encoder, GST_TYPE_ELEMENT)
+G_DEFINE_TYPE (GstPixelListEnc, pxl_encoder, GST_TYPE_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     pixellistenc, "pixellistenc", GST_RANK_NONE, pxl_encoder_get_type ())
 
@@ -56,7 +56,7 @@ static GstStaticPadTemplate src_template =
         GST_STATIC_CAPS ("application/x-ndjson; text/csv"));
 
 static GstBuffer *
-make_header (PxlEncoder *self)
+make_header (GstPixelListEnc *self)
 {
   const gchar *header = pxl_records_csv_header (self->options.rows);
   GstBuffer *buffer = gst_buffer_new_memdup (header, strlen (header));
@@ -66,7 +66,7 @@ make_header (PxlEncoder *self)
 }
 
 static GstFlowReturn
-push_header (PxlEncoder *self)
+push_header (GstPixelListEnc *self)
 {
   if (!self->header_due)
     return GST_FLOW_OK;
@@ -76,7 +76,7 @@ push_header (PxlEncoder *self)
 
 /* Network sinks send the stream header to each client that joins. */
 static gboolean
-push_caps (PxlEncoder *self)
+push_caps (GstPixelListEnc *self)
 {
   g_autoptr (GstCaps) caps = gst_caps_new_empty_simple (
       self->options.format == FORMAT_CSV ? "text/csv" : "application/x-ndjson");
@@ -96,7 +96,7 @@ push_caps (PxlEncoder *self)
 }
 
 static gboolean
-encode (PxlEncoder *self, GstBuffer *frame, GString *text, GError **error)
+encode (GstPixelListEnc *self, GstBuffer *frame, GString *text, GError **error)
 {
   const Options *options = &self->options;
   gboolean has_blobs = FALSE;
@@ -128,7 +128,7 @@ encode (PxlEncoder *self, GstBuffer *frame, GString *text, GError **error)
 static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
-  PxlEncoder *self = PXL_ENCODER (parent);
+  GstPixelListEnc *self = PXL_ENCODER (parent);
   g_autoptr (GstBuffer) frame = buffer;
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GBytes) bytes = NULL;
@@ -155,7 +155,7 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 static gboolean
 sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
-  PxlEncoder *self = PXL_ENCODER (parent);
+  GstPixelListEnc *self = PXL_ENCODER (parent);
   g_autoptr (GstEvent) segment = NULL;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
@@ -182,7 +182,7 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 }
 
 static gboolean
-start (PxlEncoder *self, GError **error)
+start (GstPixelListEnc *self, GError **error)
 {
   const Options *options = &self->options;
 
@@ -218,10 +218,10 @@ change_state (GstElement *element, GstStateChange change)
 }
 
 #define OPTION(field, spec) \
-  PXL_FIELD (object, PxlEncoder, properties.field, spec)
+  PXL_FIELD (object, GstPixelListEnc, properties.field, spec)
 
 static void
-pxl_encoder_class_init (PxlEncoderClass *class)
+pxl_encoder_class_init (GstPixelListEncClass *class)
 {
   GObjectClass *object = G_OBJECT_CLASS (class);
   GstElementClass *element = GST_ELEMENT_CLASS (class);
@@ -255,7 +255,7 @@ pxl_encoder_class_init (PxlEncoderClass *class)
 }
 
 static void
-pxl_encoder_init (PxlEncoder *self)
+pxl_encoder_init (GstPixelListEnc *self)
 {
   self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
   gst_pad_set_chain_function (self->sinkpad, chain);

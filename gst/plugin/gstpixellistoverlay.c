@@ -18,9 +18,10 @@
 #include "input.h"
 #include "report.h"
 
-G_DECLARE_FINAL_TYPE (PxlOverlay, pxl_overlay, PXL, OVERLAY, GstBaseTransform)
+G_DECLARE_FINAL_TYPE (
+    GstPixelListOverlay, pxl_overlay, PXL, OVERLAY, GstBaseTransform)
 
-struct _PxlOverlay
+struct _GstPixelListOverlay
 {
   GstBaseTransform parent;
   /* Under the object lock. */
@@ -31,14 +32,14 @@ struct _PxlOverlay
   gboolean warned_no_meta;
 };
 
-G_DEFINE_TYPE (PxlOverlay, pxl_overlay, GST_TYPE_BASE_TRANSFORM)
+G_DEFINE_TYPE (GstPixelListOverlay, pxl_overlay, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (pixellistoverlay, "pixellistoverlay",
     GST_RANK_NONE, pxl_overlay_get_type ())
 
 static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 {
-  PxlOverlay *self = PXL_OVERLAY (base);
+  GstPixelListOverlay *self = PXL_OVERLAY (base);
   g_autoptr (GError) error = NULL;
 
   self->warned_no_meta = FALSE;
@@ -48,7 +49,7 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 }
 
 static gboolean
-blend (PxlOverlay *self, GstVideoOverlayComposition *composition,
+blend (GstPixelListOverlay *self, GstVideoOverlayComposition *composition,
     GstBuffer *buffer, GError **error)
 {
   GstVideoFrame frame;
@@ -68,7 +69,7 @@ blend (PxlOverlay *self, GstVideoOverlayComposition *composition,
 static GstFlowReturn
 transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
-  PxlOverlay *self = PXL_OVERLAY (base);
+  GstPixelListOverlay *self = PXL_OVERLAY (base);
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
   g_autoptr (GstVideoOverlayComposition) composition = NULL;
   g_autoptr (GError) error = NULL;
@@ -105,12 +106,12 @@ finalize (GObject *object)
   G_OBJECT_CLASS (pxl_overlay_parent_class)->finalize (object);
 }
 
-#define SWITCH(field, blurb)                    \
-  PXL_FIELD (object, PxlOverlay, drawing.field, \
+#define SWITCH(field, blurb)                             \
+  PXL_FIELD (object, GstPixelListOverlay, drawing.field, \
       g_param_spec_boolean (#field, #field, blurb, TRUE, PXL_LIVE))
 
 static void
-pxl_overlay_class_init (PxlOverlayClass *class)
+pxl_overlay_class_init (GstPixelListOverlayClass *class)
 {
   GObjectClass *object = G_OBJECT_CLASS (class);
   GstElementClass *element = GST_ELEMENT_CLASS (class);
@@ -129,7 +130,7 @@ pxl_overlay_class_init (PxlOverlayClass *class)
   SWITCH (points, "Paint the points green, and ring them while they are few");
   SWITCH (blobs, "Ring the blobs from pixellistblobs in yellow");
   SWITCH (text, "Write the counts and the threshold in the corner");
-  PXL_FIELD (object, PxlOverlay, source,
+  PXL_FIELD (object, GstPixelListOverlay, source,
       g_param_spec_string ("source", "Source",
           "Draw only the list of the pixellist element with this name (unset = "
           "all "
@@ -138,6 +139,6 @@ pxl_overlay_class_init (PxlOverlayClass *class)
 }
 
 static void
-pxl_overlay_init (PxlOverlay *self)
+pxl_overlay_init (GstPixelListOverlay *self)
 {
 }

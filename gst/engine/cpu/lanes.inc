@@ -155,17 +155,22 @@ NAME (select_span) (const Pass *pass, guint x, guint y, gsize n,
   guint8 flags[SPAN] ALIGNED;
   PxlPoint *to;
 
+  prefetch (view, x, y, 1);
   NAME (compute) (view, x, y, n, &span, spare);
+  prefetch (view, x, y, 2);
   NAME (test) (&span, is_signed, pass->range, n, flags);
   memset (flags + n, 0, SPAN - n);
   for (gsize w = 0; w < SPAN_WORDS; w++)
     words[w] = pack_flags (flags + w * PXL_WORD_PIXELS) ^ pass->range.invert;
 
   to = claim_span (&pass->scan, x, y, words, points);
+  prefetch (view, x, y, 3);
   if (to && is_signed)
-    WRITE_POINTS (to, words, x, y, span.signed_values[i]);
+    write_points (to, words, x, y,
+        (Values){ span.signed_values, sizeof (SIGNED), TRUE }, n == SPAN);
   else if (to)
-    WRITE_POINTS (to, words, x, y, span.values[i]);
+    write_points (to, words, x, y,
+        (Values){ span.values, sizeof (LANE), FALSE }, n == SPAN);
 }
 
 /* Whole spans get their own copy of the loops, with a constant length. */

@@ -13,7 +13,8 @@ gboolean
 pxl_points_grow (PxlPoints *points, gsize size)
 {
   gsize allocated = MAX (size, MIN (2 * points->allocated, points->cap));
-  PxlPoint *data = g_try_renew (PxlPoint, points->data, allocated);
+  PxlPoint *data =
+      g_try_renew (PxlPoint, points->data, allocated + PXL_POINTS_SLACK);
 
   if (!data) {
     points->out_of_memory = TRUE;

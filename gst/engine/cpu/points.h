@@ -3,6 +3,9 @@
 
 #include "job.h"
 
+/* This many points past those claimed may be written to as well. */
+#define PXL_POINTS_SLACK 4
+
 typedef struct
 {
   PxlPoint *data;

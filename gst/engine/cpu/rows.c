@@ -25,6 +25,23 @@ typedef struct
   guint8 used[4 * SPAN] ALIGNED;
 } Pass;
 
+/* Asks for a quarter of the pixels that lie ahead of a span. Asking for all at
+ * once would stall until most had come, so each stage asks for one quarter. */
+PXL_INLINE void
+prefetch (const PxlView *view, guint x, guint y, guint quarter)
+{
+  const PxlRule *rule = &view->rule;
+  gsize bytes = SPAN / 4 * rule->layout.step_bytes;
+  gsize start = PREFETCH_BYTES + quarter * bytes;
+
+  for (gsize i = start; i < start + bytes; i += 64) {
+    __builtin_prefetch (pxl_address (rule, &view->frame, 0, x, y) + i, 0, 2);
+    if (rule->difference != PXL_DIFFERENCE_NONE)
+      __builtin_prefetch (
+          pxl_address (rule, &view->reference, 0, x, y) + i, 0, 2);
+  }
+}
+
 /* Leaves out what the region and mask do, counts the rest, and returns where
  * to write the points, or NULL for none. */
 PXL_INLINE PxlPoint *
@@ -48,23 +65,55 @@ claim_span (const PxlScan *scan, guint x, guint y, guint32 words[SPAN_WORDS],
   return count ? pxl_points_claim (points, count) : NULL;
 }
 
-/* @value is an expression in i, the pixel's place in the span. */
-#define WRITE_POINTS(to, words, x, y, value)                            \
-  G_STMT_START                                                          \
-  {                                                                     \
-    for (guint w = 0; w < SPAN_WORDS; w += 2) {                         \
-      guint64 bits = (words)[w] | (guint64) (words)[w + 1] << 32;       \
-                                                                        \
-      for (; bits; bits &= bits - 1) {                                  \
-        guint i = w * PXL_WORD_PIXELS + (guint) __builtin_ctzll (bits); \
-        guint64 point =                                                 \
-            ((x) + i) | (y) << 16 | (guint64) (guint32) (value) << 32;  \
-                                                                        \
-        memcpy ((to)++, &point, sizeof point);                          \
-      }                                                                 \
-    }                                                                   \
-  }                                                                     \
-  G_STMT_END
+/* Where a span's values are: @bytes wide and maybe signed, or all 1 if NULL. */
+typedef struct
+{
+  gconstpointer data;
+  guint bytes;
+  gboolean is_signed;
+} Values;
+
+PXL_INLINE void
+write_point (PxlPoint *to, guint64 origin, Values values, gsize i)
+{
+  gint32 value = 1;
+
+  if (values.bytes == 1)
+    value = ((const guint8 *) values.data)[i];
+  else if (values.bytes == 2)
+    value = values.is_signed ? ((const gint16 *) values.data)[i]
+                             : ((const guint16 *) values.data)[i];
+  else if (values.bytes == 4)
+    value = ((const gint32 *) values.data)[i];
+  origin = (origin + i) | (guint64) (guint32) value << 32;
+  memcpy (to, &origin, sizeof origin);
+}
+
+/* How many points each 64 pixels hold cannot be predicted, and a wrong guess
+ * costs more than a few points. So in a @whole span, where every value can be
+ * read, they are written in batches and the surplus is overwritten. */
+PXL_INLINE void
+write_points (PxlPoint *to, const guint32 words[SPAN_WORDS], guint x, guint y,
+    Values values, gboolean whole)
+{
+  guint64 origin = x | (guint64) y << 16;
+
+#define WRITE_BATCH(size)                              \
+  for (gsize k = 0; k < (size); k++, bits &= bits - 1) \
+  write_point (next++, origin, values,                 \
+      w *PXL_WORD_PIXELS + (gsize) __builtin_ctzll (bits | (guint64) 1 << 63))
+
+#pragma GCC unroll 6
+  for (gsize w = 0; w < SPAN_WORDS; w += 2) {
+    guint64 bits = words[w] | (guint64) words[w + 1] << 32;
+    PxlPoint *next = to;
+
+    to += __builtin_popcountll (bits);
+    WRITE_BATCH (whole ? 2 : 0);
+    while (bits)
+      WRITE_BATCH (whole ? PXL_POINTS_SLACK : 1);
+  }
+}
 
 #define LANE guint8
 #define SIGNED gint16
@@ -92,7 +141,7 @@ select_bits (const Pass *pass, guint x, guint y, gsize n,
     words[w] = pxl_word_from_bits (view->rule.layout.packing, words[w]);
   to = claim_span (&pass->scan, x, y, words, points);
   if (to)
-    WRITE_POINTS (to, words, x, y, 1);
+    write_points (to, words, x, y, (Values){ 0 }, TRUE);
 }
 
 /* Clips the range so that it can be tested in the samples' own width. */
@@ -137,13 +186,6 @@ largest_byte (const guint8 *bytes, const guint8 *used, gsize n)
   return largest;
 }
 
-PXL_INLINE void
-prefetch (const guint8 *from, gsize bytes)
-{
-  for (gsize i = 0; i < bytes; i += 64)
-    __builtin_prefetch (from + PREFETCH_BYTES + i, 0, 2);
-}
-
 /* Of the @n pixels at (x, y), how many to pass over because none is selected.
  */
 PXL_INLINE gsize
@@ -152,7 +194,6 @@ dark_pixels (const Pass *pass, guint x, guint y, gsize n)
   const PxlView *view = &pass->scan.view;
   const PxlRule *rule = &view->rule;
   const guint8 *from;
-  gsize bytes;
 
   if (rule->layout.packing != PXL_PACKING_SAMPLES) {
     guint64 any = 0, part[SPAN / 64];
@@ -160,7 +201,7 @@ dark_pixels (const Pass *pass, guint x, guint y, gsize n)
 
     from = pxl_address (rule, &view->frame, 0, x / 8, y);
     for (; x + dark + SPAN <= pass->scan.region.right; dark += SPAN) {
-      prefetch (from + dark / 8, 1);
+      __builtin_prefetch (from + dark / 8 + PREFETCH_BYTES, 0, 2);
       memcpy (part, from + dark / 8, sizeof part);
       for (gsize i = 0; i < G_N_ELEMENTS (part); i++)
         any |= part[i];
@@ -171,14 +212,14 @@ dark_pixels (const Pass *pass, guint x, guint y, gsize n)
   }
 
   from = pxl_address (rule, &view->frame, 0, x, y);
-  bytes = n * rule->layout.step_bytes;
-  prefetch (from, bytes);
-  if (rule->difference != PXL_DIFFERENCE_NONE)
-    prefetch (pxl_address (rule, &view->reference, 0, x, y), bytes);
-  return pass->dark_below &&
-          largest_byte (from, pass->used, bytes) < pass->dark_below
-      ? n
-      : 0;
+  prefetch (view, x, y, 0);
+  if (!pass->dark_below ||
+      largest_byte (from, pass->used, n * rule->layout.step_bytes) >=
+          pass->dark_below)
+    return 0;
+  for (guint quarter = 1; quarter < 4; quarter++)
+    prefetch (view, x, y, quarter);
+  return n;
 }
 
 static void
@@ -235,8 +276,8 @@ count_rows (const PxlScan *scan, guint top, guint bottom, guint32 *histogram)
          x += SPAN) {
       gsize n = MIN (SPAN, region->right - x);
 
-      prefetch (pxl_address (rule, &scan->view.frame, 0, x, y),
-          n * rule->layout.step_bytes);
+      for (guint quarter = 0; quarter < 4; quarter++)
+        prefetch (&scan->view, x, y, quarter);
       if (rule->layout.sample_bytes == 1)
         count_8 (scan, x, y, n, separate);
       else

@@ -200,9 +200,6 @@ place (const PxlPlan *plan, const PxlDeviceImage *image)
 static gboolean
 set_buffer (Sequence *sequence, Kernel kernel, cl_uint index, cl_mem mem)
 {
-  /* An unused argument gets some buffer: not every driver takes NULL. */
-  if (!mem)
-    mem = sequence->passes->state.mem;
   return CL_CALL (sequence->error, clSetKernelArg,
       sequence->passes->kernels[kernel], index, sizeof (cl_mem), &mem);
 }

@@ -1,0 +1,255 @@
+/* Without a pipeline: the ceilings, and kernels alone. */
+#include <string.h>
+
+#include "bench.h"
+#include "opencl/discover.h"
+#include "opencl/passes.h"
+
+#define MUST(call)                    \
+  G_STMT_START                        \
+  {                                   \
+    if (!(call))                      \
+      g_error ("%s", error->message); \
+  }                                   \
+  G_STMT_END
+
+#define POINTS_OFFSET_BYTES 128
+
+/* The usual first attempt at this job. */
+static const char *atomic_source =
+    "kernel void each (global const uchar *frame, global uint *list, uint "
+    "width) {"
+    "  uint x = get_global_id (0), y = get_global_id (1);"
+    "  uchar3 p = vload3 (y * width + x, frame);"
+    "  uint value = max (p.x, max (p.y, p.z));"
+    "  if (value > 200)"
+    "    vstore2 ((uint2) (x | y << 16, value), atomic_inc (list), list + 32);"
+    "}";
+
+typedef struct
+{
+  const Case *job;
+  GPtrArray *host, *on_device;
+  cl_command_queue queue;
+  PxlBuffer target;
+  cl_bool blocking;
+  PxlFrame frame;
+  PxlPlan plan;
+  PxlPasses *passes;
+  cl_kernel atomic_kernel;
+} Rig;
+
+static GError *error;
+static volatile guint64 sink;
+
+#if defined(__x86_64__)
+__attribute__ ((target_clones ("avx512f", "avx2", "default")))
+#endif
+static guint64
+read_words (const guint64 *words, gsize n)
+{
+  guint64 all = 0;
+
+  for (gsize i = 0; i < n; i++)
+    all |= words[i];
+  return all;
+}
+
+static guint
+read_batch (gpointer data)
+{
+  Rig *rig = data;
+
+  for (guint i = 0; i < rig->host->len; i++)
+    sink = read_words (rig->host->pdata[i], rig->job->frame_bytes / 8);
+  return rig->host->len;
+}
+
+static GPtrArray *
+copy_frames (const Case *job)
+{
+  GPtrArray *copies = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < job->n_buffers; i++)
+    g_ptr_array_add (copies, g_memdup2 (case_frame (job, i), job->frame_bytes));
+  return copies;
+}
+
+void
+bench_read (const Case *job)
+{
+  g_autoptr (GPtrArray) host = copy_frames (job);
+
+  time_batches (job, read_batch, &(Rig){ .job = job, .host = host });
+}
+
+/* NULL, with the reason in the reply, where there is none. */
+static PxlDevice *
+open_rig (Rig *rig, const Case *job)
+{
+  static PxlDevice *device;
+  cl_device_id id = pxl_discover (NULL, !case_int (job, "any_device", 0), NULL);
+
+  if (!id) {
+    reply_text (job, "skipped", "no OpenCL GPU");
+    return NULL;
+  }
+  MUST (device || (device = pxl_device_open (id, NULL, &error)));
+  *rig = (Rig){ .job = job, .queue = device->queue };
+  reply_text (job, "device", device->name);
+  return device;
+}
+
+static guint
+upload_batch (gpointer data)
+{
+  Rig *rig = data;
+
+  for (guint i = 0; i < rig->host->len; i++)
+    MUST (CL_CALL (&error, clEnqueueWriteBuffer, rig->queue, rig->target.mem,
+        rig->blocking, 0, rig->job->frame_bytes, rig->host->pdata[i], 0, NULL,
+        NULL));
+  MUST (CL_CALL (&error, clFinish, rig->queue));
+  return rig->host->len;
+}
+
+/* Pinned writes are queued back to back, which is the fastest there is. */
+void
+bench_upload (const Case *job)
+{
+  g_autoptr (GPtrArray) blocks =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) pxl_block_free);
+  Rig rig;
+  PxlDevice *device = open_rig (&rig, job);
+
+  if (!device)
+    return;
+  rig.blocking = g_str_equal (case_string (job, "memory"), "pageable");
+  rig.host = rig.blocking ? copy_frames (job) : g_ptr_array_new ();
+  for (guint i = 0; !rig.blocking && i < job->n_buffers; i++) {
+    PxlBlock *block = pxl_block_new (device, job->frame_bytes, NULL);
+
+    g_assert (block->mem);
+    g_ptr_array_add (blocks, block);
+    g_ptr_array_add (
+        rig.host, memcpy (block->data, case_frame (job, i), job->frame_bytes));
+  }
+  MUST (pxl_buffer_fit (&rig.target, device, job->frame_bytes, &error));
+  time_batches (job, upload_batch, &rig);
+  pxl_buffer_clear (&rig.target);
+  g_ptr_array_unref (rig.host);
+}
+
+static void
+enqueue_frame (Rig *rig, cl_mem frame)
+{
+  const PxlShape *shape = &rig->frame.shape;
+  PxlInputs inputs = { .frame = {
+                           frame, { 0 }, { pxl_shape_row_bytes (shape) } } };
+  PxlOutput output = { rig->target.mem, POINTS_OFFSET_BYTES, rig->plan.cap };
+  const size_t size[] = { shape->width, shape->height };
+  const cl_uint zero = 0;
+
+  if (!rig->atomic_kernel) {
+    MUST (pxl_passes_enqueue (
+        rig->passes, &rig->plan, &inputs, &output, NULL, &error));
+    return;
+  }
+  MUST (CL_CALL (&error, clSetKernelArg, rig->atomic_kernel, 0, sizeof (cl_mem),
+            &frame) &&
+      CL_CALL (&error, clEnqueueFillBuffer, rig->queue, output.mem, &zero,
+          sizeof zero, 0, sizeof zero, 0, NULL, NULL) &&
+      CL_CALL (&error, clEnqueueNDRangeKernel, rig->queue, rig->atomic_kernel,
+          2, NULL, size, NULL, 0, NULL, NULL));
+}
+
+static guint
+kernel_batch (gpointer data)
+{
+  Rig *rig = data;
+  guint n = (guint) case_int (rig->job, "batch", 500);
+
+  for (guint i = 0; i < n; i++)
+    enqueue_frame (rig, rig->on_device->pdata[i % rig->on_device->len]);
+  MUST (CL_CALL (&error, clFinish, rig->queue));
+  return n;
+}
+
+static void
+check_kernels (Rig *rig)
+{
+  g_autofree guint8 *list = g_malloc (rig->target.bytes);
+
+  for (guint i = 0; i < rig->job->n_frames; i++) {
+    enqueue_frame (rig, rig->on_device->pdata[i]);
+    MUST (CL_CALL (&error, clEnqueueReadBuffer, rig->queue, rig->target.mem,
+        CL_TRUE, 0, rig->target.bytes, list, 0, NULL, NULL));
+    case_check (rig->job, i,
+        checksum_points (
+            (gpointer) (list + POINTS_OFFSET_BYTES), *(guint32 *) list));
+  }
+}
+
+static void
+build_atomic_kernel (Rig *rig, PxlDevice *device)
+{
+  cl_program program;
+
+  MUST (CL_MAKE (&error, program, clCreateProgramWithSource, device->context, 1,
+            &atomic_source, NULL) &&
+      CL_CALL (&error, clBuildProgram, program, 0, NULL, "", NULL, NULL) &&
+      CL_MAKE (&error, rig->atomic_kernel, clCreateKernel, program, "each") &&
+      CL_CALL (&error, clSetKernelArg, rig->atomic_kernel, 1, sizeof (cl_mem),
+          &rig->target.mem) &&
+      CL_CALL (&error, clSetKernelArg, rig->atomic_kernel, 2, sizeof (cl_uint),
+          &rig->frame.shape.width));
+  CL_CLEAR (program, clReleaseProgram);
+}
+
+static void
+release_frame (gpointer frame)
+{
+  CL_CLEAR (frame, clReleaseMemObject);
+}
+
+/* RGB that is on the device already, and a list that stays there. */
+void
+bench_kernels (const Case *job)
+{
+  const PxlFormat rgb = { { PXL_PACKING_SAMPLES, 1, 3, 0, 0, 255 }, TRUE, FALSE,
+    1, { 0 }, { 0, 1, 2 } };
+  const gchar *method = case_string (job, "method");
+  PxlSettings settings = { .threshold = 200,
+    .max_points = PXL_MAX_POINTS,
+    .method = g_str_equal (method, "ordered") ? PXL_METHOD_ORDERED
+                                              : PXL_METHOD_APPEND };
+  g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func (release_frame);
+  Rig rig;
+  PxlDevice *device = open_rig (&rig, job);
+
+  if (!device)
+    return;
+  rig.on_device = frames;
+  rig.frame.shape = (PxlShape){ rgb, (guint) case_int (job, "width", 0),
+    (guint) case_int (job, "height", 0) };
+  rig.plan = pxl_plan_make (&rig.frame, &settings, FALSE);
+  rig.passes =
+      pxl_passes_new (device, rig.queue, (guint) case_int (job, "group", 0));
+  MUST (pxl_buffer_fit (&rig.target, device,
+      POINTS_OFFSET_BYTES + rig.plan.cap * sizeof (GstPixelListPoint), &error));
+  for (guint i = 0; i < job->n_buffers; i++) {
+    cl_mem frame;
+
+    MUST (CL_MAKE (&error, frame, clCreateBuffer, device->context,
+        CL_MEM_COPY_HOST_PTR, job->frame_bytes,
+        (gpointer) case_frame (job, i)));
+    g_ptr_array_add (frames, frame);
+  }
+  if (g_str_equal (method, "atomic"))
+    build_atomic_kernel (&rig, device);
+  check_kernels (&rig);
+  time_batches (job, kernel_batch, &rig);
+  CL_CLEAR (rig.atomic_kernel, clReleaseKernel);
+  pxl_passes_free (rig.passes);
+  pxl_buffer_clear (&rig.target);
+}

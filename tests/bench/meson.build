@@ -1,0 +1,4 @@
+bench = executable('pixellist-bench', 'bare.c', 'main.c', 'pipeline.c',
+  dependencies: [engine_dep, pixellist_dep, gst_app_dep, reference_dep],
+  override_options: ['optimization=3'],
+)

@@ -1,0 +1,102 @@
+"""The figures of a run as tables, ratios against the targets, and a chart."""
+
+import importlib
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+
+# A scene, the slower contender, the faster one, and the bounds on their ratio.
+TARGETS: list[tuple[str, str, str, float, float]] = [
+    *((f"RGB 1080p {lit}", "OpenCV", "cpu", 5, 0) for lit in ("0.01%", "1%")),
+    *((f"GRAY8 1080p {lit}", "numpy", "cpu", 2, 0) for lit in ("0.01%", "1%")),
+    *((f"{kind} 1080p 0.01%", "cpu", "read", 0, 1.3) for kind in ("RGB", "GRAY8")),
+    *((f"{kind} 1080p 50%", "OpenCV", "cpu", 2, 0) for kind in ("RGB", "GRAY8")),
+    ("GRAY8 1080p 0.1%", "OpenCV previous", "cpu previous", 3, 0),
+    ("bits 8MB 0.01%", "numpy", "cpu", 10, 0),
+    ("GRAY8 1080p spots", "OpenCV blobs", "cpu blobs", 10, 0),
+    ("a million points", "Python array", "one copy", 0, 2),
+    ("RGB 1080p 0.1%", "gpu ordered", "gpu append", 0, 1.1),
+    *(
+        ("RGB 1080p 0.1%", f"gpu {mode}", "gpu append", 0, 1.5)
+        for mode in "strongest,no cap,luma,previous,signed,fixed,region,mask,otsu,sigma,peaks".split(",")
+    ),
+    *(
+        (f"RGB {size} 0.1%", *target)
+        for size in ("1080p", "4K")
+        for target in (
+            ("gpu", "upload", 0, 1.15),
+            ("PyTorch pinned", "gpu", 1.5, 0),
+            ("OpenCV", "gpu", 20, 0),
+            ("gpu recycled", "upload", 0, 1.3),
+            ("PyTorch pageable", "gpu recycled", 5, 0),
+            ("gpu once", "upload pageable", 0, 1.1),
+            ("gpu once, 1 thread", "upload pageable", 0, 1.1),
+        )
+    ),
+    ("RGB 1080p 0.1%", "upload", "gpu 8 streams", 0.9, 0),
+    *((f"H.264 x{n}", "decode", "decode, gpu", 0.95, 0) for n in (1, 8)),
+    ("RGB 1080p 0.1%", "kernels CUB", "kernels append", 2, 0),
+    ("RGB 4K 0.1%", "kernels CUB", "kernels append", 3, 0),
+    ("RGB 1080p 0.1%", "kernels CUB", "kernels ordered", 1.4, 0),
+    ("RGB 4K 0.1%", "kernels CUB", "kernels ordered", 2.2, 0),
+    *(
+        (f"RGB {size} 50%", "kernels CUB", f"kernels {method}", 1, 0)
+        for size in ("1080p", "4K")
+        for method in ("append", "ordered")
+    ),
+]
+
+
+def times_of(rows: list[Row]) -> dict[tuple[str, str], float]:
+    return {(row["scene"], row["who"]): row["us"] for row in rows if "us" in row}
+
+
+def print_table(rows: list[Row]) -> None:
+    print("Microseconds a frame. Rows named 'kernels' leave out upload and read-back.")
+    for scene in dict.fromkeys(row["scene"] for row in rows):
+        cells = (
+            f"{row['who']} {row['us']:.1f}" + (f" (p99 {row['p99_us']:.0f})" if "p99_us" in row else "")
+            for row in rows
+            if row["scene"] == scene and "us" in row
+        )
+        print(f"{scene:22}| " + " | ".join(cells))
+    for reason in sorted({f"{row['who']}: {row['skipped']}" for row in rows if "skipped" in row}):
+        print("Skipped", reason)
+    print("Devices:", ", ".join(sorted({row["device"] for row in rows if "device" in row})))
+
+
+def print_ratios(rows: list[Row]) -> None:
+    times = times_of(rows)
+    for scene, slower, faster, least, most in TARGETS:
+        if (scene, slower) in times and (scene, faster) in times:
+            ratio = times[scene, slower] / times[scene, faster]
+            verdict = "met" if (ratio <= most if most else ratio >= least) else "MISSED"
+            bound = f"<= {most}" if most else f">= {least}"
+            print(f"{scene:18} {slower + ' / ' + faster:38} {ratio:6.2f} {bound:8} {verdict}")
+    growth = [row for row in rows if row["who"] == "cpu growth"]
+    if len(growth) == 2:
+        time, heap = (growth[1][key] / growth[0][key] for key in ("us", "heap_kib"))
+        print(f"Ten times the pixels: {time:.1f} times the time, {heap:.1f} times the heap")
+
+
+def draw_chart(rows: list[Row], path: Path) -> None:
+    names = {
+        "upload": "bare upload (ceiling)",
+        "gpu": "pixellist, GPU",
+        "PyTorch pinned": "PyTorch, pinned",
+        "CuPy pinned": "CuPy, pinned",
+        "cpu": "pixellist, one CPU thread",
+        "OpenCV": "OpenCV, one thread",
+        "numpy": "numpy",
+    }
+    times = times_of(rows)
+    bars = {name: times[key] for who, name in names.items() if (key := ("RGB 1080p 0.1%", who)) in times}
+    figure = importlib.import_module("matplotlib.figure").Figure((7, 2.8), layout="tight")
+    axes = figure.subplots()
+    colours = ["#1a7f37" if name.startswith("pixellist") else "#8c959f" for name in bars]
+    axes.bar_label(axes.barh(list(bars), list(bars.values()), color=colours), fmt=" %.0f")
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_xlabel("µs from frame to list on the host (1080p RGB, 0.1% lit)")
+    figure.savefig(path, dpi=110)

@@ -1,0 +1,240 @@
+"""The benchmark. Start it with tools/bench, which builds first.
+
+Every contender's answer is checked before it is timed.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Optional
+
+import modes
+import peers
+import report
+from scenes import N_FRAMES, Scene
+
+
+class Helper:
+    """The C half, which measures one case for each line that it is sent."""
+
+    def __init__(self, program: str, **environment: str) -> None:
+        self.process = subprocess.Popen(
+            [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+            env=os.environ | environment,
+        )
+
+    def ask(self, kind: str, **options: object) -> report.Row:
+        assert self.process.stdin and self.process.stdout
+        fields = "".join(f',{name}=(string)"{value}"' for name, value in options.items())
+        print(f"{kind}{fields};", file=self.process.stdin, flush=True)
+        reply: report.Row = json.loads(self.process.stdout.readline())
+        return reply
+
+
+class Run:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options, self.folder = options, folder
+        self.helper = Helper(options.helper)
+        self.rows: list[report.Row] = []
+        self.use("GRAY8", "small", "1%")
+        self.has_gpu = "skipped" not in self.measure("upload")
+        self.rows.clear()
+
+    def use(self, format: str, size: str, content: str) -> None:
+        self.scene = Scene(format, self.options.size or size, content)
+        self.scene.save(self.folder / "scene.raw")
+        self.expected: dict[modes.Rule, str] = {}
+
+    def note(self, who: str, figures: report.Row, scene: Optional[str] = None) -> report.Row:
+        self.rows.append({"scene": scene or str(self.scene), "who": who} | figures)
+        return figures
+
+    def measure(
+        self, kind: str, who: str = "", rule: modes.Rule = modes.plain, **options: object
+    ) -> report.Row:
+        if rule not in self.expected:
+            self.expected[rule] = " ".join(str(rule(self.scene, i)) for i in range(N_FRAMES))
+        options |= {"scene": self.folder / "scene.raw", "expect": self.expected[rule]}
+        options |= {"ms": int(self.options.seconds * 1e3), "any_device": int(self.options.any_device)}
+        return self.note(who or kind, self.helper.ask(kind, **options))
+
+    def ours(self, who: str, settings: str = "", rule: modes.Rule = modes.plain, **options: Any) -> None:
+        on_gpu = who.startswith("gpu")
+        if on_gpu and not self.has_gpu:
+            self.note("gpu", {"skipped": "no OpenCL GPU"})
+            return
+        cap = max(65536, *(int(self.scene.lit(i).sum()) for i in range(N_FRAMES)))
+        own, link, rest = settings.partition("!")
+        words = f"threshold={self.scene.threshold} max-points={cap} "
+        words += f"backend=opencl {own}" if on_gpu else f"backend=cpu n-threads=1 {own}"
+        # A property may be named once only, so the last mention wins.
+        settings = " ".join({word.split("=")[0]: word for word in words.split()}.values())
+        settings += f" {link}{rest}"
+        options.setdefault("memory", "pool" if on_gpu else "recycled")
+        figures = self.measure("pipeline", who, rule, caps=self.scene.caps, settings=settings, **options)
+        path = options["memory"].replace("once", "copy") if on_gpu else "in-place"
+        assert figures["path"] == path, f"{who} took the path {figures['path']}"
+
+    def peer(self, who: str, peer: Callable[..., float], *arguments: object) -> bool:
+        try:
+            self.note(who, {"us": peer(self.scene, self.options.seconds, *arguments)})
+        except ImportError as error:
+            self.note(who, {"skipped": str(error)})
+        return "us" in self.rows[-1]
+
+
+def scenes(run: Run) -> None:
+    for size in ("1080p", "4K"):
+        for format in ("RGB", "GRAY8", "NV12", "GRAY16_LE"):
+            for content in ("0.01%", "1%", "50%", "spots"):
+                run.use(format, size, content)
+                if format != "NV12" and content == "0.01%":
+                    run.measure("read")
+                run.ours("gpu")
+                run.ours("cpu")
+                run.peer("OpenCV", peers.opencv)
+                run.peer("numpy", peers.numpy)
+
+
+def cpu(run: Run) -> None:
+    """The cases that have a target, and each instruction set."""
+    for format in ("RGB", "GRAY8"):
+        for content in ("0.01%", "1%", "50%"):
+            run.use(format, "1080p", content)
+            run.measure("read")
+            run.ours("cpu")
+            for index in range(1, 3 if run.rows[-1]["device"] == "avx512" else 1):
+                run.ours(f"cpu {('', 'avx2', 'sse2')[index]}", f"device={index}")
+            run.ours("cpu threads", "n-threads=0")
+            run.peer("OpenCV", peers.opencv)
+            run.peer("numpy", peers.numpy)
+    for size in ("1080p", "10x"):
+        run.use("RGB", size, "1%")
+        run.ours("cpu growth", "max-points=-1")
+
+
+def options(run: Run) -> None:
+    run.use("RGB", "1080p", "0.1%")
+    for name, (settings, rule) in modes.all_modes(run.scene, run.folder).items():
+        run.ours(f"gpu {name}", settings, rule)
+        run.ours(f"cpu {name}", settings, rule)
+    run.use("GRAY8", "1080p", "0.1%")
+    run.ours("cpu previous", "reference=previous threshold=150", modes.previous)
+    run.peer("OpenCV previous", peers.opencv_difference)
+    run.use("bits", "8MB", "0.01%")
+    run.ours("gpu")
+    run.ours("cpu")
+    run.peer("numpy", peers.numpy)
+    run.use("GRAY8", "1080p", "spots")
+    if run.peer("OpenCV blobs", peers.opencv_blobs):
+        for who in ("gpu blobs", "cpu blobs"):
+            run.ours(who, "! pixellistblobs", peers.blob_checksum)
+
+
+def gpu(run: Run) -> None:
+    for size in ("1080p", "4K"):
+        run.use("RGB", size, "0.1%")
+        run.measure("upload")
+        run.measure("upload", "upload pageable", memory="pageable")
+        run.ours("gpu")
+        run.ours("gpu recycled", memory="recycled")
+        run.ours("gpu once", memory="once")
+        run.ours("gpu once, 1 thread", "n-threads=1", memory="once")
+        if size == "1080p":
+            run.ours("gpu 8 streams", streams=8)
+        run.ours("cpu")
+        for who in ("gpu delay", "cpu delay"):
+            run.ours(who, delay=max(10, int(run.options.seconds * 3000)))
+        run.peer("PyTorch pinned", peers.pytorch, True)
+        run.peer("PyTorch pageable", peers.pytorch, False)
+        run.peer("CuPy pinned", peers.cupy)
+        run.peer("OpenCV", peers.opencv)
+        run.peer("numpy", peers.numpy)
+
+
+def kernels(run: Run) -> None:
+    for size in ("1080p", "4K"):
+        for content in ("0.1%", "50%"):
+            run.use("RGB", size, content)
+            shape = {"width": run.scene.width, "height": run.scene.height}
+            for method in ("append", "ordered", "atomic"):
+                batch = 2 if run.options.any_device else 500
+                run.measure("kernels", f"kernels {method}", modes.plain, method=method, batch=batch, **shape)
+            run.peer("kernels CUB", peers.cub, run.options.cache or run.folder)
+
+
+def decode(run: Run) -> None:
+    if not run.options.clip:
+        run.note("decode", {"skipped": "give --clip, on a build with CUDA"})
+        return
+    source = f"multifilesrc location={run.options.clip} loop=true num-buffers=8 ! h264parse ! nvh264dec"
+    on_gpu, sink = "video/x-raw(memory:CUDAMemory)", "appsink name=sink sync=false max-buffers=2"
+    ours = "pixellist name=list threshold=200"
+    right = run.helper.ask("launch", line=f"{source} ! video/x-raw ! {ours} backend=cpu ! {sink}")
+    for streams in (1, 8):
+        scene = f"H.264 x{streams}"
+        run.note("decode", run.helper.ask("launch", line=f"{source} ! {on_gpu} ! {sink}", streams=streams), scene)
+        figures = run.helper.ask("launch", line=f"{source} ! {on_gpu} ! {ours} ! {sink}", streams=streams)
+        assert figures["checksum"] == right["checksum"] and figures["path"] == "cuda-shared", figures
+        run.note("decode, gpu", figures, scene)
+
+
+def start(run: Run) -> None:
+    """From a launch line to the first frame, in a new process."""
+    line = "videotestsrc num-buffers=1 ! video/x-raw,format=RGB,width=1920,height=1080 ! pixellist name=list"
+    caches = dict.fromkeys(("CUDA_CACHE_PATH", "XDG_CACHE_HOME", "POCL_CACHE_DIR"), str(run.folder))
+    for who in ("cpu", "opencl, first ever", "opencl")[: 3 if run.has_gpu else 1]:
+        helper = Helper(run.options.helper, **caches)
+        figures = helper.ask("launch", line=f"{line} backend={who.split(',')[0]} ! appsink name=sink")
+        helper.process.communicate()
+        run.note(who, {"us": figures["start_us"]}, "start-up")
+
+
+def python(run: Run) -> None:
+    script = Path(__file__).with_name("python_access.py")
+    child = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    if child.returncode != 0:
+        run.note("Python", {"skipped": child.stderr.splitlines()[-1]})
+    for who, figure in zip(("Python array", "one copy"), child.stdout.split()):
+        run.note(who, {"us": float(figure)}, "a million points")
+
+
+SUITES = {suite.__name__: suite for suite in (gpu, kernels, decode, options, cpu, scenes, start, python)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)} (default: all)")
+    parser.add_argument("--helper", required=True, help="the pixellist-bench program")
+    parser.add_argument("--seconds", type=float, default=0.3, help="to time each case for")
+    parser.add_argument("--json", type=Path, help="write every figure here")
+    parser.add_argument("--chart", type=Path, help="draw the headline figures here")
+    parser.add_argument("--clip", type=Path, help="an H.264 byte stream for nvh264dec")
+    parser.add_argument("--cache", type=Path, help="a folder to keep the CUB build in")
+    parser.add_argument("--size", choices=["small"], help="small frames, to try the benchmark")
+    parser.add_argument("--any-device", action="store_true", help="let any OpenCL device be the GPU")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"no suite is named {', '.join(unknown)}")
+
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(arguments, Path(folder))
+        try:
+            for name in arguments.suites or SUITES:
+                SUITES[name](run)
+        finally:
+            report.print_table(run.rows)
+            report.print_ratios(run.rows)
+            if arguments.json:
+                arguments.json.write_text(json.dumps(run.rows, indent=1))
+    if arguments.chart:
+        report.draw_chart(run.rows, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()
