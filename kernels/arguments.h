@@ -8,6 +8,9 @@
 /* The kernels that work on a histogram are one group of at most this size. */
 #define PXL_SOLO_ITEMS 256
 
+#define PXL_MAX_RUNS 2048
+#define PXL_RECIPROCAL_BITS 40
+
 /* A PxlImage within one buffer. */
 typedef struct
 {
@@ -19,6 +22,8 @@ typedef struct
 typedef struct
 {
   gint64 sigma;
+  /* Divides any word's index by the region's row_words exactly. */
+  guint64 row_reciprocal;
   PxlPlacement frame, reference;
   PxlRegion region;
   guint32 shift, max;
@@ -41,13 +46,18 @@ typedef struct
   gint32 threshold;
 } PxlHeader;
 
-/* Passed from kernel to kernel. The two counters are 0 between frames. */
+/* Passed from kernel to kernel. One buffer, because each costs a launch time.
+ */
 typedef struct
 {
-  guint32 appended, groups_done;
+  /* The points appended in the low half, and in the high half the groups that
+   * have done so. 0 between frames. */
+  guint64 counter;
   gint32 threshold;
   guint32 total_before_cut;
   PxlCut cut;
+  /* For each run: its points, and those of them that are at the cut-off. */
+  guint32 counts[PXL_MAX_RUNS], ties[PXL_MAX_RUNS];
 } PxlState;
 
 #endif

@@ -1,4 +1,4 @@
-/* The frame as every kernel sees it, and the selection of one word of pixels.
+/* The frame as every kernel sees it, and the selection of a batch of pixels.
  *
  * Build constants: GROUP (the work-group size), PLANAR, and the fields of
  * PxlRule: PACKING, SAMPLE_BYTES, STEP_BYTES, BIG_ENDIAN_SAMPLES, OFFSET_0 to
@@ -15,7 +15,9 @@
 
 #define FRAME_VIEW make_view (&numbers, frame, reference)
 
-/* 16 pixels are STEP_BYTES loads of 16 bytes from each plane. */
+/* 16 pixels are STEP_BYTES loads of 16 bytes from each plane. Neighbouring
+ * items take neighbouring batches: whole words each would spread a load too
+ * wide. */
 #define BATCH 16
 #define PLANES (PLANAR ? 3 : 1)
 
@@ -59,12 +61,13 @@ make_view (const PxlNumbers *numbers, global const uchar *frame,
   return view;
 }
 
-/* The first pixel of the region's word @index. */
+/* The first pixel of the region's word @index, or past the end of its last. */
 PXL_INLINE uint2
 word_origin (const PxlNumbers *numbers, uint index)
 {
-  uint row = index / numbers->region.row_words;
-  uint column = index - row * numbers->region.row_words;
+  uint word = min (index, numbers->n_words - 1);
+  uint row = (uint) (word * numbers->row_reciprocal >> PXL_RECIPROCAL_BITS);
+  uint column = word - row * numbers->region.row_words;
 
   return (uint2) ((numbers->region.first_word + column) * PXL_WORD_PIXELS,
       numbers->region.top + row);
@@ -128,29 +131,44 @@ unpack (const PxlRule *rule, const Batch *batch, uint pixel, int *components)
   }
 }
 
+/* No value exceeds the OR of its components, which costs a tenth of the values.
+ */
+PXL_INLINE int
+upper_bound (const PxlRule *rule, const Batch *batch)
+{
+  uint all = 0;
+
+  PXL_UNROLL
+  for (uint i = 0; i < 3 * BATCH; i++) {
+    uint byte = i / 3 * STEP_BYTES + rule->offset_bytes[i % 3];
+
+    all |= batch->part[PLANAR ? i % 3 : 0][byte / 4] &
+        (SAMPLE_BYTES == 1 ? 0xffu : 0xffffu) << byte % 4 * 8;
+  }
+  all |= all >> 16;
+  return pxl_decode (&rule->layout, SAMPLE_BYTES == 1 ? all | all >> 8 : all);
+}
+
 PXL_INLINE uint
 test_with_wide_loads (const PxlView *view, PxlRange range, uint2 at)
 {
+  Batch frame, reference;
   uint bits = 0;
 
+  load_batch (&view->rule, &view->frame, at.x, at.y, &frame);
+  if (DIFFERENCE != PXL_DIFFERENCE_NONE)
+    load_batch (&view->rule, &view->reference, at.x, at.y, &reference);
+  else if (upper_bound (&view->rule, &frame) < range.low)
+    return 0;
   PXL_UNROLL
-  for (uint first = 0; first < PXL_WORD_PIXELS; first += BATCH) {
-    Batch frame, reference;
+  for (uint i = 0; i < BATCH; i++) {
+    int now[3], then[3] = { 0, 0, 0 };
 
-    load_batch (&view->rule, &view->frame, at.x + first, at.y, &frame);
+    unpack (&view->rule, &frame, i, now);
     if (DIFFERENCE != PXL_DIFFERENCE_NONE)
-      load_batch (
-          &view->rule, &view->reference, at.x + first, at.y, &reference);
-    PXL_UNROLL
-    for (uint i = 0; i < BATCH; i++) {
-      int now[3], then[3] = { 0, 0, 0 };
-
-      unpack (&view->rule, &frame, i, now);
-      if (DIFFERENCE != PXL_DIFFERENCE_NONE)
-        unpack (&view->rule, &reference, i, then);
-      if (pxl_in_range (range, pxl_value (&view->rule, now, then)))
-        bits |= 1u << (first + i);
-    }
+      unpack (&view->rule, &reference, i, then);
+    if (pxl_in_range (range, pxl_value (&view->rule, now, then)))
+      bits |= 1u << i;
   }
   return bits;
 }
@@ -160,36 +178,36 @@ read_bit_mask (const PxlView *view, uint2 at, uint pixels)
 {
   global const uchar *from =
       pxl_address (&view->rule, &view->frame, 0, at.x / 8, at.y);
-  uint bytes = 0;
 
-  if (pixels == PXL_WORD_PIXELS && (size_t) from % 4 == 0)
-    bytes = *(global const uint *) from;
-  else
-    for (uint i = 0; 8 * i < pixels; i++)
-      bytes |= (uint) from[i] << 8 * i;
-  return pxl_word_from_bits (view->rule.layout.packing, bytes);
+  return pxl_word_from_bits (view->rule.layout.packing,
+      (pixels > 0 ? from[0] : 0u) | (pixels > 8 ? from[1] : 0u) << 8);
 }
 
-/* The selected pixels of the word at @at. Reads nothing past the region. */
-PXL_INLINE uint
-select_word (const PxlNumbers *numbers, const PxlView *view,
-    global const uint *mask, int threshold, uint2 at)
+/* The selected pixels of the region's batch @index, which is half of a word.
+ * Reads nothing past the region. */
+PXL_INLINE ushort
+select_batch (const PxlNumbers *numbers, const PxlView *view,
+    global const uint *mask, int threshold, uint index)
 {
-  uint open = pxl_open_bits (&numbers->region, mask, at.x, at.y);
-  uint pixels = min (numbers->region.right - at.x, PXL_WORD_PIXELS);
+  uint2 word = word_origin (numbers, index / 2);
+  uint2 at = (uint2) (word.x + index % 2 * BATCH, word.y);
+  uint open =
+      pxl_open_bits (&numbers->region, mask, word.x, word.y) >> (at.x - word.x);
+  uint pixels = min (sub_sat (numbers->region.right, at.x), (uint) BATCH);
   PxlRange range = pxl_range (
       (PxlCompare) numbers->compare, threshold, numbers->threshold_high);
   uint bits = 0;
 
   if (PACKING != PXL_PACKING_SAMPLES)
-    return read_bit_mask (view, at, pixels) & open;
+    return (ushort) (read_bit_mask (view, at, pixels) & open);
 
-  if (pixels == PXL_WORD_PIXELS && is_aligned (&view->rule, &view->frame, at) &&
+  if (pixels == BATCH && is_aligned (&view->rule, &view->frame, at) &&
       (view->rule.difference == PXL_DIFFERENCE_NONE ||
           is_aligned (&view->rule, &view->reference, at)))
     bits = test_with_wide_loads (view, range, at);
   else
+#pragma unroll 1
     for (uint i = 0; i < pixels; i++)
       bits |= pxl_in_range (range, pxl_value_at (view, at.x + i, at.y)) << i;
-  return (bits ^ range.invert) & open;
+  return (ushort) ((bits ^ range.invert) & open);
 }

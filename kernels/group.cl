@@ -84,7 +84,15 @@ sum_earlier_runs (local uint *sum, global const uint *counts)
 {
   uint part = 0;
 
-  for (uint i = (uint) get_local_id (0); i < get_group_id (0); i += GROUP)
-    part += counts[i];
+  /* Four loads at a time, none of which waits for another. */
+  for (uint first = (uint) get_local_id (0); first < get_group_id (0);
+       first += 4 * GROUP) {
+    PXL_UNROLL
+    for (uint i = 0; i < 4; i++) {
+      uint run = min (first + i * GROUP, (uint) get_group_id (0));
+
+      part += counts[run] & (run < get_group_id (0) ? ~0u : 0u);
+    }
+  }
   return group_sum (sum, part);
 }

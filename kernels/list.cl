@@ -1,12 +1,16 @@
 /* Writes a tile, one word for each item of a group, into the list. */
 
+#define DENSE_BATCH 8
+
+/* A word's parts, in a vector so that one load fetches them: its pixels, the
+ * place of its first point among the tile's, and x | y << 16 as in a point. */
+#define BITS x
+#define RANK y
+#define ORIGIN z
+
 typedef struct
 {
-  uint bits[GROUP];
-  /* The place of the word's first point among the tile's. */
-  uint rank[GROUP];
-  /* x | y << 16, as in a point. */
-  uint origin[GROUP];
+  uint4 words[GROUP];
 } Tile;
 
 PXL_INLINE void
@@ -23,22 +27,13 @@ write_header (
 PXL_INLINE void
 put_word (local Tile *tile, uint bits, uint rank, uint2 at)
 {
-  uint item = (uint) get_local_id (0);
-
-  tile->bits[item] = bits;
-  tile->rank[item] = rank;
-  tile->origin[item] = at.x | at.y << 16;
+  tile->words[get_local_id (0)] = (uint4) (bits, rank, at.x | at.y << 16, 0);
 }
 
-PXL_INLINE void
-write_point (const PxlNumbers *numbers, const PxlView *view, global uchar *list,
-    uint index, uint xy)
+PXL_INLINE uint2
+make_point (const PxlView *view, uint xy)
 {
-  global uint2 *points = (global uint2 *) (list + numbers->points_offset_bytes);
-
-  if (index < numbers->room)
-    points[index] =
-        (uint2) (xy, (uint) pxl_value_at (view, xy & 0xffff, xy >> 16));
+  return (uint2) (xy, (uint) pxl_value_at (view, xy & 0xffff, xy >> 16));
 }
 
 /* Puts the tile's @count points at @base. A barrier must follow put_word(). */
@@ -46,29 +41,41 @@ PXL_INLINE void
 write_tile (const PxlNumbers *numbers, const PxlView *view,
     local const Tile *tile, uint count, uint base, global uchar *list)
 {
+  global uint2 *points = (global uint2 *) (list + numbers->points_offset_bytes);
   uint item = (uint) get_local_id (0);
 
   if (base >= numbers->room)
     return;
   if (count <= 2 * GROUP) {
-    uint index = base + tile->rank[item];
+    uint4 word = tile->words[item];
 
-    for (uint bits = tile->bits[item]; bits; bits &= bits - 1)
-      write_point (numbers, view, list, index++,
-          tile->origin[item] + pxl_lowest_bit (bits));
+    for (word.RANK += base; word.BITS && word.RANK < numbers->room;
+         word.BITS &= word.BITS - 1)
+      points[word.RANK++] =
+          make_point (view, word.ORIGIN + pxl_lowest_bit (word.BITS));
     return;
   }
   /* In a dense tile neighbouring items take neighbouring pixels, so that their
-   * reads and writes coalesce. */
-#pragma unroll 8
-  for (uint step = 0; step < PXL_WORD_PIXELS; step++) {
-    uint word = (step * GROUP + item) / PXL_WORD_PIXELS;
-    uint bit = (step * GROUP + item) % PXL_WORD_PIXELS;
-    uint bits = tile->bits[word];
+   * reads and writes coalesce. A pixel that is not selected reads its word's
+   * first instead: without a branch, a batch of loads is in flight at once. */
+  for (uint first = 0; first < PXL_WORD_PIXELS; first += DENSE_BATCH) {
+    uint2 found[DENSE_BATCH];
+    uint places[DENSE_BATCH];
 
-    if (bits >> bit & 1)
-      write_point (numbers, view, list,
-          base + tile->rank[word] + popcount (bits & ~(~0u << bit)),
-          tile->origin[word] + bit);
+    PXL_UNROLL
+    for (uint i = 0; i < DENSE_BATCH; i++) {
+      uint pixel = (first + i) * GROUP + item, bit = pixel % PXL_WORD_PIXELS;
+      uint4 word = tile->words[pixel / PXL_WORD_PIXELS];
+      bool selected = word.BITS & 1u << bit;
+
+      found[i] = make_point (view, word.ORIGIN + (selected ? bit : 0));
+      places[i] = selected
+          ? base + word.RANK + popcount (word.BITS & ~(~0u << bit))
+          : UINT_MAX;
+    }
+    PXL_UNROLL
+    for (uint i = 0; i < DENSE_BATCH; i++)
+      if (places[i] < numbers->room)
+        points[places[i]] = found[i];
   }
 }

@@ -1,28 +1,29 @@
 /* Row-by-row compaction, one group for each run: mark, then any kernels that
- * thin the words out, then scatter. Each leaves @counts true for its words. */
+ * thin the words out, then scatter. Each leaves the state's counts true for its
+ * words. */
 
 KERNEL (GROUP)
-mark (FRAME_ARGUMENTS, global uint *restrict words, global uint *counts)
+mark (FRAME_ARGUMENTS, global ushort *restrict batches)
 {
   local uint sum;
   PxlView view = FRAME_VIEW;
   int threshold = threshold_in_use (&numbers, state);
   uint count = 0;
 
-  for (uint i = run_start (&numbers) + (uint) get_local_id (0);
-       i < run_end (&numbers); i += GROUP) {
-    uint bits = select_word (
-        &numbers, &view, mask, threshold, word_origin (&numbers, i));
+#pragma unroll 1
+  for (uint i = 2 * run_start (&numbers) + (uint) get_local_id (0);
+       i < 2 * run_end (&numbers); i += GROUP) {
+    uint bits = select_batch (&numbers, &view, mask, threshold, i);
 
-    words[i] = bits;
+    batches[i] = (ushort) bits;
     count += popcount (bits);
   }
-  leave_run_count (&sum, count, counts);
+  leave_run_count (&sum, count, state->counts);
 }
 
 KERNEL (GROUP)
 keep_peaks (FRAME_ARGUMENTS, global const uint *restrict words,
-    global uint *restrict peaks, global uint *counts)
+    global uint *restrict peaks)
 {
   local uint sum;
   PxlView view = FRAME_VIEW;
@@ -38,12 +39,12 @@ keep_peaks (FRAME_ARGUMENTS, global const uint *restrict words,
     peaks[i] = bits;
     count += popcount (bits);
   }
-  leave_run_count (&sum, count, counts);
+  leave_run_count (&sum, count, state->counts);
 }
 
 KERNEL (GROUP)
 scatter (FRAME_ARGUMENTS, global const uint *restrict words,
-    global const uint *restrict counts, global uchar *restrict list)
+    global uchar *restrict list)
 {
   local Tile tile;
   local Scan scan;
@@ -51,8 +52,8 @@ scatter (FRAME_ARGUMENTS, global const uint *restrict words,
   PxlView view = FRAME_VIEW;
   uint index = run_start (&numbers) + (uint) get_local_id (0);
   uint bits = index < numbers.n_words ? words[index] : 0;
-  uint own = counts[get_group_id (0)];
-  uint base = sum_earlier_runs (&sum, counts);
+  uint own = state->counts[get_group_id (0)];
+  uint base = sum_earlier_runs (&sum, state->counts);
   uint end = min (base + own, numbers.room);
 
   if (get_global_id (0) == get_global_size (0) - 1)

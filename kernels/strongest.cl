@@ -45,7 +45,7 @@ split_word (const PxlNumbers *numbers, const PxlView *view, uint bits,
 }
 
 KERNEL (GROUP)
-count_ties (FRAME_ARGUMENTS, global const uint *words, global uint *ties)
+count_ties (FRAME_ARGUMENTS, global const uint *words)
 {
   local uint sum;
   PxlView view = FRAME_VIEW;
@@ -55,18 +55,17 @@ count_ties (FRAME_ARGUMENTS, global const uint *words, global uint *ties)
        i < run_end (&numbers); i += GROUP)
     count += popcount (
         split_word (&numbers, &view, words[i], i, state->cut.strength).y);
-  leave_run_count (&sum, count, ties);
+  leave_run_count (&sum, count, state->ties);
 }
 
 KERNEL (GROUP)
-keep_strongest (FRAME_ARGUMENTS, global uint *words, global const uint *ties,
-    global uint *counts)
+keep_strongest (FRAME_ARGUMENTS, global uint *words)
 {
   local Scan scan;
   local uint earlier, sum;
   PxlView view = FRAME_VIEW;
   PxlCut cut = state->cut;
-  uint base = sum_earlier_runs (&earlier, ties), kept = 0;
+  uint base = sum_earlier_runs (&earlier, state->ties), kept = 0;
 
   for (uint tile = run_start (&numbers); tile < run_end (&numbers);
        tile += GROUP) {
@@ -83,5 +82,5 @@ keep_strongest (FRAME_ARGUMENTS, global uint *words, global const uint *ties,
     base += count;
     barrier (CLK_LOCAL_MEM_FENCE);
   }
-  leave_run_count (&sum, kept, counts);
+  leave_run_count (&sum, kept, state->counts);
 }

@@ -36,7 +36,7 @@ struct PxlPasses
   PxlRule rule;
   gboolean planar;
   cl_kernel kernels[N_KERNELS];
-  PxlBuffer state, histogram, words, peaks, counts, ties;
+  PxlBuffer state, histogram, words, peaks;
 };
 
 /* One frame's launches. */
@@ -75,7 +75,7 @@ void
 pxl_passes_free (PxlPasses *self)
 {
   PxlBuffer *buffers[] = { &self->state, &self->histogram, &self->words,
-    &self->peaks, &self->counts, &self->ties };
+    &self->peaks };
 
   clear_kernels (self);
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
@@ -168,8 +168,6 @@ fit_scratch (PxlPasses *self, const PxlPlan *plan, GError **error)
   const PxlShape *shape = &plan->frame->shape;
   gsize words_bytes =
       sizeof (guint32) * pxl_shape_mask_row_words (shape) * shape->height;
-  gsize runs_bytes =
-      sizeof (guint32) * self->device->compute_units * RUNS_PER_UNIT;
   gboolean strongest = plan->method == PXL_METHOD_STRONGEST;
   PxlDevice *device = self->device;
 
@@ -178,11 +176,9 @@ fit_scratch (PxlPasses *self, const PxlPlan *plan, GError **error)
           fit_zeroed (self, &self->histogram,
               sizeof (guint32) * pxl_levels (&plan->rule), error)) &&
       ((plan->method == PXL_METHOD_APPEND && !plan->peak_radius) ||
-          (pxl_buffer_fit (&self->words, device, words_bytes, error) &&
-              pxl_buffer_fit (&self->counts, device, runs_bytes, error))) &&
+          pxl_buffer_fit (&self->words, device, words_bytes, error)) &&
       (!plan->peak_radius ||
-          pxl_buffer_fit (&self->peaks, device, words_bytes, error)) &&
-      (!strongest || pxl_buffer_fit (&self->ties, device, runs_bytes, error));
+          pxl_buffer_fit (&self->peaks, device, words_bytes, error));
 }
 
 static PxlPlacement
@@ -254,22 +250,21 @@ static gboolean
 compact_in_order (Sequence *sequence, cl_mem list, PxlFence **done)
 {
   PxlPasses *self = sequence->passes;
-  cl_mem words = self->words.mem, counts = self->counts.mem;
+  cl_mem words = self->words.mem;
 
-  if (!OVER_RUNS (MARK, words, counts))
+  if (!OVER_RUNS (MARK, words))
     return FALSE;
   if (sequence->numbers.peak_radius) {
-    if (!OVER_RUNS (KEEP_PEAKS, words, self->peaks.mem, counts))
+    if (!OVER_RUNS (KEEP_PEAKS, words, self->peaks.mem))
       return FALSE;
     words = self->peaks.mem;
   }
   if (sequence->numbers.strongest &&
-      !(choose (sequence, CHOOSE_CUT, words) &&
-          OVER_RUNS (COUNT_TIES, words, self->ties.mem) &&
-          OVER_RUNS (KEEP_STRONGEST, words, self->ties.mem, counts)))
+      !(choose (sequence, CHOOSE_CUT, words) && OVER_RUNS (COUNT_TIES, words) &&
+          OVER_RUNS (KEEP_STRONGEST, words)))
     return FALSE;
   return launch (
-      sequence, SCATTER, sequence->n_runs, BUFFERS (words, counts, list), done);
+      sequence, SCATTER, sequence->n_runs, BUFFERS (words, list), done);
 }
 
 static gsize
@@ -290,6 +285,7 @@ pxl_passes_enqueue (PxlPasses *self, const PxlPlan *plan,
     .error = error,
     .numbers = {
         .sigma = plan->sigma,
+        .row_reciprocal = ((guint64) 1 << PXL_RECIPROCAL_BITS) / MAX (plan->region.row_words, 1) + 1,
         .frame = place (plan, &inputs->frame),
         .reference = place (plan, &inputs->reference),
         .region = plan->region,
@@ -312,8 +308,8 @@ pxl_passes_enqueue (PxlPasses *self, const PxlPlan *plan,
   if (!use_rule (self, plan, error) || !fit_scratch (self, plan, error))
     return FALSE;
   n_tiles = divide_up (sequence.numbers.n_words, self->group_size);
-  run_tiles =
-      divide_up (n_tiles, (gsize) self->device->compute_units * RUNS_PER_UNIT);
+  run_tiles = divide_up (n_tiles,
+      CLAMP (self->device->compute_units * RUNS_PER_UNIT, 1, PXL_MAX_RUNS));
   sequence.n_runs = divide_up (n_tiles, run_tiles);
   sequence.numbers.run_words = (guint32) (run_tiles * self->group_size);
 
