@@ -33,6 +33,9 @@ if not get_option('cpu-engine-only')
   subdir('gst/pixellist')
   subdir('gst/plugin')
 endif
+if build_tests and not get_option('cpu-engine-only')
+  subdir('samples')
+endif
 if build_tests
   subdir('tests')
 endif

@@ -1,9 +1,37 @@
+# Suites: "cpu" and "opencl" by back end, "faults" under the OpenCL layer,
+# "python" for what is tested from Python.
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
     dependencies: [glib_dep, math_dep]),
   include_directories: 'support',
 )
+tap = {'protocol': 'tap', 'timeout': 900}
+
 subdir('engine')
-if not get_option('cpu-engine-only')
-  subdir('bench')
+if get_option('cpu-engine-only')
+  subdir_done()
 endif
+
+run_env = environment({
+  'GST_PLUGIN_PATH': plugin_dir + ':' + samples_dir,
+  'GST_REGISTRY': meson.project_build_root() / 'registry.bin',
+})
+if have_introspection
+  run_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'gst/pixellist')
+  run_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'gst/pixellist')
+  run_env.prepend('PYTHONPATH', meson.project_source_root() / 'python')
+endif
+meson.add_devenv(run_env)
+in_pipeline = tap + {'env': run_env, 'depends': [plugin] + samples}
+
+rig_deps = [reference_dep, pixellist_dep, gst_app_dep, gst_video_dep, math_dep]
+rig_dep = declare_dependency(
+  link_with: static_library('rig', 'support/rig.c', dependencies: rig_deps),
+  dependencies: rig_deps,
+)
+
+subdir('plugin')
+subdir('faults')
+subdir('bench')
+subdir('fuzz')
+subdir('python')

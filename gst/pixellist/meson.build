@@ -1,9 +1,10 @@
 # The public library: GStreamer only, no OpenCL and no engine.
 library_headers = files('pixellist.h', 'pixellist-meta.h', 'pixellist-result.h')
 library_sources = files('meta.c', 'result.c')
+serialize_source = files('serialize.c')
 
 pixellist_library = shared_library('gstpixellist-1.0',
-  library_sources, 'opencl.c', 'serialize.c',
+  library_sources, serialize_source, 'opencl.c',
   include_directories: root_include,
   dependencies: [gst_dep, gst_video_dep],
   gnu_symbol_visibility: 'hidden',

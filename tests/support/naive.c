@@ -206,7 +206,7 @@ naive_select (const Image *frame, const Image *reference, const Image *mask,
   return selected;
 }
 
-static int
+int
 by_position (const void *first, const void *second)
 {
   const NaivePoint *a = first, *b = second;

@@ -36,6 +36,9 @@ typedef struct
   gint32 value;
 } NaivePoint;
 
+/* For qsort(): row by row. */
+int by_position (const void *first, const void *second);
+
 /* What the product said. */
 typedef struct
 {

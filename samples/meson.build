@@ -1,0 +1,11 @@
+# Each sees only the public library.
+samples = [
+  executable('pixellist-demo', 'demo.c',
+    dependencies: [pixellist_dep, gst_app_dep, math_dep]),
+  executable('embed', 'embed.c', dependencies: [pixellist_dep, gst_app_dep]),
+  shared_module('gstpixellistinspect', 'inspect.c',
+    dependencies: [pixellist_dep, gst_base_dep]),
+  shared_module('gstpixellistsum', 'sum.c',
+    dependencies: [pixellist_dep, gst_base_dep, opencl_dep]),
+]
+samples_dir = meson.current_build_dir()

@@ -1,0 +1,188 @@
+/* What the element asks of OpenCL, counted by the layer; and following kernels.
+ */
+#include <CL/cl.h>
+
+#include "rig.h"
+#include "watch.h"
+
+static void
+the_steady_state_allocates_and_builds_nothing (const gchar *backend)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist name=list backend=opencl method=strongest");
+  Layer *layer = reset_layer ();
+
+  rig_set_caps (rig, "video/x-raw,format=NV12,width=64,height=64");
+  for (gint i = 0; layer && i < 60; i++) {
+    if (i == 30)
+      reset_layer ();
+    g_object_set (rig->list, "threshold", 100 + i, "max-points", 1 + i,
+        "peak-radius", i % 3, "roi-x", i % 5, "roi-y", 16, "roi-height", 8,
+        NULL);
+    rig_expect (rig, gray8_frame (64, 96, 1, 10, 20, 255), "10,20=255");
+  }
+  if (!layer)
+    return;
+  g_assert_cmpuint (count_calls (layer, "clCreateBuffer"), ==, 0);
+  g_assert_cmpuint (count_calls (layer, "clBuildProgram"), ==, 0);
+  g_assert_cmpuint (count_calls (layer, "clCreateKernel"), ==, 0);
+  /* The region's rows of the luma plane, and one read. */
+  g_assert_cmpuint (layer->bytes_written, ==, 30 * 8 * 64);
+  g_assert_cmpuint (count_calls (layer, "clEnqueueReadBuffer"), ==, 30);
+}
+
+static void
+the_read_back_follows_the_points_and_shrinks (const gchar *backend)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist name=list backend=opencl max-points=1000000");
+  g_autoptr (GstPixelListResult) flash = NULL;
+  GstBuffer *white;
+  GstPixelListOpenCL handles;
+  Layer *layer = reset_layer ();
+  size_t bytes;
+
+  if (!layer)
+    return;
+  rig_set_gray8 (rig, 1000, 1000);
+  for (guint i = 0; i < 10; i++)
+    rig_expect (rig, gray8_frame (1000, 1000, 1, 1, 2, 255), "1,2=255");
+  g_assert_cmpuint (layer->bytes_read, <, 10 * 4096);
+
+  rig_set (rig, "max-points=-1");
+  white = gray8_frame (1000, 1000, 0);
+  gst_buffer_memset (white, 0, 255, 1000000);
+  flash = rig_result (rig, white);
+  g_assert_cmpuint (gst_pixel_list_result_get_stored (flash), ==, 1000000);
+  for (guint i = 0; i < 20; i++) {
+    g_clear_pointer (&flash, gst_pixel_list_result_unref);
+    flash = rig_result (rig, gray8_frame (1000, 1000, 0));
+  }
+  g_assert_true (gst_pixel_list_result_get_opencl (flash, &handles));
+  clGetMemObjectInfo (handles.points, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+  g_assert_cmpuint (bytes, <=, 65536);
+}
+
+static void
+streams_share_a_context_and_its_programs (const gchar *backend)
+{
+  g_autoptr (Rig) first = rig_new ("pixellist backend=opencl");
+  g_autoptr (Rig) second = rig_new ("pixellist backend=opencl");
+  Layer *layer;
+
+  rig_set_gray8 (first, 8, 8);
+  rig_set_gray8 (second, 16, 4);
+  rig_expect (first, gray8_frame (8, 8, 0), "");
+  if (!(layer = reset_layer ()))
+    return;
+  rig_expect (second, gray8_frame (16, 4, 0), "");
+  g_assert_cmpuint (count_calls (layer, "clCreateContext"), ==, 0);
+  g_assert_cmpuint (count_calls (layer, "clBuildProgram"), ==, 0);
+}
+
+/* Walks back from the follower's kernel to the one that filled its list. */
+static void
+assert_no_read_between_the_kernels (Layer *layer)
+{
+  for (guint last = layer->calls->len, kernels = 0; kernels < 2;) {
+    const gchar *call = layer->calls->pdata[--last];
+
+    kernels += g_str_equal (call, "clEnqueueNDRangeKernel") ? 1 : 0;
+    if (kernels == 1) {
+      g_assert_cmpstr (call, !=, "clEnqueueReadBuffer");
+      g_assert_cmpstr (call, !=, "clEnqueueMapBuffer");
+    }
+  }
+}
+
+static void
+a_following_kernel_needs_no_read_back (const gchar *backend)
+{
+  const gsize lit[] = { 3, 0, 9000, 5000, 1, 0, 7 };
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl max-points=5000 ! "
+                                 "queue ! pixellistsum name=list");
+  Layer *layer = reset_layer ();
+
+  rig_set_gray8 (rig, 128, 128);
+  for (gsize i = 0; layer && i < 5 * G_N_ELEMENTS (lit); i++) {
+    GstBuffer *frame = gray8_frame (128, 128, 0);
+    gsize n = lit[i % G_N_ELEMENTS (lit)];
+    guint sum;
+
+    gst_buffer_memset (frame, 100, 200, n);
+    gst_pixel_list_result_unref (rig_result (rig, frame));
+    assert_no_read_between_the_kernels (layer);
+    g_object_get (rig->list, "sum", &sum, NULL);
+    g_assert_cmpuint (sum, ==, 200 * MIN (n, 5000));
+  }
+}
+
+/* Our reader is held up by an event, long after it has let go of its result. */
+static void
+a_list_is_not_recycled_under_its_reader (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl");
+  GstPixelListResult *result;
+  GstPixelListOpenCL list;
+  GstPixelListPoint point = { 0 };
+  cl_command_queue queue;
+  cl_event waits[2], read;
+
+  rig_set_gray8 (rig, 8, 8);
+  result = rig_result (rig, gray8_frame (8, 8, 1, 3, 4, 222));
+  g_assert_true (gst_pixel_list_result_get_opencl (result, &list));
+  queue = clCreateCommandQueue (list.context, list.device, 0, NULL);
+  waits[0] = list.ready;
+  waits[1] = clCreateUserEvent (list.context, NULL);
+  clEnqueueReadBuffer (
+      queue, list.points, CL_FALSE, 0, sizeof point, &point, 2, waits, &read);
+  g_assert_true (gst_pixel_list_result_add_opencl_reader (result, read, NULL));
+  gst_pixel_list_result_unref (result);
+
+  for (guint i = 0; i < 20; i++)
+    rig_expect (rig, gray8_frame (8, 8, 1, 7, 7, 255), "7,7=255");
+  clSetUserEventStatus (waits[1], CL_COMPLETE);
+  g_assert_cmpint (clFinish (queue), ==, CL_SUCCESS);
+  g_assert_true (point.x == 3 && point.y == 4 && point.value == 222);
+  clReleaseEvent (waits[1]);
+  clReleaseEvent (read);
+  clReleaseCommandQueue (queue);
+}
+
+static void
+the_application_can_give_the_context (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist name=list backend=opencl");
+  g_autoptr (GstPixelListResult) result = NULL;
+  g_autoptr (GstContext) wrapper = NULL;
+  GstPixelListOpenCL list;
+  cl_context context;
+
+  rig_set_gray8 (rig, 8, 8);
+  result = rig_result (rig, gray8_frame (8, 8, 0));
+  g_assert_true (gst_pixel_list_result_get_opencl (result, &list));
+  context = clCreateContext (NULL, 1, &list.device, NULL, NULL, NULL);
+  wrapper = gst_pixel_list_opencl_context_new (context, list.device);
+  rig_stop (rig);
+  rig_set (rig, "backend=auto");
+  gst_element_set_context (rig->pipeline, wrapper);
+  g_clear_pointer (&result, gst_pixel_list_result_unref);
+  result = rig_result (rig, gray8_frame (8, 8, 1, 1, 2, 255));
+  clReleaseContext (context);
+  g_assert_true (gst_pixel_list_result_get_opencl (result, &list));
+  g_assert_true (list.context == context);
+  assert_points (result, "1,2=255");
+}
+
+int
+main (int argc, char **argv)
+{
+  rig_init (&argc, &argv);
+  ADD_OPENCL (the_steady_state_allocates_and_builds_nothing);
+  ADD_OPENCL (the_read_back_follows_the_points_and_shrinks);
+  ADD_OPENCL (streams_share_a_context_and_its_programs);
+  ADD_OPENCL (a_following_kernel_needs_no_read_back);
+  ADD_OPENCL (a_list_is_not_recycled_under_its_reader);
+  ADD_OPENCL (the_application_can_give_the_context);
+  return rig_run ();
+}

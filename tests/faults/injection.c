@@ -1,0 +1,173 @@
+/* Each OpenCL call fails in turn. */
+#include <string.h>
+
+#include "rig.h"
+#include "watch.h"
+
+#define SIDE 128
+
+/* Whether all lists came out. Any that does is right. The frames cover
+ * ordinary, recycled and offered memory, a mask, a reference and a list that
+ * grows. */
+static gboolean
+run_frames (Rig *rig, guint n_frames)
+{
+  g_autoptr (GstBuffer) lit = gray8_frame (SIDE, SIDE, 0);
+  g_autoptr (GstAllocator) allocator = NULL;
+
+  gst_buffer_memset (lit, 0, 255, 5000);
+  for (guint i = 0; i < n_frames; i++) {
+    GstBuffer *frame = i == 3
+        ? gst_buffer_new_allocate (allocator, (gsize) SIDE * SIDE, NULL)
+        : gst_buffer_copy (lit);
+    g_autoptr (GstSample) sample = NULL;
+    g_autoptr (GError) error = NULL;
+    GstPixelListResult *result;
+    const GstPixelListPoint *points;
+    guint n;
+
+    if (i == 3) {
+      gst_buffer_memset (frame, 0, 0, (gsize) SIDE * SIDE);
+      gst_buffer_memset (frame, 0, 255, 4999);
+    }
+    rig_set (rig,
+        i == 1 ? "max-points=-1 method=ordered"
+               : "max-points=4999 method=strongest");
+    if (!(sample = rig_process (rig, frame)))
+      return FALSE;
+    result =
+        gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample))->result;
+    points = gst_pixel_list_result_get_points (result, &n);
+    if (!gst_pixel_list_result_wait (result, &error)) {
+      /* The reader and the bus both learn of it. */
+      g_assert_cmpint (gst_pixel_list_result_get_flags (result), ==,
+          GST_PIXEL_LIST_FLAG_FAILED);
+      g_assert_cmpuint (n, ==, 0);
+      g_assert_true (rig_has_error (rig));
+      g_assert_nonnull (strstr (rig->errors->str, error->message));
+      return FALSE;
+    }
+    g_assert_cmpuint (
+        gst_pixel_list_result_get_total (result), ==, i == 3 ? 4999 : 5000);
+    g_assert_cmpuint (n, ==, i == 1 ? 5000 : 4999);
+    for (guint p = 0; p < n; p++)
+      g_assert_true (points[p].y * SIDE + points[p].x == (gint) p &&
+          points[p].value == 255);
+    if (i == 0)
+      allocator = rig_query_allocator (rig);
+  }
+  return TRUE;
+}
+
+static Rig *
+make_rig (void)
+{
+  Rig *rig = rig_new ("pixellist name=list backend=opencl");
+  g_autoptr (GstBuffer) white = gray8_frame (SIDE, SIDE, 0);
+  g_autoptr (GstCaps) caps = NULL;
+  g_autoptr (GstSample) mask = NULL;
+
+  rig_set_gray8 (rig, SIDE, SIDE);
+  caps = gst_app_src_get_caps (GST_APP_SRC (rig->source));
+  gst_buffer_memset (white, 0, 1, (gsize) SIDE * SIDE);
+  mask = gst_sample_new (white, caps, NULL, NULL);
+  g_object_set (rig->list, "mask-sample", mask, NULL);
+  return rig;
+}
+
+/* Whether the fault fired. */
+static gboolean
+try_fault (const gchar *call, gint index, gboolean late, guint *n_errors)
+{
+  Layer *layer = reset_layer ();
+  g_autoptr (Rig) rig = make_rig ();
+  gboolean ok, fired;
+
+  layer->victim = call;
+  layer->countdown = index;
+  layer->late = late;
+  g_debug ("%s number %d", call, index);
+  ok = run_frames (rig, 4);
+  if (!ok && !strstr (rig->errors->str, call))
+    g_error ("The error does not name %s: %s", call, rig->errors->str);
+  rig_stop (rig);
+  fired = layer->fired;
+  g_assert_true (ok ? !(late && fired) : fired);
+  reset_layer ();
+  if (!ok) {
+    ++*n_errors;
+    g_assert_true (run_frames (rig, 1));
+  }
+  g_clear_pointer (&rig, rig_free);
+  g_assert_cmpint (layer->n_objects, ==, 0);
+  return fired;
+}
+
+static void
+inject (gboolean late)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  Layer *layer = reset_layer ();
+  guint n_faults = 0, n_errors = 0;
+  GHashTableIter each;
+  gpointer name;
+  Rig *rig;
+
+  if (!layer)
+    return;
+  rig = make_rig ();
+  g_assert_true (run_frames (rig, 4));
+  rig_free (rig);
+  for (guint i = 0; i < layer->calls->len; i++)
+    if (!late || g_str_has_prefix (layer->calls->pdata[i], "clEnqueue"))
+      g_hash_table_add (names, layer->calls->pdata[i]);
+
+  /* A call that is made very often is, at the usual effort, failed only at some
+   * of its turns after the first few. */
+  g_hash_table_iter_init (&each, names);
+  while (g_hash_table_iter_next (&each, &name, NULL))
+    for (gint i = 0; try_fault (name, i, late, &n_errors);
+         i += 1 + (late ? 0 : i / (gint) rounds (3)))
+      n_faults++;
+  g_test_message ("%u faults in %u kinds of call: %u errors, %u right answers",
+      n_faults, g_hash_table_size (names), n_errors, n_faults - n_errors);
+  g_assert_cmpuint (n_errors, >=, 10);
+}
+
+static void
+a_failed_call_is_named_or_harmless (const gchar *backend)
+{
+  inject (FALSE);
+}
+
+static void
+a_failed_event_reaches_reader_and_bus (const gchar *backend)
+{
+  inject (TRUE);
+}
+
+static void
+a_failed_build_shows_its_log (const gchar *backend)
+{
+  g_autoptr (Rig) rig = make_rig ();
+  Layer *layer = reset_layer ();
+
+  if (!layer)
+    return;
+  layer->break_builds = TRUE;
+  rig_expect_error (
+      rig, gray8_frame (SIDE, SIDE, 0), "clBuildProgram", "sabotage", NULL);
+  reset_layer ();
+  g_assert_true (run_frames (rig, 1));
+}
+
+int
+main (int argc, char **argv)
+{
+  rig_init (&argc, &argv);
+  rig_keeps_context = FALSE;
+  ADD_OPENCL (a_failed_call_is_named_or_harmless);
+  ADD_OPENCL (a_failed_event_reaches_reader_and_bus);
+  ADD_OPENCL (a_failed_build_shows_its_log);
+  return rig_run ();
+}

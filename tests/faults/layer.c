@@ -1,0 +1,225 @@
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include "layer.h"
+
+#include <CL/cl_layer.h>
+#include <string.h>
+
+#define FAULT CL_OUT_OF_RESOURCES
+
+Layer layer;
+static const struct _cl_icd_dispatch *next;
+static struct _cl_icd_dispatch own;
+static cl_event failed_event;
+
+/* Notes a call, and returns whether it is the one to fail in this way. */
+static gboolean
+enter (const gchar *name, gboolean late)
+{
+  gboolean fail;
+
+  g_mutex_lock (&layer.lock);
+  if (!late)
+    g_ptr_array_add (layer.calls, (gpointer) name);
+  fail = layer.late == late && g_strcmp0 (layer.victim, name) == 0 &&
+      layer.countdown-- == 0;
+  layer.fired |= fail;
+  g_mutex_unlock (&layer.lock);
+  return fail;
+}
+
+static cl_int
+count_object (cl_int status, gint change)
+{
+  if (status == CL_SUCCESS)
+    g_atomic_int_add (&layer.n_objects, change);
+  return status;
+}
+
+/* Leaves a marker in place of a command. */
+static cl_int
+fail_late (cl_command_queue queue, cl_event *event)
+{
+  cl_int status = next->clEnqueueMarkerWithWaitList (queue, 0, NULL, event);
+
+  g_atomic_pointer_set (&failed_event, *event);
+  return count_object (status, 1);
+}
+
+#define PLAIN(name, parameters, ...)                                \
+  static cl_int own_##name parameters                               \
+  {                                                                 \
+    return enter (#name, FALSE) ? FAULT : next->name (__VA_ARGS__); \
+  }
+
+#define MAKE(type, name, parameters, ...)                                \
+  static type own_##name parameters                                      \
+  {                                                                      \
+    cl_int result = FAULT;                                               \
+    type made =                                                          \
+        enter (#name, FALSE) ? NULL : next->name (__VA_ARGS__, &result); \
+    if (status)                                                          \
+      *status = result;                                                  \
+    count_object (result, 1);                                            \
+    return made;                                                         \
+  }
+
+#define RETAIN(name, type)                                               \
+  static cl_int own_##name (type object)                                 \
+  {                                                                      \
+    return enter (#name, FALSE) ? FAULT                                  \
+                                : count_object (next->name (object), 1); \
+  }
+
+/* A release that fails still releases, or a leak could not be told from it. */
+#define RELEASE(name, type)                                 \
+  static cl_int own_##name (type object)                    \
+  {                                                         \
+    gboolean fail = enter (#name, FALSE);                   \
+    cl_int status = count_object (next->name (object), -1); \
+    return fail ? FAULT : status;                           \
+  }
+
+#define WAIT_LIST cl_uint n_waits, const cl_event *waits, cl_event *event
+#define COMMAND(name, tally, parameters, ...)                   \
+  static cl_int own_##name parameters                           \
+  {                                                             \
+    if (enter (#name, FALSE))                                   \
+      return FAULT;                                             \
+    if (event && enter (#name, TRUE))                           \
+      return fail_late (queue, event);                          \
+    tally;                                                      \
+    return count_object (                                       \
+        next->name (queue, __VA_ARGS__, n_waits, waits, event), \
+        event != NULL);                                         \
+  }
+
+/* clang-format off */
+#define INFO size_t size, void *value, size_t *needed
+#define CALLS \
+  X (PLAIN, clGetDeviceIDs, (cl_platform_id p, cl_device_type t, cl_uint n, cl_device_id *ids, cl_uint *found), p, t, n, ids, found) \
+  X (PLAIN, clGetDeviceInfo, (cl_device_id d, cl_device_info what, INFO), d, what, size, value, needed) \
+  X (PLAIN, clGetKernelWorkGroupInfo, (cl_kernel k, cl_device_id d, cl_uint what, INFO), k, d, what, size, value, needed) \
+  X (PLAIN, clSetKernelArg, (cl_kernel k, cl_uint i, size_t size, const void *value), k, i, size, value) \
+  X (PLAIN, clFlush, (cl_command_queue queue), queue) \
+  X (PLAIN, clFinish, (cl_command_queue queue), queue) \
+  X (RETAIN, clRetainContext, cl_context) \
+  X (RETAIN, clRetainEvent, cl_event) \
+  X (RELEASE, clReleaseContext, cl_context) \
+  X (RELEASE, clReleaseCommandQueue, cl_command_queue) \
+  X (RELEASE, clReleaseMemObject, cl_mem) \
+  X (RELEASE, clReleaseProgram, cl_program) \
+  X (RELEASE, clReleaseKernel, cl_kernel) \
+  X (RELEASE, clReleaseEvent, cl_event)
+#define X(kind, ...) kind (__VA_ARGS__)
+CALLS
+#undef X
+
+MAKE (cl_context, clCreateContext, (const cl_context_properties *p, cl_uint n, const cl_device_id *ids,
+    void (*notify) (const char *, const void *, size_t, void *), void *data, cl_int *status), p, n, ids, notify, data)
+MAKE (cl_command_queue, clCreateCommandQueue, (cl_context c, cl_device_id d, cl_command_queue_properties p, cl_int *status), c, d, p)
+MAKE (cl_mem, clCreateBuffer, (cl_context c, cl_mem_flags f, size_t size, void *host, cl_int *status),
+    c, f, size, host)
+MAKE (cl_mem, clCreateSubBuffer, (cl_mem m, cl_mem_flags f, cl_buffer_create_type t, const void *region, cl_int *status), m, f, t, region)
+MAKE (cl_program, clCreateProgramWithSource, (cl_context c, cl_uint n, const char **texts, const size_t *sizes, cl_int *status), c, n, texts, sizes)
+MAKE (cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *status), p, name)
+COMMAND (clEnqueueReadBuffer, g_atomic_pointer_add (&layer.bytes_read, (gssize) size),
+    (cl_command_queue queue, cl_mem m, cl_bool block, size_t at, size_t size, void *to, WAIT_LIST), m, block, at, size, to)
+COMMAND (clEnqueueWriteBuffer, g_atomic_pointer_add (&layer.bytes_written, (gssize) size),
+    (cl_command_queue queue, cl_mem m, cl_bool block, size_t at, size_t size, const void *from, WAIT_LIST), m, block, at, size, from)
+COMMAND (clEnqueueUnmapMemObject, (void) 0, (cl_command_queue queue, cl_mem m, void *data, WAIT_LIST), m, data)
+COMMAND (clEnqueueNDRangeKernel, (void) 0, (cl_command_queue queue, cl_kernel k, cl_uint n, const size_t *at,
+    const size_t *global_size, const size_t *local_size, WAIT_LIST), k, n, at, global_size, local_size)
+/* clang-format on */
+
+static void *
+own_clEnqueueMapBuffer (cl_command_queue queue, cl_mem mem, cl_bool block,
+    cl_map_flags flags, size_t at, size_t size, WAIT_LIST, cl_int *status)
+{
+  *status = FAULT;
+  if (enter ("clEnqueueMapBuffer", FALSE))
+    return NULL;
+  return next->clEnqueueMapBuffer (
+      queue, mem, block, flags, at, size, n_waits, waits, event, status);
+}
+
+static cl_int
+own_clBuildProgram (cl_program program, cl_uint n, const cl_device_id *ids,
+    const char *options, void (*notify) (cl_program, void *), void *data)
+{
+  g_autofree gchar *all = g_strconcat (
+      options, layer.break_builds ? " -Dbarrier=sabotage+" : "", NULL);
+
+  return enter ("clBuildProgram", FALSE)
+      ? FAULT
+      : next->clBuildProgram (program, n, ids, all, notify, data);
+}
+
+static cl_int
+own_clWaitForEvents (cl_uint n, const cl_event *events)
+{
+  cl_int status = enter ("clWaitForEvents", FALSE)
+      ? FAULT
+      : next->clWaitForEvents (n, events);
+
+  return layer.fired && layer.late &&
+          events[0] == g_atomic_pointer_get (&failed_event)
+      ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+      : status;
+}
+
+static cl_int
+own_clGetEventInfo (cl_event event, cl_event_info what, INFO)
+{
+  cl_int status = enter ("clGetEventInfo", FALSE)
+      ? FAULT
+      : next->clGetEventInfo (event, what, size, value, needed);
+
+  if (layer.fired && layer.late &&
+      event == g_atomic_pointer_get (&failed_event))
+    *(cl_int *) value = FAULT;
+  return status;
+}
+
+cl_int
+clGetLayerInfo (cl_layer_info what, INFO)
+{
+  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+
+  if (what != CL_LAYER_API_VERSION)
+    return CL_INVALID_VALUE;
+  if (value)
+    memcpy (value, &version, sizeof version);
+  if (needed)
+    *needed = sizeof version;
+  return CL_SUCCESS;
+}
+
+cl_int
+clInitLayer (cl_uint n_entries, const struct _cl_icd_dispatch *target,
+    cl_uint *n_own, const struct _cl_icd_dispatch **table)
+{
+  next = target;
+  layer.calls = g_ptr_array_new ();
+#define HOOK(name) own.name = own_##name;
+#define X(kind, name, ...) HOOK (name)
+  CALLS
+  HOOK (clCreateContext);
+  HOOK (clCreateCommandQueue);
+  HOOK (clCreateBuffer);
+  HOOK (clCreateSubBuffer);
+  HOOK (clCreateProgramWithSource);
+  HOOK (clCreateKernel);
+  HOOK (clBuildProgram);
+  HOOK (clEnqueueReadBuffer);
+  HOOK (clEnqueueWriteBuffer);
+  HOOK (clEnqueueMapBuffer);
+  HOOK (clEnqueueUnmapMemObject);
+  HOOK (clEnqueueNDRangeKernel);
+  HOOK (clWaitForEvents);
+  HOOK (clGetEventInfo);
+  *n_own = MIN (n_entries, sizeof own / sizeof (gpointer));
+  *table = &own;
+  return CL_SUCCESS;
+}

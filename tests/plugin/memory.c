@@ -1,0 +1,235 @@
+/* How frames reach an OpenCL device, and that their memory is treated right. */
+#include <string.h>
+#include <sys/mman.h>
+
+#include "rig.h"
+
+#define SIDE 1280
+#define FRAME_BYTES ((gsize) SIDE * SIDE)
+#define BALL                                                \
+  "videotestsrc name=source pattern=ball num-buffers=12 ! " \
+  "video/x-raw,width=320,height=240"
+
+static gboolean
+have_element (const gchar *name)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find (name);
+
+  if (!factory)
+    g_test_skip_printf ("No %s element", name);
+  return factory != NULL;
+}
+
+/* Compares each list with that of the CPU, which comes after it. */
+static void
+check_path (const gchar *producer, const gchar *path)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("%s ! pixellist name=list backend=opencl method=ordered ! "
+               "pixellist backend=cpu",
+          producer);
+
+  g_object_set (rig->sink, "max-buffers", 1, NULL);
+  g_assert_true (rig_play (rig));
+  for (guint i = 0; i < 12; i++) {
+    g_autoptr (GstSample) sample = rig_pull (rig);
+    Answer answers[2];
+
+    if (!sample)
+      g_error ("%s", rig->errors->str);
+    for (guint n = 0; n < 2; n++)
+      answers[n] = answer_of (
+          gst_buffer_get_nth_pixel_list_meta (gst_sample_get_buffer (sample), n)
+              ->result);
+    g_assert_cmpuint (answers[1].stored, >, 100);
+    g_assert_cmpmem (answers[0].points, answers[0].stored * sizeof (NaivePoint),
+        answers[1].points, answers[1].stored * sizeof (NaivePoint));
+  }
+  g_test_message ("%s", producer);
+  rig_assert_stat (rig, "input-path", path);
+}
+
+static void
+producers_write_into_the_offered_memory (const gchar *backend)
+{
+  check_path (BALL ",format=RGB", "pool");
+  check_path (
+      BALL ",format=RGB ! videoconvert ! video/x-raw,format=NV12", "pool");
+  if (have_element ("jpegdec") && have_element ("pngdec")) {
+    check_path (BALL " ! jpegenc ! jpegdec", "pool");
+    check_path (BALL ",format=RGB ! pngenc ! pngdec", "pool");
+  }
+}
+
+static void
+a_pool_behind_a_tee_is_pinned_when_it_comes_round (const gchar *backend)
+{
+  check_path (
+      BALL ",format=RGB ! tee name=t t. ! fakesink async=false t.", "recycled");
+}
+
+/* Needs NVIDIA's driver. A tee hides the offered pool from the producer. */
+static void
+cuda_frames_stay_on_the_device (const gchar *backend)
+{
+#define UPLOAD " ! cudaupload ! video/x-raw(memory:CUDAMemory)"
+#ifdef HAVE_CUDA
+  if (!have_element ("cudaupload"))
+    return;
+  check_path (BALL ",format=NV12" UPLOAD, "cuda-shared");
+  check_path (BALL ",format=RGBA" UPLOAD, "cuda-shared");
+  check_path (BALL ",format=NV12" UPLOAD " ! identity drop-allocation=true",
+      "cuda-copy");
+#else
+  g_test_skip ("Built without CUDA");
+#endif
+}
+
+static void
+cuda_frames_are_kept_as_references (const gchar *backend)
+{
+#ifdef HAVE_CUDA
+  g_autoptr (Rig) rig = NULL;
+
+  if (!have_element ("cudaupload"))
+    return;
+  rig = rig_new ("identity" UPLOAD " ! pixellist name=list reference=previous");
+  rig_set_caps (rig, "video/x-raw,format=NV12,width=64,height=64");
+  rig_expect (rig, gray8_frame (64, 96, 1, 1, 2, 200), "");
+  rig_expect (rig, gray8_frame (64, 96, 1, 63, 63, 255), "1,2=200 63,63=255");
+  rig_expect (rig, gray8_frame (64, 96, 0), "63,63=255");
+  rig_assert_stat (rig, "input-path", "cuda-shared");
+#else
+  g_test_skip ("Built without CUDA");
+#endif
+}
+
+static GstPadProbeReturn
+keep_result (GstPad *pad, GstPadProbeInfo *info, gpointer results)
+{
+  g_ptr_array_add (results,
+      gst_pixel_list_result_ref (
+          gst_buffer_get_pixel_list_meta (info->data)->result));
+  return GST_PAD_PROBE_DROP;
+}
+
+/* One memory is overwritten as soon as each frame has passed, and freed before
+ * any list is read. */
+static void
+overwrite_frames (Rig *rig, GstMemory *memory, const gchar *path)
+{
+  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (
+      (GDestroyNotify) gst_pixel_list_result_unref);
+  GstPad *out = rig->list->srcpads->data;
+  gulong probe = gst_pad_add_probe (
+      out, GST_PAD_PROBE_TYPE_BUFFER, keep_result, results, NULL);
+
+  for (guint i = 0; i < 20; i++) {
+    GstBuffer *buffer = gst_buffer_new ();
+    GstMapInfo map;
+
+    g_assert_true (gst_memory_map (memory, &map, GST_MAP_WRITE));
+    if (i == 0)
+      memset (map.data, 0, map.size);
+    map.data[FRAME_BYTES - 1] = (guint8) (200 + i);
+    gst_memory_unmap (memory, &map);
+    gst_buffer_append_memory (buffer, gst_memory_ref (memory));
+    g_assert_cmpint (
+        gst_pad_chain (rig->list->sinkpads->data, buffer), ==, GST_FLOW_OK);
+  }
+  gst_memory_unref (memory);
+  gst_pad_remove_probe (out, probe);
+  for (guint i = 0; i < results->len; i++) {
+    g_autofree gchar *expected = g_strdup_printf ("1279,1279=%u", 200 + i);
+
+    assert_points (results->pdata[i], expected);
+  }
+  rig_assert_stat (rig, "input-path", path);
+}
+
+static Rig *
+start_stream (const gchar *properties)
+{
+  Rig *rig = rig_new ("pixellist name=list backend=opencl %s", properties);
+
+  rig_set_gray8 (rig, SIDE, SIDE);
+  rig_expect (
+      rig, gray8_frame (SIDE, SIDE, 1, 1279, 1279, 255), "1279,1279=255");
+  rig_assert_stat (rig, "input-path", "copy");
+  return rig;
+}
+
+static void
+a_writer_waits_for_the_upload (const gchar *backend)
+{
+  g_autoptr (Rig) rig = start_stream ("n-threads=1");
+  g_autoptr (GstAllocator) allocator = rig_query_allocator (rig);
+
+  overwrite_frames (
+      rig, gst_allocator_alloc (allocator, FRAME_BYTES, NULL), "pool");
+}
+
+static void
+unmap_pages (gpointer pages)
+{
+  munmap (pages, FRAME_BYTES);
+}
+
+/* New pages tend to get the old address, where a stale pin would show. */
+static void
+a_pin_ends_with_its_memory (const gchar *backend)
+{
+  g_autoptr (Rig) rig = start_stream ("n-threads=2 roi-y=3");
+
+  for (guint i = 0; i < 3; i++) {
+    gpointer pages = mmap (NULL, FRAME_BYTES, PROT_READ | PROT_WRITE,
+        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    overwrite_frames (rig,
+        gst_memory_new_wrapped (
+            0, pages, FRAME_BYTES, 0, FRAME_BYTES, pages, unmap_pages),
+        "recycled");
+  }
+}
+
+static void
+pinned_memory_is_bounded (const gchar *backend)
+{
+  g_autoptr (Rig) rig = start_stream ("");
+  g_autoptr (GstAllocator) allocator = rig_query_allocator (rig);
+  GstMemory *memory =
+      gst_allocator_alloc (allocator, ((gsize) 1 << 30) + 1, NULL);
+
+  gst_memory_resize (memory, 0, FRAME_BYTES);
+  overwrite_frames (rig, memory, "copy");
+}
+
+static void
+the_pixels_are_not_copied (const gchar *backend)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist backend=%s ! pixellistblobs", backend);
+  g_autoptr (GstBuffer) frame = gray8_frame (8, 8, 0);
+  g_autoptr (GstSample) sample = NULL;
+
+  rig_set_gray8 (rig, 8, 8);
+  sample = rig_process (rig, gst_buffer_ref (frame));
+  g_assert_true (gst_buffer_peek_memory (gst_sample_get_buffer (sample), 0) ==
+      gst_buffer_peek_memory (frame, 0));
+  g_assert_null (gst_buffer_get_pixel_list_meta (frame));
+}
+
+int
+main (int argc, char **argv)
+{
+  rig_init (&argc, &argv);
+  ADD_OPENCL (producers_write_into_the_offered_memory);
+  ADD_OPENCL (a_pool_behind_a_tee_is_pinned_when_it_comes_round);
+  ADD_OPENCL (cuda_frames_stay_on_the_device);
+  ADD_OPENCL (cuda_frames_are_kept_as_references);
+  ADD_OPENCL (a_writer_waits_for_the_upload);
+  ADD_OPENCL (a_pin_ends_with_its_memory);
+  ADD_OPENCL (pinned_memory_is_bounded);
+  ADD_BOTH (the_pixels_are_not_copied);
+  return rig_run ();
+}

@@ -1,0 +1,353 @@
+/* The meta downstream: through other elements, drawn, and as bytes. */
+#define _GNU_SOURCE
+#include <gst/allocators/allocators.h>
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#ifdef HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+#include "rig.h"
+#include <gst/pixellist/serialize.h>
+
+#define HAS_MATRIX GST_CHECK_VERSION (1, 28, 0)
+#define SCALE(w, h) "videoscale ! video/x-raw,width=" #w ",height=" #h
+
+/* Where (10, 20) of a 64x64 frame goes. */
+static const struct
+{
+  const gchar *elements;
+  gboolean kept;
+  gdouble x, y;
+} journeys[] = {
+  { "videoconvert ! video/x-raw,format=RGB", TRUE, 10, 20 },
+  { "tee name=t ! queue ! fakesink async=false t. ! queue", TRUE, 10, 20 },
+  { SCALE (32, 32), TRUE, 4.75, 9.75 },
+  { SCALE (128, 64), TRUE, 20.5, 20 },
+  { SCALE (32, 32) " ! " SCALE (128, 128), TRUE, 20.5, 40.5 },
+  { SCALE (128, 64) ",pixel-aspect-ratio=1/1", HAS_MATRIX, 42, 20 },
+  { "videocrop left=4 top=8", HAS_MATRIX, 6, 12 },
+  { "videoflip video-direction=90r", HAS_MATRIX, 43, 10 },
+  { "videoflip video-direction=horiz ! videocrop left=3", HAS_MATRIX, 50, 20 },
+  { "videoflip video-direction=180", HAS_MATRIX, 53, 43 },
+};
+
+static GstSample *
+send_spot (const gchar *elements, const gchar *then)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist backend=cpu ! %s ! %s", elements, then);
+  GstSample *sample;
+
+  rig_set_caps (rig,
+      "video/x-raw,format=GRAY8,width=64,height=64,pixel-aspect-ratio=1/1");
+  if (!(sample = rig_process (rig, gray8_frame (64, 64, 1, 10, 20, 255))))
+    g_error ("%s", rig->errors->str);
+  return sample;
+}
+
+static void
+the_meta_is_mapped_or_dropped_and_never_stale (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (journeys); i++) {
+    g_autoptr (GstSample) sample = send_spot (journeys[i].elements, "identity");
+    GstPixelListMeta *meta =
+        gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample));
+    gdouble x, y;
+
+    g_test_message ("%s", journeys[i].elements);
+    g_assert_cmpint (meta != NULL, ==, journeys[i].kept);
+    if (!meta)
+      continue;
+    assert_points (meta->result, "10,20=255");
+    g_assert_cmpuint (gst_pixel_list_result_get_width (meta->result), ==, 64);
+    gst_pixel_list_meta_map_point (meta, 10, 20, &x, &y);
+    g_assert_cmpfloat_with_epsilon (x, journeys[i].x, 1e-4);
+    g_assert_cmpfloat_with_epsilon (y, journeys[i].y, 1e-4);
+  }
+}
+
+static gboolean
+have_overlay (void)
+{
+  g_autoptr (GstElementFactory) factory =
+      gst_element_factory_find ("pixellistoverlay");
+
+  if (!factory)
+    g_test_skip ("Built without the overlay");
+  return factory != NULL;
+}
+
+static guint32
+pixel_of (GstSample *sample, guint x, guint y)
+{
+  guint32 pixel = 0;
+  GstVideoInfo info;
+
+  g_assert_true (
+      gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
+  gst_buffer_extract (gst_sample_get_buffer (sample),
+      (gsize) y * (guint) info.stride[0] +
+          (gsize) x * (guint) info.finfo->pixel_stride[0],
+      &pixel, (gsize) MIN (3, info.finfo->pixel_stride[0]));
+  return pixel;
+}
+
+#define GREEN 0x40ff00
+
+static void
+the_overlay_marks_the_mapped_place (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (journeys) && have_overlay (); i++) {
+    g_autoptr (GstSample) sample = send_spot (journeys[i].elements,
+        "videoconvert ! video/x-raw,format=RGB ! pixellistoverlay text=false");
+    guint x = (guint) lround (journeys[i].x),
+          y = (guint) lround (journeys[i].y);
+
+    g_assert_cmpint (pixel_of (sample, x, y) == GREEN, ==, journeys[i].kept);
+    g_assert_cmphex (pixel_of (sample, x + 2, y), !=, GREEN);
+    g_assert_cmphex (pixel_of (sample, 30, 30), ==, 0);
+  }
+}
+
+static void
+the_overlay_shows_on_dark_deep_frames_and_at_overflow (void)
+{
+  g_autoptr (Rig) rig = NULL;
+  g_autoptr (Image) image = image_new (200, 64, 65535, FALSE);
+
+  if (!have_overlay ())
+    return;
+  rig = rig_new (
+      "pixellist name=list backend=cpu max-points=1 ! pixellistoverlay");
+  rig_set_caps (rig, "video/x-raw,format=GRAY16_LE,width=200,height=64");
+  for (guint overflow = 0; overflow < 2; overflow++) {
+    g_autoptr (GstSample) sample = NULL;
+    guint brightest_text = 0;
+
+    image_light (image, 30 + overflow, 40, 300);
+    sample = rig_process (
+        rig, video_frame (image, GST_VIDEO_FORMAT_GRAY16_LE, NULL));
+    g_assert_cmpuint (pixel_of (sample, 30, 40), >, 30000);
+    g_assert_cmpint (pixel_of (sample, 100, 63) > 15000, ==, overflow);
+    for (guint x = 6; x < 100; x++)
+      brightest_text = MAX (brightest_text, pixel_of (sample, x, 10));
+    g_assert_cmpuint (brightest_text, >, 40000);
+  }
+}
+
+static void
+a_crop_meta_added_later_moves_the_map (void)
+{
+  g_autoptr (GstSample) sample = send_spot ("identity", "identity");
+  g_autoptr (GstBuffer) copy = gst_buffer_copy (gst_sample_get_buffer (sample));
+  gdouble x, y;
+
+  gst_buffer_add_video_crop_meta (copy)->x = 4;
+  gst_pixel_list_meta_map_point (
+      gst_buffer_get_pixel_list_meta (copy), 10, 20, &x, &y);
+  g_assert_true (x == 6 && y == 20);
+}
+
+static void
+several_elements_leave_several_metas (const gchar *backend)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist name=a backend=%s threshold=200 ! pixellist name=b "
+               "backend=%s roi-x=3 ! pixellistblobs source=b",
+          backend, backend);
+  g_autoptr (GstSample) sample = NULL;
+  const GstPixelListBlob *blobs;
+  GstPixelListResult *results[2];
+
+  rig_set_gray8 (rig, 64, 64);
+  sample = rig_process (rig, gray8_frame (64, 64, 2, 10, 20, 150, 11, 20, 250));
+  g_clear_pointer (&rig, rig_free);
+  for (guint i = 0; i < 2; i++)
+    results[i] =
+        gst_buffer_get_nth_pixel_list_meta (gst_sample_get_buffer (sample), i)
+            ->result;
+  g_assert_null (
+      gst_buffer_get_nth_pixel_list_meta (gst_sample_get_buffer (sample), 2));
+  g_assert_cmpstr (gst_pixel_list_result_get_source (results[0]), ==, "a");
+  assert_points (results[0], "11,20=250");
+  g_assert_null (gst_pixel_list_result_get_blobs (results[0], NULL));
+  assert_points (results[1], "10,20=150 11,20=250");
+  blobs = gst_pixel_list_result_get_blobs (results[1], NULL);
+  g_assert_true (blobs[0].x == 10.625 && blobs[0].y == 20);
+}
+
+static void
+blobs_become_regions_of_the_present_frame (void)
+{
+  g_autoptr (GstSample) sample =
+      send_spot (SCALE (128, 128), "pixellistblobs roi-meta=true");
+  GstVideoRegionOfInterestMeta *region =
+      gst_buffer_get_video_region_of_interest_meta (
+          gst_sample_get_buffer (sample));
+
+  g_assert_cmpstr (g_quark_to_string (region->roi_type), ==, "blob");
+  g_assert_true (
+      region->x == 20 && region->y == 40 && region->w == 2 && region->h == 2);
+}
+
+static void
+blobs_become_analytics_detections (void)
+{
+#ifdef HAVE_ANALYTICS
+  g_autoptr (GstSample) sample =
+      send_spot ("identity", "pixellistblobs analytics-meta=true");
+  GstAnalyticsRelationMeta *relations =
+      gst_buffer_get_analytics_relation_meta (gst_sample_get_buffer (sample));
+  GstAnalyticsODMtd detection;
+  gint x, y, w, h;
+
+  g_assert_cmpuint (gst_analytics_relation_get_length (relations), ==, 1);
+  g_assert_true (
+      gst_analytics_relation_meta_get_od_mtd (relations, 0, &detection));
+  gst_analytics_od_mtd_get_location (&detection, &x, &y, &w, &h, NULL);
+  g_assert_true (x == 10 && y == 20 && w == 1 && h == 1);
+#else
+  g_test_skip ("Built without GstAnalytics");
+#endif
+}
+
+/* As release 1.0 wrote it: this must open in every later one. */
+static const gchar version_1[] =
+    "AAAAAAAA4D8AAAAAAAAAAAAAAAAAANC/AAAAAAAAAAAAAAAAAADgPwAAAAAAANC/"
+    "QAAAAEAAAAAIAAAAfwAAAAEAAAABAAAAAQAAAAEAAAAFAAAAAAAAAAoAFAD/"
+    "AAAAAAAAAAAAJEAAAAAAAAA0QAAAAAAAAAAAAAAAAAAA8D//AAAAAAAAAAEAAAD/"
+    "AAAACgAUAAEAAQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAABzdGFyc5YmRiXYfkBRKRN4ISKwMY"
+    "k=";
+
+static void
+check_stored_result (GstPixelListResult *result)
+{
+  assert_points (result, "10,20=255");
+  g_assert_cmpstr (gst_pixel_list_result_get_source (result), ==, "stars");
+  g_assert_cmpint (gst_pixel_list_result_get_threshold (result), ==, 127);
+  g_assert_cmpint (gst_pixel_list_result_get_flags (result), ==,
+      GST_PIXEL_LIST_FLAG_HAS_BLOBS);
+  g_assert_cmpuint (
+      gst_pixel_list_result_get_blobs (result, NULL)->sum, ==, 255);
+}
+
+static void
+stored_bytes_open_and_damaged_ones_do_not (void)
+{
+  gsize size;
+  g_autofree guint8 *bytes = g_base64_decode (version_1, &size);
+  PxlMap map;
+  g_autoptr (GstPixelListResult) result =
+      pxl_deserialize (bytes, size, 1, &map);
+  g_autoptr (GBytes) again = pxl_serialize (result, &map);
+
+  check_stored_result (result);
+  g_assert_cmpfloat (map.m[0][0], ==, 0.5);
+  g_assert_cmpmem (
+      g_bytes_get_data (again, NULL), g_bytes_get_size (again), bytes, size);
+  g_assert_null (pxl_deserialize (bytes, size, 2, &map));
+  for (gsize i = 0; i < size; i++) {
+    g_assert_null (pxl_deserialize (bytes, i, 1, &map));
+    bytes[i] ^= 1;
+    g_assert_null (pxl_deserialize (bytes, size, 1, &map));
+    bytes[i] ^= 1;
+  }
+}
+
+static void
+gstreamer_serialises_the_meta (void)
+{
+#if GST_CHECK_VERSION(1, 24, 0)
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist name=stars ! pixellistblobs ! " SCALE (32, 32));
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  g_autoptr (GstBuffer) other = gst_buffer_new ();
+  g_autoptr (GstSample) sample = NULL;
+  GstPixelListMeta *meta;
+  guint32 consumed;
+  gdouble x, y;
+
+  rig_set_gray8 (rig, 64, 64);
+  sample = rig_process (rig, gray8_frame (64, 64, 1, 10, 20, 255));
+  meta = gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample));
+  g_assert_true (gst_meta_serialize_simple (&meta->meta, bytes));
+  meta = (GstPixelListMeta *) gst_meta_deserialize (
+      other, bytes->data, bytes->len, &consumed);
+  check_stored_result (meta->result);
+  gst_pixel_list_meta_map_point (meta, 10, 20, &x, &y);
+  g_assert_true (x == 4.75 && y == 9.75);
+#else
+  g_test_skip ("Needs GStreamer 1.24");
+#endif
+}
+
+#if GST_CHECK_VERSION(1, 24, 0)
+static GstBuffer *
+in_shared_memory (GstBuffer *plain)
+{
+  g_autoptr (GstAllocator) allocator = gst_fd_allocator_new ();
+  g_autoptr (GstBuffer) from = plain;
+  GstBuffer *buffer = gst_buffer_new ();
+  gint fd = memfd_create ("frame", 0);
+  GstMapInfo map;
+
+  g_assert_true (gst_buffer_map (from, &map, GST_MAP_READ));
+  g_assert_cmpint (write (fd, map.data, map.size), ==, (gssize) map.size);
+  gst_buffer_append_memory (
+      buffer, gst_fd_allocator_alloc (allocator, fd, map.size, 0));
+  gst_buffer_unmap (from, &map);
+  return buffer;
+}
+#endif
+
+static void
+the_meta_crosses_unixfdsink (void)
+{
+#if GST_CHECK_VERSION(1, 24, 0)
+  g_autofree gchar *folder = g_dir_make_tmp (NULL, NULL);
+  g_autoptr (Rig) sender =
+      rig_new ("pixellist name=stars ! pixellistblobs ! tee name=t ! queue ! "
+               "unixfdsink socket-path=%s/s sync=false async=false t. ! queue",
+          folder);
+  g_autoptr (Rig) receiver =
+      rig_new ("unixfdsrc name=source socket-path=%s/s", folder);
+  g_autoptr (GstSample) sample = NULL;
+
+  rig_set_gray8 (sender, 64, 64);
+  g_assert_true (rig_play (sender) && rig_play (receiver));
+  /* Frames are dropped until the receiver has been accepted. */
+  for (guint i = 0; !sample && i < 500; i++) {
+    rig_expect (sender, in_shared_memory (gray8_frame (64, 64, 1, 10, 20, 255)),
+        "10,20=255");
+    sample = gst_app_sink_try_pull_sample (
+        GST_APP_SINK (receiver->sink), 20 * GST_MSECOND);
+  }
+  check_stored_result (
+      gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample))->result);
+  g_clear_pointer (&sample, gst_sample_unref);
+  rig_stop (receiver);
+  rig_stop (sender);
+  rmdir (folder);
+#else
+  g_test_skip ("Needs GStreamer 1.24");
+#endif
+}
+
+int
+main (int argc, char **argv)
+{
+  rig_init (&argc, &argv);
+  ADD_ONCE (the_meta_is_mapped_or_dropped_and_never_stale);
+  ADD_ONCE (the_overlay_marks_the_mapped_place);
+  ADD_ONCE (the_overlay_shows_on_dark_deep_frames_and_at_overflow);
+  ADD_ONCE (a_crop_meta_added_later_moves_the_map);
+  ADD_BOTH (several_elements_leave_several_metas);
+  ADD_ONCE (blobs_become_regions_of_the_present_frame);
+  ADD_ONCE (blobs_become_analytics_detections);
+  ADD_ONCE (stored_bytes_open_and_damaged_ones_do_not);
+  ADD_ONCE (gstreamer_serialises_the_meta);
+  ADD_ONCE (the_meta_crosses_unixfdsink);
+  return rig_run ();
+}
