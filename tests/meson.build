@@ -5,6 +5,10 @@ reference_dep = declare_dependency(
     dependencies: [glib_dep, math_dep]),
   include_directories: 'support',
 )
+if get_option('b_sanitize') == 'thread'
+  reference_dep = declare_dependency(sources: files('support/tsan-glib.c'),
+    dependencies: [reference_dep, gst_dep], link_args: '-rdynamic')
+endif
 tap = {'protocol': 'tap', 'timeout': 900}
 
 subdir('engine')
@@ -24,11 +28,13 @@ endif
 meson.add_devenv(run_env)
 in_pipeline = tap + {'env': run_env, 'depends': [plugin] + samples}
 
-rig_deps = [reference_dep, pixellist_dep, gst_app_dep, gst_video_dep, math_dep]
 rig_dep = declare_dependency(
-  link_with: static_library('rig', 'support/rig.c', dependencies: rig_deps),
-  dependencies: rig_deps,
+  link_with: static_library('rig', 'support/rig.c',
+    dependencies: [pixellist_dep, gst_app_dep, gst_video_dep]),
+  dependencies: [reference_dep, pixellist_dep, gst_app_dep, gst_video_dep, math_dep],
 )
+
+executable('canary', 'support/canary.c', dependencies: [rig_dep, opencl_dep])
 
 subdir('plugin')
 subdir('faults')

@@ -104,6 +104,8 @@ append_matrix (PxlMap *map, const GstVideoMetaTransformMatrix *transform)
   const GstVideoRectangle *in = &transform->in_rectangle;
   const gdouble out[] = { transform->out_rectangle.x,
     transform->out_rectangle.y };
+  const gdouble out_size[] = { transform->out_rectangle.w,
+    transform->out_rectangle.h };
   const gfloat (*m)[3] = transform->matrix;
   PxlMap step;
 
@@ -114,6 +116,9 @@ append_matrix (PxlMap *map, const GstVideoMetaTransformMatrix *transform)
     step.m[row][1] = m[row][1];
     step.m[row][2] =
         m[row][2] + out[row] - step.m[row][0] * in->x - step.m[row][1] * in->y;
+    /* videoflip mirrors pixel numbers, x to width - 1 - x, and not edges. */
+    if (step.m[row][0] + step.m[row][1] == -1 && m[row][2] == out_size[row] - 1)
+      step.m[row][2] += 1;
   }
   append_step (map, step);
   return TRUE;

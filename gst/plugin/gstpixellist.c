@@ -348,16 +348,15 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   g_autoptr (GstPixelListResult) result = NULL;
   g_autoptr (GError) error = NULL;
 
+  /* Earlier frames. The ledger has put any failure on the bus. */
+  if (!pxl_ledger_settle (self->ledger, FALSE))
+    return GST_FLOW_ERROR;
   if (!(result = select_pixels (self, buffer, &error))) {
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
   }
-  /* Earlier frames, while the device works on this one. The ledger has put any
-   * failure on the bus. */
-  if (!pxl_ledger_settle (self->ledger, FALSE) ||
-      (self->used.post_messages &&
-          !post_message (
-              self, buffer, result, self->used.settings.max_points == 0)))
+  if (self->used.post_messages &&
+      !post_message (self, buffer, result, self->used.settings.max_points == 0))
     return GST_FLOW_ERROR;
   gst_buffer_add_pixel_list_meta (buffer, result);
   self->n_frames++;

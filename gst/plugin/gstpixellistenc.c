@@ -152,11 +152,22 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return gst_pad_push (self->srcpad, out);
 }
 
+/* A stream without frames may have had neither caps nor a segment. */
+static void
+push_lone_header (GstPixelListEnc *self)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  if (push_caps (self) &&
+      gst_pad_push_event (self->srcpad, gst_event_new_segment (&segment)))
+    push_header (self);
+}
+
 static gboolean
 sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstPixelListEnc *self = PXL_ENCODER (parent);
-  g_autoptr (GstEvent) segment = NULL;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     gst_event_unref (event);
@@ -165,9 +176,8 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   /* A file sink empties its file at a flush, header and all. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     self->header_due = self->options.format == FORMAT_CSV;
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
-      (segment = gst_pad_get_sticky_event (self->srcpad, GST_EVENT_SEGMENT, 0)))
-    push_header (self);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->header_due)
+    push_lone_header (self);
   return gst_pad_event_default (pad, parent, event);
 }
 

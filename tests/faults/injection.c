@@ -99,6 +99,9 @@ try_fault (const gchar *call, gint index, gboolean late, guint *n_errors)
     g_assert_true (run_frames (rig, 1));
   }
   g_clear_pointer (&rig, rig_free);
+  /* One of GStreamer's threads may hold the pipeline's last reference. */
+  for (guint i = 0; i < 5000 && g_atomic_int_get (&layer->n_objects) != 0; i++)
+    g_usleep (1000);
   g_assert_cmpint (layer->n_objects, ==, 0);
   return fired;
 }
@@ -122,12 +125,11 @@ inject (gboolean late)
     if (!late || g_str_has_prefix (layer->calls->pdata[i], "clEnqueue"))
       g_hash_table_add (names, layer->calls->pdata[i]);
 
-  /* A call that is made very often is, at the usual effort, failed only at some
-   * of its turns after the first few. */
+  /* At a lower effort, frequent calls fail at only some of their turns. */
   g_hash_table_iter_init (&each, names);
   while (g_hash_table_iter_next (&each, &name, NULL))
-    for (gint i = 0; try_fault (name, i, late, &n_errors);
-         i += 1 + (late ? 0 : i / (gint) rounds (3)))
+    for (gint i = 0; try_fault (name, i, late, &n_errors); i +=
+         1 + (late || rounds (100) >= 100 ? 0 : 8 * i / (gint) rounds (100)))
       n_faults++;
   g_test_message ("%u faults in %u kinds of call: %u errors, %u right answers",
       n_faults, g_hash_table_size (names), n_errors, n_faults - n_errors);

@@ -1,0 +1,22 @@
+# Built with CC=clang and -Db_sanitize=address,undefined, as tools/check does.
+if cc.get_id() != 'clang' or not get_option('b_sanitize').contains('address')
+  subdir_done()
+endif
+
+fuzzers = {
+  'meta': [serialize_source, pixellist_dep],
+  'geometry': [frame_sources, [engine_dep, gst_video_dep]],
+}
+foreach name, parts : fuzzers
+  test('fuzz-' + name,
+    executable('fuzz-' + name, name + '.c', parts[0],
+      include_directories: '../../gst/plugin',
+      dependencies: parts[1],
+      c_args: '-fsanitize=fuzzer',
+      link_args: '-fsanitize=fuzzer',
+    ),
+    args: ['-seed=1', '-runs=200000', '-max_len=512', '-len_control=0'],
+    env: {'GST_REGISTRY_DISABLE': 'yes', 'G_DEBUG': 'fatal-criticals'},
+    suite: 'fuzz', timeout: 300,
+  )
+endforeach

@@ -7,7 +7,7 @@
 #define SIDE 1280
 #define FRAME_BYTES ((gsize) SIDE * SIDE)
 #define BALL                                                \
-  "videotestsrc name=source pattern=ball num-buffers=12 ! " \
+  "videotestsrc name=source pattern=ball num-buffers=40 ! " \
   "video/x-raw,width=320,height=240"
 
 static gboolean
@@ -31,7 +31,7 @@ check_path (const gchar *producer, const gchar *path)
 
   g_object_set (rig->sink, "max-buffers", 1, NULL);
   g_assert_true (rig_play (rig));
-  for (guint i = 0; i < 12; i++) {
+  for (guint i = 0; i < 40; i++) {
     g_autoptr (GstSample) sample = rig_pull (rig);
     Answer answers[2];
 
@@ -64,8 +64,9 @@ producers_write_into_the_offered_memory (const gchar *backend)
 static void
 a_pool_behind_a_tee_is_pinned_when_it_comes_round (const gchar *backend)
 {
-  check_path (
-      BALL ",format=RGB ! tee name=t t. ! fakesink async=false t.", "recycled");
+  check_path (BALL ",format=RGB ! tee name=t t. ! queue max-size-buffers=1 ! "
+                   "fakesink async=false t.",
+      "recycled");
 }
 
 /* Needs NVIDIA's driver. A tee hides the offered pool from the producer. */

@@ -1,0 +1,14 @@
+# PyGObject and Debian's numpy belong to the system's Python.
+test_python = find_program('/usr/bin/python3', 'python3', required: false)
+if not test_python.found()
+  subdir_done()
+endif
+
+python_env = run_env
+python_env.set('PIXELLIST_BUILD', meson.project_build_root())
+python_env.set('PYTHONDONTWRITEBYTECODE', '1')
+foreach name : ['binding', 'captures', 'pictures', 'records', 'samples']
+  test(name, test_python, args: files('run_tap.py', 'test_' + name + '.py'),
+    suite: 'python', env: python_env, kwargs: tap,
+    depends: [plugin, bench, soak] + samples + (have_introspection ? typelib : []))
+endforeach

@@ -1,0 +1,55 @@
+/* Fuzzes the serialised meta. Whatever is accepted must be safe to use, and
+ * must serialise to the same bytes again. */
+#include <gst/pixellist/serialize.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
+
+static void
+try_bytes (const guint8 *data, gsize size)
+{
+  PxlMap map;
+  g_autoptr (GstPixelListResult) result = pxl_deserialize (data, size, 1, &map);
+  g_autoptr (GBytes) again = result ? pxl_serialize (result, &map) : NULL;
+  const GstPixelListPoint *points;
+  guint n;
+
+  if (!result)
+    return;
+  points = gst_pixel_list_result_get_points (result, &n);
+  for (guint i = 0; i < n; i++)
+    g_assert_true (points[i].x < gst_pixel_list_result_get_width (result) &&
+        points[i].y < gst_pixel_list_result_get_height (result));
+  g_assert_cmpmem (
+      g_bytes_get_data (again, NULL), g_bytes_get_size (again), data, size);
+}
+
+/* Also with a sound head and the right digest, which no mutation would find. */
+int
+LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_MD5);
+  g_autofree guint8 *sealed = g_malloc (size + 16);
+  gsize digest_bytes = 16;
+
+  gst_init (NULL, NULL);
+  try_bytes (data, size);
+  memcpy (sealed, data, size);
+  if (size >= 88 && data[0] & 1) {
+    guint32 *fields = (guint32 *) (sealed + 48), rest = (guint32) size - 88;
+
+    fields[0] %= 70000;
+    fields[1] %= 70000;
+    fields[2] %= 32;
+    fields[7] %= rest / 80 + 1;
+    fields[5] %= (rest - 80 * fields[7]) / 8 + 1;
+    fields[4] = fields[5] + fields[4] % 3;
+    fields[6] = fields[7] + fields[6] % 2;
+    fields[8] = rest - 80 * fields[7] - 8 * fields[5];
+    fields[9] = 0;
+  }
+  g_checksum_update (checksum, sealed, (gssize) size);
+  g_checksum_get_digest (checksum, sealed + size, &digest_bytes);
+  try_bytes (sealed, size + 16);
+  return 0;
+}

@@ -1,0 +1,102 @@
+"""Shared helpers, and results as TAP for Meson."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PIXELLIST_BUILD", ROOT / "build"))
+outcomes = []
+
+
+def pytest_runtest_logreport(report):
+    if report.when == "call" or not report.passed:
+        outcomes.append(report)
+
+
+def pytest_collectreport(report):
+    if not report.passed:
+        outcomes.append(report)
+
+
+def pytest_unconfigure():
+    print(f"1..{len(outcomes)}")
+    for number, report in enumerate(outcomes, 1):
+        name = report.nodeid.replace("#", "")
+        skip = f" # SKIP {report.longrepr[2]}" if report.skipped else ""
+        print(f"{'not ok' if report.failed else 'ok'} {number} {name}{skip}")
+        if report.failed:
+            print("\n".join(f"# {line}" for line in str(report.longrepr).splitlines()))
+
+
+def run(*command, check=True, cwd=None, **environment):
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, timeout=300, cwd=cwd,
+        env=os.environ | environment, stdin=subprocess.DEVNULL,
+    )
+    assert (done.returncode == 0) == check or check is None, done.stdout + done.stderr
+    return done
+
+
+def launch(line, **options):
+    return run("gst-launch-1.0", "--no-fault", "-q", *shlex.split(line), **options)
+
+
+def records(line, encoder="", **options):
+    text = launch(f"{line} ! pixellistenc {encoder} ! fdsink", **options).stdout
+    return [json.loads(record) for record in text.splitlines()]
+
+
+def failure(line, **options):
+    return launch(f"{line} ! fakesink", check=False, **options).stderr
+
+
+def decoded(path):
+    return f"filesrc location={shlex.quote(str(path))} ! decodebin ! videoconvert"
+
+
+def need_elements(*names):
+    for name in names:
+        if run("gst-inspect-1.0", "--exists", name, check=None).returncode != 0:
+            pytest.skip(f"No {name} element")
+
+
+@pytest.fixture(scope="session")
+def opencl():
+    if launch("videotestsrc num-buffers=0 ! pixellist backend=opencl ! fakesink", check=None).returncode:
+        pytest.skip("No OpenCL device")
+
+
+@pytest.fixture(params=["cpu", "opencl"])
+def backend(request):
+    if request.param == "opencl":
+        request.getfixturevalue("opencl")
+    return f"backend={request.param}"
+
+
+@pytest.fixture
+def data():
+    folder = os.environ.get("PIXELLIST_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("PIXELLIST_TEST_DATA names no folder of captures")
+    return Path(folder)
+
+
+@pytest.fixture
+def raw(tmp_path):
+    """From 2-D or 3-D arrays to the start of a launch line that plays them."""
+
+    def source(*frames):
+        path, first = tmp_path / f"frames{len(list(tmp_path.iterdir()))}.raw", frames[0]
+        path.write_bytes(b"".join(frame.tobytes() for frame in frames))
+        kind = "rgb" if first.ndim == 3 else {1: "gray8", 2: "gray16-le"}[first.itemsize]
+        return (
+            f"filesrc location={path} ! rawvideoparse format={kind} width={first.shape[1]} "
+            f"height={first.shape[0]} plane-strides=<{first[0].nbytes}> frame-size={first.nbytes}"
+        )
+
+    return source

@@ -1,0 +1,111 @@
+"""pixellistenc, and what gst-launch prints."""
+
+import csv
+import io
+import shutil
+
+import numpy as np
+import pytest
+from conftest import failure, launch, records, run
+
+FRAME = np.zeros((1080, 1920), np.uint8)
+FRAME[20, 10:12] = 250, 201
+SMALL = FRAME[:32, :32] // 250 * 100 + (FRAME[:32, :32] > 0) * np.uint8(150)
+
+
+def text_of(line, encoder, **options):
+    return launch(f"{line} ! pixellistenc {encoder} ! fdsink", **options).stdout
+
+
+def test_the_json_line_is_exact(raw, backend):
+    assert text_of(f"{raw(FRAME)} ! pixellist {backend} threshold=200", "") == (
+        '{"frame":0,"pts":0,"source":"pixellist0","width":1920,"height":1080,"threshold":200,'
+        '"total":2,"stored":2,"overflow":false,"points":[[10,20,250],[11,20,201]]}\n'
+    )
+
+
+def test_csv_rows_are_exact(raw):
+    line = f"{raw(0 * SMALL, SMALL)} ! pixellist name=a backend=cpu ! pixellistblobs"
+    assert text_of(line, "format=csv") == (
+        "frame,pts,source,total,overflow,x,y,value\n"
+        "1,40000000,a,2,false,10,20,250\n1,40000000,a,2,false,11,20,150\n"
+    )
+    assert text_of(line, "format=csv rows=frames").splitlines()[1:] == [
+        "0,0,a,0,false,0,false,32,32,127,0,false",
+        "1,40000000,a,2,false,1,false,32,32,127,2,false",
+    ]
+    [blob] = csv.DictReader(io.StringIO(text_of(line, "format=csv rows=blobs")))
+    assert [blob[name] for name in ("x", "y", "sum", "box-width")] == ["10.375", "20.0", "400", "2"]
+
+
+def test_no_frames_still_give_a_header():
+    assert text_of("videotestsrc num-buffers=0 ! pixellist", "format=csv").startswith("frame,pts,")
+
+
+@pytest.mark.parametrize("name", ['a,"b"', "=1+1", "+1", "-1", "@A1", " =1", "x;=1", "a\\b\tc\nd", "étoile"])
+def test_names_stay_text(raw, name):
+    quoted = name.replace("\\", "\\\\").replace('"', '\\"')
+    line = f"{raw(SMALL)} ! pixellist backend=cpu 'name=\"{quoted}\"'"
+    [record] = records(line)
+    source = record["source"]
+    assert source.replace("\\", "") == name.replace("\\", "")
+    text = text_of(line, "format=csv rows=frames")
+    [row] = csv.DictReader(io.StringIO(text))
+    assert row["source"] == ("'" + source if source.strip()[0] in "=+-@" else source)
+    assert ";" not in name or '"x;=1"' in text
+
+
+def test_numbers_are_the_same_in_german(raw, tmp_path):
+    if not shutil.which("localedef") or run(
+        "localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8", check=None
+    ).returncode:
+        pytest.skip("Cannot make a German locale")
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
+    assert run("/usr/bin/printf", "%.1f", "1", **german).stdout == "1,0"
+    line = f"{raw(SMALL)} ! pixellist ! pixellistblobs"
+    for encoder in ("", "format=csv rows=blobs"):
+        assert "10.375" in text_of(line, encoder, **german) == text_of(line, encoder)
+
+
+@pytest.mark.parametrize(
+    "elements, cause",
+    [
+        ("pixellistenc format=csv rows=blobs", "Put pixellistblobs"),
+        ("pixellistenc format=csv points=false", "points=false"),
+        ("pixellistenc rows=frames", "format=csv"),
+        ("pixellistblobs connectivity=6", "4 or 8"),
+        ("pixellistblobs min-area=5 max-area=4", "max-area=4"),
+    ],
+)
+def test_senseless_options_are_refused(raw, elements, cause):
+    assert cause in failure(f"{raw(SMALL)} ! pixellist ! {elements}")
+
+
+def test_gst_launch_prints_the_overflow(raw, backend):
+    line = f"{raw(SMALL, SMALL)} ! pixellist {backend} max-points=1 ! fakesink"
+    done = run("gst-launch-1.0", *line.split())
+    assert (done.stdout + done.stderr).count("has 2 points, and max-points keeps 1") == 1
+
+
+def test_without_a_platform_auto_uses_the_cpu(raw, tmp_path):
+    (tmp_path / "vendors").mkdir()
+    none = {"OCL_ICD_VENDORS": str(tmp_path / "vendors")}
+    assert records(f"{raw(SMALL)} ! pixellist", **none)[0]["total"] == 2
+    assert "No OpenCL platform" in failure(f"{raw(SMALL)} ! pixellist backend=opencl", **none)
+
+
+@pytest.mark.parametrize(
+    "size, cause",
+    [
+        ("width=16400,height=16400", "stores at most 268435456"),
+        ("width=16000,height=16000", "Out of memory"),
+        ("width=65536,height=1", "65535"),
+    ],
+)
+def test_limits_are_refused_within_bounded_memory_and_time(size, cause):
+    line = (
+        f"videotestsrc pattern=white num-buffers=1 ! video/x-raw,format=GRAY8,{size} "
+        "! pixellist backend=cpu n-threads=1 max-points=-1 ! fakesink"
+    )
+    done = run("prlimit", "--as=1500000000", "--cpu=20", "gst-launch-1.0", "-f", *line.split(), check=False)
+    assert cause in done.stderr

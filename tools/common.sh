@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it: installs packages and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+build_packages=(
+  build-essential meson pkg-config python3 libgstreamer1.0-dev
+  libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev opencl-headers libcairo2-dev
+  gobject-introspection libgirepository1.0-dev gstreamer1.0-tools
+  gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
+  gstreamer1.0-libav fonts-dejavu-core
+)
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+  local package missing=()
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. If a step fails, install your system's" \
+      "equivalents of: $*" >&2
+    return
+  fi
+  for package; do
+    [ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing ${missing[*]}" >&2
+  mkdir -p "$build"
+  if ! {
+    as_root apt-get update &&
+      as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y --no-install-recommends "${missing[@]}"
+  } >"$build/apt.log" 2>&1; then
+    tail "$build/apt.log" >&2
+    echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
+  fi
+}
+
+# build_in FOLDER [MESON OPTION...]: quiet unless it fails.
+build_in() {
+  local folder=$1
+  shift
+  mkdir -p "$folder"
+  if ! {
+    { [ -f "$folder/build.ninja" ] || meson setup "$folder" "$root" "$@"; } &&
+      meson compile -C "$folder"
+  } >"$folder/build.log" 2>&1; then
+    tail -n 40 "$folder/build.log" >&2
+    return 1
+  fi
+}
+
+# Installs what the build needs and any further packages named, and builds.
+set_up() {
+  local driver=()
+  compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || driver=(pocl-opencl-icd)
+  need_packages "${build_packages[@]}" "${driver[@]}" "$@"
+  echo "Building in $build" >&2
+  build_in "$build"
+}
+
+# Runs a command with the built plugin, typelib and override, in this folder.
+with_build() {
+  GST_PLUGIN_PATH=$build/gst/plugin GST_REGISTRY=$build/tools-registry.bin \
+    GI_TYPELIB_PATH=$build/gst/pixellist PYTHONPATH=$root/python \
+    LD_LIBRARY_PATH=$build/gst/pixellist${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"
+}
