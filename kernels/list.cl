@@ -1,6 +1,6 @@
 /* Writes a tile, one word for each item of a group, into the list. */
 
-#define DENSE_BATCH 8
+#define MAX_IN_FLIGHT 8
 
 /* A word's parts, in a vector so that one load fetches them: its pixels, the
  * place of its first point among the tile's, and x | y << 16 as in a point. */
@@ -36,10 +36,12 @@ make_point (const PxlView *view, uint xy)
   return (uint2) (xy, (uint) pxl_value_at (view, xy & 0xffff, xy >> 16));
 }
 
-/* Puts the tile's @count points at @base. A barrier must follow put_word(). */
+/* Puts the tile's @count points at @base. A barrier must follow put_word().
+ * More loads @in_flight speed up dense tiles, and cost all tiles registers. */
 PXL_INLINE void
 write_tile (const PxlNumbers *numbers, const PxlView *view,
-    local const Tile *tile, uint count, uint base, global uchar *list)
+    local const Tile *tile, uint count, uint base, global uchar *list,
+    const uint in_flight)
 {
   global uint2 *points = (global uint2 *) (list + numbers->points_offset_bytes);
   uint item = (uint) get_local_id (0);
@@ -58,12 +60,12 @@ write_tile (const PxlNumbers *numbers, const PxlView *view,
   /* In a dense tile neighbouring items take neighbouring pixels, so that their
    * reads and writes coalesce. A pixel that is not selected reads its word's
    * first instead: without a branch, a batch of loads is in flight at once. */
-  for (uint first = 0; first < PXL_WORD_PIXELS; first += DENSE_BATCH) {
-    uint2 found[DENSE_BATCH];
-    uint places[DENSE_BATCH];
+  for (uint first = 0; first < PXL_WORD_PIXELS; first += in_flight) {
+    uint2 found[MAX_IN_FLIGHT];
+    uint places[MAX_IN_FLIGHT];
 
     PXL_UNROLL
-    for (uint i = 0; i < DENSE_BATCH; i++) {
+    for (uint i = 0; i < in_flight; i++) {
       uint pixel = (first + i) * GROUP + item, bit = pixel % PXL_WORD_PIXELS;
       uint4 word = tile->words[pixel / PXL_WORD_PIXELS];
       bool selected = word.BITS & 1u << bit;
@@ -74,7 +76,7 @@ write_tile (const PxlNumbers *numbers, const PxlView *view,
           : UINT_MAX;
     }
     PXL_UNROLL
-    for (uint i = 0; i < DENSE_BATCH; i++)
+    for (uint i = 0; i < in_flight; i++)
       if (places[i] < numbers->room)
         points[places[i]] = found[i];
   }

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 build_packages=(
-  build-essential meson pkg-config python3 libgstreamer1.0-dev
+  build-essential meson ninja-build pkg-config python3 libgstreamer1.0-dev
   libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev opencl-headers libcairo2-dev
   gobject-introspection libgirepository1.0-dev gstreamer1.0-tools
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
@@ -49,9 +49,9 @@ build_in() {
   mkdir -p "$folder"
   if ! {
     { [ -f "$folder/build.ninja" ] || meson setup "$folder" "$root" "$@"; } &&
-      meson compile -C "$folder"
+      ninja -C "$folder" -k 0
   } >"$folder/build.log" 2>&1; then
-    tail -n 40 "$folder/build.log" >&2
+    grep -v '^\[' "$folder/build.log" | tail -n 60 >&2
     return 1
   fi
 }

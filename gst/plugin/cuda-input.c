@@ -151,7 +151,8 @@ make_relay (GstCudaContext *context, gsize bytes)
   CUmemAllocationProp properties = {
     .type = CU_MEM_ALLOCATION_TYPE_PINNED,
     .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
-    .location = { CU_MEM_LOCATION_TYPE_DEVICE, device_of (context) },
+    .location.type = CU_MEM_LOCATION_TYPE_DEVICE,
+    .location.id = device_of (context),
   };
   GstVideoInfo info;
 

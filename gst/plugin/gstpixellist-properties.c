@@ -15,11 +15,10 @@ enum
 void
 pxl_config_copy (PxlConfig *to, const PxlConfig *from)
 {
-  g_auto (PxlConfig) old = *to;
-
-  *to = *from;
   for (guint role = 0; role < PXL_N_ROLES; role++)
-    pxl_picture_ref (to->pictures[role]);
+    pxl_picture_ref (from->pictures[role]);
+  pxl_config_clear (to);
+  *to = *from;
 }
 
 void

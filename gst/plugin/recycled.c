@@ -74,10 +74,11 @@ free_memory_before_parent (GstMiniObject *copy)
 {
   GstParentBufferMeta *meta =
       gst_buffer_get_parent_buffer_meta (GST_BUFFER (copy));
-  g_autoptr (GstBuffer) parent = meta ? gst_buffer_ref (meta->buffer) : NULL;
+  GstBuffer *parent = meta ? gst_buffer_ref (meta->buffer) : NULL;
   g_autoptr (GstBuffer) plain = gst_buffer_new ();
 
   GST_MINI_OBJECT (plain)->free (copy);
+  gst_clear_buffer (&parent);
 }
 
 GstBuffer *

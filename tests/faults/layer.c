@@ -124,9 +124,9 @@ MAKE (cl_mem, clCreateBuffer, (cl_context c, cl_mem_flags f, size_t size, void *
 MAKE (cl_mem, clCreateSubBuffer, (cl_mem m, cl_mem_flags f, cl_buffer_create_type t, const void *region, cl_int *status), m, f, t, region)
 MAKE (cl_program, clCreateProgramWithSource, (cl_context c, cl_uint n, const char **texts, const size_t *sizes, cl_int *status), c, n, texts, sizes)
 MAKE (cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *status), p, name)
-COMMAND (clEnqueueReadBuffer, g_atomic_pointer_add (&layer.bytes_read, (gssize) size),
+COMMAND (clEnqueueReadBuffer, layer.bytes_read += size,
     (cl_command_queue queue, cl_mem m, cl_bool block, size_t at, size_t size, void *to, WAIT_LIST), m, block, at, size, to)
-COMMAND (clEnqueueWriteBuffer, g_atomic_pointer_add (&layer.bytes_written, (gssize) size),
+COMMAND (clEnqueueWriteBuffer, layer.bytes_written += size,
     (cl_command_queue queue, cl_mem m, cl_bool block, size_t at, size_t size, const void *from, WAIT_LIST), m, block, at, size, from)
 COMMAND (clEnqueueUnmapMemObject, (void) 0, (cl_command_queue queue, cl_mem m, void *data, WAIT_LIST), m, data)
 COMMAND (clEnqueueNDRangeKernel, (void) 0, (cl_command_queue queue, cl_kernel k, cl_uint n, const size_t *at,

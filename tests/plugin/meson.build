@@ -14,7 +14,7 @@ foreach name, extra : extras
     c_args: extra.get('c_args', []),
     dependencies: [rig_dep, extra.get('dependencies', [])],
   )
-  test(name + '-cpu', program, args: ['-x', '/opencl'], suite: 'cpu', kwargs: in_pipeline)
+  test(name + '-cpu', program, args: ['-r', '/cpu'], suite: 'cpu', kwargs: in_pipeline)
   test(name + '-opencl', program, args: ['-r', '/opencl'], suite: 'opencl', kwargs: in_pipeline)
 endforeach
 

@@ -20,17 +20,19 @@ race_in_a_kernel (void)
   const char *source =
       "kernel void k (global uint *a) { a[0] = get_global_id (0); }";
   const size_t items = 64;
-  cl_context context =
-      clCreateContextFromType (NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
-  cl_program program =
-      clCreateProgramWithSource (context, 1, &source, NULL, NULL);
-  cl_mem word = clCreateBuffer (context, CL_MEM_READ_WRITE, 4, NULL, NULL);
+  cl_platform_id platform;
   cl_command_queue queue;
   cl_device_id device;
+  cl_context context;
+  cl_program program;
   cl_kernel kernel;
+  cl_mem word;
 
-  clGetContextInfo (
-      context, CL_CONTEXT_DEVICES, sizeof (cl_device_id), &device, NULL);
+  clGetPlatformIDs (1, &platform, NULL);
+  clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+  context = clCreateContext (NULL, 1, &device, NULL, NULL, NULL);
+  program = clCreateProgramWithSource (context, 1, &source, NULL, NULL);
+  word = clCreateBuffer (context, CL_MEM_READ_WRITE, 4, NULL, NULL);
   queue = clCreateCommandQueue (context, device, 0, NULL);
   clBuildProgram (program, 0, NULL, "", NULL, NULL);
   kernel = clCreateKernel (program, "k", NULL);

@@ -33,7 +33,7 @@ void rig_add_for_opencl (
     const gchar *name, void (*test) (const gchar *backend));
 #define ADD_BOTH(test) rig_add_for_backends (#test, test)
 #define ADD_OPENCL(test) rig_add_for_opencl (#test, test)
-#define ADD_ONCE(test) g_test_add_func ("/any/" #test, test)
+#define ADD_ONCE(test) g_test_add_func ("/cpu/" #test, test)
 
 /* Keeps the plugin's OpenCL context, with its programs, for the process. */
 extern gboolean rig_keeps_context;
