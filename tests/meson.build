@@ -8,6 +8,9 @@ reference_dep = declare_dependency(
 if get_option('b_sanitize') == 'thread'
   reference_dep = declare_dependency(sources: files('support/tsan-glib.c'),
     dependencies: [reference_dep, gst_dep], link_args: '-rdynamic')
+elif get_option('b_sanitize').contains('address')
+  reference_dep = declare_dependency(sources: files('support/asan-start.c'),
+    dependencies: reference_dep)
 endif
 tap = {'protocol': 'tap', 'timeout': 900}
 

@@ -16,7 +16,7 @@
 #define POINTS_OFFSET_BYTES 128
 
 /* The usual first attempt at this job. */
-static const char *atomic_source =
+static const char *plain_source =
     "kernel void each (global const uchar *frame, global uint *list, uint "
     "width) {"
     "  uint x = get_global_id (0), y = get_global_id (1);"
@@ -24,6 +24,12 @@ static const char *atomic_source =
     "  uint value = max (p.x, max (p.y, p.z));"
     "  if (value > 200)"
     "    vstore2 ((uint2) (x | y << 16, value), atomic_inc (list), list + 32);"
+    "}"
+    /* The ceiling for one launch: the frame read once, and nothing done. */
+    "kernel void look (global const uint4 *frame, global uint *list, uint "
+    "width) {"
+    "  uint4 v = frame[get_global_id (0)];"
+    "  if ((v.x ^ v.y ^ v.z ^ v.w) == 0x40404040) list[0] = width;"
     "}";
 
 typedef struct
@@ -36,7 +42,8 @@ typedef struct
   PxlFrame frame;
   PxlPlan plan;
   PxlPasses *passes;
-  cl_kernel atomic_kernel;
+  cl_kernel plain_kernel;
+  gboolean only_reads;
 } Rig;
 
 static GError *error;
@@ -148,19 +155,25 @@ enqueue_frame (Rig *rig, cl_mem frame)
                            frame, { 0 }, { pxl_shape_row_bytes (shape) } } };
   PxlOutput output = { rig->target.mem, POINTS_OFFSET_BYTES, rig->plan.cap };
   const size_t size[] = { shape->width, shape->height };
+  const size_t n_loads = rig->job->frame_bytes / 16 / 256 * 256;
   const cl_uint zero = 0;
 
-  if (!rig->atomic_kernel) {
+  if (!rig->plain_kernel) {
     MUST (pxl_passes_enqueue (
         rig->passes, &rig->plan, &inputs, &output, NULL, &error));
     return;
   }
-  MUST (CL_CALL (&error, clSetKernelArg, rig->atomic_kernel, 0, sizeof (cl_mem),
-            &frame) &&
-      CL_CALL (&error, clEnqueueFillBuffer, rig->queue, output.mem, &zero,
-          sizeof zero, 0, sizeof zero, 0, NULL, NULL) &&
-      CL_CALL (&error, clEnqueueNDRangeKernel, rig->queue, rig->atomic_kernel,
-          2, NULL, size, NULL, 0, NULL, NULL));
+  MUST (CL_CALL (
+      &error, clSetKernelArg, rig->plain_kernel, 0, sizeof (cl_mem), &frame));
+  if (rig->only_reads) {
+    MUST (CL_CALL (&error, clEnqueueNDRangeKernel, rig->queue,
+        rig->plain_kernel, 1, NULL, &n_loads, NULL, 0, NULL, NULL));
+    return;
+  }
+  MUST (CL_CALL (&error, clEnqueueFillBuffer, rig->queue, output.mem, &zero,
+            sizeof zero, 0, sizeof zero, 0, NULL, NULL) &&
+      CL_CALL (&error, clEnqueueNDRangeKernel, rig->queue, rig->plain_kernel, 2,
+          NULL, size, NULL, 0, NULL, NULL));
 }
 
 static guint
@@ -191,17 +204,17 @@ check_kernels (Rig *rig)
 }
 
 static void
-build_atomic_kernel (Rig *rig, PxlDevice *device)
+build_plain_kernel (Rig *rig, PxlDevice *device, const gchar *name)
 {
   cl_program program;
 
   MUST (CL_MAKE (&error, program, clCreateProgramWithSource, device->context, 1,
-            &atomic_source, NULL) &&
+            &plain_source, NULL) &&
       CL_CALL (&error, clBuildProgram, program, 0, NULL, "", NULL, NULL) &&
-      CL_MAKE (&error, rig->atomic_kernel, clCreateKernel, program, "each") &&
-      CL_CALL (&error, clSetKernelArg, rig->atomic_kernel, 1, sizeof (cl_mem),
+      CL_MAKE (&error, rig->plain_kernel, clCreateKernel, program, name) &&
+      CL_CALL (&error, clSetKernelArg, rig->plain_kernel, 1, sizeof (cl_mem),
           &rig->target.mem) &&
-      CL_CALL (&error, clSetKernelArg, rig->atomic_kernel, 2, sizeof (cl_uint),
+      CL_CALL (&error, clSetKernelArg, rig->plain_kernel, 2, sizeof (cl_uint),
           &rig->frame.shape.width));
   CL_CLEAR (program, clReleaseProgram);
 }
@@ -245,11 +258,13 @@ bench_kernels (const Case *job)
         (gpointer) case_frame (job, i)));
     g_ptr_array_add (frames, frame);
   }
-  if (g_str_equal (method, "atomic"))
-    build_atomic_kernel (&rig, device);
-  check_kernels (&rig);
+  rig.only_reads = g_str_equal (method, "read");
+  if (rig.only_reads || g_str_equal (method, "atomic"))
+    build_plain_kernel (&rig, device, rig.only_reads ? "look" : "each");
+  if (!rig.only_reads)
+    check_kernels (&rig);
   time_batches (job, kernel_batch, &rig);
-  CL_CLEAR (rig.atomic_kernel, clReleaseKernel);
+  CL_CLEAR (rig.plain_kernel, clReleaseKernel);
   pxl_passes_free (rig.passes);
   pxl_buffer_clear (&rig.target);
 }

@@ -162,7 +162,7 @@ def kernels(run: Run) -> None:
         for content in ("0.1%", "50%"):
             run.use("RGB", size, content)
             shape = {"width": run.scene.width, "height": run.scene.height}
-            for method in ("append", "ordered", "atomic"):
+            for method in ("read", "append", "ordered", "atomic"):
                 batch = 2 if run.options.any_device else 500
                 run.measure("kernels", f"kernels {method}", modes.plain, method=method, batch=batch, **shape)
             run.peer("kernels CUB", peers.cub, run.options.cache or run.folder)

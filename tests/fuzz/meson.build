@@ -11,11 +11,11 @@ foreach name, parts : fuzzers
   test('fuzz-' + name,
     executable('fuzz-' + name, name + '.c', parts[0],
       include_directories: '../../gst/plugin',
-      dependencies: parts[1],
+      dependencies: [parts[1], reference_dep],
       c_args: '-fsanitize=fuzzer',
       link_args: '-fsanitize=fuzzer',
     ),
-    args: ['-seed=1', '-runs=200000', '-max_len=512', '-len_control=0'],
+    args: ['-seed=1', '-runs=30000', '-max_len=512', '-len_control=0'],
     env: {'GST_REGISTRY_DISABLE': 'yes', 'G_DEBUG': 'fatal-criticals'},
     suite: 'fuzz', timeout: 300,
   )

@@ -51,8 +51,13 @@ def records(line, encoder="", **options):
     return [json.loads(record) for record in text.splitlines()]
 
 
-def failure(line, **options):
-    return launch(f"{line} ! fakesink", check=False, **options).stderr
+def failure(line, wrapper=(), **environment):
+    """The first error. gst-launch is not waited for: it can miss one that comes very early."""
+    command = ["timeout", "120", *wrapper, "gst-launch-1.0", "--no-fault", "-q", *shlex.split(line), "!", "fakesink"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | environment) as launcher:
+        error = next((text for text in launcher.stderr if text.startswith("ERROR: from element")), "")
+        launcher.terminate()
+    return error
 
 
 def decoded(path):

@@ -105,7 +105,6 @@ def test_without_a_platform_auto_uses_the_cpu(raw, tmp_path):
 def test_limits_are_refused_within_bounded_memory_and_time(size, cause):
     line = (
         f"videotestsrc pattern=white num-buffers=1 ! video/x-raw,format=GRAY8,{size} "
-        "! pixellist backend=cpu n-threads=1 max-points=-1 ! fakesink"
+        "! pixellist backend=cpu n-threads=1 max-points=-1"
     )
-    done = run("prlimit", "--as=1500000000", "--cpu=20", "gst-launch-1.0", "-f", *line.split(), check=False)
-    assert cause in done.stderr
+    assert cause in failure(line, ("prlimit", "--as=1500000000", "--cpu=20"))
