@@ -76,5 +76,5 @@ append (FRAME_ARGUMENTS, global uchar *restrict list)
       write_header (&numbers, list, total, threshold);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
-  write_tile (&numbers, &view, &tile, group.count, group.base, list, 4);
+  write_tile (&numbers, &view, &tile, group.count, group.base, list);
 }

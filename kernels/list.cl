@@ -1,6 +1,8 @@
 /* Writes a tile, one word for each item of a group, into the list. */
 
-#define MAX_IN_FLIGHT 8
+/* More would speed up dense tiles, but their registers keep groups off the GPU.
+ */
+#define LOADS_IN_FLIGHT 4
 
 /* A word's parts, in a vector so that one load fetches them: its pixels, the
  * place of its first point among the tile's, and x | y << 16 as in a point. */
@@ -36,12 +38,10 @@ make_point (const PxlView *view, uint xy)
   return (uint2) (xy, (uint) pxl_value_at (view, xy & 0xffff, xy >> 16));
 }
 
-/* Puts the tile's @count points at @base. A barrier must follow put_word().
- * More loads @in_flight speed up dense tiles, and cost all tiles registers. */
+/* Puts the tile's @count points at @base. A barrier must follow put_word(). */
 PXL_INLINE void
 write_tile (const PxlNumbers *numbers, const PxlView *view,
-    local const Tile *tile, uint count, uint base, global uchar *list,
-    const uint in_flight)
+    local const Tile *tile, uint count, uint base, global uchar *list)
 {
   global uint2 *points = (global uint2 *) (list + numbers->points_offset_bytes);
   uint item = (uint) get_local_id (0);
@@ -60,12 +60,12 @@ write_tile (const PxlNumbers *numbers, const PxlView *view,
   /* In a dense tile neighbouring items take neighbouring pixels, so that their
    * reads and writes coalesce. A pixel that is not selected reads its word's
    * first instead: without a branch, a batch of loads is in flight at once. */
-  for (uint first = 0; first < PXL_WORD_PIXELS; first += in_flight) {
-    uint2 found[MAX_IN_FLIGHT];
-    uint places[MAX_IN_FLIGHT];
+  for (uint first = 0; first < PXL_WORD_PIXELS; first += LOADS_IN_FLIGHT) {
+    uint2 found[LOADS_IN_FLIGHT];
+    uint places[LOADS_IN_FLIGHT];
 
     PXL_UNROLL
-    for (uint i = 0; i < in_flight; i++) {
+    for (uint i = 0; i < LOADS_IN_FLIGHT; i++) {
       uint pixel = (first + i) * GROUP + item, bit = pixel % PXL_WORD_PIXELS;
       uint4 word = tile->words[pixel / PXL_WORD_PIXELS];
       bool selected = word.BITS & 1u << bit;
@@ -76,7 +76,7 @@ write_tile (const PxlNumbers *numbers, const PxlView *view,
           : UINT_MAX;
     }
     PXL_UNROLL
-    for (uint i = 0; i < in_flight; i++)
+    for (uint i = 0; i < LOADS_IN_FLIGHT; i++)
       if (places[i] < numbers->room)
         points[places[i]] = found[i];
   }

@@ -66,7 +66,7 @@ scatter (FRAME_ARGUMENTS, global const uint *restrict words,
 
     put_word (&tile, bits, rank, word_origin (&numbers, index));
     barrier (CLK_LOCAL_MEM_FENCE);
-    write_tile (&numbers, &view, &tile, count, base, list, MAX_IN_FLIGHT);
+    write_tile (&numbers, &view, &tile, count, base, list);
     base += count;
     index += GROUP;
     bits = index < run_end (&numbers) ? words[index] : 0;

@@ -128,8 +128,9 @@ pxl_plan_make (
 
   pixels = (plan.region.right - plan.region.left) *
       (plan.region.bottom - plan.region.top);
-  plan.cap = MIN (
-      pixels, plan.uncapped ? PXL_MAX_POINTS : (guint) settings->max_points);
+  plan.frame_cap = MIN (frame->shape.width * frame->shape.height,
+      plan.uncapped ? PXL_MAX_POINTS : (guint) settings->max_points);
+  plan.cap = MIN (plan.frame_cap, pixels);
   if (pixels > 0) {
     plan.automatic = settings->auto_threshold;
     plan.peak_radius = settings->peak_radius;

@@ -21,6 +21,9 @@ typedef struct
 
   /* At most the region's pixels. */
   guint cap;
+  /* The same for the whole frame: sizes memory that a new region should keep.
+   */
+  guint frame_cap;
   /* The cap stands for "all of them". */
   gboolean uncapped;
   /* Never strongest where the cap cannot bite. */

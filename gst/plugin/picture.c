@@ -119,6 +119,8 @@ pxl_picture_load (PxlPicture *self, GError **error)
   gboolean ok;
 
   g_mutex_lock (&self->lock);
+  g_clear_pointer (&self->decoded, gst_sample_unref);
+  g_clear_pointer (&self->fitted, g_bytes_unref);
   if (!(ok = load (self, error)))
     name_in_error (self, error);
   g_mutex_unlock (&self->lock);

@@ -27,7 +27,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlPicture, pxl_picture_unref)
 const gchar *pxl_picture_get_location (const PxlPicture *picture);
 GstSample *pxl_picture_get_sample (const PxlPicture *picture);
 
-/* Decodes it, once. Errors name the property and the file. */
+/* Decodes it, afresh. Errors name the property and the file. */
 gboolean pxl_picture_load (PxlPicture *picture, GError **error);
 
 /* Its bytes for PxlSettings, for frames of @stream's format and size. The same

@@ -17,8 +17,8 @@ the_steady_state_allocates_and_builds_nothing (const gchar *backend)
     if (i == 30)
       reset_layer ();
     g_object_set (rig->list, "threshold", 100 + i, "max-points", 1 + i,
-        "peak-radius", i % 3, "roi-x", i % 5, "roi-y", 16, "roi-height", 8,
-        NULL);
+        "peak-radius", i % 3, "roi-x", i % 5, "roi-width", 20 + i % 40, "roi-y",
+        16, "roi-height", 8, NULL);
     rig_expect (rig, gray8_frame (64, 96, 1, 10, 20, 255), "10,20=255");
   }
   if (!layer)

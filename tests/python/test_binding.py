@@ -83,6 +83,10 @@ def test_a_bad_mask_while_playing_is_a_warning_and_the_old_one_stays(tmp_path):
         assert cause in warning.parse_warning()[0].message if cause else not warning
         assert GstPixelList.get_result(stream.process()).total == 0
         assert stream["list"].props.mask_location.endswith("black.png")
+    stream.close()
+    Image.new("L", (8, 2), 255).save(tmp_path / "black.png")
+    stream.pipeline.set_state(Gst.State.PLAYING)
+    assert GstPixelList.get_result(stream.process()).total == 1
     stream["list"].props.mask_location = None
     assert GstPixelList.get_result(stream.process()).total == 1
     stream.close()
@@ -139,7 +143,8 @@ def describe_output():
             yield f"field {fields.get_name()} {name} {fields.get_field_type(name).name}"
     stream.close()
     for dtype in ("POINT_DTYPE", "BLOB_DTYPE"):
-        yield from (f"python {dtype} {name} {kind} {at}" for name, (kind, at) in getattr(GstPixelList, dtype).fields.items())
+        for name, (kind, at) in getattr(GstPixelList, dtype).fields.items():
+            yield f"python {dtype} {name} {kind} {at}"
     yield from (f"python {name}" for name in gi.overrides.GstPixelList.__all__)
     yield from (f"python Result.{name}" for name in vars(GstPixelList.Result) if name[0] != "_")
 

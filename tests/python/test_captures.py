@@ -119,10 +119,10 @@ def test_blobs_of_random_frames_match_scipy(raw, backend, seed):
     shape, connectivity = rng.integers(1, 90, 2), (4, 8)[seed % 2]
     frames = [(rng.random(shape) < odds) * rng.integers(1, 4, shape) for odds in (0.3, 0.05, 0.4, 0.6)]
     areas, cap = ((1, np.inf), None) if seed < 4 else ((2, 9), 3)
-    selection = "compare=inside threshold=-1 threshold-high=1" if seed == 3 else "compare=outside threshold=0 threshold-high=0"
+    selection = "inside threshold=-1 threshold-high=1" if seed == 3 else "outside threshold=0 threshold-high=0"
     lists = records(
         f"{raw(*(frame.astype(np.uint8) for frame in frames))} ! pixellist {backend} "
-        f"reference=previous difference=signed {selection} ! pixellistblobs "
+        f"reference=previous difference=signed compare={selection} ! pixellistblobs "
         f"connectivity={connectivity} " + ("min-area=2 max-area=9 max-blobs=3" if cap else "max-blobs=-1")
     )
     assert len(lists) == 4

@@ -1,6 +1,9 @@
 #include "points.h"
 
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES ((gsize) 2 << 20)
 
 typedef struct
 {
@@ -21,6 +24,11 @@ pxl_points_grow (PxlPoints *points, gsize size)
     points->cap = points->stored;
     return FALSE;
   }
+  /* malloc maps a large list afresh for each frame, and faulting it in by small
+   * pages would take longer than filling it. This is only a hint. */
+  if (allocated * sizeof *data >= 2 * HUGE_PAGE_BYTES)
+    madvise ((guint8 *) data + (-(guintptr) data & (HUGE_PAGE_BYTES - 1)),
+        allocated * sizeof *data - HUGE_PAGE_BYTES, MADV_HUGEPAGE);
   points->data = data;
   points->allocated = allocated;
   return TRUE;

@@ -72,9 +72,10 @@ submit (PxlSelector *selector, const PxlPlan *plan, GError **error)
   PxlInputs inputs;
 
   if (pxl_uploader_begin (self->uploader, plan, &inputs, error)) {
-    job = plan->uncapped || plan->cap > MAX_FIXED_CAP
+    job = plan->uncapped || plan->frame_cap > MAX_FIXED_CAP
         ? fill_growing_list (self, plan, &inputs, &done, error)
-        : fill_list (self, plan, &inputs, plan->cap, &output, &done, error);
+        : fill_list (
+              self, plan, &inputs, plan->frame_cap, &output, &done, error);
     if (job && pxl_uploader_end (self->uploader, plan, done, error))
       return g_steal_pointer (&job);
   }

@@ -1,6 +1,6 @@
 project('app', 'c')
 
-executable('embed', 'subprojects/gst-pixellist/samples/embed.c',
+executable('embed', 'embed.c',
   dependencies: [
     dependency('gst-pixellist-1.0', fallback: 'gst-pixellist',
       default_options: ['introspection=disabled']),
