@@ -39,7 +39,7 @@ typedef struct
   guint32 strength, quota;
 } PxlCut;
 
-PXL_INLINE PxlMoments
+PXL_WIDE_INLINE PxlMoments
 pxl_moments (PXL_GLOBAL const guint32 *histogram, guint32 from, guint32 to)
 {
   PxlMoments moments = { 0, 0, 0 };
@@ -55,7 +55,7 @@ pxl_moments (PXL_GLOBAL const guint32 *histogram, guint32 from, guint32 to)
 }
 
 /* Ties go to the lower level. */
-PXL_INLINE PxlSplit
+PXL_WIDE_INLINE PxlSplit
 pxl_better_split (PxlSplit lower, PxlSplit higher)
 {
   if (lower.weight == 0 ||
@@ -66,7 +66,7 @@ pxl_better_split (PxlSplit lower, PxlSplit higher)
 }
 
 /* Otsu's best split among from..to - 1. @below covers the levels before. */
-PXL_INLINE PxlSplit
+PXL_WIDE_INLINE PxlSplit
 pxl_best_split (PXL_GLOBAL const guint32 *histogram, guint32 from, guint32 to,
     PxlMoments below, PxlMoments all)
 {
@@ -94,7 +94,7 @@ pxl_best_split (PXL_GLOBAL const guint32 *histogram, guint32 from, guint32 to,
 PXL_INLINE gint32
 pxl_sigma_level (PxlMoments all, gint64 sigma)
 {
-  guint64 factor = (guint64) (sigma < 0 ? -sigma : sigma);
+  guint64 factor = (guint64) PXL_ABS (sigma);
   PxlWide spread = pxl_wide_minus (pxl_wide_product (all.count, all.squares),
       pxl_wide_product (all.sum, all.sum));
   PxlWide right = pxl_wide_times (pxl_wide_times (spread, factor), factor);
@@ -102,8 +102,8 @@ pxl_sigma_level (PxlMoments all, gint64 sigma)
 
   for (gint32 step = 1 << 27; step > 0; step /= 2) {
     gint64 excess = (level + step) * (gint64) all.count - (gint64) all.sum;
-    PxlWide left = pxl_wide_square (pxl_wide_product (
-        (guint64) (excess < 0 ? -excess : excess), PXL_SIGMA_UNIT));
+    PxlWide left = pxl_wide_square (
+        pxl_wide_product ((guint64) PXL_ABS (excess), PXL_SIGMA_UNIT));
 
     if (sigma < 0 ? excess <= 0 && !pxl_wide_less (left, right)
                   : excess <= 0 || !pxl_wide_less (right, left))

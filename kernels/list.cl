@@ -9,6 +9,12 @@
 #define BITS x
 #define RANK y
 #define ORIGIN z
+#ifdef PXL_SIMULATOR
+/* Oclgrind takes a vector with one constant part for uninitialised. */
+#define SPARE(any) (any)
+#else
+#define SPARE(any) 0
+#endif
 
 typedef struct
 {
@@ -29,7 +35,8 @@ write_header (
 PXL_INLINE void
 put_word (local Tile *tile, uint bits, uint rank, uint2 at)
 {
-  tile->words[get_local_id (0)] = (uint4) (bits, rank, at.x | at.y << 16, 0);
+  tile->words[get_local_id (0)] =
+      (uint4) (bits, rank, at.x | at.y << 16, SPARE (bits));
 }
 
 PXL_INLINE uint2

@@ -22,8 +22,22 @@ typedef ulong guint64;
 #endif
 
 #define PXL_INLINE static inline __attribute__ ((always_inline))
+
+#ifdef PXL_SIMULATOR
+/* The optimiser turns the plain forms, and inlined functions that return wide
+ * integers, into intrinsics that Oclgrind lacks. */
+#define PXL_WIDE_INLINE static __attribute__ ((noinline))
+#define PXL_BUILT_IN(f, a, b) \
+  f ((__typeof__ ((a) + (b))) (a), (__typeof__ ((a) + (b))) (b))
+#define PXL_MIN(a, b) PXL_BUILT_IN (min, a, b)
+#define PXL_MAX(a, b) PXL_BUILT_IN (max, a, b)
+#define PXL_ABS(a) abs (a)
+#else
+#define PXL_WIDE_INLINE PXL_INLINE
 #define PXL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PXL_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PXL_ABS(a) ((a) < 0 ? -(a) : (a))
+#endif
 
 /* Selected pixels travel between stages as words of one bit a pixel, with the
  * leftmost pixel in the lowest bit. Words start at multiples of this in x. */

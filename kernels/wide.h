@@ -23,7 +23,7 @@ pxl_high_product (guint64 a, guint64 b)
 #endif
 }
 
-PXL_INLINE PxlWide
+PXL_WIDE_INLINE PxlWide
 pxl_wide_product (guint64 a, guint64 b)
 {
   PxlWide product = { { a * b, pxl_high_product (a, b), 0, 0 } };
@@ -31,7 +31,7 @@ pxl_wide_product (guint64 a, guint64 b)
   return product;
 }
 
-PXL_INLINE PxlWide
+PXL_WIDE_INLINE PxlWide
 pxl_wide_times (PxlWide a, guint64 b)
 {
   guint64 carry = 0;
@@ -47,7 +47,7 @@ pxl_wide_times (PxlWide a, guint64 b)
 }
 
 /* Wraps around, as unsigned subtraction does. */
-PXL_INLINE PxlWide
+PXL_WIDE_INLINE PxlWide
 pxl_wide_minus (PxlWide a, PxlWide b)
 {
   guint64 borrow = 0;
@@ -71,7 +71,7 @@ pxl_wide_less (PxlWide a, PxlWide b)
 }
 
 /* @a must be below 1 << 128. */
-PXL_INLINE PxlWide
+PXL_WIDE_INLINE PxlWide
 pxl_wide_square (PxlWide a)
 {
   PxlWide high = pxl_wide_times (a, a.limb[1]);

@@ -7,7 +7,6 @@ Prints frame, track, x and y. A spot continues the nearest track within reach.
 import sys
 
 import gi
-import numpy as np
 
 gi.require_version("Gst", "1.0")
 gi.require_version("GstPixelList", "1.0")
@@ -33,7 +32,7 @@ def main(source: str = "videotestsrc pattern=ball num-buffers=30") -> None:
         blobs = GstPixelList.get_result(sample).blobs
         free, tracks = tracks, {}
         for spot in blobs["x"] + 1j * blobs["y"]:
-            track = min(free, key=lambda t: np.abs(free[t] - spot), default=None)
+            track = min(free, key=lambda t: abs(free[t] - complex(spot)), default=None)
             if track is None or abs(free[track] - spot) > REACH:
                 track, n_tracks = n_tracks, n_tracks + 1
             free.pop(track, None)

@@ -302,9 +302,9 @@ random_settings_match_the_reference (gconstpointer set)
   if (!open_rig (&rig, set, 0, 1))
     return;
   /* Each rule costs OpenCL a build. */
-  for (guint i = 0; i < rounds (set ? 450 : 15); i++) {
+  for (guint i = 0; i < MAX (rounds (set ? 450 : 15), 5); i++) {
     draw_format_and_rule (&rig, i);
-    for (guint stream = 0; stream < (set ? 1 : 4 + rounds (20)); stream++) {
+    for (guint stream = 0; stream < (set ? 1 : rounds (24)); stream++) {
       guint width = DRAW (0, 2) ? DRAW (1, 140) : DRAW (300, 1200);
 
       check_random_stream (&rig, width, DRAW (1, 12000 / (gint) (width + 100)));

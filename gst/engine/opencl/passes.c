@@ -96,14 +96,18 @@ static gboolean
 load_kernels (PxlPasses *self, gboolean *fits, GError **error)
 {
   const PxlRule *rule = &self->rule;
+  /* See types.h. People debug their following kernels under Oclgrind. */
+  const gchar *workarounds = g_str_has_prefix (self->device->name, "Oclgrind")
+      ? " -DPXL_SIMULATOR"
+      : "";
   g_autofree gchar *options = g_strdup_printf (
       "-cl-std=CL1.2 -DGROUP=%u -DPLANAR=%d -DPACKING=%d -DSAMPLE_BYTES=%u "
       "-DSTEP_BYTES=%u -DBIG_ENDIAN_SAMPLES=%u -DOFFSET_0=%u -DOFFSET_1=%u "
-      "-DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d",
+      "-DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d%s",
       (guint) self->group_size, self->planar, rule->layout.packing,
       rule->layout.sample_bytes, rule->layout.step_bytes,
       rule->layout.big_endian, rule->offset_bytes[0], rule->offset_bytes[1],
-      rule->offset_bytes[2], rule->reduce, rule->difference);
+      rule->offset_bytes[2], rule->reduce, rule->difference, workarounds);
   cl_program program = pxl_device_get_program (self->device, options, error);
 
   *fits = TRUE;
