@@ -9,12 +9,6 @@
 #define BITS x
 #define RANK y
 #define ORIGIN z
-#ifdef PXL_SIMULATOR
-/* Oclgrind takes a vector with one constant part for uninitialised. */
-#define SPARE(any) (any)
-#else
-#define SPARE(any) 0
-#endif
 
 typedef struct
 {
@@ -35,8 +29,13 @@ write_header (
 PXL_INLINE void
 put_word (local Tile *tile, uint bits, uint rank, uint2 at)
 {
-  tile->words[get_local_id (0)] =
-      (uint4) (bits, rank, at.x | at.y << 16, SPARE (bits));
+#ifdef PXL_SIMULATOR
+  /* Oclgrind takes the plain store for one of uninitialised data. */
+  vstore4 ((uint4) (bits, rank, at.x | at.y << 16, 0), get_local_id (0),
+      (local uint *) tile->words);
+#else
+  tile->words[get_local_id (0)] = (uint4) (bits, rank, at.x | at.y << 16, 0);
+#endif
 }
 
 PXL_INLINE uint2
