@@ -29,13 +29,7 @@ write_header (
 PXL_INLINE void
 put_word (local Tile *tile, uint bits, uint rank, uint2 at)
 {
-#ifdef PXL_SIMULATOR
-  /* Oclgrind takes the plain store for one of uninitialised data. */
-  vstore4 ((uint4) (bits, rank, at.x | at.y << 16, 0), get_local_id (0),
-      (local uint *) tile->words);
-#else
   tile->words[get_local_id (0)] = (uint4) (bits, rank, at.x | at.y << 16, 0);
-#endif
 }
 
 PXL_INLINE uint2

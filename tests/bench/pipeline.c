@@ -229,6 +229,7 @@ time_delay (Stream *stream, guint n)
 {
   g_autoptr (GArray) delays = g_array_new (FALSE, FALSE, sizeof (gdouble));
 
+  g_assert (stream->list);
   stream->delays = delays;
   for (GList *pad = stream->list->pads; pad; pad = pad->next)
     gst_pad_add_probe (

@@ -114,6 +114,7 @@ write_pixels (const Image *image, const PxlFrame *frame)
 
       if (c > 0 && !(c == 3 ? format->has_alpha : format->has_rgb))
         continue;
+      g_assert (plane->data);
       if (image->bits) {
         guint bit = layout->packing == PXL_PACKING_BITS_MSB ? 7 - x % 8 : x % 8;
 
@@ -212,7 +213,7 @@ submit_image (Rig *rig, const Image *image)
         (PxlPlane){ .data = data + offset, .stride_bytes = stride };
   }
   write_pixels (image, &frame);
-  if (settings.reference == PXL_REFERENCE_FIXED)
+  if (rig->reference && settings.reference == PXL_REFERENCE_FIXED)
     reference = pack_reference (rig->reference, &frame.shape);
   settings.fixed_reference = reference;
   settings.mask = mask;

@@ -49,7 +49,7 @@ value_at (
 {
   guint16 apart[4];
 
-  if (IS (choices->reference, "none"))
+  if (!reference || IS (choices->reference, "none"))
     return channel_value (frame, choices->channel, frame->pixels[i]);
   if (IS (choices->difference, "signed"))
     return channel_value (frame, choices->channel, frame->pixels[i]) -
