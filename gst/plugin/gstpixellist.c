@@ -52,8 +52,8 @@ set_running (GstPixelList *self, gboolean running)
   GST_OBJECT_LOCK (self);
   self->running = running;
   self->seen = (PxlStream){ 0 };
+  self->caps_channel = self->live.settings.channel;
   GST_OBJECT_UNLOCK (self);
-  pxl_element_commit (self);
 }
 
 static gboolean
@@ -373,6 +373,13 @@ dispatch_properties_changed (GObject *object, guint n_specs, GParamSpec **specs)
 }
 
 static void
+constructed (GObject *object)
+{
+  G_OBJECT_CLASS (PARENT)->constructed (object);
+  pxl_element_commit (PXL_ELEMENT (object));
+}
+
+static void
 finalize (GObject *object)
 {
   GstPixelList *self = PXL_ELEMENT (object);
@@ -400,6 +407,7 @@ pxl_element_class_init (GstPixelListClass *class)
   pxl_element_install_properties (G_OBJECT_CLASS (class));
   G_OBJECT_CLASS (class)->dispatch_properties_changed =
       dispatch_properties_changed;
+  G_OBJECT_CLASS (class)->constructed = constructed;
   G_OBJECT_CLASS (class)->finalize = finalize;
   transform->start = start;
   transform->stop = stop;

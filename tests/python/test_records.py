@@ -38,6 +38,13 @@ def test_csv_rows_are_exact(raw):
     assert [blob[name] for name in ("x", "y", "sum", "box-width")] == ["10.375", "20.0", "400", "2"]
 
 
+def test_a_frame_without_a_time_says_so(tmp_path):
+    (tmp_path / "bits").write_bytes(b"\x80\x01")
+    line = f"filesrc location={tmp_path}/bits blocksize=1 ! video/x-bitmask,width=8,height=1,bit-order=msb ! pixellist"
+    assert [(record["pts"], record["points"]) for record in records(line)][1] == (None, [[7, 0, 1]])
+    assert text_of(line, "format=csv").splitlines()[2] == "1,,pixellist0,1,false,7,0,1"
+
+
 def test_no_frames_still_give_a_header():
     assert text_of("videotestsrc num-buffers=0 ! pixellist", "format=csv").startswith("frame,pts,")
 
