@@ -5,8 +5,8 @@
  * GstPixelListMeta. The pixels pass through untouched.
  *
  * |[
- * gst-launch-1.0 videotestsrc pattern=ball ! pixellist threshold=200 \
- *     ! pixellistenc ! fdsink
+ * gst-launch-1.0 videotestsrc pattern=ball ! video/x-raw,format=GRAY8 \
+ *     ! pixellist threshold=200 ! pixellistenc ! fdsink
  * ]|
  */
 #include "gstpixellist.h"
