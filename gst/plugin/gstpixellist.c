@@ -57,9 +57,8 @@ set_running (GstPixelList *self, gboolean running)
 }
 
 static gboolean
-start (GstBaseTransform *base)
+open_runner (GstPixelList *self)
 {
-  GstPixelList *self = PXL_ELEMENT (base);
   g_autoptr (PxlLedger) old_ledger = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree gchar *device = NULL;
@@ -94,13 +93,28 @@ start (GstBaseTransform *base)
   return TRUE;
 }
 
+/* An allocation query can reach even a pad that is not active. It comes under
+ * the stream lock, so the runner is made and freed under that too. */
+static gboolean
+start (GstBaseTransform *base)
+{
+  gboolean ok;
+
+  GST_PAD_STREAM_LOCK (base->sinkpad);
+  ok = open_runner (PXL_ELEMENT (base));
+  GST_PAD_STREAM_UNLOCK (base->sinkpad);
+  return ok;
+}
+
 static gboolean
 stop (GstBaseTransform *base)
 {
   GstPixelList *self = PXL_ELEMENT (base);
 
   pxl_ledger_settle (self->ledger, TRUE);
+  GST_PAD_STREAM_LOCK (base->sinkpad);
   g_clear_pointer (&self->runner, pxl_runner_free);
+  GST_PAD_STREAM_UNLOCK (base->sinkpad);
   pxl_config_clear (&self->used);
   set_running (self, FALSE);
   return TRUE;
@@ -145,6 +159,8 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
   g_autoptr (GError) error = NULL;
   PxlStream stream;
 
+  if (!self->runner)
+    return FALSE;
   if (!pxl_stream_from_caps (&stream, caps, &error)) {
     pxl_report_error (self, error);
     return FALSE;
@@ -166,6 +182,8 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
   GstPixelList *self = PXL_ELEMENT (base);
   guint index;
 
+  if (!self->runner)
+    return FALSE;
   /* Downstream need not answer. */
   PARENT->propose_allocation (base, decided, query);
   /* Crop metas are honoured, but a real crop spares uploading the margins. */

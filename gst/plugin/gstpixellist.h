@@ -34,7 +34,7 @@ struct _GstPixelList
   /* The frames as last seen, for checking new pictures; width 0 before any. */
   PxlStream seen;
 
-  /* For the streaming thread. */
+  /* Under the sink pad's stream lock. The runner is NULL while stopped. */
   PxlRunner *runner;
   PxlStream stream;
   /* What the last frame used, unless this one is the first of its caps. */

@@ -1,5 +1,6 @@
 /* What pixellist does from frame to frame: overflow, messages and properties.
  */
+#include <gst/base/gstbasetransform.h>
 #include <gst/controller/controller.h>
 
 #include "rig.h"
@@ -263,6 +264,22 @@ a_device_that_matches_nothing_lists_them (const gchar *backend)
   rig_expect (rig, flat_frame (4, 1, 200, 1), "0,0=200");
 }
 
+static void
+a_stopped_element_survives_an_allocation_query (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist name=list backend=%s", backend);
+  g_autoptr (GstCaps) caps =
+      gst_caps_from_string ("video/x-raw,format=GRAY8,width=4,height=1");
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+
+  rig_set_gray8 (rig, 4, 1);
+  rig_expect (rig, gray8_frame (4, 1, 0), "");
+  rig_stop (rig);
+  GST_BASE_TRANSFORM_GET_CLASS (rig->list)->propose_allocation (
+      GST_BASE_TRANSFORM (rig->list), NULL, query);
+  g_assert_cmpuint (gst_query_get_n_allocation_pools (query), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -277,6 +294,7 @@ main (int argc, char **argv)
   ADD_BOTH (a_flat_area_is_one_peak_and_no_outlier);
   ADD_BOTH (a_controller_drives_the_threshold);
   ADD_BOTH (a_device_that_matches_nothing_lists_them);
+  ADD_BOTH (a_stopped_element_survives_an_allocation_query);
   ADD_ONCE (settings_that_cannot_work_are_named);
   ADD_ONCE (a_colour_channel_makes_videoconvert_convert);
   return rig_run ();
