@@ -157,14 +157,3 @@ pxl_block_free (PxlBlock *block)
   pxl_device_unref (block->device);
   g_free (block);
 }
-
-gsize
-pxl_block_pinned_bytes (void)
-{
-  gsize bytes;
-
-  g_mutex_lock (&pins_lock);
-  bytes = pinned_bytes;
-  g_mutex_unlock (&pins_lock);
-  return bytes;
-}

@@ -43,5 +43,3 @@ void pxl_block_set_reader (PxlBlock *block, PxlFence *fence);
 void pxl_block_wait (PxlBlock *block);
 
 void pxl_block_free (PxlBlock *block);
-
-gsize pxl_block_pinned_bytes (void);
