@@ -1,10 +1,13 @@
 # The fuzzer builds these too.
-frame_sources = files('formats.c', 'input.c')
+frame_sources = files('frames/formats.c', 'frames/input.c')
 plugin_sources = frame_sources + files(
-  'decode.c', 'detections.c', 'fields.c', 'gstpixellist.c',
-  'gstpixellist-properties.c', 'gstpixellistblobs.c', 'gstpixellistenc.c',
-  'ledger.c', 'picture.c', 'pinned.c', 'plugin.c', 'records.c', 'recycled.c',
-  'report.c', 'runner.c',
+  'ledger.c', 'plugin.c', 'report.c', 'runner.c',
+  'elements/pixellist.c', 'elements/pixellist-properties.c',
+  'elements/pixellistblobs.c', 'elements/pixellistenc.c',
+  'memory/pinned.c', 'memory/recycled.c',
+  'output/detections.c', 'output/records.c',
+  'pictures/decode.c', 'pictures/picture.c',
+  'settings/fields.c',
 )
 plugin_deps = [engine_dep, pixellist_dep, gst_app_dep, gst_base_dep, gst_video_dep]
 plugin_args = [
@@ -14,7 +17,7 @@ plugin_args = [
 
 cairo_dep = dependency('cairo', required: get_option('overlay'))
 if cairo_dep.found()
-  plugin_sources += files('drawing.c', 'gstpixellistoverlay.c')
+  plugin_sources += files('elements/pixellistoverlay.c', 'output/drawing.c')
   plugin_deps += cairo_dep
   plugin_args += '-DHAVE_OVERLAY'
 endif
@@ -34,7 +37,7 @@ have_cuda = cuda_dep.found() and cc.check_header('gst/cuda/gstcuda.h',
   args: cuda_args + '-DGST_USE_UNSTABLE_API', dependencies: cuda_dep,
   required: get_option('cuda'))
 if have_cuda
-  plugin_sources += files('cuda-input.c')
+  plugin_sources += files('memory/cuda-input.c')
   plugin_deps += cuda_dep
   plugin_args += cuda_args + '-DHAVE_CUDA'
 endif

@@ -1,6 +1,6 @@
 #include <gst/pixellist/pixellist.h>
 
-#include "elements.h"
+#include "elements/elements.h"
 #include "report.h"
 
 static gboolean

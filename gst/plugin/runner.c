@@ -3,11 +3,11 @@
 #include <gst/pixellist/pixellist-opencl.h>
 
 #include "cpu/cpu.h"
-#include "cuda-input.h"
+#include "memory/cuda-input.h"
 #include "opencl/discover.h"
 #include "opencl/opencl.h"
-#include "pinned.h"
-#include "recycled.h"
+#include "memory/pinned.h"
+#include "memory/recycled.h"
 
 struct PxlRunner
 {

@@ -1,7 +1,7 @@
 /* The back end of one running element, and the way its frames reach it. */
 #pragma once
 
-#include "input.h"
+#include "frames/input.h"
 #include "selector.h"
 
 typedef enum

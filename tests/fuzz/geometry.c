@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cpu/cpu.h"
-#include "input.h"
+#include "frames/input.h"
 
 int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 

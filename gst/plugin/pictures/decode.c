@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "error.h"
-#include "formats.h"
+#include "frames/formats.h"
 
 #define TIME_LIMIT (60 * GST_SECOND)
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cuda-input.h"
+#include "memory/cuda-input.h"
 #include "error.h"
 
 /* In the order that a converter should prefer among equals. */

@@ -1,5 +1,5 @@
-#include "fields.h"
-#include "gstpixellist.h"
+#include "settings/fields.h"
+#include "pixellist.h"
 #include "report.h"
 
 /* Those that are not plain fields. */

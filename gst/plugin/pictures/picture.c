@@ -2,7 +2,7 @@
 
 #include "decode.h"
 #include "error.h"
-#include "input.h"
+#include "frames/input.h"
 
 struct PxlPicture
 {

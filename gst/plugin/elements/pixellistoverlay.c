@@ -11,11 +11,11 @@
  */
 #include <gst/base/gstbasetransform.h>
 
-#include "drawing.h"
+#include "output/drawing.h"
 #include "elements.h"
 #include "error.h"
-#include "fields.h"
-#include "input.h"
+#include "settings/fields.h"
+#include "frames/input.h"
 #include "report.h"
 
 G_DECLARE_FINAL_TYPE (

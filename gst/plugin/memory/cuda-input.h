@@ -2,7 +2,7 @@
  * these do nothing. One thread at a time for each PxlCuda. */
 #pragma once
 
-#include "input.h"
+#include "frames/input.h"
 #include "opencl/block.h"
 
 typedef struct PxlCuda PxlCuda;

@@ -9,10 +9,10 @@
  *     ! pixellist threshold=200 ! pixellistenc ! fdsink
  * ]|
  */
-#include "gstpixellist.h"
+#include "pixellist.h"
 
 #include "elements.h"
-#include "recycled.h"
+#include "memory/recycled.h"
 #include "report.h"
 
 G_DEFINE_TYPE (GstPixelList, pxl_element, GST_TYPE_BASE_TRANSFORM)

@@ -2,7 +2,7 @@
  * Reference-counted; any thread. */
 #pragma once
 
-#include "formats.h"
+#include "frames/formats.h"
 
 typedef enum
 {

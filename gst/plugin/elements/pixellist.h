@@ -5,7 +5,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "ledger.h"
-#include "picture.h"
+#include "pictures/picture.h"
 #include "runner.h"
 
 /* Everything that can change while playing. */

@@ -14,10 +14,10 @@
 #include <gst/pixellist/result-private.h>
 
 #include "blobs.h"
-#include "detections.h"
+#include "output/detections.h"
 #include "elements.h"
 #include "error.h"
-#include "fields.h"
+#include "settings/fields.h"
 #include "report.h"
 
 #define SAME_PLACE(field) \

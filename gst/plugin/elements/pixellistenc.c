@@ -13,8 +13,8 @@
 
 #include "elements.h"
 #include "error.h"
-#include "fields.h"
-#include "records.h"
+#include "settings/fields.h"
+#include "output/records.h"
 #include "report.h"
 
 typedef enum
