@@ -1,17 +1,6 @@
-#include <gst/pixellist/pixellist-meta.h>
-
-#include <gst/video/video.h>
+#include "meta-private.h"
 
 #include "serialize.h"
-
-typedef struct
-{
-  GstPixelListMeta public;
-  /* To the whole of the buffer's frame. A crop meta is applied when the map is
-   * read, because elements add those without telling other metas. */
-  PxlMap map;
-  GstBuffer *buffer;
-} Meta;
 
 GType
 gst_pixel_list_meta_api_get_type (void)
@@ -30,8 +19,9 @@ gst_pixel_list_meta_api_get_type (void)
 static gboolean
 init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
 {
-  ((Meta *) meta)->public.result = NULL;
-  ((Meta *) meta)->buffer = buffer;
+  ((PxlMeta *) meta)->public.result = NULL;
+  ((PxlMeta *) meta)->buffer = buffer;
+  ((PxlMeta *) meta)->crop_search_start = NULL;
   return TRUE;
 }
 
@@ -39,19 +29,33 @@ static void
 free_meta (GstMeta *meta, GstBuffer *buffer)
 {
   g_clear_pointer (
-      &((Meta *) meta)->public.result, gst_pixel_list_result_unref);
+      &((PxlMeta *) meta)->public.result, gst_pixel_list_result_unref);
+}
+
+static void
+find_crop_search_start (PxlMeta *meta)
+{
+  gpointer place = NULL;
+  GstMeta *other;
+
+  while ((other = gst_buffer_iterate_meta (meta->buffer, &place)) !=
+      &meta->public.meta)
+    if (other->info->api == GST_VIDEO_CROP_META_API_TYPE)
+      return;
+  meta->crop_search_start = place;
 }
 
 static GstPixelListMeta *
 add_meta (GstBuffer *buffer, GstPixelListResult *result, const PxlMap *map)
 {
-  Meta *meta =
-      (Meta *) gst_buffer_add_meta (buffer, GST_PIXEL_LIST_META_INFO, NULL);
+  PxlMeta *meta =
+      (PxlMeta *) gst_buffer_add_meta (buffer, GST_PIXEL_LIST_META_INFO, NULL);
 
   if (!meta)
     return NULL;
   meta->public.result = gst_pixel_list_result_ref (result);
   meta->map = *map;
+  find_crop_search_start (meta);
   return &meta->public;
 }
 
@@ -87,9 +91,8 @@ append_scale (PxlMap *map, const GstVideoInfo *in, const GstVideoInfo *out)
       a > b ? out->height * (1 - b / a) : out->width * (1 - a / b);
 
   /* The picture was either stretched or given borders, and this transform does
-   * not say which. */
-  if (border_pixels > 1 &&
-      (in->width != out->width || in->height != out->height))
+   * not say which. A new pixel aspect ratio does that even at the same size. */
+  if (border_pixels > 1)
     return FALSE;
   append_step (map,
       (PxlMap){ { { (gdouble) out->width / in->width, 0, 0 },
@@ -129,7 +132,7 @@ static gboolean
 transform_meta (
     GstBuffer *to, GstMeta *from, GstBuffer *buffer, GQuark type, gpointer data)
 {
-  const Meta *meta = (Meta *) from;
+  const PxlMeta *meta = (PxlMeta *) from;
   PxlMap map = meta->map;
   gboolean mapped = GST_META_TRANSFORM_IS_COPY (type);
 
@@ -149,10 +152,10 @@ transform_meta (
 static gboolean
 serialize_meta (const GstMeta *from, GstByteArrayInterface *to, guint8 *version)
 {
-  const Meta *meta = (const Meta *) from;
+  const PxlMeta *meta = (const PxlMeta *) from;
   g_autoptr (GBytes) bytes = pxl_serialize (meta->public.result, &meta->map);
 
-  *version = PXL_SERIAL_VERSION;
+  *version = pxl_serial_version (meta->public.result);
   return bytes &&
       gst_byte_array_interface_append_data (
           to, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
@@ -175,7 +178,7 @@ register_meta (gpointer unused)
 {
 #if GST_CHECK_VERSION(1, 24, 0)
   GstMetaInfo *info = gst_meta_info_new (
-      GST_PIXEL_LIST_META_API_TYPE, "GstPixelListMeta", sizeof (Meta));
+      GST_PIXEL_LIST_META_API_TYPE, "GstPixelListMeta", sizeof (PxlMeta));
 
   info->init_func = init_meta;
   info->free_func = free_meta;
@@ -185,7 +188,8 @@ register_meta (gpointer unused)
   return (gpointer) gst_meta_info_register (info);
 #else
   return (gpointer) gst_meta_register (GST_PIXEL_LIST_META_API_TYPE,
-      "GstPixelListMeta", sizeof (Meta), init_meta, free_meta, transform_meta);
+      "GstPixelListMeta", sizeof (PxlMeta), init_meta, free_meta,
+      transform_meta);
 #endif
 }
 
@@ -272,13 +276,9 @@ void
 gst_pixel_list_meta_map_point (const GstPixelListMeta *meta, gdouble x,
     gdouble y, gdouble *frame_x, gdouble *frame_y)
 {
-  const Meta *self = (const Meta *) meta;
-  const GstVideoCropMeta *crop;
-  const gdouble (*m)[3];
+  PxlMap map;
 
   g_return_if_fail (meta != NULL && frame_x != NULL && frame_y != NULL);
-  crop = gst_buffer_get_video_crop_meta (self->buffer);
-  m = self->map.m;
-  *frame_x = m[0][0] * x + m[0][1] * y + m[0][2] - (crop ? crop->x : 0);
-  *frame_y = m[1][0] * x + m[1][1] * y + m[1][2] - (crop ? crop->y : 0);
+  map = pxl_meta_get_map (meta);
+  pxl_map_point (&map, x, y, frame_x, frame_y);
 }

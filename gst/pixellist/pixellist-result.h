@@ -33,18 +33,20 @@ typedef enum
 
 /**
  * GstPixelListBlob:
- * @x: the centroid, weighted by |value|; unweighted if all values are 0
+ * @x: the centroid, weighted as the weight property of pixellistblobs says
  * @y: the same for rows
  * @angle: of the long axis, in radians from +x towards +y, within -pi/2..pi/2
  * @elongation: the long axis over the short one; 1 for a round spot
- * @sum: of |value|
+ * @sum: of |value|; in a dark list, of threshold - value
  * @area: in pixels
- * @peak: the value of largest magnitude
+ * @peak: the value of largest magnitude; in a dark list, the smallest value
  * @box_x: the bounding box's first column
  * @box_y: its first row
  * @box_width: its width
  * @box_height: its height
  * @flags: #GstPixelListBlobFlags
+ *
+ * A list is dark if it came from compare=below with a threshold above 0.
  */
 typedef struct
 {

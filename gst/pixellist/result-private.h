@@ -11,6 +11,15 @@ typedef struct
   const GstPixelListPoint *points;
 } PxlListing;
 
+/* The compare property that selected the points, with the same values. */
+typedef enum
+{
+  PXL_LIST_ABOVE,
+  PXL_LIST_BELOW,
+  PXL_LIST_INSIDE,
+  PXL_LIST_OUTSIDE,
+} PxlListCompare;
+
 /* Where a result's points come from. Any thread. */
 typedef struct
 {
@@ -29,6 +38,9 @@ struct _GstPixelListResult
   guint width, height;
   /* Those that are known without waiting. */
   GstPixelListFlags flags;
+  /* With the threshold, these tell how far each point passed its test. */
+  PxlListCompare compare;
+  gint threshold_high;
 
   const PxlListMethods *methods;
   gpointer list;
@@ -84,6 +96,8 @@ pxl_result_new_with_blobs (GstPixelListResult *base, GstPixelListBlob *blobs,
           base->methods, base->list);
 
   result->owner = gst_pixel_list_result_ref (base->owner ? base->owner : base);
+  result->compare = base->compare;
+  result->threshold_high = base->threshold_high;
   result->blobs = blobs;
   result->blobs_total = total;
   result->blobs_stored = stored;

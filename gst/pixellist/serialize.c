@@ -17,10 +17,16 @@ typedef struct
   PxlMap map;
   guint32 width, height, flags;
   gint32 threshold;
-  guint32 total, stored, blobs_total, blobs_stored, source_bytes, zero;
+  guint32 total, stored, blobs_total, blobs_stored, source_bytes;
+  /* Always 0, which is compare=above, in version 1. */
+  guint32 compare;
+
+  /* Version 1 ends here. */
+  gint32 threshold_high;
+  guint32 zero[7];
 } Head;
 
-G_STATIC_ASSERT (sizeof (Head) == 88);
+G_STATIC_ASSERT (offsetof (Head, threshold_high) == 88 && sizeof (Head) == 120);
 G_STATIC_ASSERT (sizeof (GstPixelListPoint) == 8);
 G_STATIC_ASSERT (sizeof (GstPixelListBlob) == 80);
 
@@ -35,28 +41,56 @@ make_digest (const guint8 *data, gsize size, guint8 digest[DIGEST_BYTES])
   g_checksum_get_digest (checksum, digest, &digest_bytes);
 }
 
+static gsize
+head_bytes (guint version)
+{
+  return version == 1 ? offsetof (Head, threshold_high) : sizeof (Head);
+}
+
+static guint64
+all_bytes (const Head *head, guint version)
+{
+  return head_bytes (version) +
+      (guint64) head->stored * sizeof (GstPixelListPoint) +
+      (guint64) head->blobs_stored * sizeof (GstPixelListBlob) +
+      head->source_bytes + DIGEST_BYTES;
+}
+
+guint8
+pxl_serial_version (GstPixelListResult *result)
+{
+  return result->compare == PXL_LIST_ABOVE ? 1 : 2;
+}
+
+static guint8 *
+put_bytes (guint8 *to, gconstpointer from, gsize size)
+{
+  return size > 0 ? (guint8 *) memcpy (to, from, size) + size : to;
+}
+
 GBytes *
 pxl_serialize (GstPixelListResult *result, const PxlMap *map)
 {
   const PxlListing *listing = result->methods->read (result->list, NULL);
-  guint8 digest[DIGEST_BYTES];
-  GString *bytes;
+  guint version = pxl_serial_version (result);
+  guint8 *data, *end;
   Head head;
 
   if (!listing)
     return NULL;
   head = (Head){ *map, result->width, result->height, result->flags,
     listing->threshold, listing->total, listing->stored, result->blobs_total,
-    result->blobs_stored, (guint32) strlen (result->source), 0 };
-  bytes = g_string_new_len ((const gchar *) &head, sizeof head);
-  g_string_append_len (bytes, (const gchar *) listing->points,
-      (gssize) (head.stored * sizeof *listing->points));
-  g_string_append_len (bytes, (const gchar *) result->blobs,
-      (gssize) (head.blobs_stored * sizeof *result->blobs));
-  g_string_append (bytes, result->source);
-  make_digest ((const guint8 *) bytes->str, bytes->len, digest);
-  g_string_append_len (bytes, (const gchar *) digest, sizeof digest);
-  return g_string_free_to_bytes (bytes);
+    result->blobs_stored, (guint32) strlen (result->source), result->compare,
+    result->threshold_high, { 0 } };
+  if (!(data = g_try_malloc (all_bytes (&head, version))))
+    return NULL;
+  end = put_bytes (data, &head, head_bytes (version));
+  end = put_bytes (end, listing->points, head.stored * sizeof *listing->points);
+  end =
+      put_bytes (end, result->blobs, head.blobs_stored * sizeof *result->blobs);
+  end = put_bytes (end, result->source, head.source_bytes);
+  make_digest (data, (gsize) (end - data), end);
+  return g_bytes_new_take (data, all_bytes (&head, version));
 }
 
 static const PxlListing *
@@ -73,18 +107,19 @@ free_listing (gpointer listing)
 }
 
 static gboolean
-head_is_possible (const Head *head, gsize size)
+head_is_possible (const Head *head, guint version, gsize size)
 {
+  for (gsize i = 0; i < G_N_ELEMENTS (head->zero); i++)
+    if (head->zero[i] != 0)
+      return FALSE;
   for (guint i = 0; i < 6; i++)
     if (!isfinite (head->map.m[i / 3][i % 3]))
       return FALSE;
-  return size ==
-      sizeof *head + (guint64) head->stored * sizeof (GstPixelListPoint) +
-          (guint64) head->blobs_stored * sizeof (GstPixelListBlob) +
-          head->source_bytes + DIGEST_BYTES &&
-      head->width >= 1 && head->width <= MAX_SIDE && head->height >= 1 &&
+  return size == all_bytes (head, version) && head->width >= 1 &&
+      head->width <= MAX_SIDE && head->height >= 1 &&
       head->height <= MAX_SIDE && !(head->flags & ~STORED_FLAGS) &&
-      head->zero == 0 && head->total <= head->width * head->height &&
+      head->compare <= (version == 1 ? PXL_LIST_ABOVE : PXL_LIST_OUTSIDE) &&
+      head->total <= head->width * head->height &&
       head->stored <= head->total && head->blobs_stored <= head->blobs_total &&
       head->blobs_total <=
       (head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS ? head->stored : 0);
@@ -125,14 +160,14 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   const guint8 *points, *blobs, *source;
   guint8 digest[DIGEST_BYTES];
   PxlListing *listing;
-  Head head;
+  Head head = { 0 };
 
-  if (version != PXL_SERIAL_VERSION || size < sizeof head)
+  if (version < 1 || version > 2 || size < head_bytes (version))
     return NULL;
-  memcpy (&head, data, sizeof head);
-  if (!head_is_possible (&head, size))
+  memcpy (&head, data, head_bytes (version));
+  if (!head_is_possible (&head, version, size))
     return NULL;
-  points = data + sizeof head;
+  points = data + head_bytes (version);
   blobs = points + head.stored * sizeof (GstPixelListPoint);
   source = blobs + head.blobs_stored * sizeof (GstPixelListBlob);
   make_digest (data, size - DIGEST_BYTES, digest);
@@ -146,6 +181,8 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   result =
       pxl_result_new (g_strndup ((const gchar *) source, head.source_bytes),
           head.width, head.height, head.flags, &methods, listing);
+  result->compare = head.compare;
+  result->threshold_high = head.threshold_high;
   result->blobs = g_memdup2 (blobs, (gsize) (source - blobs));
   result->blobs_total = head.blobs_total;
   result->blobs_stored = head.blobs_stored;

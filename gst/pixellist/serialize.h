@@ -1,17 +1,12 @@
 /* The meta as bytes. docs/formats.md gives the layout. */
 #pragma once
 
-#include <gst/pixellist/pixellist-result.h>
+#include "meta-private.h"
 
-#define PXL_SERIAL_VERSION 1
+/* The oldest version that can hold @result, so that older receivers open it. */
+guint8 pxl_serial_version (GstPixelListResult *result);
 
-/* x' = m[0][0] x + m[0][1] y + m[0][2], and y' from m[1]; on pixel centres. */
-typedef struct
-{
-  gdouble m[2][3];
-} PxlMap;
-
-/* NULL for a result that failed. */
+/* In that version. NULL for a result that failed, or without the memory. */
 GBytes *pxl_serialize (GstPixelListResult *result, const PxlMap *map);
 
 /* NULL unless @data is whole and describes a possible result. */

@@ -6,10 +6,11 @@
 int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 
 static void
-try_bytes (const guint8 *data, gsize size)
+try_bytes (const guint8 *data, gsize size, guint version)
 {
   PxlMap map;
-  g_autoptr (GstPixelListResult) result = pxl_deserialize (data, size, 1, &map);
+  g_autoptr (GstPixelListResult) result =
+      pxl_deserialize (data, size, version, &map);
   g_autoptr (GBytes) again = result ? pxl_serialize (result, &map) : NULL;
   const GstPixelListPoint *points;
   guint n;
@@ -20,8 +21,10 @@ try_bytes (const guint8 *data, gsize size)
   for (guint i = 0; i < n; i++)
     g_assert_true (points[i].x < gst_pixel_list_result_get_width (result) &&
         points[i].y < gst_pixel_list_result_get_height (result));
-  g_assert_cmpmem (
-      g_bytes_get_data (again, NULL), g_bytes_get_size (again), data, size);
+  /* A list that an older version can hold is written in that one. */
+  if (pxl_serial_version (result) == version)
+    g_assert_cmpmem (
+        g_bytes_get_data (again, NULL), g_bytes_get_size (again), data, size);
 }
 
 /* Also with a sound head and the right digest, which no mutation would find. */
@@ -30,13 +33,15 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_MD5);
   g_autofree guint8 *sealed = g_malloc (size + 16);
-  gsize digest_bytes = 16;
+  guint version = size > 0 && data[0] & 2 ? 2 : 1;
+  gsize digest_bytes = 16, head_bytes = version == 1 ? 88 : 120;
 
   gst_init (NULL, NULL);
-  try_bytes (data, size);
+  try_bytes (data, size, version);
   memcpy (sealed, data, size);
-  if (size >= 88 && data[0] & 1) {
-    guint32 *fields = (guint32 *) (sealed + 48), rest = (guint32) size - 88;
+  if (size >= head_bytes && data[0] & 1) {
+    guint32 *fields = (guint32 *) (sealed + 48),
+            rest = (guint32) (size - head_bytes);
 
     fields[0] %= 70000;
     fields[1] %= 70000;
@@ -46,10 +51,12 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
     fields[4] = fields[5] + fields[4] % 3;
     fields[6] = fields[7] + fields[6] % 2;
     fields[8] = rest - 80 * fields[7] - 8 * fields[5];
-    fields[9] = 0;
+    fields[9] = version == 1 ? 0 : fields[9] % 5;
+    if (version == 2)
+      memset (&fields[11], 0, 7 * sizeof *fields);
   }
   g_checksum_update (checksum, sealed, (gssize) size);
   g_checksum_get_digest (checksum, sealed + size, &digest_bytes);
-  try_bytes (sealed, size + 16);
+  try_bytes (sealed, size + 16, version);
   return 0;
 }

@@ -4,7 +4,9 @@
     result.points["x"], result.blobs["sum"], result.total, result.overflow
 """
 
-from typing import Any, Optional
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 import numpy.typing as npt
@@ -14,7 +16,16 @@ from gi.repository import GLib, Gst
 
 _module: Any = get_introspection_module("GstPixelList")
 
-__all__ = ["BLOB_DTYPE", "POINT_DTYPE", "Result", "get_metas", "get_result"]
+__all__ = [
+    "BLOB_DTYPE",
+    "POINT_DTYPE",
+    "Result",
+    "buffer_add_pixel_list_meta",
+    "buffer_get_nth_pixel_list_meta",
+    "buffer_get_pixel_list_meta",
+    "get_metas",
+    "get_result",
+]
 
 POINT_DTYPE = np.dtype([("x", "u2"), ("y", "u2"), ("value", "i4")])
 BLOB_DTYPE = np.dtype(
@@ -92,21 +103,85 @@ class Result(_module.Result):  # type: ignore[misc]
         return _as_array(self.get_blob_bytes(), BLOB_DTYPE)
 
 
-def get_metas(frame: Gst.Buffer | Gst.Sample) -> list[Any]:
-    """The metas of a buffer or sample. Use them only while you hold that."""
+class _MappedPoint(NamedTuple):
+    frame_x: float
+    frame_y: float
+
+
+# In C a meta lives only as long as its buffer. So Python gets a copy, which lies on an empty buffer that it keeps
+# alive, and which has the original's map as numbers. PyGObject cannot override a struct that has no GType, so the
+# class is changed in place.
+Meta: Any = _module.Meta
+_parent_field, _result_field, _map_point_in_c = Meta.meta, Meta.result, Meta.map_point
+
+
+def _get_parent(meta: Meta) -> Gst.Meta:
+    parent = _parent_field.__get__(meta)
+    parent._holder = meta._holder
+    return parent
+
+
+def _get_result(meta: Meta) -> Result:
+    """The list, valid for as long as you keep it."""
+    result: Result = _result_field.__get__(meta).ref()
+    return result
+
+
+def _map_point(meta: Meta, x: float, y: float) -> _MappedPoint:
+    """Where a position in the frame that pixellist saw lies in the buffer's visible frame."""
+    (xx, xy), (yx, yy) = meta._steps
+    return _MappedPoint(xx * x + yx * y + meta._origin[0], xy * x + yy * y + meta._origin[1])
+
+
+Meta.meta, Meta.result, Meta.map_point = property(_get_parent), property(_get_result), _map_point
+
+
+def _copy_meta(borrowed: Optional[Meta]) -> Optional[Meta]:
+    if borrowed is None:
+        return None
+    holder = Gst.Buffer.new()
+    meta = _module.buffer_add_pixel_list_meta(holder, borrowed.result)
+    origin, *ends = (_map_point_in_c(borrowed, x, y) for x, y in ((0, 0), (1, 0), (0, 1)))
+    meta._holder, meta._origin = holder, origin
+    meta._steps = [(x - origin[0], y - origin[1]) for x, y in ends]
+    return meta
+
+
+def buffer_add_pixel_list_meta(buffer: Gst.Buffer, result: Result) -> Optional[Meta]:
+    """Attach a list to a writable buffer."""
+    return _copy_meta(_module.buffer_add_pixel_list_meta(buffer, result))
+
+
+def buffer_get_nth_pixel_list_meta(buffer: Gst.Buffer, index: int) -> Optional[Meta]:
+    """Metas count in the order that they were added."""
+    return _copy_meta(_module.buffer_get_nth_pixel_list_meta(buffer, index))
+
+
+def buffer_get_pixel_list_meta(buffer: Gst.Buffer) -> Optional[Meta]:
+    """The meta of the first pixellist element."""
+    return buffer_get_nth_pixel_list_meta(buffer, 0)
+
+
+def _borrow_metas(frame: Gst.Buffer | Gst.Sample) -> Iterator[Meta]:
+    """The buffer's own metas, which must not outlive it."""
     buffer = frame.get_buffer() if isinstance(frame, Gst.Sample) else frame
-    metas: list[Any] = []
-    while meta := _module.buffer_get_nth_pixel_list_meta(buffer, len(metas)):
-        metas.append(meta)
-    return metas
+    for index in itertools.count():
+        if not (meta := _module.buffer_get_nth_pixel_list_meta(buffer, index)):
+            return
+        yield meta
+
+
+def get_metas(frame: Gst.Buffer | Gst.Sample) -> list[Meta]:
+    """The metas of a buffer or sample, valid for as long as you keep them."""
+    return [meta for meta in map(_copy_meta, _borrow_metas(frame)) if meta]
 
 
 def get_result(
     frame: Gst.Buffer | Gst.Sample, source: Optional[str] = None
 ) -> Optional[Result]:
     """The list of the first pixellist element, or of the one named source."""
-    for meta in get_metas(frame):
-        result: Result = meta.result.ref()
+    for meta in _borrow_metas(frame):
+        result: Result = meta.result
         if source in (None, result.source):
             return result
     return None
