@@ -23,6 +23,7 @@ if not get_option('cpu-engine-only')
   gst_base_dep = dependency('gstreamer-base-1.0')
   gst_video_dep = dependency('gstreamer-video-1.0')
   gst_app_dep = dependency('gstreamer-app-1.0')
+  gmodule_dep = dependency('gmodule-no-export-2.0')
   opencl_dep = dependency('OpenCL')
 endif
 
@@ -31,6 +32,7 @@ subdir('gst/engine')
 if not get_option('cpu-engine-only')
   root_include = include_directories('.')
   subdir('gst/pixellist')
+  subdir('gst/pixellist-vips')
   subdir('gst/plugin')
 endif
 if build_tests and not get_option('cpu-engine-only')

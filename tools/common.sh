@@ -6,7 +6,7 @@ build=$root/build
 
 build_packages=(
   build-essential meson ninja-build pkg-config python3 libgstreamer1.0-dev
-  libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev opencl-headers libcairo2-dev
+  libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev opencl-headers libcairo2-dev libvips-dev
   gobject-introspection libgirepository1.0-dev gstreamer1.0-tools
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   gstreamer1.0-libav fonts-dejavu-core

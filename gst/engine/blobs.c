@@ -26,14 +26,65 @@ typedef struct
   guint root;
 } Rank;
 
-/* Moments about the blob's first pixel. The first ones are exact. */
+/* Moments about the blob's first pixel. They are exact up to 1 << 53. */
 typedef struct
 {
   gint origin_x, origin_y;
-  gint64 x, y;
-  gdouble xx, xy, yy;
+  gdouble weight, x, y, xx, xy, yy;
   guint right, bottom;
+  /* Some point has a weight. If none has, all count the same. */
+  gboolean is_weighted;
 } Moments;
+
+/* Measures a value by how far it lies below @low, or else above @high. */
+typedef struct
+{
+  gint64 low, high;
+} Measure;
+
+static const Measure magnitude = { 0, 0 };
+
+static inline guint64
+measure_value (Measure measure, gint32 value)
+{
+  return (guint64) (value < measure.low ? measure.low - value
+                                        : value - measure.high);
+}
+
+static gboolean
+is_dark (const PxlBlobSettings *settings)
+{
+  return settings->compare == PXL_COMPARE_BELOW && settings->threshold > 0;
+}
+
+/* How far a point passed its test. */
+static Measure
+excess_measure (const PxlBlobSettings *settings)
+{
+  gint low = settings->threshold;
+
+  if (settings->compare == PXL_COMPARE_INSIDE)
+    return magnitude;
+  return (Measure){ low,
+    settings->compare == PXL_COMPARE_OUTSIDE ? settings->threshold_high : low };
+}
+
+/* What a blob's sum adds up, and what its peak has most of. */
+static Measure
+strength_measure (const PxlBlobSettings *settings)
+{
+  return is_dark (settings) ? excess_measure (settings) : magnitude;
+}
+
+/* What weights a blob's centre and shape. */
+static Measure
+weight_measure (const PxlBlobSettings *settings)
+{
+  if (settings->weight == PXL_WEIGHT_AUTO)
+    return strength_measure (settings);
+  return settings->weight == PXL_WEIGHT_EXCESS ? excess_measure (settings)
+                                               : magnitude;
+}
 
 static guint32
 position (PxlPoint point)
@@ -112,20 +163,21 @@ join_runs (const PxlPoint *points, Run *runs, guint n_runs, guint reach)
 
 /* Leaves every run's parent at its root, and the roots with area and sum. */
 static void
-make_components (
-    const PxlPoint *points, guint n_points, Run *runs, gboolean diagonal)
+make_components (const PxlPoint *points, guint n_points, Run *runs,
+    const PxlBlobSettings *settings)
 {
+  Measure strength = strength_measure (settings);
   guint n_runs = 0;
 
   for (guint first = 0, end = 0; first < n_points; first = end, n_runs++) {
     guint64 sum = 0;
 
     do
-      sum += (guint) abs (points[end].value);
+      sum += measure_value (strength, points[end].value);
     while (++end < n_points && step_to (points, end) == 1);
     runs[n_runs] = (Run){ first, end - first, n_runs, 0, NOT_STORED, sum };
   }
-  join_runs (points, runs, n_runs, diagonal ? 1 : 0);
+  join_runs (points, runs, n_runs, settings->diagonal ? 1 : 0);
   for (guint run = 0; run < n_runs; run++) {
     Run *root = &runs[runs[run].parent = runs[runs[run].parent].parent];
 
@@ -177,28 +229,34 @@ rank_components (const Run *runs, guint n_runs, const PxlBlobSettings *settings,
 }
 
 static void
-add_run (const PxlPoint *points, guint length, PxlBlob *blob, Moments *moments)
+add_run (const PxlPoint *points, guint length, Measure strength,
+    Measure weights, PxlBlob *blob, Moments *moments)
 {
-  gint64 dx = points[0].x - moments->origin_x,
-         dy = points[0].y - moments->origin_y;
-  /* About the run's own first pixel, where even the last fits in 63 bits. */
-  gint64 w = 0, wi = 0, wii = 0, wx;
+  gdouble dx = points[0].x - moments->origin_x,
+          dy = points[0].y - moments->origin_y;
+  /* The run's moments about its own first pixel. */
+  gdouble w = 0, wi = 0, wii = 0, wx;
   gint peak = blob->peak;
 
-  for (gint64 i = 0; i < length; i++) {
-    gint64 weight = blob->sum ? abs (points[i].value) : 1;
+  for (guint i = 0; i < length; i++) {
+    gint32 value = points[i].value;
+    gdouble weight = moments->is_weighted
+        ? (gdouble) (gint64) measure_value (weights, value)
+        : 1;
 
     w += weight;
     wi += weight * i;
     wii += weight * i * i;
-    peak = abs (points[i].value) > abs (peak) ? points[i].value : peak;
+    if (measure_value (strength, value) > measure_value (strength, peak))
+      peak = value;
   }
   wx = wi + w * dx;
+  moments->weight += w;
   moments->x += wx;
   moments->y += w * dy;
-  moments->xx += (gdouble) wii + (gdouble) (wi + wx) * (gdouble) dx;
-  moments->xy += (gdouble) wx * (gdouble) dy;
-  moments->yy += (gdouble) (w * dy) * (gdouble) dy;
+  moments->xx += wii + (wi + wx) * dx;
+  moments->xy += wx * dy;
+  moments->yy += w * dy * dy;
   blob->peak = peak;
   blob->box_x = MIN (blob->box_x, points[0].x);
   moments->right = MAX (moments->right, points[0].x + length);
@@ -209,8 +267,8 @@ static void
 finish_blob (
     PxlBlob *blob, const Moments *moments, const PxlBlobSettings *settings)
 {
-  gdouble weight = blob->sum ? (gdouble) blob->sum : blob->area;
-  gdouble x = (gdouble) moments->x / weight, y = (gdouble) moments->y / weight;
+  gdouble weight = moments->weight;
+  gdouble x = moments->x / weight, y = moments->y / weight;
   gdouble xx = moments->xx / weight - x * x, yy = moments->yy / weight - y * y;
   gdouble xy = moments->xy / weight - x * y;
   /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
@@ -236,6 +294,9 @@ store_blobs (const PxlPoint *points, Run *runs, guint n_runs,
   g_autofree Rank *ranks = g_try_new (Rank, 2 * (gsize) blobs->stored);
   g_autofree Moments *moments = g_try_new (Moments, blobs->stored);
 
+  Measure strength = strength_measure (settings),
+          weights = weight_measure (settings);
+
   if (!ranks || !moments || !(blobs->data = g_try_new (PxlBlob, blobs->stored)))
     return FALSE;
   rank_components (runs, n_runs, settings, ranks, blobs->stored);
@@ -245,16 +306,27 @@ store_blobs (const PxlPoint *points, Run *runs, guint n_runs,
 
     root->place = i;
     moments[i] = (Moments){ .origin_x = first.x, .origin_y = first.y };
-    blobs->data[i] = (PxlBlob){
-      .sum = root->sum, .area = root->area, .box_x = first.x, .box_y = first.y
-    };
+    blobs->data[i] = (PxlBlob){ .sum = root->sum,
+      .area = root->area,
+      .peak = first.value,
+      .box_x = first.x,
+      .box_y = first.y };
+  }
+  for (guint run = 0; run < n_runs; run++) {
+    guint place = runs[runs[run].parent].place;
+
+    for (guint i = 0; place != NOT_STORED && !moments[place].is_weighted &&
+         i < runs[run].length;
+         i++)
+      moments[place].is_weighted =
+          measure_value (weights, points[runs[run].first + i].value) > 0;
   }
   for (guint run = 0; run < n_runs; run++) {
     guint place = runs[runs[run].parent].place;
 
     if (place != NOT_STORED)
-      add_run (points + runs[run].first, runs[run].length, &blobs->data[place],
-          &moments[place]);
+      add_run (points + runs[run].first, runs[run].length, strength, weights,
+          &blobs->data[place], &moments[place]);
   }
   for (guint i = 0; i < blobs->stored; i++)
     finish_blob (&blobs->data[i], &moments[i], settings);
@@ -287,7 +359,7 @@ pxl_blobs_find (const PxlPoint *points, guint n_points,
   }
   if (!(runs = g_try_new (Run, n_runs)))
     return out_of_memory (n_points, error);
-  make_components (points, n_points, runs, settings->diagonal);
+  make_components (points, n_points, runs, settings);
 
   for (guint run = 0; run < n_runs; run++)
     blobs->total += is_wanted (runs, run, settings) ? 1 : 0;

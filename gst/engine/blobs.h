@@ -23,9 +23,21 @@ typedef struct
   guint32 reserved[5];
 } PxlBlob;
 
+/* The values are those of the weight property, so they never change. */
+typedef enum
+{
+  PXL_WEIGHT_AUTO,
+  PXL_WEIGHT_VALUE,
+  PXL_WEIGHT_EXCESS,
+} PxlWeight;
+
 typedef struct
 {
   guint frame_width, frame_height;
+  /* The test that selected the points. */
+  PxlCompare compare;
+  gint threshold, threshold_high;
+  PxlWeight weight;
   gboolean diagonal;
   /* A @max_area of 0 is none. */
   guint min_area, max_area;

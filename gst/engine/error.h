@@ -11,6 +11,8 @@ typedef enum
   PXL_ERROR_SETTINGS,
   PXL_ERROR_NOT_FOUND,
   PXL_ERROR_MEMORY,
+  /* A frame or list is larger than the device takes. The device still works. */
+  PXL_ERROR_TOO_LARGE,
   PXL_ERROR_DEVICE,
 } PxlError;
 

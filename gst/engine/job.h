@@ -42,6 +42,9 @@ struct PxlJob
   const PxlJobMethods *methods;
   /* There was no previous frame to subtract, so nothing is selected. */
   gboolean no_reference;
+  /* The test that selects the points. The header has its threshold. */
+  PxlCompare compare;
+  gint threshold_high;
 };
 
 static inline void

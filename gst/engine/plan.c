@@ -14,6 +14,18 @@ pxl_format_has_channel (const PxlFormat *format, PxlChannel channel)
 }
 
 gboolean
+pxl_format_check_channel (
+    const PxlFormat *format, PxlChannel channel, GError **error)
+{
+  if (!pxl_format_has_channel (format, channel))
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "The frame's format has no %s for this channel. "
+        "Put videoconvert before the element, or set channel=max.",
+        channel == PXL_CHANNEL_ALPHA ? "alpha" : "RGB components");
+  return TRUE;
+}
+
+gboolean
 pxl_settings_check (
     const PxlSettings *settings, const PxlFormat *format, GError **error)
 {
@@ -27,16 +39,8 @@ pxl_settings_check (
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "A video/x-bitmask has no values to choose a threshold from. Set "
         "auto-threshold=none.");
-  if (settings->reference == PXL_REFERENCE_FIXED && !settings->fixed_reference)
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "reference=fixed needs an image. Set reference-location or "
-        "reference-sample.");
-  if (!pxl_format_has_channel (format, settings->channel))
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "The frame's format has no %s for this channel. Put videoconvert "
-        "before the element, or set channel=max.",
-        settings->channel == PXL_CHANNEL_ALPHA ? "alpha" : "RGB components");
-  return TRUE;
+
+  return pxl_format_check_channel (format, settings->channel, error);
 }
 
 static void
@@ -76,8 +80,8 @@ clip_end (guint start, guint size, guint limit)
   return size == 0 || size > limit - start ? limit : start + size;
 }
 
-static PxlRegion
-clip_region (const PxlSettings *settings, const PxlShape *shape)
+PxlRegion
+pxl_settings_region (const PxlSettings *settings, const PxlShape *shape)
 {
   PxlRegion region = { 0 };
 
@@ -119,12 +123,14 @@ pxl_plan_make (
   guint pixels;
 
   choose_components (&plan, format, settings->channel);
-  if (format->layout.packing != PXL_PACKING_SAMPLES)
+  if (format->layout.packing != PXL_PACKING_SAMPLES) {
+    plan.compare = PXL_COMPARE_ABOVE;
     plan.threshold = 0;
+  }
   if (settings->reference == PXL_REFERENCE_FIXED)
     plan.fixed_reference = settings->fixed_reference;
   if (!blank)
-    plan.region = clip_region (settings, &frame->shape);
+    plan.region = pxl_settings_region (settings, &frame->shape);
 
   pixels = (plan.region.right - plan.region.left) *
       (plan.region.bottom - plan.region.top);
@@ -141,32 +147,6 @@ pxl_plan_make (
       (plan.uncapped || plan.cap == pixels))
     plan.method = PXL_METHOD_ORDERED;
   return plan;
-}
-
-gchar *
-pxl_settings_why_empty (const PxlSettings *settings, const PxlShape *shape)
-{
-  PxlFrame frame = { .shape = *shape };
-  PxlPlan plan = pxl_plan_make (&frame, settings, FALSE);
-  PxlRange range =
-      pxl_range (plan.compare, plan.threshold, plan.threshold_high);
-  gint lowest = pxl_lowest_value (&plan.rule);
-  gint highest = (gint) plan.rule.layout.max;
-
-  if (plan.region.row_words == 0)
-    return g_strdup_printf ("roi-x=%u roi-y=%u lies outside the %ux%u frame",
-        settings->roi_x, settings->roi_y, shape->width, shape->height);
-  /* An automatic threshold may rise above its floor, which opens these two. */
-  if (plan.rule.layout.packing != PXL_PACKING_SAMPLES ||
-      (plan.automatic && (plan.compare == PXL_COMPARE_BELOW || range.invert)))
-    return NULL;
-  if (range.invert ? range.low > lowest || range.high < highest
-                   : range.low <= highest && range.high >= lowest)
-    return NULL;
-  return g_strdup_printf ("its values run from %d to %d, and none meets "
-                          "compare with %s=%d and threshold-high=%d",
-      lowest, highest, plan.automatic ? "auto-threshold-floor" : "threshold",
-      plan.threshold, plan.threshold_high);
 }
 
 gsize

@@ -40,8 +40,8 @@ typedef struct
 gboolean pxl_settings_check (
     const PxlSettings *settings, const PxlFormat *format, GError **error);
 
-/* Why no pixel of such a frame can ever be selected, or NULL if one can. */
-gchar *pxl_settings_why_empty (
+/* The region of interest within frames of @shape; all zero if it lies outside. */
+PxlRegion pxl_settings_region (
     const PxlSettings *settings, const PxlShape *shape);
 
 /* @settings must pass pxl_settings_check(). With @blank the plan selects

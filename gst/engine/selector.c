@@ -18,8 +18,11 @@ pxl_selector_submit (PxlSelector *selector, const PxlFrame *frame,
   plan = pxl_plan_make (frame, settings, no_reference || frame->is_gap);
   job = selector->backend->submit (selector, &plan, error);
 
-  if (job)
+  if (job) {
     job->no_reference = no_reference;
+    job->compare = plan.compare;
+    job->threshold_high = plan.threshold_high;
+  }
   if (job && plan.keep_frame)
     selector->kept = frame->shape;
   else if (!job || settings->reference != PXL_REFERENCE_PREVIOUS)

@@ -63,3 +63,7 @@ typedef struct
 } PxlSettings;
 
 gboolean pxl_format_has_channel (const PxlFormat *format, PxlChannel channel);
+
+/* The same, with an error that names the cure. */
+gboolean pxl_format_check_channel (
+    const PxlFormat *format, PxlChannel channel, GError **error);

@@ -8,6 +8,7 @@
 #define MAX_UNSETTLED 256
 
 G_STATIC_ASSERT (sizeof (PxlPoint) == sizeof (GstPixelListPoint));
+G_STATIC_ASSERT ((gint) PXL_LIST_OUTSIDE == PXL_COMPARE_OUTSIDE);
 
 struct PxlLedger
 {
@@ -209,6 +210,8 @@ pxl_ledger_add (PxlLedger *self, PxlJob *job, gchar *source,
               (job->no_reference ? GST_PIXEL_LIST_FLAG_NO_REFERENCE : 0),
           is_on_device ? &on_device : &on_host, entry);
 
+  result->compare = (PxlListCompare) job->compare;
+  result->threshold_high = job->threshold_high;
   entry->ledger = pxl_ledger_ref (self);
   entry->count_only = count_only;
   entry->job = job;

@@ -3,13 +3,16 @@ frame_sources = files('frames/formats.c', 'frames/input.c')
 plugin_sources = frame_sources + files(
   'ledger.c', 'plugin.c', 'report.c', 'runner.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
-  'elements/pixellistblobs.c', 'elements/pixellistenc.c',
+  'elements/pixellist-settings.c', 'elements/pixellistblobs.c',
+  'elements/pixellistenc.c',
   'memory/pinned.c', 'memory/recycled.c',
-  'output/detections.c', 'output/records.c',
-  'pictures/decode.c', 'pictures/picture.c',
-  'settings/fields.c',
+  'output/detections.c', 'output/records.c', 'output/text-stream.c',
+  'output/times.c',
+  'pictures/convert.c', 'pictures/decode.c', 'pictures/mask.c',
+  'pictures/picture.c', 'pictures/reference.c',
+  'settings/advice.c', 'settings/live.c',
 )
-plugin_deps = [engine_dep, pixellist_dep, gst_app_dep, gst_base_dep, gst_video_dep]
+plugin_deps = [engine_dep, pixellist_dep, gmodule_dep, gst_base_dep, gst_video_dep]
 plugin_args = [
   '-DPACKAGE="@0@"'.format(meson.project_name()),
   '-DVERSION="@0@"'.format(meson.project_version()),
@@ -53,6 +56,7 @@ plugin = shared_module('gstpixellist', plugin_sources,
 plugin_dir = meson.current_build_dir()
 
 summary({
+  'pictures': vips_dep.found(),
   'overlay': cairo_dep.found(),
   'introspection': have_introspection,
   'analytics': analytics_dep.found(),

@@ -136,11 +136,15 @@ pxl_device_unref (PxlDevice *device)
 }
 
 void
-pxl_device_retire (PxlDevice *device)
+pxl_device_propagate_failure (
+    PxlDevice *device, GError **error, GError *failure)
 {
-  g_mutex_lock (&registry_lock);
-  registry = g_slist_remove (registry, device);
-  g_mutex_unlock (&registry_lock);
+  if (g_error_matches (failure, PXL_ERROR, PXL_ERROR_DEVICE)) {
+    g_mutex_lock (&registry_lock);
+    registry = g_slist_remove (registry, device);
+    g_mutex_unlock (&registry_lock);
+  }
+  g_propagate_error (error, failure);
 }
 
 static gchar *

@@ -31,9 +31,11 @@ PxlDevice *pxl_device_open (
 PxlDevice *pxl_device_ref (PxlDevice *device);
 void pxl_device_unref (PxlDevice *device);
 
-/* After a failure: the next pxl_device_open() starts afresh, even while old
- * results keep this one alive. */
-void pxl_device_retire (PxlDevice *device);
+/* Passes @failure on to @error, and takes it over. If the device itself failed,
+ * the next pxl_device_open() starts afresh, even while old results keep this one
+ * alive. An error of one stream's own making leaves the others sharing it. */
+void pxl_device_propagate_failure (
+    PxlDevice *device, GError **error, GError *failure);
 
 /* The kernels built with @options, once. Borrowed from @device. A build holds
  * up only those who want the same program. */

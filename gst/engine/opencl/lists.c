@@ -210,11 +210,13 @@ job_read (
   DeviceJob *job = (DeviceJob *) base;
   PxlLists *lists = job->lists;
 
-  if (!read_header (job, error) ||
+  GError *failure = NULL;
+
+  if (!read_header (job, &failure) ||
       (points && job->header.stored > job->n_fetched &&
-          !(fetch (job, lists->queue, job->header.stored, error) &&
-              pxl_fence_wait (job->fetched, error)))) {
-    pxl_device_retire (lists->device);
+          !(fetch (job, lists->queue, job->header.stored, &failure) &&
+              pxl_fence_wait (job->fetched, &failure)))) {
+    pxl_device_propagate_failure (lists->device, error, failure);
     return FALSE;
   }
   *header = job->header;

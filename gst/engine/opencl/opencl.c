@@ -70,18 +70,19 @@ submit (PxlSelector *selector, const PxlPlan *plan, GError **error)
   g_autoptr (PxlJob) job = NULL;
   PxlOutput output;
   PxlInputs inputs;
+  GError *failure = NULL;
 
-  if (pxl_uploader_begin (self->uploader, plan, &inputs, error)) {
+  if (pxl_uploader_begin (self->uploader, plan, &inputs, &failure)) {
     job = plan->uncapped || plan->frame_cap > MAX_FIXED_CAP
-        ? fill_growing_list (self, plan, &inputs, &done, error)
+        ? fill_growing_list (self, plan, &inputs, &done, &failure)
         : fill_list (
-              self, plan, &inputs, plan->frame_cap, &output, &done, error);
-    if (job && pxl_uploader_end (self->uploader, plan, done, error))
+              self, plan, &inputs, plan->frame_cap, &output, &done, &failure);
+    if (job && pxl_uploader_end (self->uploader, plan, done, &failure))
       return g_steal_pointer (&job);
   }
   pxl_uploader_drain (self->uploader);
   CL_CALL (NULL, clFinish, self->queue);
-  pxl_device_retire (self->device);
+  pxl_device_propagate_failure (self->device, error, failure);
   return NULL;
 }
 

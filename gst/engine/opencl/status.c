@@ -23,6 +23,7 @@ pxl_cl_ok (cl_int status, const gchar *call, GError **error)
   if (status == CL_SUCCESS)
     return TRUE;
   g_debug ("%s failed with OpenCL status %d", call, status);
-  return PXL_FAIL (error, PXL_ERROR_DEVICE,
+  return PXL_FAIL (error,
+      status == CL_INVALID_BUFFER_SIZE ? PXL_ERROR_TOO_LARGE : PXL_ERROR_DEVICE,
       "%s failed with OpenCL status %d. %s", call, status, explain (status));
 }

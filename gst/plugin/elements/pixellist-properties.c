@@ -1,8 +1,6 @@
-#include "settings/fields.h"
 #include "pixellist.h"
-#include "report.h"
 
-/* Those that are not plain fields. */
+/* The properties that are not plain fields. Those have larger ids. */
 enum
 {
   PROP_REFERENCE_LOCATION = 1,
@@ -12,21 +10,7 @@ enum
   PROP_STATS,
 };
 
-void
-pxl_config_copy (PxlConfig *to, const PxlConfig *from)
-{
-  for (guint role = 0; role < PXL_N_ROLES; role++)
-    pxl_picture_ref (from->pictures[role]);
-  pxl_config_clear (to);
-  *to = *from;
-}
-
-void
-pxl_config_clear (PxlConfig *config)
-{
-  for (guint role = 0; role < PXL_N_ROLES; role++)
-    g_clear_pointer (&config->pictures[role], pxl_picture_unref);
-}
+G_STATIC_ASSERT (PROP_STATS < sizeof (PxlSnapshot));
 
 static PxlRole
 role_of (guint id)
@@ -34,120 +18,77 @@ role_of (guint id)
   return id <= PROP_REFERENCE_SAMPLE ? PXL_ROLE_REFERENCE : PXL_ROLE_MASK;
 }
 
-/* While playing, the caller's thread decodes, so that the stream does not stall
- * and a bad picture never reaches it. */
-static void
-set_picture (
-    GstPixelList *self, PxlRole role, const gchar *location, GstSample *sample)
+static guint
+picture_offset (guint id)
 {
-  g_autoptr (PxlPicture) picture = pxl_picture_new (role, location, sample);
-  g_autoptr (GBytes) fitted = NULL;
-  g_autoptr (GError) error = NULL;
-  PxlPicture *old;
-  gboolean running;
-  PxlStream seen;
+  return G_STRUCT_OFFSET (PxlConfig, pictures) +
+      role_of (id) * sizeof (PxlPicture *);
+}
 
-  GST_OBJECT_LOCK (self);
-  running = self->running;
-  seen = self->seen;
-  GST_OBJECT_UNLOCK (self);
-  if (picture && running && pxl_picture_load (picture, &error) &&
-      seen.shape.width > 0)
-    fitted = pxl_picture_fit (picture, &seen, &error);
-  if (error) {
-    PXL_WARN (self, "%s The old setting stays.", error->message);
-    return;
-  }
+/* A picture's location and sample are two views of one field. */
+static void
+get_picture (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  g_auto (GValue) field = G_VALUE_INIT;
 
-  GST_OBJECT_LOCK (self);
-  old = self->staged.pictures[role];
+  pxl_live_get_property (object, picture_offset (id),
+      g_value_init (&field, PXL_TYPE_PICTURE), spec);
+  if (G_VALUE_HOLDS_STRING (value))
+    g_value_set_string (
+        value, pxl_picture_get_location (g_value_get_boxed (&field)));
+  else
+    g_value_set_boxed (
+        value, pxl_picture_get_sample (g_value_get_boxed (&field)));
+}
+
+static void
+set_picture (GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+  PxlPicture *picture = G_VALUE_HOLDS_STRING (value)
+      ? pxl_picture_new (role_of (id), g_value_get_string (value), NULL)
+      : pxl_picture_new (role_of (id), NULL, g_value_get_boxed (value));
+  g_auto (GValue) field = G_VALUE_INIT;
+  g_auto (GValue) old = G_VALUE_INIT;
+
+  g_value_take_boxed (g_value_init (&field, PXL_TYPE_PICTURE), picture);
+  get_picture (object, id, g_value_init (&old, spec->value_type), spec);
   /* Clearing the location leaves a sample alone, and the other way round. */
-  if (picture ||
-      (location ? pxl_picture_get_location (old) != NULL
-                : pxl_picture_get_sample (old) != NULL)) {
-    self->staged.pictures[role] = picture;
-    picture = old;
-  }
+  if (picture || g_value_peek_pointer (&old))
+    pxl_live_set_property (object, picture_offset (id), &field, spec);
+}
+
+static GstStructure *
+get_stats (GstPixelList *self)
+{
+  g_autoptr (PxlLedger) ledger = NULL;
+
+  GST_OBJECT_LOCK (self);
+  ledger = pxl_ledger_ref (self->ledger);
   GST_OBJECT_UNLOCK (self);
+  return pxl_ledger_get_stats (ledger);
 }
 
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
-  const gchar *location;
-
-  if (id > PROP_STATS) {
-    pxl_fields_set (object, id, value, spec);
-  } else if (G_VALUE_HOLDS_STRING (value)) {
-    location = g_value_get_string (value);
-    set_picture (
-        PXL_ELEMENT (object), role_of (id), location ? location : "", NULL);
-  } else {
-    set_picture (
-        PXL_ELEMENT (object), role_of (id), NULL, g_value_get_boxed (value));
-  }
+  if (id > PROP_STATS)
+    pxl_live_set_property (object, id, value, spec);
+  else
+    set_picture (object, id, value, spec);
 }
 
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  GstPixelList *self = PXL_ELEMENT (object);
-  g_autoptr (PxlLedger) ledger = NULL;
-
-  if (id > PROP_STATS) {
-    pxl_fields_get (object, id, value, spec);
-    return;
-  }
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_STATS)
-    ledger = pxl_ledger_ref (self->ledger);
-  else if (G_VALUE_HOLDS_STRING (value))
-    g_value_set_string (
-        value, pxl_picture_get_location (self->staged.pictures[role_of (id)]));
+  if (id > PROP_STATS)
+    pxl_live_get_property (object, id, value, spec);
+  else if (id == PROP_STATS)
+    g_value_take_boxed (value, get_stats (PXL_ELEMENT (object)));
   else
-    g_value_set_boxed (
-        value, pxl_picture_get_sample (self->staged.pictures[role_of (id)]));
-  GST_OBJECT_UNLOCK (self);
-  if (ledger)
-    g_value_take_boxed (value, pxl_ledger_get_stats (ledger));
+    get_picture (object, id, value, spec);
 }
 
-void
-pxl_element_commit (GstPixelList *self)
-{
-  g_autoptr (GstCaps) wanted = NULL;
-  g_autoptr (GstCaps) offered = NULL;
-  g_auto (PxlConfig) old = { 0 };
-  PxlChannel channel;
-  gboolean renegotiate;
-
-  GST_OBJECT_LOCK (self);
-  /* Kept until the lock is dropped: a sample may be the last of a pool. */
-  pxl_config_copy (&old, &self->live);
-  pxl_config_copy (&self->live, &self->staged);
-  channel = self->live.settings.channel;
-  renegotiate = self->seen.shape.width > 0 && channel != old.settings.channel &&
-      !pxl_format_has_channel (&self->seen.shape.format, channel);
-  if (self->seen.shape.width == 0 ||
-      pxl_format_has_channel (&self->seen.shape.format, channel))
-    self->caps_channel = channel;
-  GST_OBJECT_UNLOCK (self);
-  if (!renegotiate)
-    return;
-
-  /* Asking for caps that upstream cannot make would end the stream. */
-  wanted = pxl_formats_raw_caps (channel);
-  offered = gst_pad_peer_query_caps (self->parent.sinkpad, wanted);
-  if (gst_caps_is_empty (offered))
-    return;
-  GST_OBJECT_LOCK (self);
-  self->caps_channel = channel;
-  GST_OBJECT_UNLOCK (self);
-  gst_base_transform_reconfigure_sink (&self->parent);
-}
-
-#define SETTING(field, spec) \
-  PXL_FIELD (class, GstPixelList, staged.settings.field, spec)
+#define SETTING(field, spec) PXL_FIELD (class, PxlConfig, settings.field, spec)
 
 static void
 install_selection (GObjectClass *class)
@@ -206,7 +147,8 @@ install_selection (GObjectClass *class)
           PXL_AUTO_NONE, PXL_LIVE));
   SETTING (sigma,
       g_param_spec_double ("sigma", "Sigma",
-          "Standard deviations above the mean, for auto-threshold=sigma",
+          "Standard deviations above the mean, for auto-threshold=sigma; "
+          "negative for compare=below",
           -PXL_MAX_SIGMA, PXL_MAX_SIGMA, 5.0, PXL_CONTROLLED));
   SETTING (auto_threshold_floor,
       g_param_spec_int ("auto-threshold-floor", "Automatic threshold floor",
@@ -224,16 +166,15 @@ static void
 install_picture (GObjectClass *class, guint id, const gchar *location,
     const gchar *sample, const gchar *blurb)
 {
-  const GParamFlags flags = PXL_LIVE & ~G_PARAM_CONSTRUCT;
 
-  g_object_class_install_property (
-      class, id, g_param_spec_string (location, location, blurb, NULL, flags));
+  g_object_class_install_property (class, id,
+      g_param_spec_string (location, location, blurb, NULL, PXL_LIVE));
   g_object_class_install_property (class, id + 1,
       g_param_spec_boxed (sample, sample,
           "The same as the location property, from a raw or encoded sample. "
           "The "
           "one set last is used",
-          GST_TYPE_SAMPLE, flags));
+          GST_TYPE_SAMPLE, PXL_LIVE));
 }
 
 #define ROI(field, name, blurb) \
@@ -279,6 +220,7 @@ install_reference_and_region (GObjectClass *class)
 void
 pxl_element_install_properties (GObjectClass *class)
 {
+  pxl_live_class_init (class);
   class->set_property = set_property;
   class->get_property = get_property;
   install_selection (class);
@@ -309,11 +251,11 @@ pxl_element_install_properties (GObjectClass *class)
           "for a "
           "GPU (0 = one for each core, up to 8)",
           0, PXL_MAX_THREADS, 0, PXL_LIVE));
-  PXL_FIELD (class, GstPixelList, staged.post_messages,
+  PXL_FIELD (class, PxlConfig, post_messages,
       g_param_spec_boolean ("post-messages", "Post messages",
           "Post an element message named pixellist with each frame's counts",
           FALSE, PXL_LIVE));
-  PXL_FIELD (class, GstPixelList, backend,
+  PXL_FIELD (class, PxlConfig, backend,
       g_param_spec_enum ("backend", "Back end",
           "Where the work is done. All give the same answer",
           PXL_ENUM ("GstPixelListBackend",
@@ -321,7 +263,7 @@ pxl_element_install_properties (GObjectClass *class)
               { PXL_BACKEND_OPENCL, "Any OpenCL device, GPU first", "opencl" },
               { PXL_BACKEND_CPU, "Native vector code", "cpu" }),
           PXL_BACKEND_AUTO, PXL_STOPPED));
-  PXL_FIELD (class, GstPixelList, device,
+  PXL_FIELD (class, PxlConfig, device,
       g_param_spec_string ("device", "Device",
           "An index, or part of the name, of an OpenCL device (with "
           "backend=cpu, of "

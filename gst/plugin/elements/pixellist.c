@@ -11,8 +11,11 @@
  */
 #include "pixellist.h"
 
+#include <string.h>
+
 #include "elements.h"
 #include "memory/recycled.h"
+#include "output/times.h"
 #include "report.h"
 
 G_DEFINE_TYPE (GstPixelList, pxl_element, GST_TYPE_BASE_TRANSFORM)
@@ -21,61 +24,19 @@ GST_ELEMENT_REGISTER_DEFINE (
 
 #define PARENT GST_BASE_TRANSFORM_CLASS (pxl_element_parent_class)
 
-/* A configuration with its pictures fitted to the frame. */
-typedef struct
-{
-  PxlConfig config;
-  PxlSettings settings;
-} Setup;
-
-static void
-clear_setup (Setup *setup)
-{
-  g_clear_pointer (&setup->settings.fixed_reference, g_bytes_unref);
-  g_clear_pointer (&setup->settings.mask, g_bytes_unref);
-  pxl_config_clear (&setup->config);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Setup, clear_setup)
-
-static void
-get_live_config (GstPixelList *self, PxlConfig *config)
-{
-  GST_OBJECT_LOCK (self);
-  pxl_config_copy (config, &self->live);
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-set_running (GstPixelList *self, gboolean running)
-{
-  GST_OBJECT_LOCK (self);
-  self->running = running;
-  self->seen = (PxlStream){ 0 };
-  self->caps_channel = self->live.settings.channel;
-  GST_OBJECT_UNLOCK (self);
-}
-
 static gboolean
 open_runner (GstPixelList *self)
 {
+  g_autoptr (PxlSnapshot) snapshot = pxl_live_start (self->live);
+  const PxlConfig *config = (PxlConfig *) snapshot;
   g_autoptr (PxlLedger) old_ledger = NULL;
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *device = NULL;
-  g_auto (PxlConfig) config = { 0 };
-  PxlBackendChoice backend;
   PxlLedger *ledger;
 
-  set_running (self, TRUE);
-  get_live_config (self, &config);
-  for (guint role = 0; role < PXL_N_ROLES && !error; role++)
-    if (config.pictures[role])
-      pxl_picture_load (config.pictures[role], &error);
-  g_object_get (self, "backend", &backend, "device", &device, NULL);
-  if (error ||
-      !(self->runner =
-              pxl_runner_new (GST_ELEMENT (self), backend, device, &error))) {
-    set_running (self, FALSE);
+  if (!pxl_element_load_pictures (config, &error) ||
+      !(self->runner = pxl_runner_new (
+            GST_ELEMENT (self), config->backend, config->device, &error))) {
+    pxl_live_stop (self->live);
     pxl_report_error (self, error);
     return FALSE;
   }
@@ -88,7 +49,7 @@ open_runner (GstPixelList *self)
   old_ledger = self->ledger;
   self->ledger = ledger;
   GST_OBJECT_UNLOCK (self);
-  self->warned_refused = self->warned_empty = self->warned_unused = FALSE;
+  memset (self->warned, 0, sizeof self->warned);
   self->n_frames = 0;
   return TRUE;
 }
@@ -114,9 +75,9 @@ stop (GstBaseTransform *base)
   pxl_ledger_settle (self->ledger, TRUE);
   GST_PAD_STREAM_LOCK (base->sinkpad);
   g_clear_pointer (&self->runner, pxl_runner_free);
+  pxl_element_see_stream (self, NULL);
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
-  pxl_config_clear (&self->used);
-  set_running (self, FALSE);
+  pxl_live_stop (self->live);
   return TRUE;
 }
 
@@ -128,11 +89,9 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction,
 {
   GstPixelList *self = PXL_ELEMENT (base);
   g_autoptr (GstCaps) possible = gst_caps_ref (caps);
-  PxlChannel channel;
+  g_autoptr (PxlSnapshot) snapshot = pxl_live_get_snapshot (self->live);
+  PxlChannel channel = ((PxlConfig *) snapshot)->settings.channel;
 
-  GST_OBJECT_LOCK (self);
-  channel = self->caps_channel;
-  GST_OBJECT_UNLOCK (self);
   if (direction == GST_PAD_SRC && channel > PXL_CHANNEL_LUMA) {
     g_autoptr (GstCaps) allowed = pxl_formats_caps (channel);
 
@@ -142,14 +101,6 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction,
   return filter
       ? gst_caps_intersect_full (filter, possible, GST_CAPS_INTERSECT_FIRST)
       : g_steal_pointer (&possible);
-}
-
-static void
-see_stream (GstPixelList *self, const PxlStream *stream)
-{
-  GST_OBJECT_LOCK (self);
-  self->seen = *stream;
-  GST_OBJECT_UNLOCK (self);
 }
 
 static gboolean
@@ -165,14 +116,10 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
     pxl_report_error (self, error);
     return FALSE;
   }
-  if (stream.info.finfo != self->stream.info.finfo ||
-      !pxl_shape_equal (&stream.shape, &self->stream.shape) ||
-      self->n_frames == 0) {
+  if (!pxl_stream_equal (&stream, &self->stream))
     pxl_selector_forget (pxl_runner_get_selector (self->runner));
-    self->is_first = TRUE;
-  }
   self->stream = stream;
-  see_stream (self, &stream);
+  pxl_element_see_stream (self, &stream);
   return TRUE;
 }
 
@@ -207,22 +154,12 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   return PARENT->sink_event (base, event);
 }
 
-static GstClockTime
-stream_time_of (GstBaseTransform *base, GstBuffer *buffer)
-{
-  return base->segment.format != GST_FORMAT_TIME
-      ? GST_CLOCK_TIME_NONE
-      : gst_segment_to_stream_time (
-            &base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
-}
-
 static void
 before_transform (GstBaseTransform *base, GstBuffer *buffer)
 {
-  GstClockTime time = stream_time_of (base, buffer);
-
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    gst_object_sync_values (GST_OBJECT (base), time);
+  pxl_live_sync_values (PXL_ELEMENT (base)->live,
+      pxl_times_in_segment (&base->segment, GST_BUFFER_PTS (buffer))
+          .stream_time);
 }
 
 static GstFlowReturn
@@ -232,84 +169,12 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *in, GstBuffer **out)
   return *out ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
-/* Fills in the settings from the configuration. */
-static gboolean
-fit_setup (Setup *setup, const PxlStream *stream, GError **error)
-{
-  PxlPicture *const *pictures = setup->config.pictures;
-  PxlSettings *settings = &setup->settings;
-
-  *settings = setup->config.settings;
-  return (!pictures[PXL_ROLE_MASK] ||
-             (settings->mask = pxl_picture_fit (
-                  pictures[PXL_ROLE_MASK], stream, error))) &&
-      (!pictures[PXL_ROLE_REFERENCE] ||
-          settings->reference != PXL_REFERENCE_FIXED ||
-          (settings->fixed_reference = pxl_picture_fit (
-               pictures[PXL_ROLE_REFERENCE], stream, error))) &&
-      pxl_settings_check (settings, &stream->shape.format, error);
-}
-
-/* Settings that do not fit the frames end a stream at its start. Later they are
- * refused, and those that can clash stay as they were. */
-static gboolean
-make_setup (
-    GstPixelList *self, const PxlStream *stream, Setup *setup, GError **error)
-{
-  g_autoptr (GError) refusal = NULL;
-  PxlSettings wanted;
-
-  get_live_config (self, &setup->config);
-  if (fit_setup (setup, stream, self->is_first ? error : &refusal)) {
-    self->warned_refused = FALSE;
-    return TRUE;
-  }
-  if (self->is_first)
-    return FALSE;
-
-  wanted = setup->config.settings;
-  wanted.channel = self->used.settings.channel;
-  wanted.reference = self->used.settings.reference;
-  wanted.auto_threshold = self->used.settings.auto_threshold;
-  clear_setup (setup);
-  pxl_config_copy (&setup->config, &self->used);
-  setup->config.settings = wanted;
-  if (!fit_setup (setup, stream, error))
-    return FALSE;
-  if (!self->warned_refused)
-    PXL_WARN (self, "%s Until then the old setting stays.", refusal->message);
-  self->warned_refused = TRUE;
-  return TRUE;
-}
-
-/* Each warning comes once, and again only if its cause went away in between. */
-static void
-warn_of_idle_settings (
-    GstPixelList *self, const Setup *setup, const PxlShape *shape)
-{
-  g_autofree gchar *why_empty =
-      pxl_settings_why_empty (&setup->settings, shape);
-  const gchar *unused = NULL;
-
-  if (why_empty && !self->warned_empty)
-    PXL_WARN (self, "No pixel of this stream can be selected: %s.", why_empty);
-  self->warned_empty = why_empty != NULL;
-
-  if (setup->config.pictures[PXL_ROLE_REFERENCE] &&
-      setup->settings.reference != PXL_REFERENCE_FIXED)
-    unused = "reference-location and reference-sample need reference=fixed";
-  else if (setup->settings.difference == PXL_DIFFERENCE_SIGNED &&
-      setup->settings.reference == PXL_REFERENCE_NONE)
-    unused = "difference=signed needs reference=previous or fixed";
-  if (unused && !self->warned_unused)
-    PXL_WARN (self, "A setting has no effect: %s.", unused);
-  self->warned_unused = unused != NULL;
-}
-
 static gboolean
 post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result,
     gboolean count_only)
 {
+  PxlTimes times =
+      pxl_times_of_buffer (GST_ELEMENT (self), &self->parent.segment, buffer);
   PxlHeader header;
 
   if (!pxl_ledger_read_header (result, &header))
@@ -324,7 +189,11 @@ post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result,
               gst_pixel_list_result_get_height (result), "threshold",
               G_TYPE_INT, header.threshold, "total", G_TYPE_UINT, header.total,
               "stored", G_TYPE_UINT, header.stored, "overflow", G_TYPE_BOOLEAN,
-              !count_only && header.total > header.stored, NULL)));
+              !count_only && header.total > header.stored, "time",
+              G_TYPE_UINT64, times.stream_time, "clock-time", G_TYPE_UINT64,
+              times.clock_time, "reference-time", G_TYPE_UINT64,
+              times.reference_time, "offset", G_TYPE_UINT64, times.offset,
+              NULL)));
   return TRUE;
 }
 
@@ -332,7 +201,7 @@ static GstPixelListResult *
 select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
 {
   g_auto (PxlInput) input = { 0 };
-  g_auto (Setup) setup = { 0 };
+
   g_autofree gchar *name = NULL;
   PxlStream stream = self->stream;
   const gchar *path;
@@ -342,20 +211,17 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
     return NULL;
   /* A crop meta can change the size without new caps. */
   stream.shape = input.frame.shape;
-  see_stream (self, &stream);
-  if (!make_setup (self, &stream, &setup, error))
+  pxl_element_see_stream (self, &stream);
+  if (!pxl_element_update_settings (self, error))
     return NULL;
-  pxl_config_copy (&self->used, &setup.config);
-  self->is_first = FALSE;
-  warn_of_idle_settings (self, &setup, &stream.shape);
 
   if (!(path = pxl_runner_resolve (self->runner, &input, error)) ||
       !(job = pxl_selector_submit (pxl_runner_get_selector (self->runner),
-            &input.frame, &setup.settings, error)))
+            &input.frame, &self->settings, error)))
     return NULL;
   name = gst_object_get_name (GST_OBJECT (self));
   return pxl_ledger_add (self->ledger, job, g_utf8_make_valid (name, -1),
-      &stream.shape, setup.settings.max_points == 0,
+      &stream.shape, self->settings.max_points == 0,
       input.frame.is_gap ? NULL : path);
 }
 
@@ -373,28 +239,12 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
   }
-  if (self->used.post_messages &&
-      !post_message (self, buffer, result, self->used.settings.max_points == 0))
+  if (((PxlConfig *) self->settings_source)->post_messages &&
+      !post_message (self, buffer, result, self->settings.max_points == 0))
     return GST_FLOW_ERROR;
   gst_buffer_add_pixel_list_meta (buffer, result);
   self->n_frames++;
   return GST_FLOW_OK;
-}
-
-/* GObject calls this once at the end of a g_object_set(), however many
- * properties that had, so no frame sees some of them without the others. */
-static void
-dispatch_properties_changed (GObject *object, guint n_specs, GParamSpec **specs)
-{
-  pxl_element_commit (PXL_ELEMENT (object));
-  G_OBJECT_CLASS (PARENT)->dispatch_properties_changed (object, n_specs, specs);
-}
-
-static void
-constructed (GObject *object)
-{
-  G_OBJECT_CLASS (PARENT)->constructed (object);
-  pxl_element_commit (PXL_ELEMENT (object));
 }
 
 static void
@@ -402,10 +252,8 @@ finalize (GObject *object)
 {
   GstPixelList *self = PXL_ELEMENT (object);
 
-  pxl_config_clear (&self->staged);
-  pxl_config_clear (&self->live);
   pxl_ledger_unref (self->ledger);
-  g_free (self->device);
+
   G_OBJECT_CLASS (PARENT)->finalize (object);
 }
 
@@ -423,9 +271,7 @@ pxl_element_class_init (GstPixelListClass *class)
   pxl_formats_add_templates (element, pxl_formats_caps (PXL_CHANNEL_MAX));
 
   pxl_element_install_properties (G_OBJECT_CLASS (class));
-  G_OBJECT_CLASS (class)->dispatch_properties_changed =
-      dispatch_properties_changed;
-  G_OBJECT_CLASS (class)->constructed = constructed;
+
   G_OBJECT_CLASS (class)->finalize = finalize;
   transform->start = start;
   transform->stop = stop;
@@ -441,6 +287,7 @@ pxl_element_class_init (GstPixelListClass *class)
 static void
 pxl_element_init (GstPixelList *self)
 {
+  self->live = pxl_live_new (GST_ELEMENT (self), &pxl_element_live_methods);
   self->ledger = pxl_ledger_new (NULL, NULL);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);
 }

@@ -1,5 +1,5 @@
-/* Shared by the two halves of the pixellist element: its properties, and its
- * work on the stream. */
+/* Shared by the three files of the pixellist element: its properties, the checks
+ * of those against the frames, and its work on the stream. */
 #pragma once
 
 #include <gst/base/gstbasetransform.h>
@@ -7,50 +7,56 @@
 #include "ledger.h"
 #include "pictures/picture.h"
 #include "runner.h"
+#include "settings/live.h"
 
-/* Everything that can change while playing. */
+/* A snapshot of the element's properties. */
 typedef struct
 {
-  /* Its two GBytes stay NULL here. */
+  PxlSnapshot parent;
+  /* Its two GBytes stay NULL here: they are made from @pictures. */
   PxlSettings settings;
-  gboolean post_messages;
   PxlPicture *pictures[PXL_N_ROLES];
+  gboolean post_messages;
+  PxlBackendChoice backend;
+  const gchar *device;
 } PxlConfig;
+
+#define PXL_N_WARNINGS 4
 
 G_DECLARE_FINAL_TYPE (GstPixelList, pxl_element, PXL, ELEMENT, GstBaseTransform)
 
 struct _GstPixelList
 {
   GstBaseTransform parent;
+  PxlLive *live;
 
-  /* Under the object lock. Setters write to @staged, and frames read @live. */
-  PxlConfig staged, live;
-  PxlBackendChoice backend;
-  gchar *device;
-  /* The channel that upstream has to provide. */
-  PxlChannel caps_channel;
+  /* Under the object lock. */
   PxlLedger *ledger;
-  gboolean running;
-  /* The frames as last seen, for checking new pictures; width 0 before any. */
+  /* The frames as last seen, for checking changes; of width 0 before any. */
   PxlStream seen;
 
   /* Under the sink pad's stream lock. The runner is NULL while stopped. */
   PxlRunner *runner;
   PxlStream stream;
-  /* What the last frame used, unless this one is the first of its caps. */
-  PxlConfig used;
-  gboolean is_first;
-  gboolean warned_refused, warned_empty, warned_unused;
   guint64 n_frames;
+  /* The settings for frames like @seen, which own their GBytes, and the
+   * snapshot that they were made from. That is NULL when they are out of date. */
+  PxlSettings settings;
+  PxlSnapshot *settings_source;
+  gboolean warned[PXL_N_WARNINGS], warned_old_channel;
 };
-
-/* @to may hold an earlier one. */
-void pxl_config_copy (PxlConfig *to, const PxlConfig *from);
-void pxl_config_clear (PxlConfig *config);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PxlConfig, pxl_config_clear)
 
 void pxl_element_install_properties (GObjectClass *class);
 
-/* Makes the staged properties live, all at once. */
-void pxl_element_commit (GstPixelList *self);
+/* How the element checks and follows a change while it runs. */
+extern const PxlLiveMethods pxl_element_live_methods;
+
+/* Reads the snapshot's pictures afresh, as each start does. */
+gboolean pxl_element_load_pictures (const PxlConfig *config, GError **error);
+
+/* Notes what the frames are like; NULL says that there are none. */
+void pxl_element_see_stream (GstPixelList *self, const PxlStream *stream);
+
+/* Brings @self->settings up to date for the frames last seen, and warns of what
+ * is unlikely to be meant. Fails if the properties do not fit those frames. */
+gboolean pxl_element_update_settings (GstPixelList *self, GError **error);

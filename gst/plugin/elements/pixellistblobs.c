@@ -17,7 +17,7 @@
 #include "output/detections.h"
 #include "elements.h"
 #include "error.h"
-#include "settings/fields.h"
+#include "settings/live.h"
 #include "report.h"
 
 #define SAME_PLACE(field) \
@@ -30,6 +30,9 @@ SAME_PLACE (flags);
 
 typedef struct
 {
+  PxlSnapshot parent;
+  const gchar *source;
+  PxlWeight weight;
   gint connectivity;
   guint min_area, max_area;
   gint max_blobs;
@@ -42,9 +45,7 @@ G_DECLARE_FINAL_TYPE (
 struct _GstPixelListBlobs
 {
   GstBaseTransform parent;
-  /* Under the object lock. */
-  Options options;
-  gchar *source;
+  PxlLive *live;
 
   gint width, height;
   gboolean warned_no_meta, warned_overflow, warned_count_only;
@@ -58,16 +59,6 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
-
-static gboolean
-start (GstBaseTransform *base)
-{
-  GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
-
-  self->warned_no_meta = self->warned_overflow = self->warned_count_only =
-      FALSE;
-  return TRUE;
-}
 
 static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
@@ -91,7 +82,37 @@ check_options (const Options *options, GError **error)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "max-area=%u is below min-area=%u. Raise it, or set 0 for no limit.",
         options->max_area, options->min_area);
+  return !options->analytics_meta || pxl_detections_check_analytics (error);
+}
+
+static gboolean
+check_change (GstElement *element, const PxlSnapshot *old,
+    const PxlSnapshot *wanted, GError **error)
+{
+  return check_options ((const Options *) wanted, error);
+}
+
+static gboolean
+stop (GstBaseTransform *base)
+{
+  pxl_live_stop (PXL_BLOBS_ELEMENT (base)->live);
   return TRUE;
+}
+
+static gboolean
+start (GstBaseTransform *base)
+{
+  GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
+  g_autoptr (PxlSnapshot) snapshot = pxl_live_start (self->live);
+  g_autoptr (GError) error = NULL;
+
+  self->warned_no_meta = self->warned_overflow = self->warned_count_only =
+      FALSE;
+  if (!check_options ((Options *) snapshot, &error)) {
+    stop (base);
+    pxl_report_error (self, error);
+  }
+  return !error;
 }
 
 /* Results are immutable, so the meta gets a new one that shares the points. */
@@ -101,10 +122,20 @@ add_blobs (GstPixelListBlobs *self, GstPixelListMeta *meta,
 {
   g_autoptr (GstPixelListResult) old = NULL;
   GstPixelListFlags flags = gst_pixel_list_result_get_flags (meta->result);
-  PxlBlobSettings settings = { meta->result->width, meta->result->height,
-    options->connectivity == 8, options->min_area, options->max_area,
-    options->max_blobs,
-    flags & GST_PIXEL_LIST_FLAG_OVERFLOW ? PXL_BLOB_LIST_OVERFLOWED : 0 };
+  PxlBlobSettings settings = {
+    .frame_width = meta->result->width,
+    .frame_height = meta->result->height,
+    .compare = (PxlCompare) meta->result->compare,
+    .threshold = gst_pixel_list_result_get_threshold (meta->result),
+    .threshold_high = meta->result->threshold_high,
+    .weight = options->weight,
+    .diagonal = options->connectivity == 8,
+    .min_area = options->min_area,
+    .max_area = options->max_area,
+    .max_blobs = options->max_blobs,
+    .flags =
+        flags & GST_PIXEL_LIST_FLAG_OVERFLOW ? PXL_BLOB_LIST_OVERFLOWED : 0,
+  };
   guint n_points;
   gconstpointer points =
       gst_pixel_list_result_get_points (meta->result, &n_points);
@@ -141,45 +172,33 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
   GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *source = NULL;
-  gboolean found = FALSE, ok;
+  g_autoptr (PxlSnapshot) snapshot = pxl_live_get_snapshot (self->live);
+  const Options *options = (Options *) snapshot;
+  gboolean found = FALSE, ok = TRUE;
   GstPixelListMeta *meta;
-  Options options;
 
-  GST_OBJECT_LOCK (self);
-  options = self->options;
-  source = g_strdup (self->source);
-  GST_OBJECT_UNLOCK (self);
-
-  ok = check_options (&options, &error);
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
-    if (source && !g_str_equal (source, meta->result->source))
+    if (options->source && !g_str_equal (options->source, meta->result->source))
       continue;
     found = TRUE;
-    ok = add_blobs (self, meta, &options, &error) &&
-        (!options.analytics_meta ||
+    ok = add_blobs (self, meta, options, &error) &&
+        (!options->analytics_meta ||
             pxl_detections_add_analytics (
                 buffer, meta, self->width, self->height, &error));
-    if (ok && options.roi_meta)
+    if (ok && options->roi_meta)
       pxl_detections_add_regions (buffer, meta, self->width, self->height);
   }
+  if (options->roi_meta)
+    pxl_detections_move_lists_last (buffer);
   if (!ok)
     pxl_report_error (self, error);
   else if (!found)
-    pxl_report_no_meta (self, source, &self->warned_no_meta);
+    pxl_report_no_meta (self, options->source, &self->warned_no_meta);
   return ok ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
-static void
-finalize (GObject *object)
-{
-  g_free (PXL_BLOBS_ELEMENT (object)->source);
-  G_OBJECT_CLASS (pxl_blobs_element_parent_class)->finalize (object);
-}
-
-#define OPTION(field, spec) \
-  PXL_FIELD (object, GstPixelListBlobs, options.field, spec)
+#define OPTION(field, spec) PXL_FIELD (object, Options, field, spec)
 
 static void
 pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
@@ -194,9 +213,8 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
       PXL_AUTHOR);
   gst_element_class_add_static_pad_template (element, &sink_template);
   gst_element_class_add_static_pad_template (element, &src_template);
-  object->set_property = pxl_fields_set;
-  object->get_property = pxl_fields_get;
-  object->finalize = finalize;
+  pxl_live_class_init (object);
+  GST_BASE_TRANSFORM_CLASS (class)->stop = stop;
   GST_BASE_TRANSFORM_CLASS (class)->start = start;
   GST_BASE_TRANSFORM_CLASS (class)->set_caps = set_caps;
   GST_BASE_TRANSFORM_CLASS (class)->transform_ip = transform_ip;
@@ -206,6 +224,17 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
           "8 joins pixels that touch at a corner, 4 only those that share a "
           "side",
           4, 8, 8, PXL_LIVE));
+  OPTION (weight,
+      g_param_spec_enum ("weight", "Weight",
+          "What each point counts for in a blob's centre and shape",
+          PXL_ENUM ("GstPixelListBlobsWeight",
+              { PXL_WEIGHT_AUTO,
+                  "excess for dark spots from compare=below, else value",
+                  "auto" },
+              { PXL_WEIGHT_VALUE, "The magnitude of its value", "value" },
+              { PXL_WEIGHT_EXCESS, "How far it passes its threshold",
+                  "excess" }),
+          PXL_WEIGHT_AUTO, PXL_LIVE));
   OPTION (min_area,
       g_param_spec_uint ("min-area", "Minimum area",
           "Leave out blobs of fewer pixels", 0, G_MAXUINT, 1, PXL_LIVE));
@@ -230,7 +259,7 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
           "of "
           "type blob (GStreamer 1.24 and later)",
           FALSE, PXL_LIVE));
-  PXL_FIELD (object, GstPixelListBlobs, source,
+  OPTION (source,
       g_param_spec_string ("source", "Source",
           "Work only on the list of the pixellist element with this name "
           "(unset = "
@@ -241,5 +270,9 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
 static void
 pxl_blobs_element_init (GstPixelListBlobs *self)
 {
+  static const PxlLiveMethods methods = { .size = sizeof (Options),
+    .check = check_change };
+
+  self->live = pxl_live_new (GST_ELEMENT (self), &methods);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);
 }

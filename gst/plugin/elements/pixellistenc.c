@@ -9,11 +9,10 @@
  * ]|
  */
 #include <gst/video/video.h>
-#include <string.h>
 
 #include "elements.h"
 #include "error.h"
-#include "settings/fields.h"
+#include "settings/live.h"
 #include "output/records.h"
 #include "report.h"
 
@@ -25,8 +24,10 @@ typedef enum
 
 typedef struct
 {
+  PxlSnapshot parent;
   Format format;
   PxlRowKind rows;
+  PxlColumns columns;
   gboolean points;
 } Options;
 
@@ -36,12 +37,13 @@ struct _GstPixelListEnc
 {
   GstElement parent;
   GstPad *sinkpad, *srcpad;
-  /* Under the object lock. */
-  Options properties;
+  PxlLive *live;
 
-  /* As they were at the start: a stream keeps one format. */
-  Options options;
-  gboolean header_due, warned_no_meta;
+  /* As they were at the start, and NULL while stopped. */
+  Options *options;
+  GstSegment input_segment;
+  PxlTextStream output;
+  gboolean warned_no_meta;
   guint64 n_frames;
 };
 
@@ -55,39 +57,21 @@ static GstStaticPadTemplate src_template =
     GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
         GST_STATIC_CAPS ("application/x-ndjson; text/csv"));
 
-static GstBuffer *
-make_header (GstPixelListEnc *self)
-{
-  const gchar *header = pxl_records_csv_header (self->options.rows);
-  GstBuffer *buffer = gst_buffer_new_memdup (header, strlen (header));
-
-  GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_HEADER);
-  return buffer;
-}
-
-static GstFlowReturn
-push_header (GstPixelListEnc *self)
-{
-  if (!self->header_due)
-    return GST_FLOW_OK;
-  self->header_due = FALSE;
-  return gst_pad_push (self->srcpad, make_header (self));
-}
-
 /* Network sinks send the stream header to each client that joins. */
 static gboolean
 push_caps (GstPixelListEnc *self)
 {
   g_autoptr (GstCaps) caps = gst_caps_new_empty_simple (
-      self->options.format == FORMAT_CSV ? "text/csv" : "application/x-ndjson");
+      self->options->format == FORMAT_CSV ? "text/csv"
+                                          : "application/x-ndjson");
   g_auto (GValue) headers = G_VALUE_INIT;
   GValue header = G_VALUE_INIT;
 
   if (gst_pad_has_current_caps (self->srcpad))
     return TRUE;
-  if (self->options.format == FORMAT_CSV) {
-    g_value_take_boxed (
-        g_value_init (&header, GST_TYPE_BUFFER), make_header (self));
+  if (self->output.header) {
+    g_value_take_boxed (g_value_init (&header, GST_TYPE_BUFFER),
+        pxl_text_stream_make_header (&self->output));
     gst_value_array_append_and_take_value (
         g_value_init (&headers, GST_TYPE_ARRAY), &header);
     gst_caps_set_value (caps, "streamheader", &headers);
@@ -95,31 +79,24 @@ push_caps (GstPixelListEnc *self)
   return gst_pad_set_caps (self->srcpad, caps);
 }
 
+/* Finds every reason to fail before any of the frame's text is written. */
 static gboolean
-encode (GstPixelListEnc *self, GstBuffer *frame, GString *text, GError **error)
+check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
 {
-  const Options *options = &self->options;
   gboolean has_blobs = FALSE;
   GstPixelListMeta *meta;
   guint n = 0;
 
   for (; (meta = gst_buffer_get_nth_pixel_list_meta (frame, n)); n++) {
-    PxlRecord record = { self->n_frames, GST_BUFFER_PTS (frame), meta->result };
-
     if (!gst_pixel_list_result_wait (meta->result, error))
       return FALSE;
     if (gst_pixel_list_result_get_flags (meta->result) &
         GST_PIXEL_LIST_FLAG_HAS_BLOBS)
       has_blobs = TRUE;
-    if (options->format == FORMAT_CSV)
-      pxl_records_append_csv (text, &record, options->rows);
-    else
-      pxl_records_append_json (text, &record, options->points);
   }
-  self->n_frames++;
   if (n == 0)
     pxl_report_no_meta (self, NULL, &self->warned_no_meta);
-  else if (options->rows == PXL_ROWS_BLOBS && !has_blobs)
+  else if (self->options->rows == PXL_ROWS_BLOBS && !has_blobs)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "rows=blobs needs blobs. Put pixellistblobs before this element.");
   return TRUE;
@@ -129,56 +106,95 @@ static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstPixelListEnc *self = PXL_ENCODER (parent);
+  const Options *options = self->options;
   g_autoptr (GstBuffer) frame = buffer;
-  g_autoptr (GString) text = g_string_new (NULL);
-  g_autoptr (GBytes) bytes = NULL;
   g_autoptr (GError) error = NULL;
-  GstFlowReturn flow;
-  GstBuffer *out;
+  PxlRecord record = { .frame = self->n_frames++,
+    .times =
+        pxl_times_of_buffer (GST_ELEMENT (self), &self->input_segment, frame) };
+  GstPixelListMeta *meta;
 
-  if (!encode (self, frame, text, &error)) {
+  if (!check_lists (self, frame, &error)) {
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
   }
-  if ((flow = push_header (self)) != GST_FLOW_OK)
-    return flow;
-  /* A frame without rows still has to preroll the sink and move its clock. */
-  bytes = g_string_free_to_bytes (g_steal_pointer (&text));
-  out = g_bytes_get_size (bytes) > 0 ? gst_buffer_new_wrapped_bytes (bytes)
-                                     : gst_buffer_new ();
-  GST_BUFFER_PTS (out) = GST_BUFFER_PTS (frame);
-  GST_BUFFER_DURATION (out) = GST_BUFFER_DURATION (frame);
+  push_caps (self);
+  pxl_text_stream_begin_frame (
+      &self->output, &record.times, GST_BUFFER_DURATION (frame));
+  for (guint i = 0; (meta = gst_buffer_get_nth_pixel_list_meta (frame, i));
+       i++) {
+    record.result = meta->result;
+    if (options->format == FORMAT_CSV)
+      pxl_records_write_csv (
+          &self->output, &record, options->rows, options->columns);
+    else
+      pxl_records_write_json (&self->output, &record, options->points);
+  }
+  /* The frame goes back to its pool before the sink waits for the clock. */
   gst_clear_buffer (&frame);
-  return gst_pad_push (self->srcpad, out);
+  return pxl_text_stream_end_frame (&self->output);
 }
 
-/* A stream without frames may have had neither caps nor a segment. */
-static void
-push_lone_header (GstPixelListEnc *self)
+/* For events that need caps and a segment before them, and may come before any
+ * frame. Returns whether @pts has a place in that segment. */
+static gboolean
+prepare_for_event (GstPixelListEnc *self, GstClockTime pts)
 {
-  GstSegment segment;
+  PxlTimes times = pxl_times_in_segment (&self->input_segment, pts);
 
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  if (push_caps (self) &&
-      gst_pad_push_event (self->srcpad, gst_event_new_segment (&segment)))
-    push_header (self);
+  return push_caps (self) &&
+      GST_CLOCK_TIME_IS_VALID (pxl_text_stream_place (&self->output, &times));
 }
 
 static gboolean
 sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstPixelListEnc *self = PXL_ENCODER (parent);
+  g_autoptr (GstEvent) own = event;
+  GstClockTime pts;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    gst_event_unref (event);
-    return push_caps (self);
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      return push_caps (self);
+    case GST_EVENT_SEGMENT:
+      gst_event_copy_segment (event, &self->input_segment);
+      self->output.rate = ABS (self->input_segment.rate);
+      self->output.seqnum = gst_event_get_seqnum (event);
+      return TRUE;
+    case GST_EVENT_GAP:
+      gst_event_parse_gap (event, &pts, NULL);
+      if (!prepare_for_event (self, pts))
+        return TRUE;
+      break;
+    case GST_EVENT_FLUSH_STOP:
+      /* A file sink empties its file at a flush, header and all. */
+      pxl_text_stream_reset (&self->output);
+      break;
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_EOS:
+      prepare_for_event (self, GST_CLOCK_TIME_NONE);
+      pxl_text_stream_send_header (&self->output);
+      break;
+    default:
+      break;
   }
-  /* A file sink empties its file at a flush, header and all. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    self->header_due = self->options.format == FORMAT_CSV;
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->header_due)
-    push_lone_header (self);
-  return gst_pad_event_default (pad, parent, event);
+  return gst_pad_event_default (pad, parent, g_steal_pointer (&own));
+}
+
+/* Bytes of the input say nothing about bytes of the text. */
+static gboolean
+src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstFormat format = GST_FORMAT_UNDEFINED;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION)
+    gst_query_parse_position (query, &format, NULL);
+  else if (GST_QUERY_TYPE (query) == GST_QUERY_DURATION)
+    gst_query_parse_duration (query, &format, NULL);
+  else if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
+    gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
+  return format != GST_FORMAT_BYTES &&
+      gst_pad_query_default (pad, parent, query);
 }
 
 /* The pixels are never read, so upstream may lay them out as it likes. */
@@ -192,16 +208,8 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 }
 
 static gboolean
-start (GstPixelListEnc *self, GError **error)
+check_options (const Options *options, GError **error)
 {
-  const Options *options = &self->options;
-
-  GST_OBJECT_LOCK (self);
-  self->options = self->properties;
-  GST_OBJECT_UNLOCK (self);
-  self->header_due = options->format == FORMAT_CSV;
-  self->warned_no_meta = FALSE;
-  self->n_frames = 0;
   if (options->format == FORMAT_JSONL && options->rows != PXL_ROWS_POINTS)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "rows is for format=csv. To shorten JSON Lines, set points=false.");
@@ -213,22 +221,51 @@ start (GstPixelListEnc *self, GError **error)
   return TRUE;
 }
 
+static void
+stop (GstPixelListEnc *self)
+{
+  pxl_live_stop (self->live);
+  if (self->options)
+    pxl_snapshot_unref (&g_steal_pointer (&self->options)->parent);
+}
+
+static gboolean
+start (GstPixelListEnc *self)
+{
+  g_autoptr (GError) error = NULL;
+  const Options *options = self->options =
+      (Options *) pxl_live_start (self->live);
+
+  self->output.header = options->format == FORMAT_CSV
+      ? pxl_records_csv_header (options->rows, options->columns)
+      : NULL;
+  pxl_text_stream_reset (&self->output);
+  gst_segment_init (&self->input_segment, GST_FORMAT_UNDEFINED);
+  self->warned_no_meta = FALSE;
+  self->n_frames = 0;
+  if (!check_options (options, &error)) {
+    stop (self);
+    pxl_report_error (self, error);
+  }
+  return !error;
+}
+
 static GstStateChangeReturn
 change_state (GstElement *element, GstStateChange change)
 {
-  g_autoptr (GError) error = NULL;
+  GstPixelListEnc *self = PXL_ENCODER (element);
+  GstStateChangeReturn outcome;
 
-  if (change == GST_STATE_CHANGE_READY_TO_PAUSED &&
-      !start (PXL_ENCODER (element), &error)) {
-    pxl_report_error (element, error);
+  if (change == GST_STATE_CHANGE_READY_TO_PAUSED && !start (self))
     return GST_STATE_CHANGE_FAILURE;
-  }
-  return GST_ELEMENT_CLASS (pxl_encoder_parent_class)
-      ->change_state (element, change);
+  outcome = GST_ELEMENT_CLASS (pxl_encoder_parent_class)
+                ->change_state (element, change);
+  if (change == GST_STATE_CHANGE_PAUSED_TO_READY)
+    stop (self);
+  return outcome;
 }
 
-#define OPTION(field, spec) \
-  PXL_FIELD (object, GstPixelListEnc, properties.field, spec)
+#define OPTION(field, spec) PXL_FIELD (object, Options, field, spec)
 
 static void
 pxl_encoder_class_init (GstPixelListEncClass *class)
@@ -242,8 +279,7 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
   gst_element_class_add_static_pad_template (element, &sink_template);
   gst_element_class_add_static_pad_template (element, &src_template);
   element->change_state = change_state;
-  object->set_property = pxl_fields_set;
-  object->get_property = pxl_fields_get;
+  pxl_live_class_init (object);
 
   OPTION (format,
       g_param_spec_enum ("format", "Format", "The kind of text",
@@ -258,6 +294,13 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
               { PXL_ROWS_BLOBS, "A blob from pixellistblobs", "blobs" },
               { PXL_ROWS_FRAMES, "A list's counts", "frames" }),
           PXL_ROWS_POINTS, PXL_STOPPED));
+  OPTION (columns,
+      g_param_spec_enum ("columns", "Columns",
+          "Which columns CSV has. JSON Lines always has every field",
+          PXL_ENUM ("GstPixelListEncColumns",
+              { PXL_COLUMNS_STANDARD, "A set that never changes", "standard" },
+              { PXL_COLUMNS_ALL, "Those, and then all other fields", "all" }),
+          PXL_COLUMNS_STANDARD, PXL_STOPPED));
   OPTION (points,
       g_param_spec_boolean ("points", "Points",
           "Write the points, and not only the counts and blobs", TRUE,
@@ -267,6 +310,9 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
 static void
 pxl_encoder_init (GstPixelListEnc *self)
 {
+  static const PxlLiveMethods methods = { .size = sizeof (Options) };
+
+  self->live = pxl_live_new (GST_ELEMENT (self), &methods);
   self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
   gst_pad_set_chain_function (self->sinkpad, chain);
   gst_pad_set_event_function (self->sinkpad, sink_event);
@@ -274,5 +320,7 @@ pxl_encoder_init (GstPixelListEnc *self)
   gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
   gst_pad_use_fixed_caps (self->srcpad);
+  gst_pad_set_query_function (self->srcpad, src_query);
+  self->output.pad = self->srcpad;
   gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
 }

@@ -14,9 +14,16 @@
 #include "output/drawing.h"
 #include "elements.h"
 #include "error.h"
-#include "settings/fields.h"
+#include "settings/live.h"
 #include "frames/input.h"
 #include "report.h"
+
+typedef struct
+{
+  PxlSnapshot parent;
+  PxlDrawing drawing;
+  const gchar *source;
+} Options;
 
 G_DECLARE_FINAL_TYPE (
     GstPixelListOverlay, pxl_overlay, PXL, OVERLAY, GstBaseTransform)
@@ -24,9 +31,7 @@ G_DECLARE_FINAL_TYPE (
 struct _GstPixelListOverlay
 {
   GstBaseTransform parent;
-  /* Under the object lock. */
-  PxlDrawing drawing;
-  gchar *source;
+  PxlLive *live;
 
   PxlStream stream;
   gboolean warned_no_meta;
@@ -73,14 +78,9 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
   g_autoptr (GstVideoOverlayComposition) composition = NULL;
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *source = NULL;
-  PxlDrawing drawing;
+  g_autoptr (PxlSnapshot) snapshot = pxl_live_get_snapshot (self->live);
+  const Options *options = (Options *) snapshot;
   PxlInput input;
-
-  GST_OBJECT_LOCK (self);
-  drawing = self->drawing;
-  source = g_strdup (self->source);
-  GST_OBJECT_UNLOCK (self);
 
   if (pxl_input_locate (&input, &self->stream, buffer, &error) &&
       !input.frame.is_gap) {
@@ -88,26 +88,19 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
       crop ? (gint) crop->y : 0, (gint) input.frame.shape.width,
       (gint) input.frame.shape.height };
 
-    if ((composition =
-                pxl_drawing_make (&drawing, buffer, source, &area, &error)))
+    if ((composition = pxl_drawing_make (
+             &options->drawing, buffer, options->source, &area, &error)))
       blend (self, composition, buffer, &error);
     else if (!error)
-      pxl_report_no_meta (self, source, &self->warned_no_meta);
+      pxl_report_no_meta (self, options->source, &self->warned_no_meta);
   }
   if (error)
     pxl_report_error (self, error);
   return error ? GST_FLOW_ERROR : GST_FLOW_OK;
 }
 
-static void
-finalize (GObject *object)
-{
-  g_free (PXL_OVERLAY (object)->source);
-  G_OBJECT_CLASS (pxl_overlay_parent_class)->finalize (object);
-}
-
-#define SWITCH(field, blurb)                             \
-  PXL_FIELD (object, GstPixelListOverlay, drawing.field, \
+#define SWITCH(field, blurb)                 \
+  PXL_FIELD (object, Options, drawing.field, \
       g_param_spec_boolean (#field, #field, blurb, TRUE, PXL_LIVE))
 
 static void
@@ -121,16 +114,14 @@ pxl_overlay_class_init (GstPixelListOverlayClass *class)
       "Draws the points, blobs and counts from pixellist on the video",
       PXL_AUTHOR);
   pxl_formats_add_templates (element, pxl_formats_raw_caps (PXL_CHANNEL_MAX));
-  object->set_property = pxl_fields_set;
-  object->get_property = pxl_fields_get;
-  object->finalize = finalize;
+  pxl_live_class_init (object);
   GST_BASE_TRANSFORM_CLASS (class)->set_caps = set_caps;
   GST_BASE_TRANSFORM_CLASS (class)->transform_ip = transform_ip;
 
   SWITCH (points, "Paint the points green, and ring them while they are few");
   SWITCH (blobs, "Ring the blobs from pixellistblobs in yellow");
   SWITCH (text, "Write the counts and the threshold in the corner");
-  PXL_FIELD (object, GstPixelListOverlay, source,
+  PXL_FIELD (object, Options, source,
       g_param_spec_string ("source", "Source",
           "Draw only the list of the pixellist element with this name (unset = "
           "all "
@@ -141,4 +132,7 @@ pxl_overlay_class_init (GstPixelListOverlayClass *class)
 static void
 pxl_overlay_init (GstPixelListOverlay *self)
 {
+  static const PxlLiveMethods methods = { .size = sizeof (Options) };
+
+  self->live = pxl_live_new (GST_ELEMENT (self), &methods);
 }

@@ -140,8 +140,17 @@ describe_bayer (PxlStream *stream, const gchar *name)
   stream->shape.format.layout.max = (1u << depth) - 1;
 }
 
-static gboolean
-is_supported (const GstCaps *caps)
+gboolean
+pxl_stream_equal (const PxlStream *a, const PxlStream *b)
+{
+  return a->format_name == b->format_name &&
+      pxl_shape_equal (&a->shape, &b->shape) &&
+      gst_video_colorimetry_is_equal (
+          &a->info.colorimetry, &b->info.colorimetry);
+}
+
+gboolean
+pxl_formats_are_supported (const GstCaps *caps)
 {
   g_autoptr (GstCaps) all = pxl_formats_caps (PXL_CHANNEL_MAX);
 
@@ -155,7 +164,7 @@ pxl_stream_from_caps (PxlStream *stream, const GstCaps *caps, GError **error)
   gint width = 0, height = 0;
 
   *stream = (PxlStream){ 0 };
-  if (!is_supported (caps)) {
+  if (!pxl_formats_are_supported (caps)) {
     g_autofree gchar *text = gst_caps_to_string (caps);
 
     return PXL_FAIL (error, PXL_ERROR_FRAME,
@@ -169,6 +178,8 @@ pxl_stream_from_caps (PxlStream *stream, const GstCaps *caps, GError **error)
     return FALSE;
   stream->shape.width = (guint) width;
   stream->shape.height = (guint) height;
+  stream->format_name =
+      g_quark_from_string (gst_structure_get_string (fields, "format"));
 
   if (gst_structure_has_name (fields, "video/x-bayer")) {
     describe_bayer (stream, gst_structure_get_string (fields, "format"));

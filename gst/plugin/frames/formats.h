@@ -13,7 +13,15 @@ typedef struct
   GstVideoInfo info;
   /* The caps are video/x-raw, so @info's format is the real one. */
   gboolean is_raw;
+  /* The name of the format in the caps, which tells Bayer patterns apart. */
+  GQuark format_name;
 } PxlStream;
+
+/* Whether the same bytes stand for the same picture in both. */
+gboolean pxl_stream_equal (const PxlStream *a, const PxlStream *b);
+
+/* Whether @caps are fixed, and of a format that pixellist reads. */
+gboolean pxl_formats_are_supported (const GstCaps *caps);
 
 /* The caps that have what @channel reads. */
 GstCaps *pxl_formats_caps (PxlChannel channel);

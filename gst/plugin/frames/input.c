@@ -71,11 +71,20 @@ check_size_by_meta (const PxlStream *stream, const PxlShape *whole,
   return pxl_formats_check_size (whole->width, whole->height, all_bytes, error);
 }
 
+/* v4l2src gives Bayer frames a video meta without planes, which says nothing. */
+static const GstVideoMeta *
+get_layout_meta (GstBuffer *buffer)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  return meta && meta->n_planes > 0 ? meta : NULL;
+}
+
 gboolean
 pxl_input_locate (
     PxlInput *input, const PxlStream *stream, GstBuffer *buffer, GError **error)
 {
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoMeta *meta = get_layout_meta (buffer);
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
   GstVideoCropMeta view = { .width = stream->shape.width,
     .height = stream->shape.height };

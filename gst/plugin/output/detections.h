@@ -7,6 +7,11 @@
 void pxl_detections_add_regions (
     GstBuffer *buffer, const GstPixelListMeta *meta, gint width, gint height);
 
-/* Fails in a build without GstAnalytics. */
+/* Moves the pixel list metas behind all others, in their order. Mapping a point
+ * looks at every meta that came after its list, and regions can be many. */
+void pxl_detections_move_lists_last (GstBuffer *buffer);
+
+/* Both fail in a build without GstAnalytics. */
+gboolean pxl_detections_check_analytics (GError **error);
 gboolean pxl_detections_add_analytics (GstBuffer *buffer,
     const GstPixelListMeta *meta, gint width, gint height, GError **error);

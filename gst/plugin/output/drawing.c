@@ -3,6 +3,7 @@
 #include "drawing.h"
 
 #include <cairo.h>
+#include <gst/pixellist/meta-private.h>
 #include <math.h>
 
 #include "error.h"
@@ -20,45 +21,63 @@ typedef struct
   /* Of lines and text, so that they survive being scaled down for viewing. */
   gdouble unit;
   guint n_lines;
+  /* From the list that is being drawn to the canvas. */
+  PxlMap map;
 } Canvas;
 
-static void
-stroke_with_rim (const Canvas *canvas, gdouble red, gdouble green, gdouble blue)
+/* A ring is a dark rim and then a bright line on top of it. */
+typedef struct
 {
-  cairo_set_source_rgba (canvas->cairo, 0, 0, 0, 0.8);
-  cairo_set_line_width (canvas->cairo, 3 * canvas->unit);
-  cairo_stroke_preserve (canvas->cairo);
-  cairo_set_source_rgb (canvas->cairo, red, green, blue);
-  cairo_set_line_width (canvas->cairo, 1.5 * canvas->unit);
-  cairo_stroke (canvas->cairo);
+  gdouble width, red, green, blue, alpha;
+} Pen;
+
+static const Pen rim_pen = { 3, 0, 0, 0, 0.8 };
+static const Pen point_pen = { 1.5, 0, 1, 0.25, 1 };
+static const Pen blob_pen = { 1.5, 1, 0.9, 0, 1 };
+
+/* @x and @y count from the centre of the first pixel, and cairo from its corner. */
+static void
+draw_ring (cairo_t *cairo, const Pen *pen, gdouble unit, gdouble x, gdouble y,
+    gdouble radius)
+{
+  cairo_set_source_rgba (cairo, pen->red, pen->green, pen->blue, pen->alpha);
+  cairo_set_line_width (cairo, pen->width * unit);
+  cairo_arc (cairo, x + 0.5, y + 0.5, radius, 0, 2 * G_PI);
+  cairo_stroke (cairo);
 }
 
-/* @x and @y count from the centre of the first pixel, and cairo from its
- * corner. */
-static void
-add_ring (const Canvas *canvas, gdouble x, gdouble y, gdouble radius)
+static gboolean
+is_on_canvas (const Canvas *canvas, gdouble x, gdouble y)
 {
-  if (x >= -0.5 && x < canvas->width - 0.5 && y >= -0.5 &&
-      y < canvas->height - 0.5) {
-    cairo_new_sub_path (canvas->cairo);
-    cairo_arc (canvas->cairo, x + 0.5, y + 0.5,
-        fmin (radius, canvas->width + canvas->height), 0, 2 * G_PI);
-  }
+  return x >= -0.5 && x < canvas->width - 0.5 && y >= -0.5 &&
+      y < canvas->height - 0.5;
 }
 
+/* One ring is drawn and then stamped at each point. Stroking them all as one
+ * path takes time quadratic in the rings that overlap. */
 static void
-ring_points (const Canvas *canvas, const GstPixelListMeta *meta)
+ring_points (const Canvas *canvas, const GstPixelListMeta *meta, const Pen *pen)
 {
+  gint reach = (gint) ceil (6 * canvas->unit), side = 2 * reach + 1;
+  cairo_surface_t *stamp =
+      cairo_image_surface_create (CAIRO_FORMAT_ARGB32, side, side);
+  cairo_t *cairo = cairo_create (stamp);
   guint n;
   const GstPixelListPoint *points =
       gst_pixel_list_result_get_points (meta->result, &n);
   gdouble x, y;
 
+  draw_ring (cairo, pen, canvas->unit, reach, reach, 4 * canvas->unit);
+  cairo_destroy (cairo);
   for (guint i = 0; n <= MAX_RINGED_POINTS && i < n; i++) {
-    gst_pixel_list_meta_map_point (meta, points[i].x, points[i].y, &x, &y);
-    add_ring (canvas, x, y, 4 * canvas->unit);
+    pxl_map_point (&canvas->map, points[i].x, points[i].y, &x, &y);
+    if (is_on_canvas (canvas, x, y)) {
+      cairo_set_source_surface (canvas->cairo, stamp, floor (x + 0.5) - reach,
+          floor (y + 0.5) - reach);
+      cairo_paint (canvas->cairo);
+    }
   }
-  stroke_with_rim (canvas, 0, 1, 0.25);
+  cairo_surface_destroy (stamp);
 }
 
 static void
@@ -67,15 +86,18 @@ ring_blobs (const Canvas *canvas, const GstPixelListMeta *meta)
   guint n;
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (meta->result, &n);
-  gdouble x, y, corner_x, corner_y;
+  gdouble x, y, corner_x, corner_y, radius;
 
   for (guint i = 0; i < n; i++) {
-    gst_pixel_list_meta_map_point (meta, blobs[i].x, blobs[i].y, &x, &y);
-    gst_pixel_list_meta_map_point (meta, blobs[i].x + blobs[i].box_width / 2.0,
+    pxl_map_point (&canvas->map, blobs[i].x, blobs[i].y, &x, &y);
+    pxl_map_point (&canvas->map, blobs[i].x + blobs[i].box_width / 2.0,
         blobs[i].y + blobs[i].box_height / 2.0, &corner_x, &corner_y);
-    add_ring (
-        canvas, x, y, hypot (corner_x - x, corner_y - y) + 5 * canvas->unit);
-    stroke_with_rim (canvas, 1, 0.9, 0);
+    radius = fmin (hypot (corner_x - x, corner_y - y) + 5 * canvas->unit,
+        canvas->width + canvas->height);
+    if (is_on_canvas (canvas, x, y)) {
+      draw_ring (canvas->cairo, &rim_pen, canvas->unit, x, y, radius);
+      draw_ring (canvas->cairo, &blob_pen, canvas->unit, x, y, radius);
+    }
   }
 }
 
@@ -90,15 +112,15 @@ paint_points (const Canvas *canvas, const GstPixelListMeta *meta)
       gst_pixel_list_result_get_points (meta->result, &n);
   gdouble x, y, next_x, next_y, reach_x, reach_y;
 
-  gst_pixel_list_meta_map_point (meta, 0, 0, &x, &y);
-  gst_pixel_list_meta_map_point (meta, 1, 1, &next_x, &next_y);
+  pxl_map_point (&canvas->map, 0, 0, &x, &y);
+  pxl_map_point (&canvas->map, 1, 1, &next_x, &next_y);
   reach_x = fmax (fabs (next_x - x) - 1, 0) / 2;
   reach_y = fmax (fabs (next_y - y) - 1, 0) / 2;
   cairo_surface_flush (surface);
   for (guint i = 0; i < n; i++) {
     gint left, right, top, bottom;
 
-    gst_pixel_list_meta_map_point (meta, points[i].x, points[i].y, &x, &y);
+    pxl_map_point (&canvas->map, points[i].x, points[i].y, &x, &y);
     left = (gint) fmin (fmax (floor (x - reach_x + 0.5), 0), canvas->width);
     right = (gint) fmax (fmin (floor (x + reach_x + 1.5), canvas->width), 0);
     top = (gint) fmin (fmax (floor (y - reach_y + 0.5), 0), canvas->height);
@@ -158,16 +180,19 @@ draw_list (
                           (GST_PIXEL_LIST_FLAG_OVERFLOW |
                               GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW)) != 0;
 
+  canvas->map = pxl_meta_get_map (meta);
   if (overflow) {
     cairo_set_source_rgb (canvas->cairo, 1, 0.2, 0.2);
     cairo_set_line_width (canvas->cairo, 8 * canvas->unit);
     cairo_rectangle (canvas->cairo, 0, 0, canvas->width, canvas->height);
     cairo_stroke (canvas->cairo);
   }
-  if (drawing->blobs && flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
+  if (drawing->blobs && flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS) {
     ring_blobs (canvas, meta);
-  else if (drawing->points)
-    ring_points (canvas, meta);
+  } else if (drawing->points) {
+    ring_points (canvas, meta, &rim_pen);
+    ring_points (canvas, meta, &point_pen);
+  }
   if (drawing->points)
     paint_points (canvas, meta);
   if (drawing->text)
@@ -200,8 +225,10 @@ pxl_drawing_make (const PxlDrawing *drawing, GstBuffer *buffer,
 {
   cairo_surface_t *surface =
       cairo_image_surface_create (CAIRO_FORMAT_ARGB32, area->w, area->h);
-  Canvas canvas = { cairo_create (surface), area->w, area->h,
-    fmax (1, MIN (area->w, area->h) / 540.0), 0 };
+  Canvas canvas = { .cairo = cairo_create (surface),
+    .width = area->w,
+    .height = area->h,
+    .unit = fmax (1, MIN (area->w, area->h) / 540.0) };
   gboolean found = FALSE, ok = TRUE;
   GstPixelListMeta *meta;
 

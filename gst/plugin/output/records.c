@@ -24,15 +24,13 @@ put_integer (gchar *to, gint32 value, gchar after)
 }
 
 static void
-append_point (GString *text, const gchar *before, gsize before_bytes,
-    GstPixelListPoint point, gchar after)
+append_point (GString *text, GstPixelListPoint point, gchar after)
 {
   gchar field[32];
   gchar *end = put_integer (
       put_integer (put_integer (field, point.x, ','), point.y, ','),
       point.value, after);
 
-  g_string_append_len (text, before, (gssize) before_bytes);
   g_string_append_len (text, field, end - field);
 }
 
@@ -62,11 +60,14 @@ format_real (gchar buffer[G_ASCII_DTOSTR_BUF_SIZE], gdouble value)
   return buffer;
 }
 
+/* Appends @before and a time or offset, or @none for one that is unknown. */
 static void
-append_time (GString *text, GstClockTime time, const gchar *none)
+append_optional (
+    GString *text, const gchar *before, guint64 number, const gchar *none)
 {
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    g_string_append_printf (text, "%" G_GUINT64_FORMAT, time);
+  g_string_append (text, before);
+  if (number != G_MAXUINT64)
+    g_string_append_printf (text, "%" G_GUINT64_FORMAT, number);
   else
     g_string_append (text, none);
 }
@@ -87,41 +88,41 @@ append_json_string (GString *text, const gchar *string)
 }
 
 static void
-append_json_blobs (GString *text, GstPixelListResult *result)
+write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
 {
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
 
-  g_string_append (text, ",\"blobs\":[");
-  for (guint i = 0; i < n; i++) {
-    g_string_append (text, i > 0 ? "," : "");
-    APPEND_BLOB (text,
-        "{\"x\":%s,\"y\":%s,\"area\":%u,\"sum\":%" G_GUINT64_FORMAT
-        ",\"peak\":%d,"
-        "\"box\":[%u,%u,%u,%u],\"angle\":%s,\"elongation\":%s,\"touches-edge\":"
-        "%s,"
-        "\"list-overflowed\":%s}",
+  g_string_append (stream->text, ",\"blobs\":[");
+  for (guint i = 0; i < n && pxl_text_stream_make_room (stream); i++) {
+    g_string_append (stream->text, i > 0 ? "," : "");
+    APPEND_BLOB (stream->text,
+        "{\"x\":%s,\"y\":%s,\"area\":%u,\"sum\":%" G_GUINT64_FORMAT ","
+        "\"peak\":%d,\"box\":[%u,%u,%u,%u],\"angle\":%s,\"elongation\":%s,"
+        "\"touches-edge\":%s,\"list-overflowed\":%s}",
         &blobs[i]);
   }
-  g_string_append_printf (text, "],\"blobs-total\":%u,\"blobs-overflow\":%s",
+  g_string_append_printf (stream->text,
+      "],\"blobs-total\":%u,\"blobs-overflow\":%s",
       gst_pixel_list_result_get_blobs_total (result),
       YES_OR_NO (gst_pixel_list_result_get_flags (result) &
           GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW));
 }
 
 void
-pxl_records_append_json (
-    GString *text, const PxlRecord *record, gboolean with_points)
+pxl_records_write_json (
+    PxlTextStream *stream, const PxlRecord *record, gboolean with_points)
 {
+  const PxlTimes *times = &record->times;
+  GString *text = stream->text;
   GstPixelListResult *result = record->result;
   GstPixelListFlags flags = gst_pixel_list_result_get_flags (result);
   guint stored;
   const GstPixelListPoint *points =
       gst_pixel_list_result_get_points (result, &stored);
 
-  g_string_append_printf (
-      text, "{\"frame\":%" G_GUINT64_FORMAT ",\"pts\":", record->frame);
-  append_time (text, record->pts, "null");
+  g_string_append_printf (text, "{\"frame\":%" G_GUINT64_FORMAT, record->frame);
+  append_optional (text, ",\"pts\":", times->pts, "null");
   g_string_append (text, ",\"source\":");
   append_json_string (text, gst_pixel_list_result_get_source (result));
   g_string_append_printf (text,
@@ -136,12 +137,21 @@ pxl_records_append_json (
     g_string_append (text, ",\"no-reference\":true");
   if (with_points) {
     g_string_append (text, ",\"points\":[");
-    for (guint i = 0; i < stored; i++)
-      append_point (text, i > 0 ? ",[" : "[", i > 0 ? 2 : 1, points[i], ']');
-    g_string_append_c (text, ']');
+    for (guint i = 0; i < stored && pxl_text_stream_make_room (stream); i++) {
+      g_string_append_len (stream->text, i > 0 ? ",[" : "[", i > 0 ? 2 : 1);
+      append_point (stream->text, points[i], ']');
+    }
+    g_string_append_c (stream->text, ']');
   }
   if (flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
-    append_json_blobs (text, result);
+    write_json_blobs (stream, result);
+
+  /* Sending a piece has replaced the string. */
+  text = stream->text;
+  append_optional (text, ",\"time\":", times->stream_time, "null");
+  append_optional (text, ",\"clock-time\":", times->clock_time, "null");
+  append_optional (text, ",\"reference-time\":", times->reference_time, "null");
+  append_optional (text, ",\"offset\":", times->offset, "null");
   g_string_append (text, "}\n");
 }
 
@@ -163,65 +173,103 @@ append_csv_string (GString *text, const gchar *string)
   g_string_append (text, quoted ? "\"" : "");
 }
 
+#define LIST_COLUMNS "frame,pts,source,total,overflow"
+#define POINT_COLUMNS LIST_COLUMNS ",x,y,value"
+#define BLOB_COLUMNS                                           \
+  LIST_COLUMNS                                                 \
+  ",blobs-total,blobs-overflow,x,y,area,sum,peak,box-x,box-y," \
+  "box-width,box-height,angle,elongation,touches-edge,list-overflowed"
+#define FRAME_COLUMNS \
+  LIST_COLUMNS        \
+  ",blobs-total,blobs-overflow,width,height,threshold,stored,no-reference"
+#define TIME_COLUMNS ",time,clock-time,reference-time,offset"
+
 const gchar *
-pxl_records_csv_header (PxlRowKind rows)
+pxl_records_csv_header (PxlRowKind rows, PxlColumns columns)
 {
-#define COMMON "frame,pts,source,total,overflow,"
-  static const gchar *const headers[] = {
-    [PXL_ROWS_POINTS] = COMMON "x,y,value\n",
-    [PXL_ROWS_BLOBS] =
-        COMMON "blobs-total,blobs-overflow,x,y,area,sum,peak,box-x,"
-               "box-y,box-width,box-height,angle,elongation,"
-               "touches-edge,list-overflowed\n",
-    [PXL_ROWS_FRAMES] =
-        COMMON "blobs-total,blobs-overflow,width,height,threshold,"
-               "stored,no-reference\n",
+  static const gchar *const headers[][2] = {
+    [PXL_ROWS_POINTS] = { POINT_COLUMNS "\n", POINT_COLUMNS TIME_COLUMNS "\n" },
+    [PXL_ROWS_BLOBS] = { BLOB_COLUMNS "\n", BLOB_COLUMNS TIME_COLUMNS "\n" },
+    [PXL_ROWS_FRAMES] = { FRAME_COLUMNS "\n", FRAME_COLUMNS TIME_COLUMNS "\n" },
   };
 
-  return headers[rows];
+  return headers[rows][columns];
 }
 
-void
-pxl_records_append_csv (GString *text, const PxlRecord *record, PxlRowKind rows)
+/* What each of a list's rows starts with, up to a comma. */
+static GString *
+make_row_start (const PxlRecord *record, PxlRowKind rows)
 {
   GstPixelListResult *result = record->result;
   GstPixelListFlags flags = gst_pixel_list_result_get_flags (result);
-  g_autoptr (GString) common = g_string_new (NULL);
+  GString *start = g_string_new (NULL);
+
+  g_string_append_printf (start, "%" G_GUINT64_FORMAT, record->frame);
+  append_optional (start, ",", record->times.pts, "");
+  g_string_append_c (start, ',');
+  append_csv_string (start, gst_pixel_list_result_get_source (result));
+  g_string_append_printf (start, ",%u,%s,",
+      gst_pixel_list_result_get_total (result),
+      YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_OVERFLOW));
+  if (rows != PXL_ROWS_POINTS && flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
+    g_string_append_printf (start, "%u,%s,",
+        gst_pixel_list_result_get_blobs_total (result),
+        YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW));
+  else if (rows != PXL_ROWS_POINTS)
+    g_string_append (start, ",,");
+  return start;
+}
+
+/* What each of a list's rows ends with, after its last standard column. */
+static GString *
+make_row_end (const PxlTimes *times, PxlColumns columns)
+{
+  GString *end = g_string_new (NULL);
+
+  if (columns == PXL_COLUMNS_ALL) {
+    append_optional (end, ",", times->stream_time, "");
+    append_optional (end, ",", times->clock_time, "");
+    append_optional (end, ",", times->reference_time, "");
+    append_optional (end, ",", times->offset, "");
+  }
+  return g_string_append_c (end, '\n');
+}
+
+void
+pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
+    PxlRowKind rows, PxlColumns columns)
+{
+  GstPixelListResult *result = record->result;
+  g_autoptr (GString) start = make_row_start (record, rows);
+  g_autoptr (GString) end = make_row_end (&record->times, columns);
   guint n_points, n_blobs;
   const GstPixelListPoint *points =
       gst_pixel_list_result_get_points (result, &n_points);
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (result, &n_blobs);
 
-  g_string_append_printf (common, "%" G_GUINT64_FORMAT ",", record->frame);
-  append_time (common, record->pts, "");
-  g_string_append_c (common, ',');
-  append_csv_string (common, gst_pixel_list_result_get_source (result));
-  g_string_append_printf (common, ",%u,%s,",
-      gst_pixel_list_result_get_total (result),
-      YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_OVERFLOW));
   if (rows == PXL_ROWS_POINTS) {
-    for (guint i = 0; i < n_points; i++)
-      append_point (text, common->str, common->len, points[i], '\n');
-    return;
-  }
-
-  if (flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
-    g_string_append_printf (common, "%u,%s,",
-        gst_pixel_list_result_get_blobs_total (result),
-        YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW));
-  else
-    g_string_append (common, ",,");
-  for (guint i = 0; rows == PXL_ROWS_BLOBS && i < n_blobs; i++) {
-    g_string_append (text, common->str);
-    APPEND_BLOB (text,
-        "%s,%s,%u,%" G_GUINT64_FORMAT ",%d,%u,%u,%u,%u,%s,%s,%s,%s\n",
-        &blobs[i]);
-  }
-  if (rows == PXL_ROWS_FRAMES)
-    g_string_append_printf (text, "%s%u,%u,%d,%u,%s\n", common->str,
+    for (guint i = 0; i < n_points && pxl_text_stream_make_room (stream); i++) {
+      g_string_append_len (stream->text, start->str, (gssize) start->len);
+      append_point (stream->text, points[i], end->str[0]);
+      if (end->len > 1)
+        g_string_append_len (stream->text, end->str + 1, (gssize) end->len - 1);
+    }
+  } else if (rows == PXL_ROWS_BLOBS) {
+    for (guint i = 0; i < n_blobs && pxl_text_stream_make_room (stream); i++) {
+      g_string_append (stream->text, start->str);
+      APPEND_BLOB (stream->text,
+          "%s,%s,%u,%" G_GUINT64_FORMAT ",%d,%u,%u,%u,%u,%s,%s,%s,%s",
+          &blobs[i]);
+      g_string_append (stream->text, end->str);
+    }
+  } else {
+    g_string_append_printf (stream->text, "%s%u,%u,%d,%u,%s%s", start->str,
         gst_pixel_list_result_get_width (result),
         gst_pixel_list_result_get_height (result),
         gst_pixel_list_result_get_threshold (result), n_points,
-        YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_NO_REFERENCE));
+        YES_OR_NO (gst_pixel_list_result_get_flags (result) &
+            GST_PIXEL_LIST_FLAG_NO_REFERENCE),
+        end->str);
+  }
 }

@@ -4,6 +4,8 @@
 
 #include <gst/pixellist/pixellist.h>
 
+#include "text-stream.h"
+
 typedef enum
 {
   PXL_ROWS_POINTS,
@@ -11,16 +13,23 @@ typedef enum
   PXL_ROWS_FRAMES,
 } PxlRowKind;
 
+typedef enum
+{
+  PXL_COLUMNS_STANDARD,
+  PXL_COLUMNS_ALL,
+} PxlColumns;
+
 typedef struct
 {
   guint64 frame;
-  GstClockTime pts;
+  PxlTimes times;
   GstPixelListResult *result;
 } PxlRecord;
 
-void pxl_records_append_json (
-    GString *text, const PxlRecord *record, gboolean with_points);
+void pxl_records_write_json (
+    PxlTextStream *stream, const PxlRecord *record, gboolean with_points);
 
-const gchar *pxl_records_csv_header (PxlRowKind rows);
-void pxl_records_append_csv (
-    GString *text, const PxlRecord *record, PxlRowKind rows);
+/* A static string. */
+const gchar *pxl_records_csv_header (PxlRowKind rows, PxlColumns columns);
+void pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
+    PxlRowKind rows, PxlColumns columns);

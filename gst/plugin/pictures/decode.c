@@ -1,116 +1,151 @@
+#define _GNU_SOURCE
 #include "decode.h"
 
-#include <glib/gstdio.h>
-#include <gst/app/app.h>
-#include <string.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gmodule.h>
+#include <gst/pixellist-vips/reader.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "error.h"
 #include "frames/formats.h"
+#include "report.h"
 
-#define TIME_LIMIT (60 * GST_SECOND)
+static PxlReadImage
+load_reader (GError **error)
+{
+  g_autofree gchar *plugin = NULL;
+  g_autofree gchar *folder = NULL;
+  g_autofree gchar *path = NULL;
+  gpointer read_image = NULL;
+  GModule *module;
+  Dl_info self;
+
+  dladdr (load_reader, &self);
+  plugin = realpath (self.dli_fname, NULL);
+  folder = g_path_get_dirname (plugin ? plugin : self.dli_fname);
+  path =
+      g_build_filename (folder, "../pixellist-vips/libpixellist-vips.so", NULL);
+  module = g_module_open (path, G_MODULE_BIND_LOCAL);
+  if (!module ||
+      !g_module_symbol (module, PXL_READ_IMAGE_SYMBOL, &read_image)) {
+    g_set_error (error, PXL_ERROR, PXL_ERROR_NOT_FOUND,
+        "The module that reads images did not load (%s). Install libvips and "
+        "build with -Dpictures=enabled, or give a raw sample.",
+        g_module_error ());
+    return NULL;
+  }
+  /* libvips registers GObject types, so it can never be unloaded. */
+  g_module_make_resident (module);
+  GST_DEBUG ("reading an image with %s", path);
+  return (PxlReadImage) read_image;
+}
 
 static GstSample *
-run_to_preroll (GstElement *pipeline, GstAppSink *sink, GError **error)
+wrap_in_sample (const PxlImageFile *image)
 {
-  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
-  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-      bus, TIME_LIMIT, GST_MESSAGE_ERROR | GST_MESSAGE_ASYNC_DONE);
-  g_autoptr (GError) cause = NULL;
-  GstSample *sample = NULL;
+  GstVideoFormat format = image->sample_bytes == 2
+      ? (image->n_components == 1 ? GST_VIDEO_FORMAT_GRAY16_LE
+                                  : GST_VIDEO_FORMAT_RGBA64_LE)
+      : image->n_components == 1 ? GST_VIDEO_FORMAT_GRAY8
+      : image->n_components == 3 ? GST_VIDEO_FORMAT_RGB
+                                 : GST_VIDEO_FORMAT_RGBA;
+  gint strides[GST_VIDEO_MAX_PLANES] = { (
+      gint) (image->width * image->n_components * image->sample_bytes) };
+  gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
+  g_autoptr (GstBuffer) buffer = gst_buffer_new_wrapped_bytes (image->pixels);
+  g_autoptr (GstCaps) caps = gst_caps_new_simple ("video/x-raw", "format",
+      G_TYPE_STRING, gst_video_format_to_string (format), "width", G_TYPE_INT,
+      image->width, "height", G_TYPE_INT, image->height, NULL);
 
-  if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    gst_message_parse_error (message, &cause, NULL);
-  else if (message)
-    sample = gst_app_sink_try_pull_preroll (sink, 0);
-  if (!sample)
-    g_set_error (error, PXL_ERROR, PXL_ERROR_SETTINGS,
-        "GStreamer cannot decode it (%s). Save it as a PNG.",
-        cause ? cause->message : "no picture came out");
-  return sample;
+  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, format,
+      image->width, image->height, 1, offsets, strides);
+  return gst_sample_new (buffer, caps, NULL, NULL);
 }
 
-GstSample *
-pxl_decode_sample (GstSample *sample, GstCaps *caps, GError **error)
-{
-  g_autoptr (GstCaps) readable = pxl_formats_raw_caps (PXL_CHANNEL_MAX);
-  g_autoptr (GstElement) pipeline = NULL;
-  g_autoptr (GstElement) source = NULL;
-  g_autoptr (GstElement) sink = NULL;
-  GstSample *decoded;
-
-  pipeline =
-      gst_parse_launch_full ("appsrc name=source ! decodebin ! videoconvert "
-                             "dither=none ! appsink name=sink",
-          NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
-  if (!pipeline)
-    return NULL;
-  gst_object_ref_sink (pipeline);
-  source = gst_bin_get_by_name (GST_BIN (pipeline), "source");
-  sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
-  g_object_set (source, "caps", gst_sample_get_caps (sample), NULL);
-  g_object_set (sink, "caps", caps ? caps : readable, NULL);
-
-  /* All in one buffer: some image decoders take no less. */
-  gst_element_set_state (pipeline, GST_STATE_PAUSED);
-  gst_app_src_push_buffer (
-      GST_APP_SRC (source), gst_buffer_ref (gst_sample_get_buffer (sample)));
-  gst_app_src_end_of_stream (GST_APP_SRC (source));
-  decoded = run_to_preroll (pipeline, GST_APP_SINK (sink), error);
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  return decoded;
-}
-
-/* Two kinds of file come out of GStreamer's decoders wrong, with no error. */
+/* Closes @fd. */
 static gboolean
-check_decoder_faults (
-    const guint8 *file, gsize size, GstSample *decoded, GError **error)
+decode_descriptor (
+    gint fd, guint64 max_pixels, PxlDecoded *decoded, GError **error)
 {
-  guint major, minor, micro, nano;
-  gint width = 0;
+  PxlReadImage read_image = load_reader (error);
+  PxlImageFile image;
+  gboolean ok = read_image && read_image (fd, max_pixels, &image, error);
 
-  gst_version (&major, &minor, &micro, &nano);
-  gst_structure_get_int (
-      gst_caps_get_structure (gst_sample_get_caps (decoded), 0), "width",
-      &width);
-  if (size > 25 && memcmp (file + 12, "IHDR", 4) == 0 && file[24] == 16 &&
-      file[25] == 2 && minor < 28)
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "This GStreamer may shift the colours of a 16-bit RGB PNG. Save it "
-        "with "
-        "an alpha channel or as grey, or use GStreamer 1.28.");
-  if (size > 2 && memcmp (file, "P4", 2) == 0 && width % 8 != 0)
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "GStreamer garbles the end of a PBM whose width is not a multiple of "
-        "8. "
-        "Save it as a 1-bit PNG.");
+  close (fd);
+  if (!ok)
+    return FALSE;
+  *decoded = (PxlDecoded){ image.width, image.height,
+    image.pixels ? wrap_in_sample (&image) : NULL, image.is_lossy,
+    image.is_binarised };
+  g_clear_pointer (&image.pixels, g_bytes_unref);
   return TRUE;
 }
 
-GstSample *
-pxl_decode_file (const gchar *location, GError **error)
+gboolean
+pxl_decode_file (const gchar *location, guint64 max_pixels, PxlDecoded *decoded,
+    GError **error)
 {
-  g_autoptr (GstSample) encoded = NULL;
-  g_autoptr (GstSample) decoded = NULL;
-  g_autoptr (GstBuffer) buffer = NULL;
-  g_autoptr (GError) cause = NULL;
-  gchar *contents;
-  GStatBuf status;
-  gsize size;
+  /* Opening a named pipe would otherwise wait for its writer. */
+  gint fd = open (location, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status;
 
-  if (g_stat (location, &status) != 0 || !S_ISREG (status.st_mode) ||
-      status.st_size == 0 || (guint64) status.st_size > PXL_MAX_FRAME_BYTES ||
-      !g_file_get_contents (location, &contents, &size, &cause)) {
-    g_set_error (error, PXL_ERROR, PXL_ERROR_NOT_FOUND,
-        "%s. Give the path of an image file.",
-        cause ? cause->message
-              : "It is missing, empty, over 2 GiB or not a file");
-    return NULL;
-  }
-  buffer = gst_buffer_new_wrapped (contents, size);
-  encoded = gst_sample_new (buffer, NULL, NULL, NULL);
-  decoded = pxl_decode_sample (encoded, NULL, error);
-  return decoded &&
-          check_decoder_faults ((guint8 *) contents, size, decoded, error)
-      ? g_steal_pointer (&decoded)
-      : NULL;
+  if (fd < 0)
+    return PXL_FAIL (error, PXL_ERROR_NOT_FOUND,
+        "It is missing or unreadable (%s). Give the path of an image file.",
+        g_strerror (errno));
+  if (fstat (fd, &status) == 0 && S_ISREG (status.st_mode) &&
+      status.st_size > 0 && (guint64) status.st_size <= PXL_MAX_FRAME_BYTES)
+    return decode_descriptor (fd, max_pixels, decoded, error);
+  close (fd);
+  return PXL_FAIL (error, PXL_ERROR_NOT_FOUND,
+      "It is empty, over 2 GiB or not a file. Give the path of an image file.");
+}
+
+/* Several of libvips' loaders read only files, so the bytes become one. */
+static gboolean
+decode_buffer (
+    GstBuffer *buffer, guint64 max_pixels, PxlDecoded *decoded, GError **error)
+{
+  gboolean copied = FALSE;
+  GstMapInfo map;
+  gint fd;
+
+  if (gst_buffer_get_size (buffer) == 0 ||
+      !gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "Its buffer is empty or cannot be mapped. Give one that holds an image.");
+  if ((fd = memfd_create ("pixellist-picture", MFD_CLOEXEC)) >= 0)
+    copied = write (fd, map.data, map.size) == (gssize) map.size;
+  gst_buffer_unmap (buffer, &map);
+  if (copied)
+    return decode_descriptor (fd, max_pixels, decoded, error);
+  if (fd >= 0)
+    close (fd);
+  return PXL_FAIL (error, PXL_ERROR_MEMORY,
+      "Out of memory or file descriptors for a copy of it. Give it as a file.");
+}
+
+gboolean
+pxl_decode_sample (
+    GstSample *sample, guint64 max_pixels, PxlDecoded *decoded, GError **error)
+{
+  GstCaps *caps = gst_sample_get_caps (sample);
+  const GstStructure *fields;
+
+  if (!gst_sample_get_buffer (sample) || !caps || gst_caps_get_size (caps) != 1)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "It lacks a buffer or fixed caps. Give a sample that has both.");
+  fields = gst_caps_get_structure (caps, 0);
+  if (!gst_structure_has_name (fields, "video/x-raw") &&
+      !gst_structure_has_name (fields, "video/x-bayer"))
+    return decode_buffer (
+        gst_sample_get_buffer (sample), max_pixels, decoded, error);
+  /* A crop meta may give it another size than its caps, so that is left open. */
+  *decoded = (PxlDecoded){ .sample = gst_sample_ref (sample) };
+  return TRUE;
 }

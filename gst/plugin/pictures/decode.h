@@ -1,10 +1,22 @@
-/* Images to raw samples, by GStreamer's own decoders and converter. */
+/* Turns an image file or an encoded sample into a raw sample. Any thread. */
 #pragma once
 
 #include <gst/gst.h>
 
-/* The first frame of a file, in a format that pixellist reads. */
-GstSample *pxl_decode_file (const gchar *location, GError **error);
+/* A mask's or reference's pixels, before they are fitted to the frames. */
+typedef struct
+{
+  guint width, height;
+  /* Raw video, or NULL while only the image's header has been read. */
+  GstSample *sample;
+  /* See PxlImageFile. */
+  gboolean is_lossy, is_binarised;
+} PxlDecoded;
 
-/* The same for a sample, raw or encoded. With @caps, in those instead. */
-GstSample *pxl_decode_sample (GstSample *sample, GstCaps *caps, GError **error);
+/* An image of more than @max_pixels gets only its size, and no sample. */
+gboolean pxl_decode_file (const gchar *location, guint64 max_pixels,
+    PxlDecoded *decoded, GError **error);
+
+/* The same for a sample. A raw one is taken as it is. */
+gboolean pxl_decode_sample (
+    GstSample *sample, guint64 max_pixels, PxlDecoded *decoded, GError **error);

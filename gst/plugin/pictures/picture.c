@@ -1,8 +1,15 @@
 #include "picture.h"
 
+#include "convert.h"
 #include "decode.h"
 #include "error.h"
 #include "frames/input.h"
+#include "mask.h"
+#include "reference.h"
+
+/* A larger image is decoded only once its header is known to match the frames,
+ * because a small file can hold gigabytes of pixels. */
+#define MAX_UNCHECKED_PIXELS ((guint64) 1 << 24)
 
 struct PxlPicture
 {
@@ -11,10 +18,11 @@ struct PxlPicture
   GstSample *sample;
 
   GMutex lock;
-  GstSample *decoded;
-  PxlStream decoded_stream;
+  gboolean is_loaded;
+  PxlDecoded decoded;
   GBytes *fitted;
-  PxlShape fitted_shape;
+  PxlStream fitted_for;
+  gboolean has_dark_shades;
 };
 
 PxlPicture *
@@ -32,30 +40,30 @@ pxl_picture_new (PxlRole role, const gchar *location, GstSample *sample)
   return self;
 }
 
-PxlPicture *
-pxl_picture_ref (PxlPicture *self)
-{
-  return self ? g_atomic_rc_box_acquire (self) : NULL;
-}
-
 static void
-clear_picture (gpointer data)
+picture_clear (gpointer data)
 {
   PxlPicture *self = data;
 
+  pxl_picture_unload (self);
   g_free (self->location);
   g_clear_pointer (&self->sample, gst_sample_unref);
-  g_clear_pointer (&self->decoded, gst_sample_unref);
-  g_clear_pointer (&self->fitted, g_bytes_unref);
   g_mutex_clear (&self->lock);
 }
 
-void
-pxl_picture_unref (PxlPicture *self)
+static PxlPicture *
+picture_ref (PxlPicture *self)
 {
-  if (self)
-    g_atomic_rc_box_release_full (self, clear_picture);
+  return g_atomic_rc_box_acquire (self);
 }
+
+static void
+picture_unref (PxlPicture *self)
+{
+  g_atomic_rc_box_release_full (self, picture_clear);
+}
+
+G_DEFINE_BOXED_TYPE (PxlPicture, pxl_picture, picture_ref, picture_unref)
 
 const gchar *
 pxl_picture_get_location (const PxlPicture *self)
@@ -69,193 +77,177 @@ pxl_picture_get_sample (const PxlPicture *self)
   return self ? self->sample : NULL;
 }
 
+/* Such as "mask-location=a.png". */
+static gchar *
+describe_property (const PxlPicture *self)
+{
+  const gchar *role = self->role == PXL_ROLE_MASK ? "mask" : "reference";
+  g_autofree gchar *name = NULL;
+
+  if (!self->location)
+    return g_strdup_printf ("%s-sample", role);
+  name = g_filename_display_name (self->location);
+  return g_strdup_printf ("%s-location=%s", role, name);
+}
+
 static void
 name_in_error (const PxlPicture *self, GError **error)
 {
-  const gchar *role = self->role == PXL_ROLE_MASK ? "mask" : "reference";
+  g_autofree gchar *property = describe_property (self);
 
-  if (self->location) {
-    g_autofree gchar *name = g_filename_display_name (self->location);
-
-    g_prefix_error (error, "%s-location=%s: ", role, name);
-  } else {
-    g_prefix_error (error, "%s-sample: ", role);
-  }
-}
-
-static GstSample *
-decode (PxlPicture *self, GError **error)
-{
-  PxlStream stream;
-
-  if (self->location)
-    return pxl_decode_file (self->location, error);
-  if (!gst_sample_get_buffer (self->sample) ||
-      !gst_sample_get_caps (self->sample)) {
-    g_set_error (error, PXL_ERROR, PXL_ERROR_SETTINGS,
-        "It lacks a buffer or caps. Give a sample that has both.");
-    return NULL;
-  }
-  if (pxl_stream_from_caps (
-          &stream, gst_sample_get_caps (self->sample), NULL) &&
-      stream.shape.format.layout.packing == PXL_PACKING_SAMPLES)
-    return gst_sample_ref (self->sample);
-  return pxl_decode_sample (self->sample, NULL, error);
+  g_prefix_error (error, "%s: ", property);
 }
 
 static gboolean
-load (PxlPicture *self, GError **error)
+decode (PxlPicture *self, guint64 max_pixels, GError **error)
 {
-  if (!self->decoded && (self->decoded = decode (self, error)) &&
-      !pxl_stream_from_caps (
-          &self->decoded_stream, gst_sample_get_caps (self->decoded), error))
-    g_clear_pointer (&self->decoded, gst_sample_unref);
-  return self->decoded != NULL;
+  PxlDecoded *decoded = &self->decoded;
+
+  if (!(self->location
+              ? pxl_decode_file (self->location, max_pixels, decoded, error)
+              : pxl_decode_sample (self->sample, max_pixels, decoded, error)))
+    return FALSE;
+  if (!decoded->sample)
+    return pxl_formats_check_size (decoded->width, decoded->height,
+        (guint64) decoded->width * decoded->height, error);
+  if (!decoded->is_binarised || self->role == PXL_ROLE_MASK)
+    return TRUE;
+  g_clear_pointer (&decoded->sample, gst_sample_unref);
+  return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+      "It has samples that are not whole numbers from 0 to 65535. "
+      "Round it to the frames' code values.");
+}
+
+static gboolean
+load_locked (PxlPicture *self, GError **error)
+{
+  if (!self->is_loaded)
+    self->is_loaded = decode (self, MAX_UNCHECKED_PIXELS, error);
+  return self->is_loaded;
 }
 
 gboolean
 pxl_picture_load (PxlPicture *self, GError **error)
 {
-  gboolean ok;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  g_mutex_lock (&self->lock);
-  g_clear_pointer (&self->decoded, gst_sample_unref);
-  g_clear_pointer (&self->fitted, g_bytes_unref);
-  if (!(ok = load (self, error)))
+  if (!load_locked (self, error))
     name_in_error (self, error);
-  g_mutex_unlock (&self->lock);
-  return ok;
+  return self->is_loaded;
 }
 
-/* Grey stands for all three colours, and no alpha is opaque. */
-static void
-get_pixel (
-    const PxlFrame *frame, guint x, guint y, guint opaque, guint pixel[4])
+void
+pxl_picture_unload (PxlPicture *self)
 {
-  const PxlFormat *format = &frame->shape.format;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  for (guint c = 0; c < 3; c++)
-    pixel[c] = pxl_frame_get (frame, format->has_rgb ? c : 0, x, y);
-  pixel[3] = format->has_alpha ? pxl_frame_get (frame, 3, x, y) : opaque;
+  self->is_loaded = FALSE;
+  g_clear_pointer (&self->decoded.sample, gst_sample_unref);
+  g_clear_pointer (&self->fitted, g_bytes_unref);
 }
 
-static GBytes *
-make_mask (const PxlFrame *from)
+static gboolean
+check_size (guint width, guint height, const PxlShape *frames, GError **error)
 {
-  gsize row_words = pxl_shape_mask_row_words (&from->shape);
-  guint32 *words = g_new0 (guint32, row_words * from->shape.height);
-  guint pixel[4];
-
-  for (guint y = 0; y < from->shape.height; y++) {
-    for (guint x = 0; x < from->shape.width; x++) {
-      get_pixel (from, x, y, 0, pixel);
-      if (pixel[0] | pixel[1] | pixel[2])
-        words[y * row_words + x / PXL_WORD_PIXELS] |= 1u << x % PXL_WORD_PIXELS;
-    }
-  }
-  return g_bytes_new_take (
-      words, row_words * from->shape.height * sizeof *words);
+  if (width != frames->width || height != frames->height)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "The image is %ux%u, but the frames are %ux%u. Give one of their size.",
+        width, height, frames->width, frames->height);
+  return TRUE;
 }
 
-/* Samples are code values, as the frame's are, and are never rescaled. */
-static GBytes *
-make_reference (const PxlFrame *from, const PxlShape *shape, GError **error)
+/* Decodes an image of which only the header has been read. The file may have
+ * been replaced since then. */
+static gboolean
+finish_decoding (PxlPicture *self, const PxlShape *frames, GError **error)
 {
-  const PxlFormat *format = &shape->format;
-  gsize size = pxl_shape_packed_bytes (shape);
-  g_autofree guint8 *data = g_malloc0 (size);
-  PxlFrame to = pxl_frame_packed (shape, data);
-  guint pixel[4];
+  const PxlDecoded *decoded = &self->decoded;
 
-  for (guint y = 0; y < shape->height; y++) {
-    for (guint x = 0; x < shape->width; x++) {
-      get_pixel (from, x, y, format->layout.max, pixel);
-      if (!format->has_rgb)
-        pixel[0] = (guint) pxl_reduce (
-            PXL_REDUCE_LUMA, (gint) pixel[0], (gint) pixel[1], (gint) pixel[2]);
-      for (guint c = 0; c < PXL_N_COMPONENTS; c++) {
-        if (!pxl_format_has_component (format, c))
-          continue;
-        if (pixel[c] > format->layout.max) {
-          g_set_error (error, PXL_ERROR, PXL_ERROR_SETTINGS,
-              "Its pixel (%u, %u) is %u, but the frames' values end at %u. "
-              "Give "
-              "frames and reference the same depth.",
-              x, y, pixel[c], format->layout.max);
-          return NULL;
-        }
-        pxl_frame_set (&to, c, x, y, pixel[c]);
-      }
-    }
-  }
-  return g_bytes_new_take (g_steal_pointer (&data), size);
+  while (!decoded->sample)
+    if (!check_size (decoded->width, decoded->height, frames, error) ||
+        !decode (self, (guint64) frames->width * frames->height, error))
+      return FALSE;
+  return TRUE;
 }
 
-/* The caps to convert to where the colour models differ, else NULL. */
-static GstCaps *
-conversion_for (const PxlPicture *self, const PxlStream *stream)
+/* Checks that @sample is whole and of the frames' size, and finds its pixels. */
+static gboolean
+locate_pixels (GstSample *sample, const PxlShape *frames, PxlStream *own,
+    PxlInput *input, GError **error)
 {
-  const GstVideoInfo *own = &self->decoded_stream.info;
-  g_autofree gchar *colorimetry = NULL;
+  if (!pxl_stream_from_caps (own, gst_sample_get_caps (sample), error) ||
+      !pxl_input_locate (input, own, gst_sample_get_buffer (sample), error))
+    return FALSE;
+  return input->frame.is_gap ? check_size (0, 0, frames, error)
+                             : check_size (input->frame.shape.width,
+                                   input->frame.shape.height, frames, error);
+}
 
-  if (GST_VIDEO_INFO_IS_YUV (own) && self->role == PXL_ROLE_MASK)
-    return gst_caps_from_string ("video/x-raw, format=RGB");
-  if (self->role == PXL_ROLE_MASK ||
-      !((GST_VIDEO_INFO_IS_YUV (own) &&
-            GST_VIDEO_INFO_IS_RGB (&stream->info)) ||
-          (GST_VIDEO_INFO_IS_RGB (own) &&
-              GST_VIDEO_INFO_IS_YUV (&stream->info))))
-    return NULL;
-  colorimetry = gst_video_colorimetry_to_string (&stream->info.colorimetry);
-  return gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING,
-      GST_VIDEO_INFO_NAME (&stream->info), colorimetry ? "colorimetry" : NULL,
-      G_TYPE_STRING, colorimetry, NULL);
+/* Black in a YUV mask is found in RGB. A reference is converted only between
+ * RGB and YUV: any other conversion would change its code values. */
+static GstSample *
+convert_colours (PxlRole role, GstSample *sample, const GstVideoInfo *own,
+    const GstVideoInfo *frames, GError **error)
+{
+  if (role == PXL_ROLE_MASK && GST_VIDEO_INFO_IS_YUV (own))
+    return pxl_convert_sample (sample, GST_VIDEO_FORMAT_RGB, NULL, error);
+  if (role == PXL_ROLE_REFERENCE &&
+      ((GST_VIDEO_INFO_IS_YUV (own) && GST_VIDEO_INFO_IS_RGB (frames)) ||
+          (GST_VIDEO_INFO_IS_RGB (own) && GST_VIDEO_INFO_IS_YUV (frames))))
+    return pxl_convert_sample (
+        sample, frames->finfo->format, &frames->colorimetry, error);
+  return gst_sample_ref (sample);
 }
 
 static GBytes *
-fit (PxlPicture *self, const PxlStream *stream, GError **error)
+make_fitted (PxlPicture *self, const PxlStream *stream, GError **error)
 {
-  g_autoptr (GstCaps) conversion = conversion_for (self, stream);
-  g_autoptr (GstSample) sample = conversion
-      ? pxl_decode_sample (self->decoded, conversion, error)
-      : gst_sample_ref (self->decoded);
+  const PxlShape *frames = &stream->shape;
+  g_autoptr (GstSample) readable = NULL;
+  g_autoptr (GstSample) converted = NULL;
   g_auto (PxlInput) input = { 0 };
-  const PxlShape *shape = &stream->shape, *own = &input.frame.shape;
-  PxlStream own_stream;
+  PxlStream own;
 
-  if (!sample ||
-      !pxl_stream_from_caps (
-          &own_stream, gst_sample_get_caps (sample), error) ||
-      !pxl_input_locate (
-          &input, &own_stream, gst_sample_get_buffer (sample), error) ||
+  if (!load_locked (self, error) || !finish_decoding (self, frames, error) ||
+      !(readable = pxl_convert_to_readable (self->decoded.sample, error)) ||
+      !locate_pixels (readable, frames, &own, &input, error) ||
+      !(converted = convert_colours (
+            self->role, readable, &own.info, &stream->info, error)) ||
+      !locate_pixels (converted, frames, &own, &input, error) ||
       !pxl_input_map (&input, error))
     return NULL;
-  if (input.frame.is_gap)
-    input.frame.shape = (PxlShape){ 0 };
-  if (own->width != shape->width || own->height != shape->height) {
-    g_set_error (error, PXL_ERROR, PXL_ERROR_SETTINGS,
-        "The image is %ux%u, but the frames are %ux%u. Give one of their size.",
-        own->width, own->height, shape->width, shape->height);
-    return NULL;
-  }
   return self->role == PXL_ROLE_MASK
-      ? make_mask (&input.frame)
-      : make_reference (&input.frame, shape, error);
+      ? pxl_mask_from_picture (
+            &input.frame, self->decoded.is_lossy, &self->has_dark_shades)
+      : pxl_reference_from_picture (&input.frame, frames, error);
 }
 
 GBytes *
 pxl_picture_fit (PxlPicture *self, const PxlStream *stream, GError **error)
 {
-  GBytes *fitted;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  g_mutex_lock (&self->lock);
-  if (!self->fitted || !pxl_shape_equal (&self->fitted_shape, &stream->shape)) {
+  if (!self->fitted || !pxl_stream_equal (&self->fitted_for, stream)) {
     g_clear_pointer (&self->fitted, g_bytes_unref);
-    self->fitted_shape = stream->shape;
-    if (!load (self, error) || !(self->fitted = fit (self, stream, error)))
+    self->fitted_for = *stream;
+    if (!(self->fitted = make_fitted (self, stream, error)))
       name_in_error (self, error);
   }
-  fitted = self->fitted ? g_bytes_ref (self->fitted) : NULL;
-  g_mutex_unlock (&self->lock);
-  return fitted;
+  return self->fitted ? g_bytes_ref (self->fitted) : NULL;
+}
+
+gchar *
+pxl_picture_get_warning (PxlPicture *self)
+{
+  g_autoptr (GMutexLocker) locker =
+      self ? g_mutex_locker_new (&self->lock) : NULL;
+  g_autofree gchar *property = NULL;
+
+  if (!self || !self->has_dark_shades)
+    return NULL;
+  property = describe_property (self);
+  return g_strdup_printf (
+      "%s: Its compression is lossy, so its dark shades count as black. "
+      "To keep those pixels, save it as a PNG.",
+      property);
 }

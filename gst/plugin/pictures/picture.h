@@ -1,5 +1,6 @@
-/* A mask or a fixed reference, as the user gave it and as the engine reads it.
- * Reference-counted; any thread. */
+/* A mask or a fixed reference: what the user gave, and what the engine reads.
+ * It is reference-counted, and may be used from any thread. Every error names
+ * the property and the file. */
 #pragma once
 
 #include "frames/formats.h"
@@ -13,24 +14,25 @@ typedef enum
 
 typedef struct PxlPicture PxlPicture;
 
-/* From a file or a sample. NULL if given neither. Decodes nothing yet. */
+#define PXL_TYPE_PICTURE (pxl_picture_get_type ())
+GType pxl_picture_get_type (void);
+
+/* From a file or a sample; NULL if given neither. Nothing is read yet. */
 PxlPicture *pxl_picture_new (
     PxlRole role, const gchar *location, GstSample *sample);
 
-/* Both take NULL. */
-PxlPicture *pxl_picture_ref (PxlPicture *picture);
-void pxl_picture_unref (PxlPicture *picture);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlPicture, pxl_picture_unref)
-
-/* What it was made from, borrowed, or NULL. */
+/* What it was made from, borrowed. Both take NULL and may return it. */
 const gchar *pxl_picture_get_location (const PxlPicture *picture);
 GstSample *pxl_picture_get_sample (const PxlPicture *picture);
 
-/* Decodes it, afresh. Errors name the property and the file. */
+/* Reads the picture, unless it has been read since pxl_picture_unload(). */
 gboolean pxl_picture_load (PxlPicture *picture, GError **error);
+void pxl_picture_unload (PxlPicture *picture);
 
-/* Its bytes for PxlSettings, for frames of @stream's format and size. The same
- * GBytes comes back for as long as those stay the same. */
+/* Its bytes for PxlSettings, made for @stream. The same GBytes comes back for
+ * as long as the stream's pixels mean the same. */
 GBytes *pxl_picture_fit (
     PxlPicture *picture, const PxlStream *stream, GError **error);
+
+/* Why the last fit may not be what the user meant, or NULL. Takes NULL. */
+gchar *pxl_picture_get_warning (PxlPicture *picture);

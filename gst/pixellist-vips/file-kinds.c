@@ -1,0 +1,132 @@
+#define _GNU_SOURCE
+#include "file-kinds.h"
+
+#include <string.h>
+
+#define CONTAINS(data, size, text) \
+  ((const gchar *) memmem (data, size, text, sizeof (text) - 1))
+
+static gboolean
+always (const gchar *data, gsize size)
+{
+  return TRUE;
+}
+
+/* libvips does not say how a file was compressed, so these three look for the
+ * field that does: TIFF's Compression tag with the value 7 in either byte order,
+ * WebP's lossy chunk, and the wavelet in JPEG 2000's coding style marker. */
+static gboolean
+tiff_holds_jpeg (const gchar *data, gsize size)
+{
+  return CONTAINS (data, size, "\3\1\3\0\1\0\0\0\7\0") ||
+      CONTAINS (data, size, "\1\3\0\3\0\0\0\1\0\7");
+}
+
+static gboolean
+webp_is_lossy (const gchar *data, gsize size)
+{
+  return CONTAINS (data, size, "VP8 ") != NULL;
+}
+
+static gboolean
+jpeg_2000_is_lossy (const gchar *data, gsize size)
+{
+  const gchar *marker = CONTAINS (data, size, "\xff\x52\0");
+
+  return marker && data + size - marker > 13 && marker[13] == 0;
+}
+
+/* ImageMagick also runs scripts and renders documents. */
+static gboolean
+is_bmp_or_sun_raster (const gchar *data, gsize size)
+{
+  return CONTAINS (data, MIN (size, 2), "BM") ||
+      CONTAINS (data, MIN (size, 4), "\x59\xa6\x6a\x95");
+}
+
+static gboolean
+never (const gchar *data, gsize size)
+{
+  return FALSE;
+}
+
+/* Its digits need no spaces between them, and libvips misreads them without. */
+static gboolean
+is_plain_pbm (const gchar *data, gsize size)
+{
+  return CONTAINS (data, MIN (size, 2), "P1") != NULL;
+}
+
+/* Moves *@at past the next number of a Netpbm file, and past any comments before
+ * it. Returns that number, or -1 if something else comes first. */
+static gint64
+read_netpbm_number (const gchar **at, const gchar *end)
+{
+  gint64 number = -1;
+
+  for (gboolean in_comment = FALSE; *at < end; ++*at) {
+    in_comment = **at == '#' || (in_comment && **at != '\n');
+    if (!in_comment && !g_ascii_isspace (**at))
+      break;
+  }
+  for (; *at < end && g_ascii_isdigit (**at) && number < G_MAXINT; ++*at)
+    number = 10 * MAX (number, 0) + (**at - '0');
+  return number;
+}
+
+/* libvips takes missing or mistyped samples of PBM, PGM and PPM for zeros. */
+static gboolean
+netpbm_is_whole (const gchar *data, gsize size)
+{
+  const gchar *at = data + 2, *end = data + size;
+  gint kind = data[1] - '0';
+  gint64 width = read_netpbm_number (&at, end),
+         height = read_netpbm_number (&at, end);
+  gint64 max = kind == 4 ? 1 : read_netpbm_number (&at, end);
+  gint64 row_samples = width * (kind % 3 == 0 ? 3 : 1), n_spare_bytes;
+
+  /* Otherwise it has floating-point samples, and libvips checks its size. */
+  if (kind < 1 || kind > 6)
+    return TRUE;
+  if (kind <= 3) {
+    for (gint64 i = 0; i < row_samples * height; i++) {
+      gint64 sample = read_netpbm_number (&at, end);
+
+      if (sample < 0 || sample > max)
+        return FALSE;
+    }
+    return read_netpbm_number (&at, end) < 0;
+  }
+  n_spare_bytes = end - at - 1 -
+      height *
+          (kind == 4 ? (width + 7) / 8 : row_samples * (max > 255 ? 2 : 1));
+  /* A header that ends in CR LF would shift every sample by a byte. */
+  return n_spare_bytes == 0 || (n_spare_bytes > 0 && *at != '\r');
+}
+
+/* Only these loaders are ever run. */
+static const PxlFileKind kinds[] = {
+  { "VipsForeignLoadPng", always, never, always, NULL },
+  { "VipsForeignLoadPpm", is_plain_pbm, never, always, "magickload" },
+  { "VipsForeignLoadPpm", always, never, netpbm_is_whole, NULL },
+  { "VipsForeignLoadNsgif", always, never, always, NULL },
+  { "VipsForeignLoadFits", always, never, always, NULL },
+  { "VipsForeignLoadOpenexr", always, never, always, NULL },
+  { "VipsForeignLoadMagick", is_bmp_or_sun_raster, never, always, NULL },
+  { "VipsForeignLoadTiff", always, tiff_holds_jpeg, always, NULL },
+  { "VipsForeignLoadWebp", always, webp_is_lossy, always, NULL },
+  { "VipsForeignLoadJp2k", always, jpeg_2000_is_lossy, always, NULL },
+  { "VipsForeignLoadJpeg", always, always, always, NULL },
+  { "VipsForeignLoadHeif", always, always, always, NULL },
+  { "VipsForeignLoadJxl", always, always, always, NULL },
+};
+
+const PxlFileKind *
+pxl_find_file_kind (const gchar *class_name, const gchar *data, gsize size)
+{
+  for (gsize i = 0; class_name && i < G_N_ELEMENTS (kinds); i++)
+    if (g_str_has_prefix (class_name, kinds[i].class_prefix) &&
+        kinds[i].is_allowed (data, size))
+      return &kinds[i];
+  return NULL;
+}

@@ -1,0 +1,20 @@
+/* What has to be known about an image file that libvips does not tell. */
+#pragma once
+
+#include <glib.h>
+
+typedef gboolean (*PxlFileTest) (const gchar *data, gsize size);
+
+typedef struct
+{
+  /* The start of the name of the libvips class that loads it. */
+  const gchar *class_prefix;
+  PxlFileTest is_allowed, is_lossy, is_whole;
+  /* Another loader to use than that class, or NULL. */
+  const gchar *loader;
+} PxlFileKind;
+
+/* NULL unless the file is a raster image that @class_name, which may be NULL,
+ * is trusted to load. */
+const PxlFileKind *pxl_find_file_kind (
+    const gchar *class_name, const gchar *data, gsize size);

@@ -1,0 +1,120 @@
+#include "text-stream.h"
+
+#include <string.h>
+
+void
+pxl_text_stream_reset (PxlTextStream *stream)
+{
+  *stream = (PxlTextStream){ .pad = stream->pad,
+    .header = stream->header,
+    .header_is_due = stream->header != NULL,
+    .rate = 1 };
+  gst_segment_init (&stream->segment, GST_FORMAT_UNDEFINED);
+}
+
+static gboolean
+segment_fits (const GstSegment *segment, const PxlTimes *times)
+{
+  PxlTimes own = pxl_times_in_segment (segment, times->pts);
+
+  return own.running_time == times->running_time &&
+      own.stream_time == times->stream_time;
+}
+
+GstClockTime
+pxl_text_stream_place (PxlTextStream *stream, const PxlTimes *times)
+{
+  gboolean is_timed = GST_CLOCK_TIME_IS_VALID (times->running_time);
+  GstSegment *segment = &stream->segment;
+  GstEvent *event;
+
+  if (is_timed ? !segment_fits (segment, times)
+               : segment->format == GST_FORMAT_UNDEFINED) {
+    gst_segment_init (segment, GST_FORMAT_TIME);
+    if (is_timed) {
+      segment->start = segment->position = times->pts;
+      segment->base = times->running_time;
+      segment->time = times->stream_time;
+      segment->rate = stream->rate;
+    }
+    event = gst_event_new_segment (segment);
+    if (stream->seqnum != GST_SEQNUM_INVALID)
+      gst_event_set_seqnum (event, stream->seqnum);
+    gst_pad_push_event (stream->pad, event);
+  }
+  return is_timed ? times->pts : GST_CLOCK_TIME_NONE;
+}
+
+static GstFlowReturn
+push_buffer (PxlTextStream *stream, GstBuffer *buffer)
+{
+  GST_BUFFER_OFFSET (buffer) = stream->n_bytes;
+  stream->n_bytes += gst_buffer_get_size (buffer);
+  GST_BUFFER_OFFSET_END (buffer) = stream->n_bytes;
+  return gst_pad_push (stream->pad, buffer);
+}
+
+GstBuffer *
+pxl_text_stream_make_header (const PxlTextStream *stream)
+{
+  GstBuffer *buffer =
+      gst_buffer_new_memdup (stream->header, strlen (stream->header));
+
+  GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_HEADER);
+  return buffer;
+}
+
+GstFlowReturn
+pxl_text_stream_send_header (PxlTextStream *stream)
+{
+  if (!stream->header_is_due)
+    return GST_FLOW_OK;
+  stream->header_is_due = FALSE;
+  return push_buffer (stream, pxl_text_stream_make_header (stream));
+}
+
+void
+pxl_text_stream_begin_frame (
+    PxlTextStream *stream, const PxlTimes *times, GstClockTime duration)
+{
+  stream->pts = pxl_text_stream_place (stream, times);
+  stream->duration = duration;
+  stream->flow = pxl_text_stream_send_header (stream);
+  stream->is_first_piece = TRUE;
+  stream->text = g_string_new (NULL);
+}
+
+/* Later pieces are marked as delta units, so that a network sink can start a
+ * new client at the beginning of a record. */
+static void
+send_text (PxlTextStream *stream, GstBufferFlags flags)
+{
+  g_autoptr (GBytes) bytes =
+      g_string_free_to_bytes (g_steal_pointer (&stream->text));
+  GstBuffer *buffer;
+
+  if (stream->flow != GST_FLOW_OK)
+    return;
+  buffer = g_bytes_get_size (bytes) > 0 ? gst_buffer_new_wrapped_bytes (bytes)
+                                        : gst_buffer_new ();
+  GST_BUFFER_PTS (buffer) = stream->pts;
+  GST_BUFFER_DURATION (buffer) = stream->duration;
+  GST_BUFFER_FLAG_SET (buffer,
+      flags | (stream->is_first_piece ? 0 : GST_BUFFER_FLAG_DELTA_UNIT));
+  stream->is_first_piece = FALSE;
+  stream->flow = push_buffer (stream, buffer);
+}
+
+void
+pxl_text_stream_send_piece (PxlTextStream *stream)
+{
+  send_text (stream, 0);
+  stream->text = g_string_new (NULL);
+}
+
+GstFlowReturn
+pxl_text_stream_end_frame (PxlTextStream *stream)
+{
+  send_text (stream, GST_BUFFER_FLAG_MARKER);
+  return stream->flow;
+}

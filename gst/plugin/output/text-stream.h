@@ -1,0 +1,64 @@
+/* The stream of text that leaves the encoder's source pad.
+ *
+ * Its segments and offsets are its own. The input's would do harm: a file sink
+ * seeks to a segment in bytes, and every sink drops what lies outside a segment
+ * in time. Only the streaming thread calls these. */
+#pragma once
+
+#include "times.h"
+
+typedef struct
+{
+  GstPad *pad;
+  /* Sent before the first record, and again after each flush. May be NULL. */
+  const gchar *header;
+  gboolean header_is_due;
+  /* Its format is undefined until one has been sent. */
+  GstSegment segment;
+  /* The rate and sequence number for the next segment. */
+  gdouble rate;
+  guint32 seqnum;
+  guint64 n_bytes;
+
+  /* The text of the present frame that has not been sent yet. */
+  GString *text;
+  GstClockTime pts, duration;
+  gboolean is_first_piece;
+  GstFlowReturn flow;
+} PxlTextStream;
+
+/* For a start and a flush. Keeps @stream's pad and header. */
+void pxl_text_stream_reset (PxlTextStream *stream);
+
+/* Makes sure that a segment has been sent in which @times->pts has its running
+ * time and stream time. Returns the timestamp to use, which is none for times
+ * without a running time. */
+GstClockTime pxl_text_stream_place (
+    PxlTextStream *stream, const PxlTimes *times);
+
+/* Sends the header if it is due. */
+GstFlowReturn pxl_text_stream_send_header (PxlTextStream *stream);
+
+/* Between these two, append one frame's text to @stream->text. A frame without
+ * text still gives an empty buffer, which prerolls the sink. */
+void pxl_text_stream_begin_frame (
+    PxlTextStream *stream, const PxlTimes *times, GstClockTime duration);
+GstFlowReturn pxl_text_stream_end_frame (PxlTextStream *stream);
+
+/* Large enough for a list with the default max-points to stay in one buffer. */
+#define PXL_TEXT_PIECE_BYTES ((gsize) 4 << 20)
+
+void pxl_text_stream_send_piece (PxlTextStream *stream);
+
+/* Call this before each point or blob, so that a record of any length needs
+ * bounded memory. FALSE once downstream takes no more. */
+static inline gboolean
+pxl_text_stream_make_room (PxlTextStream *stream)
+{
+  if (stream->text->len >= PXL_TEXT_PIECE_BYTES)
+    pxl_text_stream_send_piece (stream);
+  return stream->flow == GST_FLOW_OK;
+}
+
+/* A buffer with the header flag, for the stream header in caps too. */
+GstBuffer *pxl_text_stream_make_header (const PxlTextStream *stream);

@@ -1,0 +1,10 @@
+/* Turns a picture into the engine's fixed reference. */
+#pragma once
+
+#include "frame.h"
+
+/* The picture in the layout of pxl_frame_packed(), for frames of @shape, which
+ * have its size. Samples are code values as the frames' are, and are never
+ * rescaled; one that the frames cannot hold is an error. */
+GBytes *pxl_reference_from_picture (
+    const PxlFrame *picture, const PxlShape *shape, GError **error);

@@ -1,0 +1,150 @@
+#include "advice.h"
+
+typedef enum
+{
+  SELECTS_NONE,
+  SELECTS_SOME,
+  SELECTS_ALL,
+} Share;
+
+static gboolean
+is_signed (const PxlSettings *settings)
+{
+  return settings->reference != PXL_REFERENCE_NONE &&
+      settings->difference == PXL_DIFFERENCE_SIGNED;
+}
+
+/* With an automatic threshold this is its floor. */
+static gint
+lowest_threshold (const PxlSettings *settings)
+{
+  return settings->auto_threshold ? settings->auto_threshold_floor
+                                  : settings->threshold;
+}
+
+/* How many of the format's values pass the test at the lowest threshold. */
+static Share
+share_of_values (const PxlSettings *settings, const PxlLayout *layout)
+{
+  PxlRange range = pxl_range (
+      settings->compare, lowest_threshold (settings), settings->threshold_high);
+  gint highest = (gint) layout->max,
+       lowest = is_signed (settings) ? -highest : 0;
+
+  if (layout->packing != PXL_PACKING_SAMPLES)
+    return SELECTS_SOME;
+  if (range.low > highest || range.high < lowest)
+    return range.invert ? SELECTS_ALL : SELECTS_NONE;
+  if (range.low <= lowest && range.high >= highest)
+    return range.invert ? SELECTS_NONE : SELECTS_ALL;
+  return SELECTS_SOME;
+}
+
+/* Whether raising the threshold selects more pixels. */
+static gboolean
+selects_low_values (const PxlSettings *settings)
+{
+  return settings->compare == PXL_COMPARE_BELOW ||
+      settings->compare == PXL_COMPARE_OUTSIDE;
+}
+
+static gchar *
+describe_values (const PxlSettings *settings, const PxlLayout *layout,
+    const gchar *outcome, const gchar *how_many)
+{
+  return g_strdup_printf (
+      "%s: its values run from %d to %u, and %s meets compare with %s=%d and "
+      "threshold-high=%d. Set a threshold within that range.",
+      outcome, is_signed (settings) ? -(gint) layout->max : 0, layout->max,
+      how_many, settings->auto_threshold ? "auto-threshold-floor" : "threshold",
+      lowest_threshold (settings), settings->threshold_high);
+}
+
+static gboolean
+mask_leaves_a_pixel (GBytes *mask, const PxlRegion *region)
+{
+  const guint32 *words = g_bytes_get_data (mask, NULL);
+
+  for (guint y = region->top; y < region->bottom; y++)
+    for (guint word = 0; word < region->row_words; word++)
+      if (pxl_open_bits (
+              region, words, (region->first_word + word) * PXL_WORD_PIXELS, y))
+        return TRUE;
+  return FALSE;
+}
+
+#define NOTHING "No pixel of this stream can be selected"
+
+gchar *
+pxl_advise_nothing_selected (const PxlSettings *settings, const PxlShape *shape)
+{
+  PxlRegion region = pxl_settings_region (settings, shape);
+  gboolean may_open = settings->auto_threshold && selects_low_values (settings);
+
+  if (region.row_words == 0)
+    return g_strdup_printf (NOTHING
+        ": roi-x=%u roi-y=%u lies outside the %ux%u frame.",
+        settings->roi_x, settings->roi_y, shape->width, shape->height);
+  if (settings->mask && !mask_leaves_a_pixel (settings->mask, &region))
+    return g_strdup (
+        NOTHING ": the mask is black wherever pixellist looks. "
+                "Paint the pixels to keep white; transparency does not count.");
+  if (!may_open &&
+      share_of_values (settings, &shape->format.layout) == SELECTS_NONE)
+    return describe_values (settings, &shape->format.layout, NOTHING, "none");
+  return NULL;
+}
+
+/* The threshold is mean + sigma * deviation, whichever way compare points. */
+static gchar *
+advise_on_sigma (const PxlSettings *settings)
+{
+  gboolean low = selects_low_values (settings);
+
+  if (low ? settings->sigma > 0 : settings->sigma < 0)
+    return g_strdup_printf (
+        "Most pixels will be selected: sigma=%g puts the threshold %s the mean, "
+        "and compare selects what lies %s it. Set a %s sigma.",
+        settings->sigma, low ? "above" : "below", low ? "below" : "above",
+        low ? "negative" : "positive");
+  if (low && settings->sigma < 0 && is_signed (settings) &&
+      settings->auto_threshold_floor >= 0)
+    return g_strdup_printf (
+        "About half of the pixels will be selected: auto-threshold-floor=%d keeps "
+        "the threshold for a signed difference from going negative. Lower it.",
+        settings->auto_threshold_floor);
+  return NULL;
+}
+
+gchar *
+pxl_advise_everything_selected (
+    const PxlSettings *settings, const PxlShape *shape)
+{
+  gboolean may_close =
+      settings->auto_threshold && !selects_low_values (settings);
+
+  /* Peaks and the strongest points may well be picked from all pixels. */
+  gboolean is_thinned =
+      settings->peak_radius > 0 || settings->method == PXL_METHOD_STRONGEST;
+
+  if (!may_close && !is_thinned &&
+      share_of_values (settings, &shape->format.layout) == SELECTS_ALL)
+    return describe_values (settings, &shape->format.layout,
+        "Every pixel of this stream is selected", "each");
+  return settings->auto_threshold == PXL_AUTO_SIGMA ? advise_on_sigma (settings)
+                                                    : NULL;
+}
+
+gchar *
+pxl_advise_no_effect (
+    const PxlSettings *settings, gboolean has_reference_picture)
+{
+  if (has_reference_picture && settings->reference != PXL_REFERENCE_FIXED)
+    return g_strdup (
+        "A setting has no effect: "
+        "reference-location and reference-sample need reference=fixed.");
+  if (settings->difference == PXL_DIFFERENCE_SIGNED && !is_signed (settings))
+    return g_strdup ("A setting has no effect: "
+                     "difference=signed needs reference=previous or fixed.");
+  return NULL;
+}

@@ -1,0 +1,12 @@
+/* Finds settings that are allowed but are unlikely to be what the user meant. */
+#pragma once
+
+#include "plan.h"
+
+/* Each returns a warning for frames of @shape, or NULL. */
+gchar *pxl_advise_nothing_selected (
+    const PxlSettings *settings, const PxlShape *shape);
+gchar *pxl_advise_everything_selected (
+    const PxlSettings *settings, const PxlShape *shape);
+gchar *pxl_advise_no_effect (
+    const PxlSettings *settings, gboolean has_reference_picture);
