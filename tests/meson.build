@@ -2,6 +2,7 @@
 # "python" for what is tested from Python.
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
+    'support/naive-blobs.c',
     dependencies: [glib_dep, math_dep]),
   include_directories: 'support',
 )
@@ -29,7 +30,7 @@ if have_introspection
   run_env.prepend('PYTHONPATH', meson.project_source_root() / 'python')
 endif
 meson.add_devenv(run_env)
-in_pipeline = tap + {'env': run_env, 'depends': [plugin] + samples}
+in_pipeline = tap + {'env': run_env, 'depends': [plugin, image_reader, samples]}
 
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'support/rig.c',

@@ -57,18 +57,12 @@ def luma(scene: Scene, i: int) -> int:
     return above((scene.frames[i] @ np.array([9798, 19235, 3735]) + 16384) >> 15, 200)
 
 
-def save_pnm(path: Path, image: Array) -> Path:
-    header = f"P{6 if image.ndim == 3 else 5} {image.shape[1]} {image.shape[0]} 255\n"
-    path.write_bytes(header.replace(" ", "\n", 1).encode() + image.tobytes())
-    return path
-
-
 def all_modes(scene: Scene, folder: Path) -> dict[str, tuple[str, Rule]]:
-    """For an RGB scene. Writes the mask and the reference into the folder."""
-    mask = np.zeros((scene.height, scene.width), np.uint8)
+    """For an RGB scene. Writes the mask and the reference into the folder, as raw frames."""
+    mask = np.zeros_like(scene.frames[0])
     mask[:, : scene.width // 2] = 255
-    mask_file = save_pnm(folder / "mask.pgm", mask)
-    reference_file = save_pnm(folder / "reference.ppm", scene.frames[0])
+    mask.tofile(folder / "mask-sample")
+    scene.frames[0].tofile(folder / "reference-sample")
     return {
         "append": ("", plain),
         "ordered": ("method=ordered", plain),
@@ -81,11 +75,11 @@ def all_modes(scene: Scene, folder: Path) -> dict[str, tuple[str, Rule]]:
             lambda s, i: above(s.values[i].astype(np.int16) - s.values[i - 1], 150),
         ),
         "fixed": (
-            f"reference=fixed reference-location={reference_file} threshold=150",
+            "reference=fixed threshold=150",
             lambda s, i: above(difference(s, i, 0), 150),
         ),
         "region": (f"roi-width={scene.width // 2}", left_half),
-        "mask": (f"mask-location={mask_file}", left_half),
+        "mask": ("", left_half),
         # The floor keeps the list sparse: with so few lit, Otsu splits the noise.
         "otsu": (
             "auto-threshold=otsu auto-threshold-floor=200",

@@ -244,6 +244,25 @@ time_delay (Stream *stream, guint n)
       stream->job, "p99_us", g_array_index (delays, gdouble, n * 99 / 100));
 }
 
+/* The case's picture is a raw frame, in a file that is named as its property. */
+static void
+set_picture (Stream *stream, GstCaps *caps)
+{
+  const gchar *path = case_string (stream->job, "picture");
+  g_autofree gchar *property = g_path_get_basename (path);
+  g_autoptr (GstBuffer) buffer = NULL;
+  g_autoptr (GstSample) sample = NULL;
+  gchar *pixels;
+  gsize size;
+
+  if (!*path)
+    return;
+  g_assert_true (g_file_get_contents (path, &pixels, &size, NULL));
+  buffer = gst_buffer_new_wrapped (pixels, size);
+  sample = gst_sample_new (buffer, caps, NULL, NULL);
+  g_object_set (stream->list, property, sample, NULL);
+}
+
 void
 bench_pipeline (const Case *job)
 {
@@ -259,6 +278,7 @@ bench_pipeline (const Case *job)
   for (guint i = 0; i < all.n_streams; i++) {
     open_stream (&all.streams[i], job, description);
     g_object_set (all.streams[i].source, "caps", caps, NULL);
+    set_picture (&all.streams[i], caps);
     if (gst_element_set_state (all.streams[i].pipeline, GST_STATE_PLAYING) ==
         GST_STATE_CHANGE_FAILURE)
       die_of_bus_error (&all.streams[i]);

@@ -121,8 +121,9 @@ def cpu(run: Run) -> None:
 def options(run: Run) -> None:
     run.use("RGB", "1080p", "0.1%")
     for name, (settings, rule) in modes.all_modes(run.scene, run.folder).items():
-        run.ours(f"gpu {name}", settings, rule)
-        run.ours(f"cpu {name}", settings, rule)
+        picture = {"mask": "mask-sample", "fixed": "reference-sample"}.get(name, "")
+        for who in (f"gpu {name}", f"cpu {name}"):
+            run.ours(who, settings, rule, picture=run.folder / picture if picture else "")
     run.use("GRAY8", "1080p", "0.1%")
     run.ours("cpu previous", "reference=previous threshold=150", modes.previous)
     run.peer("OpenCV previous", peers.opencv_difference)

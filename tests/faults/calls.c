@@ -150,6 +150,93 @@ a_list_is_not_recycled_under_its_reader (const gchar *backend)
 }
 
 static void
+push_frame (Rig *rig, guint lit)
+{
+  gst_app_src_push_buffer (
+      GST_APP_SRC (rig->source), gray8_frame (8, 1, 1, lit, 0, 200));
+}
+
+/* Frame 1's kernel is held up while frames 2 and 3 arrive. Frame 3 is due to be
+ * uploaded over frame 0, which that kernel has yet to read as its reference. */
+static void
+a_reference_is_not_overwritten_under_its_kernel (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl reference=previous");
+  g_autoptr (GstPixelListResult) first = NULL;
+  Layer *layer = reset_layer ();
+  GstPixelListOpenCL list;
+  cl_event gate;
+
+  if (!layer)
+    return;
+  rig_set_gray8 (rig, 8, 1);
+  first = rig_result (rig, gray8_frame (8, 1, 1, 0, 0, 200));
+  assert_points (first, "");
+  g_assert_true (gst_pixel_list_result_get_opencl (first, &list));
+  gate = clCreateUserEvent (list.context, NULL);
+  reset_layer ();
+  g_atomic_pointer_set (&layer->kernel_gate, gate);
+  for (guint i = 1; i <= 3; i++)
+    push_frame (rig, i);
+  /* If the third upload comes at all before the gate opens, it is done by then. */
+  while (count_calls (layer, "clEnqueueNDRangeKernel") < 2)
+    g_usleep (1000);
+  g_usleep (200000);
+  g_assert_cmpuint (count_calls (layer, "clEnqueueWriteBuffer"), ==, 2);
+  clSetUserEventStatus (gate, CL_COMPLETE);
+
+  for (guint i = 1; i <= 3; i++) {
+    g_autoptr (GstSample) sample = rig_pull (rig);
+    g_autofree gchar *expected =
+        g_strdup_printf ("%u,0=200 %u,0=200", i - 1, i);
+
+    assert_points (
+        gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample))->result,
+        expected);
+  }
+  clReleaseEvent (gate);
+}
+
+static cl_context
+context_of_a_new_stream (GPtrArray *results)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl");
+  GstPixelListOpenCL list;
+
+  rig_set_gray8 (rig, 8, 8);
+  g_ptr_array_add (results, rig_result (rig, gray8_frame (8, 8, 0)));
+  g_assert_true (gst_pixel_list_result_get_opencl (
+      results->pdata[results->len - 1], &list));
+  return list.context;
+}
+
+static void
+a_stream_past_a_limit_leaves_the_device_to_the_others (const gchar *backend)
+{
+  const guint side = 16392;
+  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (
+      (GDestroyNotify) gst_pixel_list_result_unref);
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl max-points=-1");
+  cl_context shared = context_of_a_new_stream (results);
+  Layer *layer = reset_layer ();
+
+  if (!layer)
+    return;
+  rig_set_caps (
+      rig, "video/x-bitmask,bit-order=msb,width=%u,height=%u", side, side);
+  rig_expect_error (rig,
+      flat_frame (side / 8, side, 255, (gsize) side / 8 * side),
+      "stores at most", NULL);
+  g_assert_true (context_of_a_new_stream (results) == shared);
+
+  layer->max_buffer_bytes = 1 << 20;
+  rig_set_gray8 (rig, 2048, 1024);
+  rig_expect_error (rig, gray8_frame (2048, 1024, 0), "largest buffer", NULL);
+  reset_layer ();
+  g_assert_true (context_of_a_new_stream (results) == shared);
+}
+
+static void
 the_application_can_give_the_context (const gchar *backend)
 {
   g_autoptr (Rig) rig = rig_new ("pixellist name=list backend=opencl");
@@ -183,6 +270,8 @@ main (int argc, char **argv)
   ADD_OPENCL (streams_share_a_context_and_its_programs);
   ADD_OPENCL (a_following_kernel_needs_no_read_back);
   ADD_OPENCL (a_list_is_not_recycled_under_its_reader);
+  ADD_OPENCL (a_reference_is_not_overwritten_under_its_kernel);
+  ADD_OPENCL (a_stream_past_a_limit_leaves_the_device_to_the_others);
   ADD_OPENCL (the_application_can_give_the_context);
   return rig_run ();
 }

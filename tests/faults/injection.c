@@ -5,13 +5,16 @@
 #include "watch.h"
 
 #define SIDE 128
+#define N_FRAMES 6
+#define DARK_LEVEL 7
 
 /* Whether all lists came out. Any that does is right. The frames cover
- * ordinary, recycled and offered memory, a mask, a reference and a list that
- * grows. */
+ * ordinary, recycled and offered memory, a mask, a fixed reference, a frame kept
+ * as the next one's reference, and a list that grows. */
 static gboolean
 run_frames (Rig *rig, guint n_frames)
 {
+  const guint totals[N_FRAMES] = { 5000, 5000, 5000, 4999, 0, 5000 };
   g_autoptr (GstBuffer) lit = gray8_frame (SIDE, SIDE, 0);
   g_autoptr (GstAllocator) allocator = NULL;
 
@@ -30,9 +33,14 @@ run_frames (Rig *rig, guint n_frames)
       gst_buffer_memset (frame, 0, 0, (gsize) SIDE * SIDE);
       gst_buffer_memset (frame, 0, 255, 4999);
     }
+    if (i == 4) {
+      gst_buffer_unref (frame);
+      frame = gray8_frame (SIDE, SIDE, 0);
+    }
     rig_set (rig,
         i == 1 ? "max-points=-1 method=ordered"
                : "max-points=4999 method=strongest");
+    rig_set (rig, i < 4 ? "reference=fixed" : "reference=previous");
     if (!(sample = rig_process (rig, frame)))
       return FALSE;
     result =
@@ -47,12 +55,11 @@ run_frames (Rig *rig, guint n_frames)
       g_assert_nonnull (strstr (rig->errors->str, error->message));
       return FALSE;
     }
-    g_assert_cmpuint (
-        gst_pixel_list_result_get_total (result), ==, i == 3 ? 4999 : 5000);
-    g_assert_cmpuint (n, ==, i == 1 ? 5000 : 4999);
+    g_assert_cmpuint (gst_pixel_list_result_get_total (result), ==, totals[i]);
+    g_assert_cmpuint (n, ==, i == 1 ? 5000 : MIN (totals[i], 4999));
     for (guint p = 0; p < n; p++)
       g_assert_true (points[p].y * SIDE + points[p].x == (gint) p &&
-          points[p].value == 255);
+          points[p].value == (i < 4 ? 255 - DARK_LEVEL : 255));
     if (i == 0)
       allocator = rig_query_allocator (rig);
   }
@@ -63,15 +70,14 @@ static Rig *
 make_rig (void)
 {
   Rig *rig = rig_new ("pixellist name=list backend=opencl");
-  g_autoptr (GstBuffer) white = gray8_frame (SIDE, SIDE, 0);
-  g_autoptr (GstCaps) caps = NULL;
-  g_autoptr (GstSample) mask = NULL;
+  g_autoptr (GstSample) mask = gray8_sample (
+      flat_frame (SIDE, SIDE, 1, (gsize) SIDE * SIDE), SIDE, SIDE);
+  g_autoptr (GstSample) dark = gray8_sample (
+      flat_frame (SIDE, SIDE, DARK_LEVEL, (gsize) SIDE * SIDE), SIDE, SIDE);
 
   rig_set_gray8 (rig, SIDE, SIDE);
-  caps = gst_app_src_get_caps (GST_APP_SRC (rig->source));
-  gst_buffer_memset (white, 0, 1, (gsize) SIDE * SIDE);
-  mask = gst_sample_new (white, caps, NULL, NULL);
-  g_object_set (rig->list, "mask-sample", mask, NULL);
+  g_object_set (rig->list, "mask-sample", mask, "reference-sample", dark,
+      "reference", 2, NULL);
   return rig;
 }
 
@@ -87,7 +93,7 @@ try_fault (const gchar *call, gint index, gboolean late, guint *n_errors)
   layer->countdown = index;
   layer->late = late;
   g_debug ("%s number %d", call, index);
-  ok = run_frames (rig, 4);
+  ok = run_frames (rig, N_FRAMES);
   if (!ok && !strstr (rig->errors->str, call))
     g_error ("The error does not name %s: %s", call, rig->errors->str);
   rig_stop (rig);
@@ -119,7 +125,7 @@ inject (gboolean late)
   if (!layer)
     return;
   rig = make_rig ();
-  g_assert_true (run_frames (rig, 4));
+  g_assert_true (run_frames (rig, N_FRAMES));
   rig_free (rig);
   for (guint i = 0; i < layer->calls->len; i++)
     if (!late || g_str_has_prefix (layer->calls->pdata[i], "clEnqueue"))

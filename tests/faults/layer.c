@@ -95,6 +95,25 @@ fail_late (cl_command_queue queue, cl_event *event)
         event != NULL);                                         \
   }
 
+/* A barrier holds up all that follows it in an in-order queue. */
+static void
+pass_gate (cl_command_queue queue)
+{
+  cl_event gate = g_atomic_pointer_get (&layer.kernel_gate);
+
+  if (gate &&
+      g_atomic_pointer_compare_and_exchange (
+          &layer.kernel_gate, (gpointer) gate, NULL))
+    next->clEnqueueBarrierWithWaitList (queue, 1, &gate, NULL);
+}
+
+/* Size 0 is refused with the same status as one that is too large. */
+static size_t
+limit_size (size_t size)
+{
+  return layer.max_buffer_bytes && size > layer.max_buffer_bytes ? 0 : size;
+}
+
 /* clang-format off */
 #define INFO size_t size, void *value, size_t *needed
 #define CALLS \
@@ -120,7 +139,7 @@ MAKE (cl_context, clCreateContext, (const cl_context_properties *p, cl_uint n, c
     void (*notify) (const char *, const void *, size_t, void *), void *data, cl_int *status), p, n, ids, notify, data)
 MAKE (cl_command_queue, clCreateCommandQueue, (cl_context c, cl_device_id d, cl_command_queue_properties p, cl_int *status), c, d, p)
 MAKE (cl_mem, clCreateBuffer, (cl_context c, cl_mem_flags f, size_t size, void *host, cl_int *status),
-    c, f, size, host)
+    c, f, limit_size (size), host)
 MAKE (cl_mem, clCreateSubBuffer, (cl_mem m, cl_mem_flags f, cl_buffer_create_type t, const void *region, cl_int *status), m, f, t, region)
 MAKE (cl_program, clCreateProgramWithSource, (cl_context c, cl_uint n, const char **texts, const size_t *sizes, cl_int *status), c, n, texts, sizes)
 MAKE (cl_kernel, clCreateKernel, (cl_program p, const char *name, cl_int *status), p, name)
@@ -129,7 +148,7 @@ COMMAND (clEnqueueReadBuffer, layer.bytes_read += size,
 COMMAND (clEnqueueWriteBuffer, layer.bytes_written += size,
     (cl_command_queue queue, cl_mem m, cl_bool block, size_t at, size_t size, const void *from, WAIT_LIST), m, block, at, size, from)
 COMMAND (clEnqueueUnmapMemObject, (void) 0, (cl_command_queue queue, cl_mem m, void *data, WAIT_LIST), m, data)
-COMMAND (clEnqueueNDRangeKernel, (void) 0, (cl_command_queue queue, cl_kernel k, cl_uint n, const size_t *at,
+COMMAND (clEnqueueNDRangeKernel, pass_gate (queue), (cl_command_queue queue, cl_kernel k, cl_uint n, const size_t *at,
     const size_t *global_size, const size_t *local_size, WAIT_LIST), k, n, at, global_size, local_size)
 /* clang-format on */
 

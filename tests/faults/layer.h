@@ -13,8 +13,12 @@ typedef struct
   gint n_objects;
   gsize bytes_read, bytes_written;
 
-  /* The call with this name fails when the countdown reaches 0: at once, or
-   * with
+  /* If set, the next kernel waits for this cl_event as well. */
+  gpointer kernel_gate;
+  /* If set, creating a larger buffer fails as it does past a device's limit. */
+  gsize max_buffer_bytes;
+
+  /* The call with this name fails when the countdown reaches 0: at once, or with
    * @late by not running and completing its event with an error. */
   const gchar *victim;
   gint countdown;

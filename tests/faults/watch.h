@@ -21,6 +21,7 @@ reset_layer (void)
   g_mutex_lock (&layer->lock);
   g_ptr_array_set_size (layer->calls, 0);
   layer->bytes_read = layer->bytes_written = 0;
+  layer->max_buffer_bytes = 0;
   layer->victim = NULL;
   layer->late = layer->fired = layer->break_builds = FALSE;
   g_mutex_unlock (&layer->lock);

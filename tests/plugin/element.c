@@ -5,15 +5,6 @@
 
 #include "rig.h"
 
-static GstBuffer *
-flat_frame (guint width, guint height, guint8 value, gsize n_pixels)
-{
-  GstBuffer *buffer = gray8_frame (width, height, 0);
-
-  gst_buffer_memset (buffer, 0, value, n_pixels);
-  return buffer;
-}
-
 static GstPixelListFlags
 flags_for (Rig *rig, GstBuffer *buffer)
 {
@@ -131,12 +122,16 @@ messages_carry_the_counts (const gchar *backend)
   rig_set (rig, "post-messages=true");
   flags_for (rig, flat_frame (8, 4, 255, 3));
   g_assert_cmpuint (rig->messages->len, ==, 1);
+  g_assert_true (gst_structure_has_field_typed (
+      rig->messages->pdata[0], "clock-time", G_TYPE_UINT64));
+  gst_structure_remove_field (rig->messages->pdata[0], "clock-time");
   text = gst_structure_to_string (rig->messages->pdata[0]);
   g_assert_cmpstr (text, ==,
       "pixellist, frame=(guint64)1, pts=(guint64)100000000, "
       "source=(string)list, "
       "width=(uint)8, height=(uint)4, threshold=(int)127, total=(uint)3, "
-      "stored=(uint)2, overflow=(boolean)true;");
+      "stored=(uint)2, overflow=(boolean)true, time=(guint64)100000000, "
+      "reference-time=(guint64)18446744073709551615, offset=(guint64)18446744073709551615;");
 }
 
 static void
@@ -160,6 +155,23 @@ previous_frame_is_forgotten_at_a_flush_or_new_caps (const gchar *backend)
   rig_set_caps (rig, "video/x-raw,format=NV12,width=8,height=2");
   g_assert_cmpint (flags_for (rig, gray8_frame (8, 3, 0)), ==,
       GST_PIXEL_LIST_FLAG_NO_REFERENCE);
+}
+
+static void
+previous_frame_is_forgotten_when_its_bytes_change_meaning (const gchar *backend)
+{
+  const gchar *const caps[] = { "video/x-raw,format=I420,colorimetry=bt601",
+    "video/x-raw,format=I420,colorimetry=bt709", "video/x-bayer,format=rggb",
+    "video/x-bayer,format=bggr" };
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist backend=%s reference=previous", backend);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (caps); i++) {
+    rig_set_caps (rig, "%s,width=8,height=2", caps[i]);
+    g_assert_cmpint (flags_for (rig, gray8_frame (8, 3, 0)), ==,
+        GST_PIXEL_LIST_FLAG_NO_REFERENCE);
+    g_assert_cmpint (flags_for (rig, gray8_frame (8, 3, 0)), ==, 0);
+  }
 }
 
 static void
@@ -219,7 +231,7 @@ settings_that_cannot_work_are_named (void)
   g_assert_true (rig_warned (rig, "from 0 to 255"));
   g_assert_cmpuint (rig->n_warnings, ==, 1);
 
-  /* While playing, the stream goes on and the rest of the change applies. */
+  /* While playing, the stream goes on. These are two changes, one by one. */
   rig_set (rig, "reference=fixed threshold=100");
   rig_expect (rig, flat_frame (4, 1, 200, 1), "0,0=200");
   g_assert_true (rig_warned (rig, "reference=fixed needs an image"));
@@ -291,6 +303,7 @@ main (int argc, char **argv)
   ADD_BOTH (no_point_vanishes_from_a_large_frame);
   ADD_BOTH (messages_carry_the_counts);
   ADD_BOTH (previous_frame_is_forgotten_at_a_flush_or_new_caps);
+  ADD_BOTH (previous_frame_is_forgotten_when_its_bytes_change_meaning);
   ADD_BOTH (a_flat_area_is_one_peak_and_no_outlier);
   ADD_BOTH (a_controller_drives_the_threshold);
   ADD_BOTH (a_device_that_matches_nothing_lists_them);

@@ -210,6 +210,19 @@ bayer_is_read_as_grey (const gchar *backend)
   rig_expect (rig, BYTES ("\x03\xff......\0\x01......"), "0,0=1023");
 }
 
+/* As v4l2src attaches it. */
+static void
+a_video_meta_without_planes_is_passed_over (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=%s", backend);
+  GstBuffer *frame = gray8_frame (8, 4, 1, 5, 3, 200);
+
+  gst_buffer_add_video_meta_full (frame, 0, GST_VIDEO_FORMAT_ENCODED, 8, 4, 0,
+      (gsize[GST_VIDEO_MAX_PLANES]){ 0 }, (gint[GST_VIDEO_MAX_PLANES]){ 0 });
+  rig_set_caps (rig, "video/x-bayer,format=rggb,width=8,height=4");
+  rig_expect (rig, frame, "5,3=200");
+}
+
 static void
 bit_masks_follow_padding_and_order (const gchar *backend)
 {
@@ -316,6 +329,7 @@ main (int argc, char **argv)
   ADD_BOTH (sixteen_bits_agree_at_the_limits);
   ADD_BOTH (limited_range_is_never_stretched);
   ADD_BOTH (bayer_is_read_as_grey);
+  ADD_BOTH (a_video_meta_without_planes_is_passed_over);
   ADD_BOTH (bit_masks_follow_padding_and_order);
   ADD_BOTH (buffers_that_are_too_small_are_refused);
   ADD_BOTH (frames_past_the_limits_are_refused);

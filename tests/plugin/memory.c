@@ -10,16 +10,6 @@
   "videotestsrc name=source pattern=ball num-buffers=40 ! " \
   "video/x-raw,width=320,height=240"
 
-static gboolean
-have_element (const gchar *name)
-{
-  g_autoptr (GstElementFactory) factory = gst_element_factory_find (name);
-
-  if (!factory)
-    g_test_skip_printf ("No %s element", name);
-  return factory != NULL;
-}
-
 /* Compares each list with that of the CPU, which comes after it. */
 static void
 check_path (const gchar *producer, const gchar *path)

@@ -1,21 +1,31 @@
+controller_dep = dependency('gstreamer-controller-1.0')
+analytics_args = analytics_dep.found() ? ['-DHAVE_ANALYTICS'] : []
 extras = {
-  'element': {'dependencies': dependency('gstreamer-controller-1.0')},
+  'blobs': {},
+  'cost': {'dependencies': dependency('dl'), 'export_dynamic': true},
+  'element': {'dependencies': controller_dep},
+  'encoder': {},
   'formats': {},
   'memory': {'c_args': have_cuda ? ['-DHAVE_CUDA'] : []},
   'meta': {
     'sources': serialize_source,
-    'c_args': analytics_dep.found() ? ['-DHAVE_ANALYTICS'] : [],
+    'c_args': analytics_args,
     'dependencies': [analytics_dep, dependency('gstreamer-allocators-1.0')],
   },
+  'pictures': {'c_args': '-DHAVE_PICTURES=@0@'.format(vips_dep.found().to_int())},
+  'settings': {'c_args': analytics_args, 'dependencies': controller_dep},
   'stress': {},
 }
 foreach name, extra : extras
   program = executable('test-' + name, name + '.c', extra.get('sources', []),
     c_args: extra.get('c_args', []),
     dependencies: [rig_dep, extra.get('dependencies', [])],
+    export_dynamic: extra.get('export_dynamic', false),
   )
-  test(name + '-cpu', program, args: ['-r', '/cpu'], suite: 'cpu', kwargs: in_pipeline)
-  test(name + '-opencl', program, args: ['-r', '/opencl'], suite: 'opencl', kwargs: in_pipeline)
+  foreach backend : ['cpu', 'opencl']
+    test(name + '-' + backend, program, args: ['-r', '/' + backend],
+      suite: [backend, 'plugin'], kwargs: in_pipeline)
+  endforeach
 endforeach
 
 soak = executable('pixellist-soak', 'soak.c', dependencies: rig_dep)

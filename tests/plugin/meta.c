@@ -27,6 +27,7 @@ static const struct
   { SCALE (128, 64), TRUE, 20.5, 20 },
   { SCALE (32, 32) " ! " SCALE (128, 128), TRUE, 20.5, 40.5 },
   { SCALE (128, 64) ",pixel-aspect-ratio=1/1", HAS_MATRIX, 42, 20 },
+  { SCALE (64, 64) ",pixel-aspect-ratio=2/1", HAS_MATRIX, 20.75, 20 },
   { "videocrop left=4 top=8", HAS_MATRIX, 6, 12 },
   { "videoflip video-direction=90r", HAS_MATRIX, 43, 10 },
   { "videoflip video-direction=horiz ! videocrop left=3", HAS_MATRIX, 50, 20 },
@@ -68,16 +69,7 @@ the_meta_is_mapped_or_dropped_and_never_stale (void)
   }
 }
 
-static gboolean
-have_overlay (void)
-{
-  g_autoptr (GstElementFactory) factory =
-      gst_element_factory_find ("pixellistoverlay");
-
-  if (!factory)
-    g_test_skip ("Built without the overlay");
-  return factory != NULL;
-}
+#define have_overlay() have_element ("pixellistoverlay")
 
 static guint32
 pixel_of (GstSample *sample, guint x, guint y)
@@ -142,11 +134,22 @@ a_crop_meta_added_later_moves_the_map (void)
 {
   g_autoptr (GstSample) sample = send_spot ("identity", "identity");
   g_autoptr (GstBuffer) copy = gst_buffer_copy (gst_sample_get_buffer (sample));
+  g_autoptr (GstBuffer) second = NULL;
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (copy);
   gdouble x, y;
 
-  gst_buffer_add_video_crop_meta (copy)->x = 4;
+  crop->x = 4;
   gst_pixel_list_meta_map_point (
       gst_buffer_get_pixel_list_meta (copy), 10, 20, &x, &y);
+  g_assert_true (x == 6 && y == 20);
+
+  second = gst_buffer_copy (copy);
+  gst_buffer_remove_meta (copy, &crop->meta);
+  gst_pixel_list_meta_map_point (
+      gst_buffer_get_pixel_list_meta (copy), 10, 20, &x, &y);
+  g_assert_true (x == 10 && y == 20);
+  gst_pixel_list_meta_map_point (
+      gst_buffer_get_pixel_list_meta (second), 10, 20, &x, &y);
   g_assert_true (x == 6 && y == 20);
 }
 
@@ -256,6 +259,33 @@ stored_bytes_open_and_damaged_ones_do_not (void)
   }
 }
 
+/* A list from compare=below threshold=128, with the points (1, 0) = 0 and (2, 0) = 100. */
+static void
+a_dark_list_stays_dark_as_bytes (void)
+{
+  g_autoptr (Rig) sender =
+      rig_new ("pixellist backend=cpu compare=below threshold=128");
+  g_autoptr (Rig) receiver = rig_new ("pixellistblobs");
+  g_autoptr (GstPixelListResult) sent = NULL;
+  g_autoptr (GstPixelListResult) opened = NULL;
+  g_autoptr (GstPixelListResult) joined = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+  GstBuffer *frame = gray8_frame (4, 1, 0);
+  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
+
+  rig_set_gray8 (sender, 4, 1);
+  rig_set_gray8 (receiver, 4, 1);
+  sent = rig_result (
+      sender, gray8_frame (4, 1, 3, 0, 0, 255, 2, 0, 100, 3, 0, 255));
+  bytes = pxl_serialize (sent, &map);
+  opened = pxl_deserialize (
+      g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), 2, &map);
+  gst_buffer_add_pixel_list_meta (frame, opened);
+  joined = rig_result (receiver, frame);
+  g_assert_cmpuint (
+      gst_pixel_list_result_get_blobs (joined, NULL)->sum, ==, 128 + 28);
+}
+
 static void
 gstreamer_serialises_the_meta (void)
 {
@@ -347,6 +377,7 @@ main (int argc, char **argv)
   ADD_ONCE (blobs_become_regions_of_the_present_frame);
   ADD_ONCE (blobs_become_analytics_detections);
   ADD_ONCE (stored_bytes_open_and_damaged_ones_do_not);
+  ADD_ONCE (a_dark_list_stays_dark_as_bytes);
   ADD_ONCE (gstreamer_serialises_the_meta);
   ADD_ONCE (the_meta_crosses_unixfdsink);
   return rig_run ();

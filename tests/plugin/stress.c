@@ -36,7 +36,7 @@ typedef struct
   const gchar *backend;
   guint seed;
   Rig *rig;
-  gint stop;
+  gint stop, n_changers;
   GAsyncQueue *results;
 } Storm;
 
@@ -72,7 +72,8 @@ static gpointer
 keep_changing (gpointer data)
 {
   Storm *storm = data;
-  g_autoptr (GRand) rand = seeded_rand (storm->seed + 100);
+  g_autoptr (GRand) rand = seeded_rand (storm->seed +
+      100 * (guint) (1 + g_atomic_int_add (&storm->n_changers, 1)));
 
   while (!g_atomic_int_get (&storm->stop)) {
     g_autoptr (GstStructure) stats = NULL;
@@ -144,13 +145,14 @@ run_storm (gpointer data)
       "name=list "
       "backend=%s ! queue max-size-buffers=3 %s",
       storm->backend, storm->seed % 2 ? "! pixellistblobs" : "");
-  GThread *changer, *reader;
+  GThread *changers[2], *reader;
 
   storm->rig = rig;
   storm->results = g_async_queue_new ();
   g_object_set (rig->sink, "max-buffers", 2, NULL);
   change_properties (rig, rand);
-  changer = g_thread_new ("changer", keep_changing, storm);
+  for (guint i = 0; i < G_N_ELEMENTS (changers); i++)
+    changers[i] = g_thread_new ("changer", keep_changing, storm);
   reader = g_thread_new ("reader", keep_reading, storm);
   g_assert_true (rig_play (rig));
 
@@ -173,7 +175,8 @@ run_storm (gpointer data)
   }
 
   g_atomic_int_set (&storm->stop, TRUE);
-  g_thread_join (changer);
+  for (guint i = 0; i < G_N_ELEMENTS (changers); i++)
+    g_thread_join (changers[i]);
   rig_free (rig);
   g_async_queue_push (storm->results, storm);
   for (guint i = 0; i < held->len; i++)

@@ -13,6 +13,11 @@ BUILD = Path(os.environ.get("PIXELLIST_BUILD", ROOT / "build"))
 outcomes = []
 
 
+def pytest_addoption(parser):
+    """Explaining a failed comparison needs this option, which went with pytest's terminal output."""
+    parser.addoption("--verbose", type=int, default=0)
+
+
 def pytest_runtest_logreport(report):
     if report.when == "call" or not report.passed:
         outcomes.append(report)
@@ -33,9 +38,9 @@ def pytest_unconfigure():
             print("\n".join(f"# {line}" for line in str(report.longrepr).splitlines()))
 
 
-def run(*command, check=True, cwd=None, **environment):
+def run(*command, check=True, cwd=None, timeout=300, **environment):
     done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, timeout=300, cwd=cwd,
+        list(map(str, command)), capture_output=True, text=True, timeout=timeout, cwd=cwd,
         env=os.environ | environment, stdin=subprocess.DEVNULL,
     )
     assert (done.returncode == 0) == check or check is None, done.stdout + done.stderr
@@ -51,13 +56,19 @@ def records(line, encoder="", **options):
     return [json.loads(record) for record in text.splitlines()]
 
 
-def failure(line, wrapper=(), **environment):
+def failure(line, wrapper=(), seconds=120, **environment):
     """The first error. gst-launch is not waited for: it can miss one that comes very early."""
-    command = ["timeout", "120", *wrapper, "gst-launch-1.0", "--no-fault", "-q", *shlex.split(line), "!", "fakesink"]
+    command = ["timeout", str(seconds), *wrapper, "gst-launch-1.0", "--no-fault", "-q", *shlex.split(line)]
+    command += ["!", "fakesink"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | environment) as launcher:
         error = next((text for text in launcher.stderr if text.startswith("ERROR: from element")), "")
         launcher.terminate()
     return error
+
+
+def warnings_of(line):
+    done = run("gst-launch-1.0", "--no-fault", *shlex.split(line), "!", "fakesink")
+    return [text for text in (done.stdout + done.stderr).splitlines() if "WARNING" in text or "CRITICAL" in text]
 
 
 def decoded(path):

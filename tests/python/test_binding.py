@@ -3,6 +3,7 @@
 import gc
 import json
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -33,7 +34,7 @@ class Stream:
 
     def process(self, pixels=bytes(15) + b"\xc8"):
         self["source"].emit("push-buffer", Gst.Buffer.new_wrapped(pixels))
-        return self["sink"].emit("try-pull-sample", 200 * Gst.SECOND)
+        return self["sink"].emit("try-pull-sample", 60 * Gst.SECOND)
 
     def close(self):
         self.pipeline.set_state(Gst.State.NULL)
@@ -72,19 +73,45 @@ def test_a_pad_probe_reads_each_list():
     assert seen == [1, 0, None, (1, 2)]
 
 
+@pytest.mark.parametrize(
+    "get",
+    [
+        "GstPixelList.get_metas(sample)[0]",
+        "GstPixelList.buffer_get_pixel_list_meta(sample.get_buffer())",
+        "GstPixelList.buffer_get_nth_pixel_list_meta(sample.get_buffer(), 0)",
+    ],
+)
+def test_a_meta_outlives_its_sample(get):
+    """In a process of its own, where freed memory is overwritten and a crash is only a failure."""
+    program = f"""if True:
+        from test_binding import GstPixelList, Stream, gc
+        stream = Stream("pixellist backend=cpu ! videoscale ! video/x-raw,width=16,height=4")
+        sample = stream.process()
+        meta = {get}
+        parent, result = {get}.meta, {get}.result
+        stream.close()
+        del sample, stream
+        gc.collect()
+        place = meta.map_point(7, 1)
+        print(*place, place.frame_x, meta.result.total, result.total, parent.info.api.name)
+    """
+    done = run(sys.executable, "-c", program, cwd=ROOT / "tests/python", G_SLICE="always-malloc", MALLOC_PERTURB_="85")
+    assert done.stdout.split() == ["14.5", "2.5", "14.5", "1", "1", "GstPixelListMetaAPI"]
+
+
 def test_a_bad_mask_while_playing_is_a_warning_and_the_old_one_stays(tmp_path):
-    Image.new("L", (8, 2)).save(tmp_path / "black.png")
+    Image.frombytes("L", (8, 2), b"\xff" + bytes(15)).save(tmp_path / "corner.png")
     Image.new("L", (3, 3), 255).save(tmp_path / "small.png")
     stream = Stream("pixellist name=list")
     assert GstPixelList.get_result(stream.process()).total == 1
-    for name, cause in (("black", None), ("small", "3x3, but the frames are 8x2"), ("absent", "missing")):
+    for name, cause in (("corner", None), ("small", "3x3, but the frames are 8x2"), ("absent", "missing")):
         stream["list"].props.mask_location = str(tmp_path / f"{name}.png")
         warning = stream.pipeline.get_bus().pop_filtered(Gst.MessageType.WARNING)
         assert cause in warning.parse_warning()[0].message if cause else not warning
         assert GstPixelList.get_result(stream.process()).total == 0
-        assert stream["list"].props.mask_location.endswith("black.png")
+        assert stream["list"].props.mask_location.endswith("corner.png")
     stream.close()
-    Image.new("L", (8, 2), 255).save(tmp_path / "black.png")
+    Image.new("L", (8, 2), 255).save(tmp_path / "corner.png")
     stream.pipeline.set_state(Gst.State.PLAYING)
     assert GstPixelList.get_result(stream.process()).total == 1
     stream["list"].props.mask_location = None
@@ -131,10 +158,12 @@ def describe_output():
     line = "videotestsrc num-buffers=2 ! pixellist reference=previous threshold=0 ! pixellistblobs"
     for record in map(json.loads, launch(f"{line} ! pixellistenc ! fdsink").stdout.splitlines()):
         fields = record | {f"blob.{k}": v for blob in record["blobs"][:1] for k, v in blob.items()}
-        yield from (f"json {name} {type(value).__name__}" for name, value in fields.items())
+        # A time or offset is an integer wherever it is not null.
+        yield from (f"json {name} {type(0 if value is None else value).__name__}" for name, value in fields.items())
     for rows in ("points", "blobs", "frames"):
-        header = launch(f"{line} ! pixellistenc format=csv rows={rows} ! fdsink").stdout.split()[0]
-        yield from (f"csv {rows} {i} {name}" for i, name in enumerate(header.split(",")))
+        for kind, columns in (("csv", ""), ("csv-all", "columns=all")):
+            header = launch(f"{line} ! pixellistenc format=csv rows={rows} {columns} ! fdsink").stdout.split()[0]
+            yield from (f"{kind} {rows} {i} {name}" for i, name in enumerate(header.split(",")))
     stream = Stream("pixellist name=list post-messages=true")
     stream.process()
     message = stream.pipeline.get_bus().pop_filtered(Gst.MessageType.ELEMENT)

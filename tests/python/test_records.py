@@ -2,11 +2,12 @@
 
 import csv
 import io
+import json
 import shutil
 
 import numpy as np
 import pytest
-from conftest import failure, launch, records, run
+from conftest import decoded, failure, launch, need_elements, records, run
 
 FRAME = np.zeros((1080, 1920), np.uint8)
 FRAME[20, 10:12] = 250, 201
@@ -20,7 +21,8 @@ def text_of(line, encoder, **options):
 def test_the_json_line_is_exact(raw, backend):
     assert text_of(f"{raw(FRAME)} ! pixellist {backend} threshold=200", "") == (
         '{"frame":0,"pts":0,"source":"pixellist0","width":1920,"height":1080,"threshold":200,'
-        '"total":2,"stored":2,"overflow":false,"points":[[10,20,250],[11,20,201]]}\n'
+        '"total":2,"stored":2,"overflow":false,"points":[[10,20,250],[11,20,201]],'
+        '"time":0,"clock-time":null,"reference-time":null,"offset":0}\n'
     )
 
 
@@ -43,6 +45,51 @@ def test_a_frame_without_a_time_says_so(tmp_path):
     line = f"filesrc location={tmp_path}/bits blocksize=1 ! video/x-bitmask,width=8,height=1,bit-order=msb ! pixellist"
     assert [(record["pts"], record["points"]) for record in records(line)][1] == (None, [[7, 0, 1]])
     assert text_of(line, "format=csv").splitlines()[2] == "1,,pixellist0,1,false,7,0,1"
+
+
+@pytest.mark.parametrize("encoder, n_header_lines", [("", 0), ("format=csv rows=frames", 1)])
+def test_joined_files_give_whole_records(tmp_path, backend, encoder, n_header_lines):
+    line = f"concat name=both ! pixellist {backend} ! pixellistenc {encoder} ! {{}}"
+    for name, n_frames in (("five", 5), ("two", 2)):
+        (tmp_path / name).write_bytes((b"\x80" + bytes(127)) * n_frames)
+        line += f" filesrc location={tmp_path / name} blocksize=128"
+        line += " ! video/x-bitmask,width=32,height=32,bit-order=msb ! both."
+    launch(line.format(f"filesink location={tmp_path}/out"))
+    for text in ((tmp_path / "out").read_text(), launch(line.format("fdsink")).stdout):
+        rows = text.splitlines()[n_header_lines:]
+        frames = [int(row.split(",")[0]) if encoder else json.loads(row)["frame"] for row in rows]
+        assert frames == list(range(7)) and "\0" not in text
+
+
+def test_time_is_what_a_player_shows(tmp_path):
+    need_elements("x264enc", "avdec_h264", "qtmux", "qtdemux")
+    launch(
+        "videotestsrc num-buffers=8 ! video/x-raw,format=I420,framerate=25/1 ! x264enc bframes=2 ! qtmux "
+        f"! filesink location={tmp_path}/clip.mp4"
+    )
+    lists = records(f"{decoded(tmp_path / 'clip.mp4')} ! pixellist backend=cpu", "points=false")
+    assert [record["time"] for record in lists[:3]] == [0, 40_000_000, 80_000_000]
+    assert lists[0]["pts"] > 0
+
+
+def test_all_columns_follow_the_standard_ones(raw):
+    line = f"{raw(SMALL, SMALL)} ! pixellist backend=cpu ! pixellistblobs"
+    for rows in ("points", "blobs", "frames"):
+        standard = text_of(line, f"format=csv rows={rows}").splitlines()
+        longer = text_of(line, f"format=csv rows={rows} columns=all").splitlines()
+        assert [row[: len(start) + 1] for row, start in zip(longer, standard)] == [row + "," for row in standard]
+        assert list(csv.DictReader(longer))[-1]["time"] == "40000000"
+
+
+@pytest.mark.parametrize("encoder", ["format=csv", "format=jsonl"])
+def test_a_record_larger_than_memory_is_written(encoder):
+    """Its points take 128 MiB, and its text would take another 230 to 800."""
+    line = (
+        "videotestsrc pattern=white num-buffers=1 ! video/x-raw,format=GRAY8,width=4096,height=4096 "
+        f"! pixellist backend=cpu n-threads=1 max-points=-1 ! pixellistenc {encoder} ! fdsink"
+    )
+    end = run("bash", "-o", "pipefail", "-c", f"prlimit --data=350000000 gst-launch-1.0 -q {line} | tail -c 150")
+    assert "4095,4095,2" in end.stdout
 
 
 def test_no_frames_still_give_a_header():

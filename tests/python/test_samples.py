@@ -1,8 +1,12 @@
 """The samples, the benchmark, and every launch line in the manual."""
 
+import csv
 import json
 import re
+import socket
+import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -66,24 +70,96 @@ def test_the_benchmark_checks_and_times_its_cases(tmp_path):
     assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "numpy", "read"} <= timed
 
 
-@pytest.fixture(scope="module")
-def files(tmp_path_factory):
+@pytest.fixture
+def files(tmp_path):
     """What the manual's launch lines read."""
-    folder = tmp_path_factory.mktemp("manual")
     stars = np.full((48, 64), 1000, np.int32)
-    Image.fromarray(stars).save(folder / "dark.png")
-    stars[10, 20:22] = 9000
-    for name in ("stars", "thermal", "a", "b"):
-        Image.fromarray(stars).save(folder / f"{name}.png")
-    Image.new("L", (64, 48), 255).save(folder / "mask.png")
-    np.packbits(np.eye(1024, dtype=bool), axis=1).tofile(folder / "mask.bits")
-    return folder
+    for name in ("dark", "b"):
+        Image.fromarray(stars).save(tmp_path / f"{name}.png")
+    stars[30, 20:22] = 9000
+    for name in ("stars", "thermal", "a"):
+        Image.fromarray(stars).save(tmp_path / f"{name}.png")
+    Image.new("L", (64, 48), 255).save(tmp_path / "mask.png")
+    np.packbits(np.eye(1024, dtype=bool), axis=1).tofile(tmp_path / "mask.bits")
+    return tmp_path
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def csv_columns(text, *names):
+    return [tuple(float(row[name]) for name in names) for row in csv.DictReader(text.splitlines())]
+
+
+def check_ball(text, files):
+    lists = json_lines(text)
+    assert [len(record["blobs"]) for record in lists] == [1, 1, 1]
+    assert (lists[0]["blobs"][0]["x"], lists[0]["blobs"][0]["y"]) == pytest.approx((160, 120), abs=1)
+
+
+def check_star_table(text, files):
+    assert csv_columns((files / "stars.csv").read_text(), "x", "y", "sum") == [(20.5, 30, 16000)]
+
+
+def check_star_picture(text, files):
+    green = (np.array(Image.open(files / "found.png")) == (0, 255, 64)).all(axis=2)
+    assert np.argwhere(green).tolist() == [[30, 20], [30, 21]]
+
+
+def check_motion(text, files):
+    first, *later = json_lines(text)
+    assert first["no-reference"] and len(later) == 4
+    for record in later:
+        values = [value for _, _, value in record["points"]]
+        assert min(values) < -20 and max(values) > 20 and min(map(abs, values)) > 20
+
+
+def check_hot_spot(text, files):
+    assert [record["points"] for record in json_lines(text)] == [[[20, 30, 9000]]]
+
+
+def check_comparison(text, files):
+    assert [record["total"] for record in json_lines(text)] == [48 * 64 - 2]
+
+
+def check_bit_mask(text, files):
+    assert csv_columns(text, "x", "y") == [(i, i) for i in range(1024)]
+
+
+def check_network(text, files):
+    rows = csv_columns(text, "frame", "blobs-total", "area")
+    assert rows and all(n_blobs == 1 and area > 1000 for _, n_blobs, area in rows)
+    assert [frame for frame, _, _ in rows] == list(range(60 - len(rows), 60))
+
+
+# From a word that only one line has to the check of what that line gives.
+CHECKS = {
+    "num-buffers=3": check_ball, "stars.csv": check_star_table, "found.png": check_star_picture,
+    "reference=previous": check_motion, "thermal.png": check_hot_spot, "b.png": check_comparison,
+    "mask.bits": check_bit_mask, "tcpserversink": check_network,
+}
+
+
+def read_as_client(line):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    with subprocess.Popen(["bash", "-c", line.replace("port=5000", f"port={address[1]}")], stdout=subprocess.PIPE):
+        for _ in range(3000):
+            with socket.socket() as client:
+                if client.connect_ex(address) == 0:
+                    return client.makefile().read()
+            time.sleep(0.02)
+    pytest.fail("The server never listened")
 
 
 @pytest.mark.parametrize("line", LINES, ids=range(len(LINES)))
-def test_a_launch_line_of_the_manual_gives_output(files, line):
-    before = set(files.iterdir())
-    done = run("bash", "-c", line.replace("gst-launch-1.0", "gst-launch-1.0 --no-fault"), cwd=files)
-    written = [path for path in set(files.iterdir()) - before if path.stat().st_size > 0]
+def test_a_launch_line_of_the_manual_gives_the_right_output(files, line):
+    [check] = [check for word, check in CHECKS.items() if word in line]
+    line = line.replace("gst-launch-1.0", "gst-launch-1.0 --no-fault")
+    if check is check_network:
+        check(read_as_client(line), files)
+        return
+    done = run("bash", "-c", line, cwd=files)
     assert "WARNING" not in done.stdout + done.stderr
-    assert written or "total" in done.stdout or "tcpserversink" in line
+    check(done.stdout, files)

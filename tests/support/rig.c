@@ -294,6 +294,18 @@ rig_assert_stat (Rig *rig, const gchar *name, const gchar *value)
   g_assert_cmpstr (text, ==, value);
 }
 
+void
+rig_assert_property (Rig *rig, const gchar *name, const gchar *value)
+{
+  g_auto (GValue) held = G_VALUE_INIT;
+  g_autofree gchar *text = NULL;
+
+  g_object_get_property (G_OBJECT (rig->list), name, &held);
+  text = G_VALUE_HOLDS_STRING (&held) ? g_value_dup_string (&held)
+                                      : gst_value_serialize (&held);
+  g_assert_cmpstr (text, ==, value);
+}
+
 GstAllocator *
 rig_query_allocator (Rig *rig)
 {
@@ -322,6 +334,36 @@ gray8_frame (guint width, guint height, guint n_lit, ...)
   }
   va_end (triples);
   return gst_buffer_new_wrapped (pixels, (gsize) width * height);
+}
+
+GstBuffer *
+flat_frame (guint width, guint height, guint8 value, gsize n_pixels)
+{
+  GstBuffer *buffer = gray8_frame (width, height, 0);
+
+  gst_buffer_memset (buffer, 0, value, n_pixels);
+  return buffer;
+}
+
+GstSample *
+gray8_sample (GstBuffer *buffer, guint width, guint height)
+{
+  g_autoptr (GstBuffer) pixels = buffer;
+  g_autoptr (GstCaps) caps =
+      gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, "GRAY8",
+          "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+
+  return gst_sample_new (pixels, caps, NULL, NULL);
+}
+
+gboolean
+have_element (const gchar *name)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find (name);
+
+  if (!factory)
+    g_test_skip_printf ("No %s element", name);
+  return factory != NULL;
 }
 
 /* Lines are packed from ARGB or AYUV, at 8 bits or at the top of 16. */

@@ -73,12 +73,24 @@ void rig_assert_stat (Rig *rig, const gchar *name, const gchar *value);
 /* Asks for an allocator as a producer would. May be NULL. */
 GstAllocator *rig_query_allocator (Rig *rig);
 
+/* Aborts unless a property of the element "list" reads as @value. */
+void rig_assert_property (Rig *rig, const gchar *name, const gchar *value);
+
 /* Black, with triples of x, y and value lit. @width is a multiple of 4. */
 GstBuffer *gray8_frame (guint width, guint height, guint n_lit, ...);
+
+/* The first @n_pixels have @value, and the rest are black. */
+GstBuffer *flat_frame (guint width, guint height, guint8 value, gsize n_pixels);
 
 /* Packed by GStreamer's own code. With @rand it has random strides and offsets
  * in a video meta, white padding, and maybe a memory for each plane. */
 GstBuffer *video_frame (const Image *image, GstVideoFormat format, GRand *rand);
+
+/* A GRAY8 sample of @buffer, which it takes, for a mask or reference. */
+GstSample *gray8_sample (GstBuffer *buffer, guint width, guint height);
+
+/* Skips the test, and is FALSE, unless the element is installed. */
+gboolean have_element (const gchar *name);
 
 /* The points, row by row, as "x,y=value x,y=value". */
 void assert_points (GstPixelListResult *result, const gchar *expected);

@@ -1,0 +1,29 @@
+/* The reference for blobs: the manual's rules, by flood fill and in long double,
+ * sharing no code with the product. */
+#pragma once
+
+#include "naive.h"
+
+typedef struct
+{
+  /* The property's nickname. */
+  const gchar *weight;
+  gint connectivity;
+  guint min_area, max_area;
+} BlobChoices;
+
+typedef struct
+{
+  /* The centre, and the second moments about it of unit squares. */
+  gdouble x, y, xx, xy, yy;
+  guint64 sum;
+  guint area, left, top, right, bottom;
+  gint peak;
+  /* The blob's first point, counted row by row. */
+  guint first;
+} NaiveBlob;
+
+/* All the blobs of @points, which are row by row and were selected by @choices
+ * at @threshold, in the order of the product's list. */
+GArray *naive_blobs (const GArray *points, guint width, guint height,
+    const Choices *choices, gint threshold, const BlobChoices *blob_choices);
