@@ -27,10 +27,10 @@ if not get_option('cpu-engine-only')
   opencl_dep = dependency('OpenCL')
 endif
 
+root_include = include_directories('.')
 subdir('kernels')
 subdir('gst/engine')
 if not get_option('cpu-engine-only')
-  root_include = include_directories('.')
   subdir('gst/pixellist')
   subdir('gst/pixellist-vips')
   subdir('gst/plugin')

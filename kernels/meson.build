@@ -1,11 +1,18 @@
-kernels_include = include_directories('.')
+kernels_include = include_directories('common')
 
-# One program, in this order.
+# Each has a folder in gst/engine/stages, and an OpenCL program of its own here.
+stage_names = ['auto-threshold', 'select', 'peaks', 'strongest', 'compact']
+
+programs = []
+foreach name : stage_names
+  programs += name + '.cl'
+endforeach
 kernel_sources = custom_target('kernel-source',
-  input: files(
-    'types.h', 'predicate.h', 'peak.h', 'wide.h', 'levels.h', 'arguments.h',
-    'frame.cl', 'group.cl', 'list.cl', 'append.cl', 'ordered.cl',
-    'histogram.cl', 'strongest.cl',
+  input: programs,
+  depend_files: files(
+    'common/arguments.h', 'common/batch.cl', 'common/frame.cl', 'common/group.cl',
+    'common/histogram.cl', 'common/levels.h', 'common/list.cl', 'common/peak.h',
+    'common/predicate.h', 'common/types.h', 'common/uint256.h',
   ),
   output: 'kernel-source.c',
   command: [find_program('../tools/embed_kernels.py'), '@OUTPUT@', '@INPUT@'],

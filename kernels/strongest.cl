@@ -1,11 +1,23 @@
-/* Thins the words out to the strongest points, after count_levels:
- * choose_cut, count_ties, keep_strongest. The host decides nothing between. */
+/* Thins the bitmap out to its @cap strongest points. The kernels run in the order
+ * that they stand here, and the host decides nothing between them. */
+#include "common/histogram.cl"
 
-/* Leaves the total and the cut-off in @state. One group. */
-KERNEL (SOLO)
-choose_cut (FRAME_ARGUMENTS, global uint *histogram)
+/* One group for each chunk, as for all kernels here but the next. */
+KERNEL (GROUP_SIZE)
+count_strengths (
+    FRAME_ARGUMENTS, global const uint *restrict bitmap, global uint *histogram)
 {
-  local uint parts[SOLO];
+  local uint window[WINDOW];
+  PxlView view = FRAME_VIEW;
+
+  count_levels (&params, &view, true, bitmap, window, histogram);
+}
+
+/* Leaves the total and the cut-off in @state. It runs as a single group. */
+KERNEL (SINGLE_GROUP_SIZE)
+choose_cut_off (FRAME_ARGUMENTS, global uint *histogram)
+{
+  local uint parts[SINGLE_GROUP_SIZE];
   PxlView view = FRAME_VIEW;
   uint item = (uint) get_local_id (0), above = 0;
   uint2 own = own_levels (&view.rule);
@@ -13,30 +25,31 @@ choose_cut (FRAME_ARGUMENTS, global uint *histogram)
   parts[item] = (uint) pxl_moments (histogram, own.x, own.y).count;
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  for (uint i = item + 1; i < SOLO; i++)
+  for (uint i = item + 1; i < SINGLE_GROUP_SIZE; i++)
     above += parts[i];
-  if (above < numbers.cap && above + parts[item] >= numbers.cap)
-    state->cut = pxl_cut (histogram, own.y, above, numbers.cap);
+  if (above < params.cap && above + parts[item] >= params.cap)
+    state->cut_off = pxl_find_cut_off (histogram, own.y, above, params.cap);
   if (item == 0) {
-    PxlCut keep_all = { 0, UINT_MAX };
+    PxlCutOff keep_all = { 0, UINT_MAX };
 
-    state->total_before_cut = above + parts[0];
-    if (above + parts[0] < numbers.cap)
-      state->cut = keep_all;
+    state->total_before_cut_off = above + parts[0];
+    if (above + parts[0] < params.cap)
+      state->cut_off = keep_all;
   }
   clear_histogram (&view.rule, histogram);
 }
 
-/* Of word @index, x: the points stronger than @strength; y: those at it. */
+/* Splits the word @index into the points that are stronger than @strength, in .x,
+ * and those that are exactly as strong, in .y. */
 PXL_INLINE uint2
-split_word (const PxlNumbers *numbers, const PxlView *view, uint bits,
+split_word (const PxlKernelParams *params, const PxlView *view, uint bits,
     uint index, uint strength)
 {
-  uint2 at = word_origin (numbers, index), split = (uint2) (0, 0);
+  uint2 at = word_origin (params, index), split = (uint2) (0, 0);
 
   for (; bits; bits &= bits - 1) {
     uint bit = pxl_lowest_bit (bits);
-    uint own = strength_at (numbers, view, at.x + bit, at.y);
+    uint own = strength_at (params, view, at.x + bit, at.y);
 
     split.x |= (uint) (own > strength) << bit;
     split.y |= (uint) (own == strength) << bit;
@@ -44,43 +57,45 @@ split_word (const PxlNumbers *numbers, const PxlView *view, uint bits,
   return split;
 }
 
-KERNEL (GROUP)
-count_ties (FRAME_ARGUMENTS, global const uint *words)
+/* Only the first points at the cut-off stay, so each chunk has to know how many
+ * lie in the chunks before it. */
+KERNEL (GROUP_SIZE)
+count_ties (FRAME_ARGUMENTS, global const uint *bitmap)
 {
   local uint sum;
   PxlView view = FRAME_VIEW;
   uint count = 0;
 
-  for (uint i = run_start (&numbers) + (uint) get_local_id (0);
-       i < run_end (&numbers); i += GROUP)
+  for (uint i = chunk_start (&params) + (uint) get_local_id (0);
+       i < chunk_end (&params); i += GROUP_SIZE)
     count += popcount (
-        split_word (&numbers, &view, words[i], i, state->cut.strength).y);
-  leave_run_count (&sum, count, state->ties);
+        split_word (&params, &view, bitmap[i], i, state->cut_off.strength).y);
+  store_chunk_count (&sum, count, state->ties);
 }
 
-KERNEL (GROUP)
-keep_strongest (FRAME_ARGUMENTS, global uint *words)
+KERNEL (GROUP_SIZE)
+keep_strongest (FRAME_ARGUMENTS, global uint *bitmap)
 {
   local Scan scan;
   local uint earlier, sum;
   PxlView view = FRAME_VIEW;
-  PxlCut cut = state->cut;
-  uint base = sum_earlier_runs (&earlier, state->ties), kept = 0;
+  PxlCutOff cut = state->cut_off;
+  uint base = sum_earlier_chunks (&earlier, state->ties), kept = 0;
 
-  for (uint tile = run_start (&numbers); tile < run_end (&numbers);
-       tile += GROUP) {
+  for (uint tile = chunk_start (&params); tile < chunk_end (&params);
+       tile += GROUP_SIZE) {
     uint index = tile + (uint) get_local_id (0), count;
-    uint bits = index < numbers.n_words ? words[index] : 0;
-    uint2 split = split_word (&numbers, &view, bits, index, cut.strength);
+    uint bits = index < params.n_words ? bitmap[index] : 0;
+    uint2 split = split_word (&params, &view, bits, index, cut.strength);
     uint rank = base + group_scan (&scan, popcount (split.y), &count);
 
     for (; split.y && rank < cut.quota; split.y &= split.y - 1, rank++)
       split.x |= 1u << pxl_lowest_bit (split.y);
     if (bits)
-      words[index] = split.x;
+      bitmap[index] = split.x;
     kept += popcount (split.x);
     base += count;
     barrier (CLK_LOCAL_MEM_FENCE);
   }
-  leave_run_count (&sum, kept, state->counts);
+  store_chunk_count (&sum, kept, state->counts);
 }

@@ -1,19 +1,33 @@
 #!/usr/bin/env python3
-"""Join OpenCL sources into one C string: embed_kernels.py OUTPUT INPUT..."""
+"""Turn OpenCL programs into C strings: embed_kernels.py OUTPUT PROGRAM.cl...
+
+Each program becomes pxl_NAME_source, with the files that it includes pasted in,
+because an OpenCL driver cannot find them at run time.
+"""
 
 import re
 import sys
 from pathlib import Path
 
 
-def main(output: str, *inputs: str) -> None:
-    program = ""
-    for path in map(Path, inputs):
-        # The headers come first in the list, so includes become blank lines.
-        text = re.sub(r'(?m)^#include ".*$', "", path.read_text("ascii"))
-        program += f'#line 1 "{path.name}"\n{text}'
-    codes = ",".join(map(str, program.encode("ascii")))
-    Path(output).write_text(f"const char pxl_kernel_source[] = {{{codes},0}};\n")
+def expand(path: Path, pasted: set[Path]) -> str:
+    """The text of a file, or nothing if this program has it already."""
+    if path in pasted:
+        return ""
+    pasted.add(path)
+    text = f'#line 1 "{path.name}"\n'
+    for number, line in enumerate(path.read_text("ascii").splitlines(), 1):
+        if included := re.fullmatch(r'#include "(.*)"', line):
+            line = expand(path.parent / included[1], pasted) + f'#line {number + 1} "{path.name}"'
+        text += line + "\n"
+    return text
+
+
+def main(output: str, *programs: str) -> None:
+    with open(output, "w") as file:
+        for path in map(Path, programs):
+            codes = ",".join(map(str, expand(path, set()).encode("ascii")))
+            print(f"const char pxl_{path.stem.replace('-', '_')}_source[] = {{{codes},0}};", file=file)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 # Private, and given GLib and OpenCL only: no GStreamer header can be included.
-engine_include = [include_directories('.'), kernels_include]
+engine_include = [include_directories('.'), kernels_include, root_include]
 engine_options = ['optimization=3']
 
 instruction_sets = {'baseline': []}
@@ -23,21 +23,33 @@ foreach name, flags : instruction_sets
 endforeach
 
 engine_sources = files(
-  'blobs.c', 'frame.c', 'parallel.c', 'plan.c', 'selector.c',
-  'cpu/cpu.c', 'cpu/points.c',
+  'blobs/blobs.c',
+  'core/engine.c', 'core/frame.c', 'core/log.c', 'core/match.c', 'core/plan.c',
+  'core/stages.c',
+  'cpu/cpu.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
 )
+foreach name : stage_names
+  engine_sources += files('stages' / name / 'cpu.c')
+endforeach
 engine_deps = [glib_dep, math_dep]
+engine_args = []
 if not get_option('cpu-engine-only')
   engine_sources += [kernel_sources, files(
-    'opencl/block.c', 'opencl/device.c', 'opencl/discover.c', 'opencl/fence.c',
-    'opencl/lists.c', 'opencl/opencl.c', 'opencl/passes.c', 'opencl/status.c',
+    'opencl/buffer.c', 'opencl/device.c', 'opencl/device-job.c', 'opencl/discover.c',
+    'opencl/fence.c', 'opencl/list-pool.c', 'opencl/opencl.c', 'opencl/program.c',
+    'opencl/run.c', 'opencl/shared-memory.c', 'opencl/status.c', 'opencl/transfer.c',
     'opencl/upload.c',
   )]
+  foreach name : stage_names
+    engine_sources += files('stages' / name / 'opencl.c')
+  endforeach
   engine_deps += [opencl_dep, dependency('dl')]
+  engine_args += '-DHAVE_OPENCL'
 endif
 
 engine_dep = declare_dependency(
   link_with: static_library('engine', engine_sources,
+    c_args: engine_args,
     include_directories: engine_include,
     dependencies: engine_deps,
     link_with: row_loops,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <vips/vips.h>
 
-#include "error.h"
+#include "core/error.h"
 #include "file-kinds.h"
 
 G_MODULE_EXPORT gboolean pxl_vips_read_image (
@@ -193,7 +193,7 @@ pxl_vips_read_image (
   static GOnce started = G_ONCE_INIT;
   /* libvips has one error message for the whole process. */
   static GMutex lock;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   *image = (PxlImageFile){ 0 };
   if (!g_once (&started, start_vips, NULL))

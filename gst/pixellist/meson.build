@@ -1,5 +1,6 @@
 # The public library: GStreamer only, no OpenCL and no engine.
-library_headers = files('pixellist.h', 'pixellist-meta.h', 'pixellist-result.h')
+library_headers = files('pixellist.h', 'pixellist-meta.h', 'pixellist-result.h',
+  'pixellist-types.h')
 library_sources = files('meta.c', 'result.c')
 serialize_source = files('serialize.c')
 

@@ -2,64 +2,11 @@
 #define GST_PIXEL_LIST_RESULT_H
 
 #include <gst/gst.h>
+#include <gst/pixellist/pixellist-types.h>
 
 G_BEGIN_DECLS
 
 #define GST_PIXEL_LIST_API extern __attribute__ ((visibility ("default")))
-
-/**
- * GstPixelListPoint:
- * @x: the column; (0, 0) is the centre of the top-left pixel
- * @y: the row
- * @value: the value that was tested, in the format's own code values
- */
-typedef struct
-{
-  guint16 x, y;
-  gint32 value;
-} GstPixelListPoint;
-
-/**
- * GstPixelListBlobFlags:
- * @GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE: has a pixel on the frame's edge
- * @GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED: may lack pixels, because the list
- *   of points overflowed
- */
-typedef enum
-{
-  GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE = 1 << 0,
-  GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED = 1 << 1,
-} GstPixelListBlobFlags;
-
-/**
- * GstPixelListBlob:
- * @x: the centroid, weighted as the weight property of pixellistblobs says
- * @y: the same for rows
- * @angle: of the long axis, in radians from +x towards +y, within -pi/2..pi/2
- * @elongation: the long axis over the short one; 1 for a round spot
- * @sum: of |value|; in a dark list, of threshold - value
- * @area: in pixels
- * @peak: the value of largest magnitude; in a dark list, the smallest value
- * @box_x: the bounding box's first column
- * @box_y: its first row
- * @box_width: its width
- * @box_height: its height
- * @flags: #GstPixelListBlobFlags
- *
- * A list is dark if it came from compare=below with a threshold above 0.
- */
-typedef struct
-{
-  gdouble x, y, angle, elongation;
-  guint64 sum;
-  guint32 area;
-  gint32 peak;
-  guint16 box_x, box_y, box_width, box_height;
-  guint32 flags;
-
-  /*< private >*/
-  guint32 _reserved[5];
-} GstPixelListBlob;
 
 /**
  * GstPixelListFlags:
@@ -89,7 +36,8 @@ typedef enum
  * valid after its buffer, element and pipeline are gone.
  *
  * A GPU may still be working on it when you get it. The first call that needs
- * the threshold, a count, the flags or the points waits for that, once.
+ * the threshold, a count or the flags waits for that, once. The points come to
+ * the host only when they are asked for.
  */
 typedef struct _GstPixelListResult GstPixelListResult;
 

@@ -4,6 +4,7 @@
 
 #include <gst/pixellist/pixellist-opencl.h>
 
+/* @points is set only once they have been asked for. */
 typedef struct
 {
   guint total, stored;
@@ -23,8 +24,10 @@ typedef enum
 /* Where a result's points come from. Any thread. */
 typedef struct
 {
-  /* Waits until the listing is complete. It does not change after that. */
-  const PxlListing *(*read) (gpointer list, GError **error);
+  /* Waits until the counts are on the host, and with @with_points the points too.
+   * What has been read does not change afterwards. */
+  const PxlListing *(*read) (
+      gpointer list, gboolean with_points, GError **error);
   /* Both NULL for a list that is not on a device. */
   void (*get_opencl) (gpointer list, GstPixelListOpenCL *opencl);
   gboolean (*add_reader) (gpointer list, gpointer event, GError **error);
@@ -36,7 +39,7 @@ struct _GstPixelListResult
   GstMiniObject parent;
   gchar *source;
   guint width, height;
-  /* Those that are known without waiting. */
+  /* Only the flags that are known without waiting for the device. */
   GstPixelListFlags flags;
   /* With the threshold, these tell how far each point passed its test. */
   PxlListCompare compare;
@@ -83,7 +86,15 @@ pxl_result_new (gchar *source, guint width, guint height,
   return result;
 }
 
-/* The same points with these @blobs, which it takes over. */
+/* Waits for the counts, and for the points only if @with_points. */
+static inline gboolean
+pxl_result_wait_for (
+    GstPixelListResult *result, gboolean with_points, GError **error)
+{
+  return result->methods->read (result->list, with_points, error) != NULL;
+}
+
+/* A result with the points of @base and these @blobs, which it takes over. */
 static inline GstPixelListResult *
 pxl_result_new_with_blobs (GstPixelListResult *base, GstPixelListBlob *blobs,
     guint total, guint stored, gboolean overflow)

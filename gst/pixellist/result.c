@@ -29,9 +29,11 @@ gst_pixel_list_result_unref (GstPixelListResult *result)
  * @result: a result
  * @error: where to put the cause of a failure
  *
- * Waits until the list is on the host. The getters do that too, but can report
- * a failure only as %GST_PIXEL_LIST_FLAG_FAILED. A failure also goes to the bus
- * of the element that made the list, while that exists.
+ * Waits until the whole list is on the host. The getters wait only for what they
+ * return, so asking for a count does not bring the points. They can report a
+ * failure only as %GST_PIXEL_LIST_FLAG_FAILED; then call this for its cause. A
+ * failure also goes to the bus of the element that made the list, if that still
+ * exists.
  *
  * Returns: %FALSE if the device failed
  */
@@ -39,18 +41,18 @@ gboolean
 gst_pixel_list_result_wait (GstPixelListResult *result, GError **error)
 {
   g_return_val_if_fail (result != NULL, FALSE);
-  return result->methods->read (result->list, error) != NULL;
+  return pxl_result_wait_for (result, TRUE, error);
 }
 
 static const PxlListing nothing;
 
 static const PxlListing *
-read_listing (GstPixelListResult *result)
+read_listing (GstPixelListResult *result, gboolean with_points)
 {
   const PxlListing *listing;
 
   g_return_val_if_fail (result != NULL, &nothing);
-  listing = result->methods->read (result->list, NULL);
+  listing = result->methods->read (result->list, with_points, NULL);
   return listing ? listing : &nothing;
 }
 
@@ -102,7 +104,7 @@ gst_pixel_list_result_get_height (GstPixelListResult *result)
 gint
 gst_pixel_list_result_get_threshold (GstPixelListResult *result)
 {
-  return read_listing (result)->threshold;
+  return read_listing (result, FALSE)->threshold;
 }
 
 /**
@@ -114,7 +116,7 @@ gst_pixel_list_result_get_threshold (GstPixelListResult *result)
 guint
 gst_pixel_list_result_get_total (GstPixelListResult *result)
 {
-  return read_listing (result)->total;
+  return read_listing (result, FALSE)->total;
 }
 
 /**
@@ -126,7 +128,7 @@ gst_pixel_list_result_get_total (GstPixelListResult *result)
 guint
 gst_pixel_list_result_get_stored (GstPixelListResult *result)
 {
-  return read_listing (result)->stored;
+  return read_listing (result, FALSE)->stored;
 }
 
 /**
@@ -138,7 +140,7 @@ gst_pixel_list_result_get_stored (GstPixelListResult *result)
 GstPixelListFlags
 gst_pixel_list_result_get_flags (GstPixelListResult *result)
 {
-  const PxlListing *listing = read_listing (result);
+  const PxlListing *listing = read_listing (result, FALSE);
 
   if (listing == &nothing)
     return GST_PIXEL_LIST_FLAG_FAILED;
@@ -158,7 +160,7 @@ gst_pixel_list_result_get_flags (GstPixelListResult *result)
 const GstPixelListPoint *
 gst_pixel_list_result_get_points (GstPixelListResult *result, guint *n_points)
 {
-  const PxlListing *listing = read_listing (result);
+  const PxlListing *listing = read_listing (result, TRUE);
 
   if (n_points)
     *n_points = listing->stored;
@@ -182,7 +184,7 @@ share (GstPixelListResult *result, gconstpointer data, gsize size)
 GBytes *
 gst_pixel_list_result_get_point_bytes (GstPixelListResult *result)
 {
-  const PxlListing *listing = read_listing (result);
+  const PxlListing *listing = read_listing (result, TRUE);
 
   return share (
       result, listing->points, listing->stored * sizeof *listing->points);

@@ -30,7 +30,8 @@ G_STATIC_ASSERT (offsetof (Head, threshold_high) == 88 && sizeof (Head) == 120);
 G_STATIC_ASSERT (sizeof (GstPixelListPoint) == 8);
 G_STATIC_ASSERT (sizeof (GstPixelListBlob) == 80);
 
-/* Against damage, not against forgery: the fields are checked as well. */
+/* The digest guards against damage and not against forgery, so the fields are
+ * checked as well. */
 static void
 make_digest (const guint8 *data, gsize size, guint8 digest[DIGEST_BYTES])
 {
@@ -71,7 +72,7 @@ put_bytes (guint8 *to, gconstpointer from, gsize size)
 GBytes *
 pxl_serialize (GstPixelListResult *result, const PxlMap *map)
 {
-  const PxlListing *listing = result->methods->read (result->list, NULL);
+  const PxlListing *listing = result->methods->read (result->list, TRUE, NULL);
   guint version = pxl_serial_version (result);
   guint8 *data, *end;
   Head head;
@@ -94,7 +95,7 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
 }
 
 static const PxlListing *
-read_listing (gpointer listing, GError **error)
+read_listing (gpointer listing, gboolean with_points, GError **error)
 {
   return listing;
 }
@@ -125,7 +126,7 @@ head_is_possible (const Head *head, guint version, gsize size)
       (head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS ? head->stored : 0);
 }
 
-/* Readers index frames with these, so nothing may lie outside. */
+/* Readers index frames with points and boxes, so none may lie outside the frame. */
 static gboolean
 contents_are_possible (GstPixelListResult *result)
 {

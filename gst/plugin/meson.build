@@ -1,15 +1,16 @@
 # The fuzzer builds these too.
 frame_sources = files('frames/formats.c', 'frames/input.c')
 plugin_sources = frame_sources + files(
-  'ledger.c', 'plugin.c', 'report.c', 'runner.c',
+  'plugin.c', 'report.c', 'session.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
   'elements/pixellist-settings.c', 'elements/pixellistblobs.c',
   'elements/pixellistenc.c',
-  'memory/pinned.c', 'memory/recycled.c',
-  'output/detections.c', 'output/records.c', 'output/text-stream.c',
-  'output/times.c',
-  'pictures/convert.c', 'pictures/decode.c', 'pictures/mask.c',
-  'pictures/picture.c', 'pictures/reference.c',
+  'memory/importers.c', 'memory/pinned.c', 'memory/pinned-allocator.c',
+  'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
+  'output/detections.c', 'output/records.c', 'output/text-stream.c', 'output/times.c',
+  'pictures/convert.c', 'pictures/decode.c', 'pictures/mask.c', 'pictures/picture.c',
+  'pictures/reference.c',
+  'results/job-result.c', 'results/stats.c', 'results/tracker.c',
   'settings/advice.c', 'settings/live.c',
 )
 plugin_deps = [engine_dep, pixellist_dep, gmodule_dep, gst_base_dep, gst_video_dep]
@@ -40,7 +41,7 @@ have_cuda = cuda_dep.found() and cc.check_header('gst/cuda/gstcuda.h',
   args: cuda_args + '-DGST_USE_UNSTABLE_API', dependencies: cuda_dep,
   required: get_option('cuda'))
 if have_cuda
-  plugin_sources += files('memory/cuda-input.c')
+  plugin_sources += files('memory/cuda.c')
   plugin_deps += cuda_dep
   plugin_args += cuda_args + '-DHAVE_CUDA'
 endif

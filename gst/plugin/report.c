@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "error.h"
+#include "core/error.h"
 
 GST_DEBUG_CATEGORY (pxl_debug);
 

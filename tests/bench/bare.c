@@ -3,7 +3,7 @@
 
 #include "bench.h"
 #include "opencl/discover.h"
-#include "opencl/passes.h"
+#include "opencl/run.h"
 
 #define MUST(call)                    \
   G_STMT_START                        \
@@ -41,7 +41,8 @@ typedef struct
   cl_bool blocking;
   PxlFrame frame;
   PxlPlan plan;
-  PxlPasses *passes;
+  PxlLauncher launcher;
+  PxlStages *stages;
   cl_kernel plain_kernel;
   gboolean only_reads;
 } Rig;
@@ -125,7 +126,7 @@ void
 bench_upload (const Case *job)
 {
   g_autoptr (GPtrArray) blocks =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) pxl_block_free);
+      g_ptr_array_new_with_free_func ((GDestroyNotify) pxl_shared_memory_free);
   Rig rig;
   PxlDevice *device = open_rig (&rig, job);
 
@@ -134,14 +135,15 @@ bench_upload (const Case *job)
   rig.blocking = g_str_equal (case_string (job, "memory"), "pageable");
   rig.host = rig.blocking ? copy_frames (job) : g_ptr_array_new ();
   for (guint i = 0; !rig.blocking && i < job->n_buffers; i++) {
-    PxlBlock *block = pxl_block_new (device, job->frame_bytes, NULL);
+    PxlSharedMemory *block =
+        pxl_shared_memory_new (device, job->frame_bytes, NULL);
 
     g_assert (block->mem);
     g_ptr_array_add (blocks, block);
     g_ptr_array_add (
         rig.host, memcpy (block->data, case_frame (job, i), job->frame_bytes));
   }
-  MUST (pxl_buffer_fit (&rig.target, device, job->frame_bytes, &error));
+  MUST (pxl_buffer_ensure_size (&rig.target, device, job->frame_bytes, &error));
   time_batches (job, upload_batch, &rig);
   pxl_buffer_clear (&rig.target);
   g_ptr_array_unref (rig.host);
@@ -153,14 +155,17 @@ enqueue_frame (Rig *rig, cl_mem frame)
   const PxlShape *shape = &rig->frame.shape;
   PxlInputs inputs = { .frame = {
                            frame, { 0 }, { pxl_shape_row_bytes (shape) } } };
-  PxlOutput output = { rig->target.mem, POINTS_OFFSET_BYTES, rig->plan.cap };
+  PxlOpenclRun run;
+  PxlListBuffer output = { rig->target.mem, POINTS_OFFSET_BYTES,
+    rig->plan.cap };
   const size_t size[] = { shape->width, shape->height };
   const size_t n_loads = rig->job->frame_bytes / 16 / 256 * 256;
   const cl_uint zero = 0;
 
   if (!rig->plain_kernel) {
-    MUST (pxl_passes_enqueue (
-        rig->passes, &rig->plan, &inputs, &output, NULL, &error));
+    MUST (pxl_opencl_run_init (&run, &rig->launcher, &rig->plan, &inputs,
+              &output, NULL, &error) &&
+        pxl_stages_run (rig->stages, &run.parent, &error));
     return;
   }
   MUST (CL_CALL (
@@ -246,9 +251,10 @@ bench_kernels (const Case *job)
   rig.frame.shape = (PxlShape){ rgb, (guint) case_int (job, "width", 0),
     (guint) case_int (job, "height", 0) };
   rig.plan = pxl_plan_make (&rig.frame, &settings, FALSE);
-  rig.passes =
-      pxl_passes_new (device, rig.queue, (guint) case_int (job, "group", 0));
-  MUST (pxl_buffer_fit (&rig.target, device,
+  pxl_launcher_init (
+      &rig.launcher, device, rig.queue, (guint) case_int (job, "group", 0));
+  rig.stages = pxl_stages_new (PXL_BACKEND_OPENCL);
+  MUST (pxl_buffer_ensure_size (&rig.target, device,
       POINTS_OFFSET_BYTES + rig.plan.cap * sizeof (GstPixelListPoint), &error));
   for (guint i = 0; i < job->n_buffers; i++) {
     cl_mem frame;
@@ -265,6 +271,7 @@ bench_kernels (const Case *job)
     check_kernels (&rig);
   time_batches (job, kernel_batch, &rig);
   CL_CLEAR (rig.plain_kernel, clReleaseKernel);
-  pxl_passes_free (rig.passes);
+  pxl_stages_free (rig.stages);
+  pxl_launcher_clear (&rig.launcher);
   pxl_buffer_clear (&rig.target);
 }

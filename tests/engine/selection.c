@@ -36,10 +36,10 @@ static const PxlFormat formats[] = {
 #define GRAY16 (&formats[2])
 #define BITS (&formats[3])
 
-/* A selector and what the reference needs to follow it. */
+/* A engine and what the reference needs to follow it. */
 typedef struct
 {
-  PxlSelector *selector;
+  PxlEngine *engine;
   const PxlFormat *format;
   GRand *rand;
   Choices choices;
@@ -50,7 +50,7 @@ typedef struct
 static void
 clear_rig (Rig *rig)
 {
-  g_clear_pointer (&rig->selector, pxl_selector_free);
+  g_clear_pointer (&rig->engine, pxl_engine_free);
   g_clear_pointer (&rig->rand, g_rand_free);
 }
 
@@ -67,7 +67,7 @@ open_rig (Rig *rig, const gchar *set, guint group_size, guint seed)
     .format = GRAY8, .rand = seeded_rand (seed), .choices = DEFAULT_CHOICES
   };
   if (set)
-    rig->selector = pxl_cpu_selector_new (set, &error);
+    rig->engine = pxl_cpu_engine_new (set, &error);
 #ifdef HAVE_OPENCL
   else {
     /* Kept for the process, so that tests share its programs. */
@@ -81,7 +81,7 @@ open_rig (Rig *rig, const gchar *set, guint group_size, guint seed)
     if (!device && (device = pxl_device_open (id, NULL, &error)))
       g_test_message ("OpenCL device: %s", device->name);
     g_assert_no_error (error);
-    rig->selector = pxl_opencl_selector_new (device, group_size, &error);
+    rig->engine = pxl_opencl_engine_new (device, group_size, &error);
   }
 #endif
   g_assert_no_error (error);
@@ -218,7 +218,7 @@ submit_image (Rig *rig, const Image *image)
   settings.fixed_reference = reference;
   settings.mask = mask;
   settings.n_threads = (guint) g_rand_int_range (rig->rand, 0, 6);
-  job = pxl_selector_submit (rig->selector, &frame, &settings, &error);
+  job = pxl_engine_submit (rig->engine, &frame, &settings, &error);
   g_assert_no_error (error);
   return job;
 }
@@ -227,12 +227,13 @@ static Answer
 read_job (PxlJob *job)
 {
   g_autoptr (GError) error = NULL;
-  const PxlPoint *points = NULL;
-  PxlHeader header;
+  const GstPixelListPoint *points = NULL;
+  const PxlHeader *header = pxl_job_read_header (job, &error);
 
-  job->methods->read (job, &header, &points, &error);
   g_assert_no_error (error);
-  return (Answer){ header.total, header.stored, header.threshold, points };
+  pxl_job_read_points (job, &points, &error);
+  g_assert_no_error (error);
+  return (Answer){ header->total, header->stored, header->threshold, points };
 }
 
 /* Returns the threshold used. */
@@ -263,7 +264,7 @@ check_random_stream (Rig *rig, guint width, guint height)
 {
   g_autoptr (Image) before = NULL;
 
-  pxl_selector_forget (rig->selector);
+  pxl_engine_forget_previous (rig->engine);
   rig->draw_cap = TRUE;
   for (guint i = 0; i < 4; i++) {
     g_autoptr (Image) mask = image_new (width, height, 1, FALSE);
@@ -366,11 +367,12 @@ ordered_takes_100_million_pixels (gconstpointer set)
     return;
   for (gsize at = 0; at < side * side; at += spacing)
     data[at] = 1 + at % 255;
-  job = pxl_selector_submit (rig.selector, &frame, &settings, NULL);
+  job = pxl_engine_submit (rig.engine, &frame, &settings, NULL);
   answer = read_job (job);
   g_assert_cmpuint (answer.stored, ==, (side * side - 1) / spacing + 1);
   for (gsize i = 0; i < answer.stored; i++) {
-    const PxlPoint *point = (const PxlPoint *) answer.points + i;
+    const GstPixelListPoint *point =
+        (const GstPixelListPoint *) answer.points + i;
 
     g_assert_cmpuint (point->y * side + point->x, ==, i * spacing);
     g_assert_cmpint (point->value, ==, 1 + i * spacing % 255);
@@ -424,7 +426,7 @@ automatic_thresholds_are_exact (gconstpointer set)
 }
 
 static void
-jobs_outlive_later_frames_and_their_selector (gconstpointer set)
+jobs_outlive_later_frames_and_their_engine (gconstpointer set)
 {
   PxlJob *jobs[40];
   g_auto (Rig) rig = { 0 };
@@ -442,7 +444,7 @@ jobs_outlive_later_frames_and_their_selector (gconstpointer set)
   clear_rig (&rig);
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
     Answer answer = read_job (jobs[i]);
-    PxlPoint expected = { i, 2, 200 + (gint) i };
+    GstPixelListPoint expected = { i, 2, 200 + (gint) i };
 
     g_assert_cmpmem (answer.points, answer.stored * sizeof expected, &expected,
         sizeof expected);
@@ -463,7 +465,7 @@ too_many_points_for_no_cap_are_refused (gconstpointer set)
 
   if (!open_rig (&rig, set, 0, 8))
     return;
-  g_assert_null (pxl_selector_submit (rig.selector, &frame, &settings, &error));
+  g_assert_null (pxl_engine_submit (rig.engine, &frame, &settings, &error));
   g_assert_nonnull (strstr (error->message, "has 268697664 points"));
 }
 
@@ -495,7 +497,7 @@ add_suite (const gchar *prefix, const gchar *set)
     ADD ("small", random_settings_match_the_reference),
     ADD ("small", white_frame_stays_within_every_cap),
     ADD ("small", automatic_thresholds_are_exact),
-    ADD ("small", jobs_outlive_later_frames_and_their_selector),
+    ADD ("small", jobs_outlive_later_frames_and_their_engine),
     ADD ("large", large_random_frames_match_the_reference),
     ADD ("large", scan_works_for_any_length),
     ADD ("large", ordered_takes_100_million_pixels),

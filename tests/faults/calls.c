@@ -64,6 +64,50 @@ the_read_back_follows_the_points_and_shrinks (const gchar *backend)
 }
 
 static void
+a_count_brings_no_points (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl");
+  g_autoptr (Rig) encoder =
+      rig_new ("pixellist backend=opencl ! pixellistenc points=false");
+  g_autoptr (GstPixelListResult) result = NULL;
+  Layer *layer = reset_layer ();
+
+  if (!layer)
+    return;
+  rig_set_gray8 (rig, 100, 100);
+  rig_set_gray8 (encoder, 100, 100);
+  for (guint i = 0; i < 5; i++) {
+    g_clear_pointer (&result, gst_pixel_list_result_unref);
+    result = rig_result (rig, flat_frame (100, 100, 255, 5000));
+    g_assert_cmpuint (gst_pixel_list_result_get_stored (result), ==, 5000);
+    g_assert_cmpuint (gst_pixel_list_result_get_flags (result), ==, 0);
+    gst_sample_unref (rig_process (encoder, flat_frame (100, 100, 255, 5000)));
+  }
+  g_assert_cmpuint (layer->bytes_read, <, 200);
+  g_assert_cmpuint (
+      gst_pixel_list_result_get_points (result, NULL)[4999].value, ==, 255);
+  g_assert_cmpuint (layer->bytes_read, >, 5000 * sizeof (GstPixelListPoint));
+}
+
+/* The threshold takes two kernels and the bitmap one. The list takes one each time. */
+static void
+a_list_that_grows_repeats_only_its_own_kernel (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist backend=opencl max-points=-1 method=ordered auto-threshold=otsu");
+  g_autoptr (GstPixelListResult) result = NULL;
+  Layer *layer = reset_layer ();
+
+  if (!layer)
+    return;
+  rig_set_gray8 (rig, 100, 100);
+  result = rig_result (rig, flat_frame (100, 100, 255, 5000));
+  g_assert_cmpuint (
+      gst_pixel_list_result_get_points (result, NULL)[4999].y, ==, 49);
+  g_assert_cmpuint (count_calls (layer, "clEnqueueNDRangeKernel"), ==, 5);
+}
+
+static void
 streams_share_a_context_and_its_programs (const gchar *backend)
 {
   g_autoptr (Rig) first = rig_new ("pixellist backend=opencl");
@@ -267,6 +311,8 @@ main (int argc, char **argv)
   rig_init (&argc, &argv);
   ADD_OPENCL (the_steady_state_allocates_and_builds_nothing);
   ADD_OPENCL (the_read_back_follows_the_points_and_shrinks);
+  ADD_OPENCL (a_count_brings_no_points);
+  ADD_OPENCL (a_list_that_grows_repeats_only_its_own_kernel);
   ADD_OPENCL (streams_share_a_context_and_its_programs);
   ADD_OPENCL (a_following_kernel_needs_no_read_back);
   ADD_OPENCL (a_list_is_not_recycled_under_its_reader);

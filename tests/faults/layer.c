@@ -168,7 +168,7 @@ own_clBuildProgram (cl_program program, cl_uint n, const cl_device_id *ids,
     const char *options, void (*notify) (cl_program, void *), void *data)
 {
   g_autofree gchar *all = g_strconcat (
-      options, layer.break_builds ? " -DGROUP=sabotage" : "", NULL);
+      options, layer.break_builds ? " -DGROUP_SIZE=sabotage" : "", NULL);
 
   return enter ("clBuildProgram", FALSE)
       ? FAULT

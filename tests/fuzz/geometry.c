@@ -35,7 +35,9 @@ roll_caps (Dice *dice)
   GstCaps *caps;
 
   if (!all)
-    all = gst_caps_normalize (pxl_formats_caps (PXL_CHANNEL_MAX));
+    all = gst_caps_normalize (
+        gst_caps_merge (pxl_formats_raw_caps (PXL_CHANNEL_MAX),
+            pxl_formats_other_caps (PXL_CHANNEL_MAX)));
   caps = gst_caps_copy_nth (all, roll (dice) % gst_caps_get_size (all));
   gst_caps_set_simple (caps, "width", G_TYPE_INT, (gint) roll_number (dice),
       "height", G_TYPE_INT, (gint) roll_number (dice), NULL);
@@ -81,7 +83,7 @@ int
 LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
 {
   Dice dice = { data, data + size };
-  g_autoptr (PxlSelector) selector = pxl_cpu_selector_new (NULL, NULL);
+  g_autoptr (PxlEngine) engine = pxl_cpu_engine_new (NULL, NULL);
   g_autoptr (GstCaps) caps = NULL;
   g_autoptr (GstBuffer) buffer = NULL;
   g_auto (PxlInput) input = { 0 };
@@ -107,13 +109,13 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   settings.roi_height = (guint) roll_number (&dice);
   for (guint i = 0; i < 2; i++) {
     g_autoptr (PxlJob) job =
-        pxl_selector_submit (selector, &input.frame, &settings, NULL);
-    const PxlPoint *points;
-    PxlHeader header = { 0 };
+        pxl_engine_submit (engine, &input.frame, &settings, NULL);
+    const GstPixelListPoint *points;
 
-    if (job)
-      job->methods->read (job, &header, &points, NULL);
-    for (guint p = 0; p < header.stored; p++)
+    if (!job)
+      continue;
+    pxl_job_read_points (job, &points, NULL);
+    for (guint p = 0; p < pxl_job_read_header (job, NULL)->stored; p++)
       g_assert_true (points[p].x < input.frame.shape.width &&
           points[p].y < input.frame.shape.height);
   }

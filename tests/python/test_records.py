@@ -141,6 +141,18 @@ def test_gst_launch_prints_the_overflow(raw, backend):
     assert (done.stdout + done.stderr).count("has 2 points, and max-points keeps 1") == 1
 
 
+def test_the_debug_log_tells_each_decision(opencl):
+    line = "videotestsrc pattern=white num-buffers=3 ! video/x-raw,format=GRAY8 ! pixellist max-points=-1"
+    logs = {
+        backend: launch(f"{line} backend={backend} ! fakesink", GST_DEBUG="pixellist*:5", GST_DEBUG_NO_COLOR="1").stderr
+        for backend in ("cpu", "opencl")
+    }
+    for decision in ("opened the device", "built the program select", "input-path pool", "pinning", "lists grow"):
+        assert logs["opencl"].count(decision) >= 1
+    for decision in ("using the instruction set", "stages: select", "input-path in-place"):
+        assert logs["cpu"].count(decision) == 1
+
+
 def test_without_a_platform_auto_uses_the_cpu(raw, tmp_path):
     (tmp_path / "vendors").mkdir()
     none = {"OCL_ICD_VENDORS": str(tmp_path / "vendors")}

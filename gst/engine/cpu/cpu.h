@@ -1,11 +1,11 @@
-/* The native back end. Its jobs are complete when they are returned. */
+/* The CPU back end. Its jobs are complete when they are returned. */
 #pragma once
 
-#include "selector.h"
+#include "core/engine.h"
 
-/* The instruction sets that this machine runs, fastest first. NULL-terminated;
- * free the array only. */
+/* The instruction sets that this machine runs, fastest first. The array ends with
+ * NULL; free it, but not its strings. */
 const gchar **pxl_cpu_list (void);
 
 /* @wanted picks from pxl_cpu_list() as pxl_match_device() does, or is NULL. */
-PxlSelector *pxl_cpu_selector_new (const gchar *wanted, GError **error);
+PxlEngine *pxl_cpu_engine_new (const gchar *wanted, GError **error);

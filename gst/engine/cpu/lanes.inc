@@ -96,7 +96,7 @@ NAME (distance) (const LANE *a, const LANE *b, gsize n, LANE *restrict to)
     to[i] = (LANE) pxl_distance (a[i], b[i]);
 }
 
-/* @spare holds what is computed from the components. */
+/* Computes the span's values. @spare is room for intermediate results. */
 PXL_INLINE void
 NAME (compute) (const PxlView *view, guint x, guint y, gsize n,
     NAME (Span) * span, LANE spare[4][SPAN])
@@ -145,25 +145,26 @@ NAME (test) (const NAME (Span) * span, gboolean is_signed, PxlRange range,
 }
 
 PXL_INLINE void
-NAME (select_span) (const Pass *pass, guint x, guint y, gsize n,
-    guint32 words[SPAN_WORDS], PxlPoints *points)
+NAME (select_span) (const Selection *selection, guint x, guint y, gsize n,
+    guint32 words[SPAN_WORDS], PxlPointList *points)
 {
-  const PxlView *view = &pass->scan.view;
+  const PxlView *view = &selection->input.view;
   gboolean is_signed = view->rule.difference == PXL_DIFFERENCE_SIGNED;
   NAME (Span) span ALIGNED;
   LANE spare[4][SPAN] ALIGNED;
   guint8 flags[SPAN] ALIGNED;
-  PxlPoint *to;
+  GstPixelListPoint *to;
 
   prefetch (view, x, y, 1);
   NAME (compute) (view, x, y, n, &span, spare);
   prefetch (view, x, y, 2);
-  NAME (test) (&span, is_signed, pass->range, n, flags);
+  NAME (test) (&span, is_signed, selection->range, n, flags);
   memset (flags + n, 0, SPAN - n);
   for (gsize w = 0; w < SPAN_WORDS; w++)
-    words[w] = pack_flags (flags + w * PXL_WORD_PIXELS) ^ pass->range.invert;
+    words[w] =
+        pack_flags (flags + w * PXL_WORD_PIXELS) ^ selection->range.invert;
 
-  to = claim_span (&pass->scan, x, y, words, points);
+  to = claim_span (&selection->input, x, y, words, points);
   prefetch (view, x, y, 3);
   if (to && is_signed)
     write_points (to, words, x, y,
@@ -175,29 +176,30 @@ NAME (select_span) (const Pass *pass, guint x, guint y, gsize n,
 
 /* Whole spans get their own copy of the loops, with a constant length. */
 static void
-NAME (select) (const Pass *pass, guint x, guint y, gsize n,
-    guint32 words[SPAN_WORDS], PxlPoints *points)
+NAME (select) (const Selection *selection, guint x, guint y, gsize n,
+    guint32 words[SPAN_WORDS], PxlPointList *points)
 {
   if (n == SPAN)
-    NAME (select_span) (pass, x, y, SPAN, words, points);
+    NAME (select_span) (selection, x, y, SPAN, words, points);
   else
-    NAME (select_span) (pass, x, y, n, words, points);
+    NAME (select_span) (selection, x, y, n, words, points);
 }
 
-/* Neighbours count into different @tables, which may all be one. */
+/* Neighbouring pixels are counted in different @tables, which may be the same. */
 static void
-NAME (count) (const PxlScan *scan, guint x, guint y, gsize n,
+NAME (count) (const PxlRowInput *input, guint x, guint y, gsize n,
     guint32 *const tables[N_TABLES])
 {
-  const PxlRule *rule = &scan->view.rule;
+  const PxlRule *rule = &input->view.rule;
   gboolean is_signed = rule->difference == PXL_DIFFERENCE_SIGNED;
   gint lowest = pxl_lowest_value (rule);
   NAME (Span) span ALIGNED;
   LANE spare[4][SPAN] ALIGNED;
 
-  NAME (compute) (&scan->view, x, y, n, &span, spare);
+  NAME (compute) (&input->view, x, y, n, &span, spare);
   for (guint first = 0; first < n; first += PXL_WORD_PIXELS) {
-    guint32 bits = pxl_open_bits (&scan->region, scan->mask, x + first, y);
+    guint32 bits =
+        pxl_unmasked_bits (&input->region, input->mask, x + first, y);
 
     if (bits == ~0u && !is_signed) {
       const LANE *values = span.values + first;

@@ -9,15 +9,15 @@ typedef struct
 {
   PxlJob parent;
   PxlHeader header;
-  PxlPoint *points;
+  GstPixelListPoint *points;
 } HostJob;
 
 gboolean
-pxl_points_grow (PxlPoints *points, gsize size)
+pxl_point_list_grow (PxlPointList *points, gsize size)
 {
   gsize allocated = MAX (size, MIN (2 * points->allocated, points->cap));
-  PxlPoint *data =
-      g_try_renew (PxlPoint, points->data, allocated + PXL_POINTS_SLACK);
+  GstPixelListPoint *data = g_try_renew (
+      GstPixelListPoint, points->data, allocated + PXL_POINTS_SLACK);
 
   if (!data) {
     points->out_of_memory = TRUE;
@@ -35,10 +35,10 @@ pxl_points_grow (PxlPoints *points, gsize size)
 }
 
 void
-pxl_points_join (PxlPoints *points, PxlPoints *other)
+pxl_point_list_join (PxlPointList *points, PxlPointList *other)
 {
   guint count = MIN (other->stored, points->cap - points->stored);
-  PxlPoint *to = count ? pxl_points_claim (points, count) : NULL;
+  GstPixelListPoint *to = count ? pxl_point_list_claim (points, count) : NULL;
 
   if (to)
     memcpy (to, other->data, count * sizeof *to);
@@ -48,18 +48,18 @@ pxl_points_join (PxlPoints *points, PxlPoints *other)
 }
 
 static gboolean
-job_poll (PxlJob *job, gboolean start)
+job_poll (PxlJob *job, gboolean start_fetching)
 {
   return TRUE;
 }
 
 static gboolean
-job_read (
-    PxlJob *job, PxlHeader *header, const PxlPoint **points, GError **error)
+job_read (PxlJob *job, PxlOutput output, gconstpointer *data, GError **error)
 {
-  *header = ((HostJob *) job)->header;
-  if (points)
-    *points = ((HostJob *) job)->points;
+  const HostJob *self = (HostJob *) job;
+
+  *data = output == PXL_OUTPUT_HEADER ? (gconstpointer) &self->header
+                                      : self->points;
   return TRUE;
 }
 
@@ -71,7 +71,7 @@ job_free (PxlJob *job)
 }
 
 PxlJob *
-pxl_points_to_job (PxlPoints *points, gint threshold)
+pxl_point_list_to_job (PxlPointList *points, guint total, gint threshold)
 {
   static const PxlJobMethods methods = {
     .poll = job_poll, .read = job_read, .free = job_free
@@ -79,11 +79,11 @@ pxl_points_to_job (PxlPoints *points, gint threshold)
   HostJob *job = g_new0 (HostJob, 1);
 
   job->parent.methods = &methods;
-  job->header = (PxlHeader){ points->total, points->stored, threshold };
+  job->header = (PxlHeader){ total, points->stored, threshold };
   job->points = g_steal_pointer (&points->data);
-  /* Results may be held for long. A snug list is left alone, so that malloc
-   * can hand the same pages to the next frame. */
+  /* Results may be held for long, so a list that is mostly empty is shrunk. One
+   * that fits is left alone, so that malloc can give its pages to the next frame. */
   if (points->allocated / 2 > points->stored)
-    job->points = g_renew (PxlPoint, job->points, points->stored);
+    job->points = g_renew (GstPixelListPoint, job->points, points->stored);
   return &job->parent;
 }

@@ -10,23 +10,23 @@
 #define SPAN_WORDS (SPAN / PXL_WORD_PIXELS)
 #define N_TABLES 4
 #define ALIGNED __attribute__ ((aligned (64)))
-/* The hardware's prefetcher stops at each page, and while a span is worked on.
- */
+/* How far ahead of a span its pixels are prefetched. The hardware's prefetcher is
+ * not enough: it stops at each page, and while a span is being worked on. */
 #define PREFETCH_BYTES 4096
 
-/* A scan with what the loops derive from it. */
+/* The input of select_rows(), and what is worked out from it once. */
 typedef struct
 {
-  PxlScan scan;
+  PxlRowInput input;
   PxlRange range;
-  /* A span whose bytes, ANDed with @used, all lie below this has no points.
-   * 0 where that does not follow. */
+  /* A span has no points if all its bytes, ANDed with @used to clear those that
+   * are no component, are below this. It is 0 where spans cannot be skipped. */
   guint8 dark_below;
   guint8 used[4 * SPAN] ALIGNED;
-} Pass;
+} Selection;
 
-/* Asks for a quarter of the pixels that lie ahead of a span. Asking for all at
- * once would stall until most had come, so each stage asks for one quarter. */
+/* Prefetches a quarter of the pixels that lie ahead of a span. Prefetching all at
+ * once would stall until most had come, so each step of a span takes one quarter. */
 PXL_INLINE void
 prefetch (const PxlView *view, guint x, guint y, guint quarter)
 {
@@ -42,30 +42,31 @@ prefetch (const PxlView *view, guint x, guint y, guint quarter)
   }
 }
 
-/* Leaves out what the region and mask do, counts the rest, and returns where
- * to write the points, or NULL for none. */
-PXL_INLINE PxlPoint *
-claim_span (const PxlScan *scan, guint x, guint y, guint32 words[SPAN_WORDS],
-    PxlPoints *points)
+/* Clears the span's pixels that the region or the mask leave out, and counts the
+ * rest. Returns where to write their points, or NULL if none are to be stored. */
+PXL_INLINE GstPixelListPoint *
+claim_span (const PxlRowInput *input, guint x, guint y,
+    guint32 words[SPAN_WORDS], PxlPointList *points)
 {
-  const PxlRegion *region = &scan->region;
+  const PxlRegion *region = &input->region;
   guint count = 0;
 
   if (region->mask_row_words || x < region->left || x + SPAN > region->right) {
     for (guint w = 0; w < SPAN_WORDS; w++) {
       guint at = x + w * PXL_WORD_PIXELS;
 
-      words[w] &=
-          at < region->right ? pxl_open_bits (region, scan->mask, at, y) : 0;
+      words[w] &= at < region->right
+          ? pxl_unmasked_bits (region, input->mask, at, y)
+          : 0;
     }
   }
   for (guint w = 0; w < SPAN_WORDS; w += 2)
     count +=
         (guint) __builtin_popcountll (words[w] | (guint64) words[w + 1] << 32);
-  return count ? pxl_points_claim (points, count) : NULL;
+  return count ? pxl_point_list_claim (points, count) : NULL;
 }
 
-/* Where a span's values are: @bytes wide and maybe signed, or all 1 if NULL. */
+/* A span's values, each @bytes wide. Without @data they are all 1. */
 typedef struct
 {
   gconstpointer data;
@@ -74,7 +75,7 @@ typedef struct
 } Values;
 
 PXL_INLINE void
-write_point (PxlPoint *to, guint64 origin, Values values, gsize i)
+write_point (GstPixelListPoint *to, guint64 origin, Values values, gsize i)
 {
   gint32 value = 1;
 
@@ -89,24 +90,25 @@ write_point (PxlPoint *to, guint64 origin, Values values, gsize i)
   memcpy (to, &origin, sizeof origin);
 }
 
-/* How many points each 64 pixels hold cannot be predicted, and a wrong guess
- * costs more than a few points. So in a @whole span, where every value can be
- * read, they are written in batches and the surplus is overwritten. */
+/* The branch predictor cannot learn how many points each 64 pixels hold, and a
+ * misprediction costs more than writing a few points. So in a @whole span, where
+ * every value may be read, points are written in batches of a fixed size, and the
+ * next batch overwrites any surplus. */
 PXL_INLINE void
-write_points (PxlPoint *to, const guint32 words[SPAN_WORDS], guint x, guint y,
-    Values values, gboolean whole)
+write_points (GstPixelListPoint *to, const guint32 words[SPAN_WORDS], guint x,
+    guint y, Values values, gboolean whole)
 {
   guint64 origin = x | (guint64) y << 16;
 
 #define WRITE_BATCH(size)                              \
   for (gsize k = 0; k < (size); k++, bits &= bits - 1) \
   write_point (next++, origin, values,                 \
-      w *PXL_WORD_PIXELS + (gsize) __builtin_ctzll (bits | (guint64) 1 << 63))
+      PXL_WORD_PIXELS *w + (gsize) __builtin_ctzll (bits | (guint64) 1 << 63))
 
 #pragma GCC unroll 6
   for (gsize w = 0; w < SPAN_WORDS; w += 2) {
     guint64 bits = words[w] | (guint64) words[w + 1] << 32;
-    PxlPoint *next = to;
+    GstPixelListPoint *next = to;
 
     to += __builtin_popcountll (bits);
     WRITE_BATCH (whole ? 2 : 0);
@@ -128,18 +130,18 @@ write_points (PxlPoint *to, const guint32 words[SPAN_WORDS], guint x, guint y,
 #include "lanes.inc"
 
 static void
-select_bits (const Pass *pass, guint x, guint y, gsize n,
-    guint32 words[SPAN_WORDS], PxlPoints *points)
+select_bits (const Selection *selection, guint x, guint y, gsize n,
+    guint32 words[SPAN_WORDS], PxlPointList *points)
 {
-  const PxlView *view = &pass->scan.view;
-  PxlPoint *to;
+  const PxlView *view = &selection->input.view;
+  GstPixelListPoint *to;
 
   memset (words, 0, SPAN / 8);
   memcpy (
       words, pxl_address (&view->rule, &view->frame, 0, x / 8, y), (n + 7) / 8);
   for (guint w = 0; w < SPAN_WORDS; w++)
     words[w] = pxl_word_from_bits (view->rule.layout.packing, words[w]);
-  to = claim_span (&pass->scan, x, y, words, points);
+  to = claim_span (&selection->input, x, y, words, points);
   if (to)
     write_points (to, words, x, y, (Values){ 0 }, TRUE);
 }
@@ -158,19 +160,19 @@ clip_range (const PxlRule *rule, PxlRange range)
 
 /* No value exceeds its largest component, so a span of small bytes is dark. */
 static void
-find_dark_bytes (Pass *pass)
+find_dark_bytes (Selection *selection)
 {
-  const PxlRule *rule = &pass->scan.view.rule;
+  const PxlRule *rule = &selection->input.view.rule;
   guint step_bytes = rule->layout.step_bytes;
 
-  if (rule->layout.sample_bytes != 1 || pass->range.invert ||
+  if (rule->layout.sample_bytes != 1 || selection->range.invert ||
       rule->difference != PXL_DIFFERENCE_NONE ||
       (step_bytes == 1 && pxl_components (rule) > 1))
     return;
-  pass->dark_below = (guint8) pass->range.low;
+  selection->dark_below = (guint8) selection->range.low;
   for (gsize i = 0; i < SPAN; i++)
     for (guint c = 0; c < 3; c++)
-      pass->used[i * step_bytes + rule->offset_bytes[c]] = 255;
+      selection->used[i * step_bytes + rule->offset_bytes[c]] = 255;
 }
 
 PXL_INLINE guint8
@@ -186,12 +188,12 @@ largest_byte (const guint8 *bytes, const guint8 *used, gsize n)
   return largest;
 }
 
-/* Of the @n pixels at (x, y), how many to pass over because none is selected.
- */
+/* How many pixels from (x, y) on can be skipped because none of them is selected.
+ * The span there has @n. */
 PXL_INLINE gsize
-dark_pixels (const Pass *pass, guint x, guint y, gsize n)
+dark_pixels (const Selection *selection, guint x, guint y, gsize n)
 {
-  const PxlView *view = &pass->scan.view;
+  const PxlView *view = &selection->input.view;
   const PxlRule *rule = &view->rule;
   const guint8 *from;
 
@@ -200,7 +202,7 @@ dark_pixels (const Pass *pass, guint x, guint y, gsize n)
     gsize dark = 0;
 
     from = pxl_address (rule, &view->frame, 0, x / 8, y);
-    for (; x + dark + SPAN <= pass->scan.region.right; dark += SPAN) {
+    for (; x + dark + SPAN <= selection->input.region.right; dark += SPAN) {
       __builtin_prefetch (from + dark / 8 + PREFETCH_BYTES, 0, 2);
       memcpy (part, from + dark / 8, sizeof part);
       for (gsize i = 0; i < G_N_ELEMENTS (part); i++)
@@ -213,9 +215,9 @@ dark_pixels (const Pass *pass, guint x, guint y, gsize n)
 
   from = pxl_address (rule, &view->frame, 0, x, y);
   prefetch (view, x, y, 0);
-  if (!pass->dark_below ||
-      largest_byte (from, pass->used, n * rule->layout.step_bytes) >=
-          pass->dark_below)
+  if (!selection->dark_below ||
+      largest_byte (from, selection->used, n * rule->layout.step_bytes) >=
+          selection->dark_below)
     return 0;
   for (guint quarter = 1; quarter < 4; quarter++)
     prefetch (view, x, y, quarter);
@@ -223,24 +225,24 @@ dark_pixels (const Pass *pass, guint x, guint y, gsize n)
 }
 
 static void
-select_rows (const PxlScan *scan, guint top, guint bottom, guint32 *words,
-    PxlPoints *points)
+select_rows (const PxlRowInput *input, PxlRange range, guint top, guint bottom,
+    guint32 *bitmap, PxlPointList *points)
 {
-  const PxlRule *rule = &scan->view.rule;
-  const PxlRegion *region = &scan->region;
+  const PxlRule *rule = &input->view.rule;
+  const PxlRegion *region = &input->region;
   guint left = region->first_word * PXL_WORD_PIXELS;
-  Pass pass = { .scan = *scan, .range = clip_range (rule, scan->range) };
+  Selection selection = { .input = *input, .range = clip_range (rule, range) };
 
-  find_dark_bytes (&pass);
+  find_dark_bytes (&selection);
   for (guint y = top; y < bottom; y++) {
     guint32 *row =
-        words ? words + (gsize) (y - region->top) * region->row_words : NULL;
+        bitmap ? bitmap + (gsize) (y - region->top) * region->row_words : NULL;
 
     if (row)
       memset (row, 0, region->row_words * sizeof *row);
     for (guint x = left; x < region->right;) {
       gsize n = MIN (SPAN, region->right - x);
-      gsize dark = dark_pixels (&pass, x, y, n);
+      gsize dark = dark_pixels (&selection, x, y, n);
       guint32 found[SPAN_WORDS];
 
       if (dark) {
@@ -248,11 +250,11 @@ select_rows (const PxlScan *scan, guint top, guint bottom, guint32 *words,
         continue;
       }
       if (rule->layout.packing != PXL_PACKING_SAMPLES)
-        select_bits (&pass, x, y, n, found, points);
+        select_bits (&selection, x, y, n, found, points);
       else if (rule->layout.sample_bytes == 1)
-        select_8 (&pass, x, y, n, found, points);
+        select_8 (&selection, x, y, n, found, points);
       else
-        select_16 (&pass, x, y, n, found, points);
+        select_16 (&selection, x, y, n, found, points);
       if (row)
         memcpy (row + (x - left) / PXL_WORD_PIXELS, found,
             (n + PXL_WORD_PIXELS - 1) / PXL_WORD_PIXELS * sizeof *row);
@@ -262,11 +264,13 @@ select_rows (const PxlScan *scan, guint top, guint bottom, guint32 *words,
 }
 
 static void
-count_rows (const PxlScan *scan, guint top, guint bottom, guint32 *histogram)
+count_rows (
+    const PxlRowInput *input, guint top, guint bottom, guint32 *histogram)
 {
-  const PxlRule *rule = &scan->view.rule;
-  const PxlRegion *region = &scan->region;
-  /* A flat background would wait on one counter. */
+  const PxlRule *rule = &input->view.rule;
+  const PxlRegion *region = &input->region;
+  /* On a flat background each increment of a single counter would wait for the
+ * one before, so 8-bit values are counted in several tables. */
   guint32 narrow[N_TABLES][2 * 256 + 16] = { { 0 } };
   guint32 *const separate[] = { narrow[0], narrow[1], narrow[2], narrow[3] };
   guint32 *const shared[] = { histogram, histogram, histogram, histogram };
@@ -277,11 +281,11 @@ count_rows (const PxlScan *scan, guint top, guint bottom, guint32 *histogram)
       gsize n = MIN (SPAN, region->right - x);
 
       for (guint quarter = 0; quarter < 4; quarter++)
-        prefetch (&scan->view, x, y, quarter);
+        prefetch (&input->view, x, y, quarter);
       if (rule->layout.sample_bytes == 1)
-        count_8 (scan, x, y, n, separate);
+        count_8 (input, x, y, n, separate);
       else
-        count_16 (scan, x, y, n, shared);
+        count_16 (input, x, y, n, shared);
     }
   }
   if (rule->layout.sample_bytes == 1)
@@ -290,4 +294,4 @@ count_rows (const PxlScan *scan, guint top, guint bottom, guint32 *histogram)
         histogram[level] += narrow[table][level];
 }
 
-const PxlRows PXL_ROWS = { select_rows, count_rows };
+const PxlRowLoops PXL_ROWS = { select_rows, count_rows };

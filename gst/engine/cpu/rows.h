@@ -1,28 +1,28 @@
-/* The loops over pixels. rows.c is compiled once for each instruction set. */
+/* The vectorised loops over a frame's rows. rows.c is compiled once for each
+ * instruction set, and each copy has its own table of these functions. */
 #pragma once
 
 #include "points.h"
 
-/* Read by all threads. */
+/* What the loops read. All threads share it. */
 typedef struct
 {
   PxlView view;
   PxlRegion region;
   const guint32 *mask;
-  PxlRange range;
-} PxlScan;
+} PxlRowInput;
 
-/* Each takes the rows @top..@bottom - 1 of the scan's region. */
+/* Each works on the region's rows from @top to before @bottom. */
 typedef struct
 {
-  /* Counts the selected pixels into @points and stores those that its cap
-   * allows. Unless NULL, @words (the whole region's) receives them as bits. */
-  void (*select) (const PxlScan *scan, guint top, guint bottom, guint32 *words,
-      PxlPoints *points);
+  /* Counts the pixels in @range into @points, and stores those that its cap
+   * allows. @bitmap, which covers the whole region, gets them too unless NULL. */
+  void (*select) (const PxlRowInput *input, PxlRange range, guint top,
+      guint bottom, guint32 *bitmap, PxlPointList *points);
 
-  /* Adds every pixel that is not left out to @histogram. */
+  /* Adds the value of every unmasked pixel to @histogram. */
   void (*count_levels) (
-      const PxlScan *scan, guint top, guint bottom, guint32 *histogram);
-} PxlRows;
+      const PxlRowInput *input, guint top, guint bottom, guint32 *histogram);
+} PxlRowLoops;
 
-extern const PxlRows pxl_rows_baseline, pxl_rows_avx2, pxl_rows_avx512;
+extern const PxlRowLoops pxl_rows_baseline, pxl_rows_avx2, pxl_rows_avx512;

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "core/log.h"
 #include "discover.h"
-
-extern const char pxl_kernel_source[];
 
 typedef struct
 {
@@ -12,7 +11,8 @@ typedef struct
   cl_program program;
 } Program;
 
-/* Guards the list, and each device's count of references. */
+/* The open devices. The last reference to one is dropped under the lock, so that
+ * no thread finds a device that is being freed. */
 static GMutex registry_lock;
 static GSList *registry;
 
@@ -44,7 +44,7 @@ free_device (PxlDevice *device)
       NULL)
 
 static gboolean
-describe (PxlDevice *device, GError **error)
+query_device (PxlDevice *device, GError **error)
 {
   g_autofree gchar *extensions = NULL;
   cl_uint alignment_bits;
@@ -73,6 +73,7 @@ make_device (cl_device_id id, cl_context context, GError **error)
 {
   PxlDevice *device = g_new0 (PxlDevice, 1);
 
+  g_atomic_ref_count_init (&device->refs);
   device->id = id;
   device->own_context = context == NULL;
   device->programs =
@@ -83,7 +84,7 @@ make_device (cl_device_id id, cl_context context, GError **error)
     CL_MAKE (error, device->context, clCreateContext, NULL, 1, &id, NULL, NULL);
   else if (CL_CALL (error, clRetainContext, context))
     device->context = context;
-  if (device->context && describe (device, error) &&
+  if (device->context && query_device (device, error) &&
       CL_MAKE (
           error, device->queue, clCreateCommandQueue, device->context, id, 0))
     return device;
@@ -104,10 +105,16 @@ pxl_device_open (cl_device_id id, cl_context context, GError **error)
         (context ? known->context == context : known->own_context))
       device = known;
   }
-  if (!device && (device = make_device (id, context, error)))
+  if (device) {
+    PXL_LOG ("sharing the open device %s", device->name);
+    pxl_device_ref (device);
+  } else if ((device = make_device (id, context, error))) {
+    PXL_LOG (
+        "opened the device %s in %s context: %u compute units, groups of up to %" G_GSIZE_FORMAT,
+        device->name, context ? "the application's" : "its own",
+        device->compute_units, device->max_group_size);
     registry = g_slist_prepend (registry, device);
-  if (device)
-    device->refs++;
+  }
   g_mutex_unlock (&registry_lock);
   return device;
 }
@@ -115,9 +122,7 @@ pxl_device_open (cl_device_id id, cl_context context, GError **error)
 PxlDevice *
 pxl_device_ref (PxlDevice *device)
 {
-  g_mutex_lock (&registry_lock);
-  device->refs++;
-  g_mutex_unlock (&registry_lock);
+  g_atomic_ref_count_inc (&device->refs);
   return device;
 }
 
@@ -127,7 +132,7 @@ pxl_device_unref (PxlDevice *device)
   gboolean last;
 
   g_mutex_lock (&registry_lock);
-  last = --device->refs == 0;
+  last = g_atomic_ref_count_dec (&device->refs);
   if (last)
     registry = g_slist_remove (registry, device);
   g_mutex_unlock (&registry_lock);
@@ -140,6 +145,7 @@ pxl_device_propagate_failure (
     PxlDevice *device, GError **error, GError *failure)
 {
   if (g_error_matches (failure, PXL_ERROR, PXL_ERROR_DEVICE)) {
+    PXL_LOG ("%s has failed, so new streams open it afresh", device->name);
     g_mutex_lock (&registry_lock);
     registry = g_slist_remove (registry, device);
     g_mutex_unlock (&registry_lock);
@@ -162,9 +168,9 @@ get_build_log (PxlDevice *device, cl_program program)
 }
 
 static cl_program
-build (PxlDevice *device, const gchar *options, GError **error)
+build_program (PxlDevice *device, const gchar *source, const gchar *options,
+    GError **error)
 {
-  const char *source = pxl_kernel_source;
   g_autoptr (GError) failure = NULL;
   g_autofree gchar *log = NULL;
   cl_program program;
@@ -184,44 +190,31 @@ build (PxlDevice *device, const gchar *options, GError **error)
 }
 
 cl_program
-pxl_device_get_program (PxlDevice *device, const gchar *options, GError **error)
+pxl_device_get_program (PxlDevice *device, const gchar *name, const gchar *text,
+    const gchar *options, GError **error)
 {
+  g_autofree gchar *key = g_strjoin (" ", name, options, NULL);
   Program *entry;
   cl_program program;
 
   g_mutex_lock (&device->lock);
-  if (!(entry = g_hash_table_lookup (device->programs, options))) {
+  if (!(entry = g_hash_table_lookup (device->programs, key))) {
     entry = g_new0 (Program, 1);
     g_mutex_init (&entry->lock);
-    g_hash_table_insert (device->programs, g_strdup (options), entry);
+    g_hash_table_insert (device->programs, g_strdup (key), entry);
   }
   g_mutex_unlock (&device->lock);
 
   g_mutex_lock (&entry->lock);
-  if (!entry->program)
-    entry->program = build (device, options, error);
+  if (!entry->program) {
+    gint64 start_us = g_get_monotonic_time ();
+
+    entry->program = build_program (device, text, options, error);
+    PXL_LOG ("%s the program %s in %d ms with %s",
+        entry->program ? "built" : "failed to build", name,
+        (gint) ((g_get_monotonic_time () - start_us) / 1000), options);
+  }
   program = entry->program;
   g_mutex_unlock (&entry->lock);
   return program;
-}
-
-gboolean
-pxl_buffer_fit (
-    PxlBuffer *buffer, PxlDevice *device, gsize bytes, GError **error)
-{
-  if (buffer->bytes >= bytes && buffer->bytes / 4 <= bytes)
-    return TRUE;
-  pxl_buffer_clear (buffer);
-  if (!CL_MAKE (error, buffer->mem, clCreateBuffer, device->context,
-          CL_MEM_READ_WRITE, bytes, NULL))
-    return FALSE;
-  buffer->bytes = bytes;
-  return TRUE;
-}
-
-void
-pxl_buffer_clear (PxlBuffer *buffer)
-{
-  CL_CLEAR (buffer->mem, clReleaseMemObject);
-  buffer->bytes = 0;
 }

@@ -8,17 +8,17 @@ typedef struct
 {
   cl_device_id id;
   cl_context context;
-  /* For mapping pinned blocks: never has a frame's work in it. */
+  /* Only for mapping pinned memory, so that this never waits for a frame. */
   cl_command_queue queue;
   gchar *name;
   gboolean imports_fds;
   cl_uint compute_units;
   gsize max_group_size;
-  /* Of a sub-buffer. */
+  /* What the offset of a sub-buffer must be a multiple of. */
   gsize alignment_bytes;
 
   /*< private >*/
-  gint refs;
+  gatomicrefcount refs;
   gboolean own_context;
   GMutex lock;
   GHashTable *programs;
@@ -37,21 +37,10 @@ void pxl_device_unref (PxlDevice *device);
 void pxl_device_propagate_failure (
     PxlDevice *device, GError **error, GError *failure);
 
-/* The kernels built with @options, once. Borrowed from @device. A build holds
- * up only those who want the same program. */
-cl_program pxl_device_get_program (
-    PxlDevice *device, const gchar *options, GError **error);
-
-/* A buffer on the device, and its size. */
-typedef struct
-{
-  cl_mem mem;
-  gsize bytes;
-} PxlBuffer;
-
-/* Keeps a buffer that is big enough and not far too big; else replaces it. */
-gboolean pxl_buffer_fit (
-    PxlBuffer *buffer, PxlDevice *device, gsize bytes, GError **error);
-void pxl_buffer_clear (PxlBuffer *buffer);
+/* The program @name, built from @text with @options the first time that it is
+ * asked for. It is borrowed from @device. A build holds up only the threads that
+ * want the same program. */
+cl_program pxl_device_get_program (PxlDevice *device, const gchar *name,
+    const gchar *text, const gchar *options, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlDevice, pxl_device_unref)

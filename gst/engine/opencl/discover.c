@@ -2,7 +2,8 @@
 
 #include <CL/cl_ext.h>
 
-#include "selector.h"
+#include "core/log.h"
+#include "core/match.h"
 
 #define MAX_PLATFORMS 32
 #define MAX_DEVICES 100
@@ -22,7 +23,7 @@ pxl_discover_string (cl_device_id id, cl_device_info what, GError **error)
 }
 
 /* A platform that fails is passed over, so that one broken driver does not hide
- * the rest. Its first failure is left in @trouble. */
+ * the others. The first such failure is left in @trouble. */
 static void
 add_devices (cl_platform_id platform, cl_device_type type, GPtrArray *ids,
     GError **trouble)
@@ -40,7 +41,7 @@ add_devices (cl_platform_id platform, cl_device_type type, GPtrArray *ids,
 }
 
 static cl_device_id
-match (GPtrArray *ids, const gchar *wanted, GError **error)
+find_wanted (GPtrArray *ids, const gchar *wanted, GError **error)
 {
   g_auto (GStrv) names = g_new0 (gchar *, ids->len + 1);
   gint index;
@@ -71,8 +72,10 @@ pxl_discover (const gchar *wanted, gboolean gpu_only, GError **error)
   for (cl_uint i = 0; i < n && !gpu_only; i++)
     add_devices (platforms[i], CL_DEVICE_TYPE_ALL, ids, &trouble);
 
+  PXL_LOG ("found %u %s on %u OpenCL platforms", ids->len,
+      gpu_only ? "GPUs" : "devices", n);
   if (ids->len > 0)
-    return wanted ? match (ids, wanted, error) : ids->pdata[0];
+    return wanted ? find_wanted (ids, wanted, error) : ids->pdata[0];
   if (trouble)
     g_propagate_error (error, g_steal_pointer (&trouble));
   else

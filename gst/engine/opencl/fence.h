@@ -17,7 +17,7 @@ void pxl_fence_unref (PxlFence *fence);
 /* Makes *@slot another reference to @fence, dropping what it held. */
 void pxl_fence_set (PxlFence **slot, PxlFence *fence);
 
-/* Whether the command is over, well or badly. Never blocks. */
+/* Whether the command has ended, with or without success. This never blocks. */
 gboolean pxl_fence_is_over (PxlFence *fence);
 
 /* Returns when the command is over, with whether it succeeded. */

@@ -1,85 +1,111 @@
-/* One frame: upload, take a list, queue the kernels, and go on without waiting
- * for them. */
+/* For each frame: start its upload, take a list, enqueue the stages' kernels, and
+ * return without waiting for them. */
 #include "opencl.h"
 
-#include "lists.h"
+#include "core/log.h"
+#include "device-job.h"
 
-/* Lists up to this cap are made whole: 16 MiB, which every device can allocate.
- * Larger ones follow the points found, and the host waits for each total. */
+/* A list with a cap up to this has room for all of it: 16 MiB, which every device
+ * can allocate. Others grow with the points, so the host waits for each total. */
 #define MAX_FIXED_CAP (1u << 21)
-/* How long a grown list stays after the frame that needed it. */
+/* Growing lists shrink after they were mostly empty for this many frames. */
 #define SHRINK_FRAMES 16
 
 typedef struct
 {
-  PxlSelector parent;
+  PxlEngine parent;
   PxlDevice *device;
   cl_command_queue queue;
   PxlUploader *uploader;
-  PxlPasses *passes;
-  PxlLists *lists;
-  guint grown, frames_since_needed;
-} OpenclSelector;
+  PxlLauncher launcher;
+  PxlStages *stages;
+  PxlJobSource *jobs;
+  /* For lists that grow. */
+  guint growing_capacity, n_sparse_frames;
+} OpenclEngine;
 
-static PxlJob *
-fill_list (OpenclSelector *self, const PxlPlan *plan, const PxlInputs *inputs,
-    guint capacity, PxlOutput *output, PxlFence **done, GError **error)
+static gboolean
+start_job (
+    OpenclEngine *self, PxlJob *job, const PxlOpenclRun *run, GError **error)
 {
-  g_autoptr (PxlJob) job =
-      pxl_lists_take (self->lists, capacity, output, error);
-
-  if (job &&
-      pxl_passes_enqueue (self->passes, plan, inputs, output, done, error) &&
-      pxl_lists_start (job, inputs->ready, *done, self->queue, error) &&
-      CL_CALL (error, clFlush, self->queue))
-    return g_steal_pointer (&job);
-  return NULL;
+  return pxl_device_job_start (
+             job, run->inputs->ready, *run->done, self->queue, error) &&
+      CL_CALL (error, clFlush, self->queue);
 }
 
-/* Kernels cannot allocate, so a frame that outgrows its list is run again. */
-static PxlJob *
-fill_growing_list (OpenclSelector *self, const PxlPlan *plan,
-    const PxlInputs *inputs, PxlFence **done, GError **error)
+static void
+shrink_if_sparse (OpenclEngine *self, guint stored, guint capacity)
 {
-  PxlOutput output;
-  PxlHeader header;
-  g_autoptr (PxlJob) job =
-      fill_list (self, plan, inputs, self->grown, &output, done, error);
+  if (stored > capacity / 4)
+    self->n_sparse_frames = 0;
+  if (++self->n_sparse_frames <= SHRINK_FRAMES)
+    return;
+  self->n_sparse_frames = 0;
+  self->growing_capacity = 2 * stored;
+  if (pxl_list_round_capacity (self->growing_capacity) < capacity)
+    PXL_LOG ("lists shrink from %u points, since frames now have about %u",
+        capacity, stored);
+}
 
-  if (!job || !job->methods->read (job, &header, NULL, error) ||
-      !pxl_plan_check_total (plan, header.total, error))
+/* Kernels cannot allocate. So if the frame has more points than its list has room
+ * for, *@job is replaced by one whose list is written again. */
+static gboolean
+grow_list_if_full (
+    OpenclEngine *self, PxlJob **job, PxlOpenclRun *run, GError **error)
+{
+  const PxlHeader *header = pxl_job_read_header (*job, error);
+  g_autoptr (PxlJob) outgrown = NULL;
+  PxlListBuffer list;
+
+  if (!header || !pxl_plan_check_total (run->parent.plan, header->total, error))
+    return FALSE;
+  if (header->stored <= run->list.capacity) {
+    shrink_if_sparse (self, header->stored, run->list.capacity);
+    return TRUE;
+  }
+  PXL_LOG ("lists grow from %u points, since a frame has %u",
+      run->list.capacity, header->stored);
+  self->growing_capacity = header->stored;
+  self->n_sparse_frames = 0;
+  outgrown = *job;
+  *job = pxl_device_job_new (self->jobs, self->growing_capacity, &list, error);
+  return *job && pxl_opencl_run_rewrite_list (run, &list, error) &&
+      start_job (self, *job, run, error);
+}
+
+static PxlJob *
+process_frame (OpenclEngine *self, const PxlPlan *plan, GError **error)
+{
+  gboolean grows = plan->uncapped || plan->frame_cap > MAX_FIXED_CAP;
+  g_autoptr (PxlFence) done = NULL;
+  g_autoptr (PxlJob) job = NULL;
+  PxlListBuffer list;
+  PxlOpenclRun run;
+  PxlInputs inputs;
+
+  if (!pxl_uploader_begin (self->uploader, plan, &inputs, error) ||
+      !(job = pxl_device_job_new (self->jobs,
+            grows ? self->growing_capacity : plan->frame_cap, &list, error)) ||
+      !pxl_opencl_run_init (
+          &run, &self->launcher, plan, &inputs, &list, &done, error) ||
+      !pxl_stages_run (self->stages, &run.parent, error) ||
+      !start_job (self, job, &run, error) ||
+      (grows && !grow_list_if_full (self, &job, &run, error)) ||
+      !pxl_uploader_end (self->uploader, plan, done, error))
     return NULL;
-  if (header.stored > output.capacity / 4)
-    self->frames_since_needed = 0;
-  if (header.stored > output.capacity) {
-    self->grown = header.stored;
-    return fill_list (self, plan, inputs, self->grown, &output, done, error);
-  }
-  if (++self->frames_since_needed > SHRINK_FRAMES) {
-    self->frames_since_needed = 0;
-    self->grown = 2 * header.stored;
-  }
   return g_steal_pointer (&job);
 }
 
 static PxlJob *
-submit (PxlSelector *selector, const PxlPlan *plan, GError **error)
+opencl_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
 {
-  OpenclSelector *self = (OpenclSelector *) selector;
-  g_autoptr (PxlFence) done = NULL;
-  g_autoptr (PxlJob) job = NULL;
-  PxlOutput output;
-  PxlInputs inputs;
+  OpenclEngine *self = (OpenclEngine *) engine;
   GError *failure = NULL;
+  PxlJob *job = process_frame (self, plan, &failure);
 
-  if (pxl_uploader_begin (self->uploader, plan, &inputs, &failure)) {
-    job = plan->uncapped || plan->frame_cap > MAX_FIXED_CAP
-        ? fill_growing_list (self, plan, &inputs, &done, &failure)
-        : fill_list (
-              self, plan, &inputs, plan->frame_cap, &output, &done, &failure);
-    if (job && pxl_uploader_end (self->uploader, plan, done, &failure))
-      return g_steal_pointer (&job);
-  }
+  if (job)
+    return job;
+  /* The caller is about to let go of the frame, which commands may still read. */
   pxl_uploader_drain (self->uploader);
   CL_CALL (NULL, clFinish, self->queue);
   pxl_device_propagate_failure (self->device, error, failure);
@@ -87,36 +113,39 @@ submit (PxlSelector *selector, const PxlPlan *plan, GError **error)
 }
 
 static void
-free_selector (PxlSelector *selector)
+opencl_free (PxlEngine *engine)
 {
-  OpenclSelector *self = (OpenclSelector *) selector;
+  OpenclEngine *self = (OpenclEngine *) engine;
 
   if (self->queue)
     CL_CALL (NULL, clFinish, self->queue);
-  g_clear_pointer (&self->lists, pxl_lists_close);
-  g_clear_pointer (&self->passes, pxl_passes_free);
+  g_clear_pointer (&self->jobs, pxl_job_source_close);
+  pxl_stages_free (self->stages);
+  pxl_launcher_clear (&self->launcher);
   g_clear_pointer (&self->uploader, pxl_uploader_free);
   CL_CLEAR (self->queue, clReleaseCommandQueue);
   pxl_device_unref (self->device);
   g_free (self);
 }
 
-PxlSelector *
-pxl_opencl_selector_new (PxlDevice *device, guint group_size, GError **error)
+PxlEngine *
+pxl_opencl_engine_new (PxlDevice *device, guint group_size, GError **error)
 {
-  static const PxlBackend backend = { "opencl", submit, free_selector };
-  OpenclSelector *self = g_new0 (OpenclSelector, 1);
+  static const PxlEngineMethods methods = { "opencl", opencl_submit,
+    opencl_free };
+  OpenclEngine *self = g_new0 (OpenclEngine, 1);
 
-  self->parent.backend = &backend;
+  self->parent.methods = &methods;
   self->parent.device_name = device->name;
   self->device = pxl_device_ref (device);
+  self->stages = pxl_stages_new (PXL_BACKEND_OPENCL);
   if (!CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
           device->id, 0) ||
       !(self->uploader = pxl_uploader_new (device, error)) ||
-      !(self->lists = pxl_lists_new (device, error))) {
-    free_selector (&self->parent);
+      !(self->jobs = pxl_job_source_new (device, error))) {
+    opencl_free (&self->parent);
     return NULL;
   }
-  self->passes = pxl_passes_new (device, self->queue, group_size);
+  pxl_launcher_init (&self->launcher, device, self->queue, group_size);
   return &self->parent;
 }

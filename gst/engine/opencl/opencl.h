@@ -1,9 +1,9 @@
-/* The OpenCL back end. */
+/* The OpenCL back end. Its jobs may still be running when they are returned. */
 #pragma once
 
+#include "core/engine.h"
 #include "device.h"
-#include "selector.h"
 
-/* @group_size is as for pxl_passes_new(). */
-PxlSelector *pxl_opencl_selector_new (
+/* @group_size is a power of two, or 0 for the usual one. */
+PxlEngine *pxl_opencl_engine_new (
     PxlDevice *device, guint group_size, GError **error);

@@ -1,7 +1,9 @@
 #include "status.h"
 
+#include "core/log.h"
+
 static const gchar *
-explain (cl_int status)
+suggest_cure (cl_int status)
 {
   switch (status) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
@@ -22,8 +24,9 @@ pxl_cl_ok (cl_int status, const gchar *call, GError **error)
 {
   if (status == CL_SUCCESS)
     return TRUE;
-  g_debug ("%s failed with OpenCL status %d", call, status);
+  PXL_LOG ("%s failed with OpenCL status %d", call, status);
   return PXL_FAIL (error,
       status == CL_INVALID_BUFFER_SIZE ? PXL_ERROR_TOO_LARGE : PXL_ERROR_DEVICE,
-      "%s failed with OpenCL status %d. %s", call, status, explain (status));
+      "%s failed with OpenCL status %d. %s", call, status,
+      suggest_cure (status));
 }

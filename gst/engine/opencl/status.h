@@ -3,7 +3,7 @@
 
 #include <CL/cl.h>
 
-#include "error.h"
+#include "core/error.h"
 
 /* With @error NULL, as when cleaning up, a failure is only logged. */
 gboolean pxl_cl_ok (cl_int status, const gchar *call, GError **error);

@@ -1,21 +1,18 @@
 #include "upload.h"
 
-#include <string.h>
-
-#include "parallel.h"
-
-/* One being written, one being read, and the one before as its reference. */
-#define N_SLOTS 3
+/* Frames take turns in three device buffers. While one is being written, kernels
+ * read the one before it, and with reference=previous the one before that. */
+#define N_BUFFERS 3
 
 typedef struct
 {
-  PxlBuffer buffer;
+  PxlTransferTarget target;
   PxlDeviceImage image;
-  PxlBlock *staging;
-  PxlFence *written, *last_read;
-} Slot;
+  /* The last kernel that reads it, as the frame or as the reference. */
+  PxlFence *last_read;
+} FrameBuffer;
 
-/* A mask or fixed reference, uploaded when it is another one. */
+/* A mask or fixed reference. It is uploaded only when it is replaced. */
 typedef struct
 {
   GBytes *bytes;
@@ -26,21 +23,13 @@ struct PxlUploader
 {
   PxlDevice *device;
   cl_command_queue queue;
-  Slot slots[N_SLOTS];
-  /* The slot last written to. */
-  guint current;
+  FrameBuffer buffers[N_BUFFERS];
+  /* The index of the one that was written last. */
+  guint newest;
   Picture reference, mask;
-  /* What pxl_uploader_end() has to do for this frame. */
-  gboolean wrote_slot, reads_caller_memory;
+  /* What pxl_uploader_begin() did for this frame. */
+  gboolean was_transferred, must_wait;
 };
-
-typedef struct
-{
-  guint8 *to;
-  const guint8 *from;
-  gsize bytes;
-  guint n_parts;
-} Copy;
 
 PxlUploader *
 pxl_uploader_new (PxlDevice *device, GError **error)
@@ -66,21 +55,17 @@ pxl_uploader_drain (PxlUploader *self)
 {
   if (self->queue)
     CL_CALL (NULL, clFinish, self->queue);
-  for (guint i = 0; i < N_SLOTS; i++)
-    pxl_fence_wait (self->slots[i].written, NULL);
+  for (guint i = 0; i < N_BUFFERS; i++)
+    pxl_fence_wait (self->buffers[i].target.written, NULL);
 }
 
 void
 pxl_uploader_free (PxlUploader *self)
 {
   pxl_uploader_drain (self);
-  for (guint i = 0; i < N_SLOTS; i++) {
-    Slot *slot = &self->slots[i];
-
-    pxl_fence_unref (slot->written);
-    pxl_fence_unref (slot->last_read);
-    pxl_buffer_clear (&slot->buffer);
-    g_clear_pointer (&slot->staging, pxl_block_free);
+  for (guint i = 0; i < N_BUFFERS; i++) {
+    pxl_fence_unref (self->buffers[i].last_read);
+    pxl_transfer_target_clear (&self->buffers[i].target);
   }
   clear_picture (&self->reference);
   clear_picture (&self->mask);
@@ -99,16 +84,15 @@ update_picture (
   clear_picture (picture);
   if (!bytes)
     return TRUE;
-  if (!CL_MAKE (error, picture->buffer.mem, clCreateBuffer,
-          self->device->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-          g_bytes_get_size (bytes), (gpointer) g_bytes_get_data (bytes, NULL)))
+  if (!pxl_buffer_replace (&picture->buffer, self->device, CL_MEM_READ_ONLY,
+          g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error))
     return FALSE;
   picture->bytes = g_bytes_ref (bytes);
   return TRUE;
 }
 
 static PxlDeviceImage
-image_in (cl_mem mem, const PxlFrame *frame)
+describe_in_buffer (cl_mem mem, const PxlFrame *frame)
 {
   PxlDeviceImage image = { .mem = mem };
 
@@ -119,90 +103,59 @@ image_in (cl_mem mem, const PxlFrame *frame)
   return image;
 }
 
-static void
-copy_part (gpointer data, guint part)
+/* Planes keep their stride, so that each is one linear transfer. */
+static gboolean
+lay_out_frame (PxlUploader *self, FrameBuffer *buffer, const PxlFrame *frame,
+    GError **error)
 {
-  const Copy *copy = data;
-  gsize start = copy->bytes / copy->n_parts * part;
-  gsize end = part + 1 < copy->n_parts ? start + copy->bytes / copy->n_parts
-                                       : copy->bytes;
+  gsize bytes = 0;
 
-  memcpy (copy->to + start, copy->from + start, end - start);
+  for (guint p = 0; p < frame->shape.format.n_planes; p++) {
+    gsize stride_bytes = frame->planes[p].stride_bytes;
+
+    buffer->image.offset_bytes[p] = bytes = (bytes + 15) / 16 * 16;
+    buffer->image.stride_bytes[p] = stride_bytes;
+    bytes +=
+        pxl_shape_span_bytes (&frame->shape, stride_bytes, frame->shape.height);
+  }
+  if (!pxl_transfer_target_ensure_size (
+          &buffer->target, self->device, bytes, error))
+    return FALSE;
+  buffer->image.mem = buffer->target.buffer.mem;
+  return TRUE;
 }
 
-/* Sends @bytes, starting @skip_bytes into @plane, to @offset_bytes in @slot. */
+/* Only the rows and planes that the plan reads are transferred. A frame that is
+ * kept goes whole, since the next one may have another region or channel. */
 static gboolean
-send (PxlUploader *self, Slot *slot, const PxlPlane *plane, gsize skip_bytes,
-    gsize offset_bytes, gsize bytes, guint n_threads, GError **error)
-{
-  Copy copy = { .bytes = bytes,
-    .n_parts = pxl_parallel_parts (n_threads, bytes) };
-  gboolean staged = FALSE;
-
-  if (plane->memory == PXL_MEMORY_DEVICE) {
-    self->reads_caller_memory = TRUE;
-    return CL_ENQUEUE (error, &slot->written, NULL, clEnqueueCopyBuffer,
-        self->queue, plane->block->mem, slot->buffer.mem,
-        plane->offset_bytes + skip_bytes, offset_bytes, bytes);
-  }
-
-  /* The driver copies ordinary memory with one thread, and one of ours is no
-   * faster. Several are. */
-  copy.from = plane->data + skip_bytes;
-  if (plane->memory == PXL_MEMORY_ORDINARY && copy.n_parts > 1) {
-    if (!slot->staging &&
-        !(slot->staging =
-                pxl_block_new (self->device, slot->buffer.bytes, error)))
-      return FALSE;
-    staged = slot->staging->mem != NULL;
-  }
-  if (staged) {
-    copy.to = slot->staging->data + offset_bytes;
-    pxl_parallel_run (copy_part, &copy, copy.n_parts);
-  } else if (plane->memory != PXL_MEMORY_GUARDED) {
-    self->reads_caller_memory = TRUE;
-  }
-  return CL_ENQUEUE (error, &slot->written, NULL, clEnqueueWriteBuffer,
-      self->queue, slot->buffer.mem, CL_FALSE, offset_bytes, bytes,
-      staged ? copy.to : copy.from);
-}
-
-/* Planes keep their stride, so each is one linear transfer. */
-static gboolean
-write_slot (PxlUploader *self, Slot *slot, const PxlPlan *plan, GError **error)
+transfer_frame (
+    PxlUploader *self, FrameBuffer *buffer, const PxlPlan *plan, GError **error)
 {
   const PxlFrame *frame = plan->frame;
   const PxlShape *shape = &frame->shape;
-  /* The next frame may have another region or channel. */
   guint top = plan->keep_frame ? 0 : plan->region.top;
   guint bottom = plan->keep_frame ? shape->height : plan->region.bottom;
-  gsize bytes = 0;
+  gboolean all_planes = plan->keep_frame || pxl_components (&plan->rule) > 1;
 
-  if (!pxl_fence_wait (slot->last_read, error))
+  if (!pxl_fence_wait (buffer->last_read, error) ||
+      !lay_out_frame (self, buffer, frame, error))
     return FALSE;
-  for (guint p = 0; p < shape->format.n_planes; p++) {
-    gsize stride_bytes = frame->planes[p].stride_bytes;
-
-    slot->image.offset_bytes[p] = bytes = (bytes + 15) / 16 * 16;
-    slot->image.stride_bytes[p] = stride_bytes;
-    bytes += pxl_shape_span_bytes (shape, stride_bytes, shape->height);
-  }
-  if (!pxl_buffer_fit (&slot->buffer, self->device, bytes, error))
-    return FALSE;
-  slot->image.mem = slot->buffer.mem;
-  if (slot->staging && slot->staging->bytes != slot->buffer.bytes)
-    g_clear_pointer (&slot->staging, pxl_block_free);
-
   for (guint p = 0; p < shape->format.n_planes; p++) {
     const PxlPlane *plane = &frame->planes[p];
-    gsize skip_bytes = top * plane->stride_bytes;
+    PxlTransfer transfer = {
+      .queue = self->queue,
+      .device = self->device,
+      .n_threads = plan->n_threads,
+      .from = plane,
+      .to = &buffer->target,
+      .from_offset_bytes = top * plane->stride_bytes,
+      .to_offset_bytes =
+          buffer->image.offset_bytes[p] + top * plane->stride_bytes,
+      .bytes = pxl_shape_span_bytes (shape, plane->stride_bytes, bottom - top),
+    };
 
-    if ((plan->keep_frame || pxl_components (&plan->rule) > 1 ||
-            p == plan->plane[0]) &&
-        !send (self, slot, plane, skip_bytes,
-            slot->image.offset_bytes[p] + skip_bytes,
-            pxl_shape_span_bytes (shape, plane->stride_bytes, bottom - top),
-            plan->n_threads, error))
+    if ((all_planes || p == plan->plane[0]) &&
+        !pxl_transfer_enqueue (&transfer, &self->must_wait, error))
       return FALSE;
   }
   return CL_CALL (error, clFlush, self->queue);
@@ -224,24 +177,24 @@ pxl_uploader_begin (
     PxlFrame fixed = pxl_frame_packed (
         &frame->shape, g_bytes_get_data (plan->fixed_reference, NULL));
 
-    inputs->reference = image_in (self->reference.buffer.mem, &fixed);
+    inputs->reference = describe_in_buffer (self->reference.buffer.mem, &fixed);
   } else if (plan->keep_frame) {
-    inputs->reference = self->slots[self->current].image;
+    inputs->reference = self->buffers[self->newest].image;
   }
 
-  self->reads_caller_memory = FALSE;
-  self->wrote_slot =
-      plan->keep_frame || (!on_device && pxl_plan_words (plan) > 0);
-  if (self->wrote_slot) {
-    Slot *slot = &self->slots[(self->current + 1) % N_SLOTS];
+  self->must_wait = FALSE;
+  self->was_transferred =
+      plan->keep_frame || (!on_device && pxl_plan_bitmap_words (plan) > 0);
+  if (self->was_transferred) {
+    guint next = (self->newest + 1) % N_BUFFERS;
 
-    if (!write_slot (self, slot, plan, error))
+    if (!transfer_frame (self, &self->buffers[next], plan, error))
       return FALSE;
-    self->current = (self->current + 1) % N_SLOTS;
-    inputs->frame = slot->image;
-    inputs->ready = slot->written;
+    self->newest = next;
+    inputs->frame = self->buffers[next].image;
+    inputs->ready = self->buffers[next].target.written;
   } else if (on_device) {
-    inputs->frame = image_in (frame->planes[0].block->mem, frame);
+    inputs->frame = describe_in_buffer (frame->planes[0].shared->mem, frame);
   }
   return TRUE;
 }
@@ -250,22 +203,24 @@ gboolean
 pxl_uploader_end (
     PxlUploader *self, const PxlPlan *plan, PxlFence *done, GError **error)
 {
-  const PxlFrame *frame = plan->frame;
-  Slot *slot = &self->slots[self->current];
+  const PxlPlane *planes = plan->frame->planes;
+  FrameBuffer *newest = &self->buffers[self->newest];
+  FrameBuffer *previous =
+      &self->buffers[(self->newest + N_BUFFERS - 1) % N_BUFFERS];
 
-  if (!self->wrote_slot)
-    return frame->planes[0].memory != PXL_MEMORY_DEVICE ||
+  /* The kernels read a frame on the device where it lies. */
+  if (!self->was_transferred)
+    return planes[0].memory != PXL_MEMORY_DEVICE ||
         pxl_fence_wait (done, error);
 
-  pxl_fence_set (&slot->last_read, done);
+  pxl_fence_set (&newest->last_read, done);
   if (plan->keep_frame)
-    pxl_fence_set (
-        &self->slots[(self->current + N_SLOTS - 1) % N_SLOTS].last_read, done);
-  if (self->reads_caller_memory)
-    return pxl_fence_wait (slot->written, error);
-  for (guint p = 0; p < frame->shape.format.n_planes; p++)
-    if (frame->planes[p].memory == PXL_MEMORY_GUARDED &&
-        (p == 0 || frame->planes[p].block != frame->planes[p - 1].block))
-      pxl_block_set_reader (frame->planes[p].block, slot->written);
+    pxl_fence_set (&previous->last_read, done);
+  if (self->must_wait)
+    return pxl_fence_wait (newest->target.written, error);
+  for (guint p = 0; p < plan->frame->shape.format.n_planes; p++)
+    if (planes[p].memory == PXL_MEMORY_PINNED_WRITER_WAITS &&
+        (p == 0 || planes[p].shared != planes[p - 1].shared))
+      pxl_shared_memory_set_reader (planes[p].shared, newest->target.written);
   return TRUE;
 }

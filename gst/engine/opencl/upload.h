@@ -2,8 +2,8 @@
  * frame's upload overlaps the kernels of the one before. */
 #pragma once
 
-#include "block.h"
-#include "plan.h"
+#include "transfer.h"
+#include "core/plan.h"
 
 typedef struct
 {
@@ -30,10 +30,10 @@ void pxl_uploader_free (PxlUploader *uploader);
 gboolean pxl_uploader_begin (PxlUploader *uploader, const PxlPlan *plan,
     PxlInputs *inputs, GError **error);
 
-/* Follows each successful begin. @done ends the kernels that read the inputs.
- * Returns when the plan's frame may be let go. */
+/* Call this after each successful begin. @done is the fence of the last kernel
+ * that reads the inputs. Returns when the caller may let go of the plan's frame. */
 gboolean pxl_uploader_end (
     PxlUploader *uploader, const PxlPlan *plan, PxlFence *done, GError **error);
 
-/* After a failure: returns when no command reads the frame any more. */
+/* For use after a failure. Returns when no transfer reads the frame any more. */
 void pxl_uploader_drain (PxlUploader *uploader);

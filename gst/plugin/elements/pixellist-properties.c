@@ -60,12 +60,12 @@ set_picture (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 static GstStructure *
 get_stats (GstPixelList *self)
 {
-  g_autoptr (PxlLedger) ledger = NULL;
+  g_autoptr (PxlResultTracker) tracker = NULL;
 
   GST_OBJECT_LOCK (self);
-  ledger = pxl_ledger_ref (self->ledger);
+  tracker = pxl_result_tracker_ref (self->tracker);
   GST_OBJECT_UNLOCK (self);
-  return pxl_ledger_get_stats (ledger);
+  return pxl_result_tracker_get_stats (tracker);
 }
 
 static void
@@ -259,10 +259,10 @@ pxl_element_install_properties (GObjectClass *class)
       g_param_spec_enum ("backend", "Back end",
           "Where the work is done. All give the same answer",
           PXL_ENUM ("GstPixelListBackend",
-              { PXL_BACKEND_AUTO, "An OpenCL GPU, else cpu", "auto" },
-              { PXL_BACKEND_OPENCL, "Any OpenCL device, GPU first", "opencl" },
-              { PXL_BACKEND_CPU, "Native vector code", "cpu" }),
-          PXL_BACKEND_AUTO, PXL_STOPPED));
+              { PXL_CHOICE_AUTO, "An OpenCL GPU, else cpu", "auto" },
+              { PXL_CHOICE_OPENCL, "Any OpenCL device, GPU first", "opencl" },
+              { PXL_CHOICE_CPU, "Native vector code", "cpu" }),
+          PXL_CHOICE_AUTO, PXL_STOPPED));
   PXL_FIELD (class, PxlConfig, device,
       g_param_spec_string ("device", "Device",
           "An index, or part of the name, of an OpenCL device (with "

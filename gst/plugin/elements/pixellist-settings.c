@@ -1,7 +1,7 @@
 /* Fits the pixellist element's properties to its frames. Properties that do not
  * fit end the stream at its first frame. Later a change that does not fit is
  * refused before it reaches any frame. */
-#include "error.h"
+#include "core/error.h"
 #include "pixellist.h"
 #include "report.h"
 #include "settings/advice.h"
@@ -65,7 +65,7 @@ has_channel (const PxlStream *seen, PxlChannel channel)
 static gboolean
 neighbours_allow_channel (GstPixelList *self, PxlChannel channel)
 {
-  g_autoptr (GstCaps) wanted = pxl_formats_caps (channel);
+  g_autoptr (GstCaps) wanted = pxl_importers_get_caps (channel);
   g_autoptr (GstCaps) taken =
       gst_pad_peer_query_caps (self->parent.srcpad, wanted);
   g_autoptr (GstCaps) offered =

@@ -11,10 +11,11 @@
  */
 #include "pixellist.h"
 
+#include <gst/pixellist/pixellist.h>
 #include <string.h>
 
 #include "elements.h"
-#include "memory/recycled.h"
+#include "memory/shallow-copy.h"
 #include "output/times.h"
 #include "report.h"
 
@@ -25,29 +26,27 @@ GST_ELEMENT_REGISTER_DEFINE (
 #define PARENT GST_BASE_TRANSFORM_CLASS (pxl_element_parent_class)
 
 static gboolean
-open_runner (GstPixelList *self)
+open_session (GstPixelList *self)
 {
   g_autoptr (PxlSnapshot) snapshot = pxl_live_start (self->live);
   const PxlConfig *config = (PxlConfig *) snapshot;
-  g_autoptr (PxlLedger) old_ledger = NULL;
+  g_autoptr (PxlResultTracker) old_tracker = NULL;
   g_autoptr (GError) error = NULL;
-  PxlLedger *ledger;
+  PxlResultTracker *tracker;
 
   if (!pxl_element_load_pictures (config, &error) ||
-      !(self->runner = pxl_runner_new (
+      !(self->session = pxl_session_new (
             GST_ELEMENT (self), config->backend, config->device, &error))) {
     pxl_live_stop (self->live);
     pxl_report_error (self, error);
     return FALSE;
   }
 
-  ledger = pxl_ledger_new (
-      GST_ELEMENT (self), pxl_runner_get_selector (self->runner));
-  GST_INFO_OBJECT (
-      self, "on %s", pxl_runner_get_selector (self->runner)->device_name);
+  tracker = pxl_result_tracker_new (GST_ELEMENT (self), self->session->engine);
+
   GST_OBJECT_LOCK (self);
-  old_ledger = self->ledger;
-  self->ledger = ledger;
+  old_tracker = self->tracker;
+  self->tracker = tracker;
   GST_OBJECT_UNLOCK (self);
   memset (self->warned, 0, sizeof self->warned);
   self->n_frames = 0;
@@ -55,14 +54,14 @@ open_runner (GstPixelList *self)
 }
 
 /* An allocation query can reach even a pad that is not active. It comes under
- * the stream lock, so the runner is made and freed under that too. */
+ * the stream lock, so the session is made and freed under that too. */
 static gboolean
 start (GstBaseTransform *base)
 {
   gboolean ok;
 
   GST_PAD_STREAM_LOCK (base->sinkpad);
-  ok = open_runner (PXL_ELEMENT (base));
+  ok = open_session (PXL_ELEMENT (base));
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   return ok;
 }
@@ -72,17 +71,17 @@ stop (GstBaseTransform *base)
 {
   GstPixelList *self = PXL_ELEMENT (base);
 
-  pxl_ledger_settle (self->ledger, TRUE);
+  pxl_result_tracker_collect_all (self->tracker);
   GST_PAD_STREAM_LOCK (base->sinkpad);
-  g_clear_pointer (&self->runner, pxl_runner_free);
+  g_clear_pointer (&self->session, pxl_session_free);
   pxl_element_see_stream (self, NULL);
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   pxl_live_stop (self->live);
   return TRUE;
 }
 
-/* Only upstream's choice is narrowed. What already flows keeps flowing after
- * the channel changes, until upstream has switched. */
+/* The channel narrows only what upstream is offered. The caps that are flowing stay
+ * acceptable after the channel changes, until upstream has switched. */
 static GstCaps *
 transform_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
@@ -93,7 +92,7 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction,
   PxlChannel channel = ((PxlConfig *) snapshot)->settings.channel;
 
   if (direction == GST_PAD_SRC && channel > PXL_CHANNEL_LUMA) {
-    g_autoptr (GstCaps) allowed = pxl_formats_caps (channel);
+    g_autoptr (GstCaps) allowed = pxl_importers_get_caps (channel);
 
     gst_caps_take (&possible,
         gst_caps_intersect_full (caps, allowed, GST_CAPS_INTERSECT_FIRST));
@@ -110,14 +109,15 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
   g_autoptr (GError) error = NULL;
   PxlStream stream;
 
-  if (!self->runner)
+  if (!self->session)
     return FALSE;
   if (!pxl_stream_from_caps (&stream, caps, &error)) {
     pxl_report_error (self, error);
     return FALSE;
   }
+  GST_DEBUG_OBJECT (self, "frames are now %" GST_PTR_FORMAT, caps);
   if (!pxl_stream_equal (&stream, &self->stream))
-    pxl_selector_forget (pxl_runner_get_selector (self->runner));
+    pxl_engine_forget_previous (self->session->engine);
   self->stream = stream;
   pxl_element_see_stream (self, &stream);
   return TRUE;
@@ -129,15 +129,15 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
   GstPixelList *self = PXL_ELEMENT (base);
   guint index;
 
-  if (!self->runner)
+  if (!self->session)
     return FALSE;
-  /* Downstream need not answer. */
+  /* This fails if downstream does not answer, which does no harm. */
   PARENT->propose_allocation (base, decided, query);
   /* Crop metas are honoured, but a real crop spares uploading the margins. */
   if (gst_query_find_allocation_meta (
           query, GST_VIDEO_CROP_META_API_TYPE, &index))
     gst_query_remove_nth_allocation_meta (query, index);
-  pxl_runner_propose (self->runner, GST_ELEMENT (self), query);
+  pxl_importers_propose (self->session->importers, query);
   return TRUE;
 }
 
@@ -146,11 +146,11 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstPixelList *self = PXL_ELEMENT (base);
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->runner)
-    pxl_selector_forget (pxl_runner_get_selector (self->runner));
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->session)
+    pxl_engine_forget_previous (self->session->engine);
   /* So that an overflow or a failure reaches the bus before the end does. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-    pxl_ledger_settle (self->ledger, TRUE);
+    pxl_result_tracker_collect_all (self->tracker);
   return PARENT->sink_event (base, event);
 }
 
@@ -165,35 +165,38 @@ before_transform (GstBaseTransform *base, GstBuffer *buffer)
 static GstFlowReturn
 prepare_output_buffer (GstBaseTransform *base, GstBuffer *in, GstBuffer **out)
 {
-  *out = gst_buffer_is_writable (in) ? in : pxl_recycled_shallow_copy (in);
+  *out = gst_buffer_is_writable (in) ? in : pxl_shallow_copy (in);
   return *out ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static gboolean
-post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result,
-    gboolean count_only)
+post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result)
 {
   PxlTimes times =
       pxl_times_of_buffer (GST_ELEMENT (self), &self->parent.segment, buffer);
-  PxlHeader header;
+  GstPixelListFlags flags = gst_pixel_list_result_get_flags (result);
+  GstStructure *fields;
 
-  if (!pxl_ledger_read_header (result, &header))
+  if (flags & GST_PIXEL_LIST_FLAG_FAILED)
     return FALSE;
-  gst_element_post_message (GST_ELEMENT (self),
-      gst_message_new_element (GST_OBJECT (self),
-          gst_structure_new ("pixellist", "frame", G_TYPE_UINT64,
-              self->n_frames, "pts", G_TYPE_UINT64, GST_BUFFER_PTS (buffer),
-              "source", G_TYPE_STRING,
-              gst_pixel_list_result_get_source (result), "width", G_TYPE_UINT,
-              gst_pixel_list_result_get_width (result), "height", G_TYPE_UINT,
-              gst_pixel_list_result_get_height (result), "threshold",
-              G_TYPE_INT, header.threshold, "total", G_TYPE_UINT, header.total,
-              "stored", G_TYPE_UINT, header.stored, "overflow", G_TYPE_BOOLEAN,
-              !count_only && header.total > header.stored, "time",
-              G_TYPE_UINT64, times.stream_time, "clock-time", G_TYPE_UINT64,
-              times.clock_time, "reference-time", G_TYPE_UINT64,
-              times.reference_time, "offset", G_TYPE_UINT64, times.offset,
-              NULL)));
+  /* clang-format off */
+  fields = gst_structure_new ("pixellist",
+      "frame", G_TYPE_UINT64, self->n_frames,
+      "pts", G_TYPE_UINT64, times.pts,
+      "source", G_TYPE_STRING, gst_pixel_list_result_get_source (result),
+      "width", G_TYPE_UINT, gst_pixel_list_result_get_width (result),
+      "height", G_TYPE_UINT, gst_pixel_list_result_get_height (result),
+      "threshold", G_TYPE_INT, gst_pixel_list_result_get_threshold (result),
+      "total", G_TYPE_UINT, gst_pixel_list_result_get_total (result),
+      "stored", G_TYPE_UINT, gst_pixel_list_result_get_stored (result),
+      "overflow", G_TYPE_BOOLEAN, (flags & GST_PIXEL_LIST_FLAG_OVERFLOW) != 0,
+      "time", G_TYPE_UINT64, times.stream_time,
+      "clock-time", G_TYPE_UINT64, times.clock_time,
+      "reference-time", G_TYPE_UINT64, times.reference_time,
+      "offset", G_TYPE_UINT64, times.offset, NULL);
+  /* clang-format on */
+  gst_element_post_message (
+      GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), fields));
   return TRUE;
 }
 
@@ -204,7 +207,7 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
 
   g_autofree gchar *name = NULL;
   PxlStream stream = self->stream;
-  const gchar *path;
+  const gchar *path = NULL;
   PxlJob *job;
 
   if (!pxl_input_locate (&input, &stream, buffer, error))
@@ -215,14 +218,15 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
   if (!pxl_element_update_settings (self, error))
     return NULL;
 
-  if (!(path = pxl_runner_resolve (self->runner, &input, error)) ||
-      !(job = pxl_selector_submit (pxl_runner_get_selector (self->runner),
-            &input.frame, &self->settings, error)))
+  if (!input.frame.is_gap &&
+      !(path = pxl_importers_import (self->session->importers, &input, error)))
+    return NULL;
+  if (!(job = pxl_engine_submit (
+            self->session->engine, &input.frame, &self->settings, error)))
     return NULL;
   name = gst_object_get_name (GST_OBJECT (self));
-  return pxl_ledger_add (self->ledger, job, g_utf8_make_valid (name, -1),
-      &stream.shape, self->settings.max_points == 0,
-      input.frame.is_gap ? NULL : path);
+  return pxl_result_tracker_add (
+      self->tracker, job, g_utf8_make_valid (name, -1), &stream.shape, path);
 }
 
 static GstFlowReturn
@@ -232,15 +236,15 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   g_autoptr (GstPixelListResult) result = NULL;
   g_autoptr (GError) error = NULL;
 
-  /* Earlier frames. The ledger has put any failure on the bus. */
-  if (!pxl_ledger_settle (self->ledger, FALSE))
+  /* If an earlier frame has failed, its error is on the bus already. */
+  if (!pxl_result_tracker_collect_finished (self->tracker))
     return GST_FLOW_ERROR;
   if (!(result = select_pixels (self, buffer, &error))) {
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
   }
   if (((PxlConfig *) self->settings_source)->post_messages &&
-      !post_message (self, buffer, result, self->settings.max_points == 0))
+      !post_message (self, buffer, result))
     return GST_FLOW_ERROR;
   gst_buffer_add_pixel_list_meta (buffer, result);
   self->n_frames++;
@@ -252,7 +256,7 @@ finalize (GObject *object)
 {
   GstPixelList *self = PXL_ELEMENT (object);
 
-  pxl_ledger_unref (self->ledger);
+  pxl_result_tracker_unref (self->tracker);
 
   G_OBJECT_CLASS (PARENT)->finalize (object);
 }
@@ -268,7 +272,7 @@ pxl_element_class_init (GstPixelListClass *class)
       "Selects pixels by value, on a GPU or the CPU, and attaches their "
       "coordinates to each frame",
       PXL_AUTHOR);
-  pxl_formats_add_templates (element, pxl_formats_caps (PXL_CHANNEL_MAX));
+  pxl_formats_add_templates (element, pxl_importers_get_caps (PXL_CHANNEL_MAX));
 
   pxl_element_install_properties (G_OBJECT_CLASS (class));
 
@@ -288,6 +292,6 @@ static void
 pxl_element_init (GstPixelList *self)
 {
   self->live = pxl_live_new (GST_ELEMENT (self), &pxl_element_live_methods);
-  self->ledger = pxl_ledger_new (NULL, NULL);
+  self->tracker = pxl_result_tracker_new (NULL, NULL);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);
 }

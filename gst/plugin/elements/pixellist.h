@@ -4,9 +4,9 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "ledger.h"
+#include "results/tracker.h"
 #include "pictures/picture.h"
-#include "runner.h"
+#include "session.h"
 #include "settings/live.h"
 
 /* A snapshot of the element's properties. */
@@ -31,12 +31,12 @@ struct _GstPixelList
   PxlLive *live;
 
   /* Under the object lock. */
-  PxlLedger *ledger;
+  PxlResultTracker *tracker;
   /* The frames as last seen, for checking changes; of width 0 before any. */
   PxlStream seen;
 
-  /* Under the sink pad's stream lock. The runner is NULL while stopped. */
-  PxlRunner *runner;
+  /* Under the sink pad's stream lock. The session is NULL while stopped. */
+  PxlSession *session;
   PxlStream stream;
   guint64 n_frames;
   /* The settings for frames like @seen, which own their GBytes, and the

@@ -13,20 +13,12 @@
 #include <gst/pixellist/pixellist.h>
 #include <gst/pixellist/result-private.h>
 
-#include "blobs.h"
+#include "blobs/blobs.h"
 #include "output/detections.h"
 #include "elements.h"
-#include "error.h"
+#include "core/error.h"
 #include "settings/live.h"
 #include "report.h"
-
-#define SAME_PLACE(field) \
-  G_STATIC_ASSERT (       \
-      offsetof (PxlBlob, field) == offsetof (GstPixelListBlob, field))
-G_STATIC_ASSERT (sizeof (PxlBlob) == sizeof (GstPixelListBlob));
-SAME_PLACE (elongation);
-SAME_PLACE (peak);
-SAME_PLACE (flags);
 
 typedef struct
 {
@@ -133,11 +125,12 @@ add_blobs (GstPixelListBlobs *self, GstPixelListMeta *meta,
     .min_area = options->min_area,
     .max_area = options->max_area,
     .max_blobs = options->max_blobs,
-    .flags =
-        flags & GST_PIXEL_LIST_FLAG_OVERFLOW ? PXL_BLOB_LIST_OVERFLOWED : 0,
+    .flags = flags & GST_PIXEL_LIST_FLAG_OVERFLOW
+        ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED
+        : 0,
   };
   guint n_points;
-  gconstpointer points =
+  const GstPixelListPoint *points =
       gst_pixel_list_result_get_points (meta->result, &n_points);
   gboolean overflow;
   PxlBlobs blobs;
@@ -147,8 +140,8 @@ add_blobs (GstPixelListBlobs *self, GstPixelListMeta *meta,
     return FALSE;
   overflow = options->max_blobs != 0 && blobs.total > blobs.stored;
   old = meta->result;
-  meta->result = pxl_result_new_with_blobs (old,
-      (GstPixelListBlob *) blobs.data, blobs.total, blobs.stored, overflow);
+  meta->result = pxl_result_new_with_blobs (
+      old, blobs.data, blobs.total, blobs.stored, overflow);
 
   if (overflow && !self->warned_overflow)
     PXL_WARN (self,

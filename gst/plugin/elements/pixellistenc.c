@@ -8,10 +8,11 @@
  *     ! pixellistenc format=csv rows=frames ! filesink location=counts.csv
  * ]|
  */
+#include <gst/pixellist/result-private.h>
 #include <gst/video/video.h>
 
 #include "elements.h"
-#include "error.h"
+#include "core/error.h"
 #include "settings/live.h"
 #include "output/records.h"
 #include "report.h"
@@ -83,12 +84,14 @@ push_caps (GstPixelListEnc *self)
 static gboolean
 check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
 {
+  gboolean with_points =
+      self->options->points && self->options->rows == PXL_ROWS_POINTS;
   gboolean has_blobs = FALSE;
   GstPixelListMeta *meta;
   guint n = 0;
 
   for (; (meta = gst_buffer_get_nth_pixel_list_meta (frame, n)); n++) {
-    if (!gst_pixel_list_result_wait (meta->result, error))
+    if (!pxl_result_wait_for (meta->result, with_points, error))
       return FALSE;
     if (gst_pixel_list_result_get_flags (meta->result) &
         GST_PIXEL_LIST_FLAG_HAS_BLOBS)

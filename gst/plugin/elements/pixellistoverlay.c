@@ -13,7 +13,7 @@
 
 #include "output/drawing.h"
 #include "elements.h"
-#include "error.h"
+#include "core/error.h"
 #include "settings/live.h"
 #include "frames/input.h"
 #include "report.h"

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "memory/cuda-input.h"
-#include "error.h"
+#include "core/error.h"
 
 /* In the order that a converter should prefer among equals. */
 static const gchar *const raw_formats[] = { "GRAY8", "GRAY16_LE", "GRAY16_BE",
@@ -21,8 +20,7 @@ static const gchar *const raw_formats[] = { "GRAY8", "GRAY16_LE", "GRAY16_BE",
   "video/x-bayer, format={" ORDERS ("") ENDIANS ("10") ENDIANS ("12") \
       ENDIANS ("14") ENDIANS ("16") "}"
 
-/* Any size negotiates, so that one past the limit gets an error that says so.
- */
+/* Every size negotiates, so that one past the limit gets an error that says so. */
 #define SIZE_CAPS ", width=[1,max], height=[1,max]"
 
 static PxlFormat
@@ -71,11 +69,10 @@ pxl_formats_raw_caps (PxlChannel channel)
 }
 
 GstCaps *
-pxl_formats_caps (PxlChannel channel)
+pxl_formats_other_caps (PxlChannel channel)
 {
-  GstCaps *caps = pxl_formats_raw_caps (channel);
+  GstCaps *caps = gst_caps_new_empty ();
 
-  pxl_cuda_add_caps (caps);
   if (channel <= PXL_CHANNEL_LUMA)
     gst_caps_append (caps, gst_caps_from_string (BAYER_CAPS SIZE_CAPS));
   gst_caps_append (caps,
@@ -109,7 +106,8 @@ pxl_formats_check_size (
   return TRUE;
 }
 
-/* For what GstVideoInfo cannot describe. @format gives the size of a sample. */
+/* GstVideoInfo knows neither Bayer frames nor bit masks, so those are described as
+ * grey. @format gives the size of a sample. */
 static void
 describe_as_grey (PxlStream *stream, GstVideoFormat format, guint stride_bytes)
 {
@@ -152,9 +150,11 @@ pxl_stream_equal (const PxlStream *a, const PxlStream *b)
 gboolean
 pxl_formats_are_supported (const GstCaps *caps)
 {
-  g_autoptr (GstCaps) all = pxl_formats_caps (PXL_CHANNEL_MAX);
+  g_autoptr (GstCaps) all = pxl_formats_raw_caps (PXL_CHANNEL_MAX);
 
-  return gst_caps_is_fixed (caps) && gst_caps_is_subset (caps, all);
+  gst_caps_append (all, pxl_formats_other_caps (PXL_CHANNEL_MAX));
+  return gst_caps_is_fixed (caps) &&
+      gst_caps_is_subset_structure (all, gst_caps_get_structure (caps, 0));
 }
 
 gboolean

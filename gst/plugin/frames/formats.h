@@ -1,9 +1,9 @@
-/* Caps to the engine's description of a format. */
+/* Which formats the elements take, and how the engine is told about one. */
 #pragma once
 
 #include <gst/video/video.h>
 
-#include "settings.h"
+#include "core/settings.h"
 
 typedef struct
 {
@@ -20,14 +20,14 @@ typedef struct
 /* Whether the same bytes stand for the same picture in both. */
 gboolean pxl_stream_equal (const PxlStream *a, const PxlStream *b);
 
-/* Whether @caps are fixed, and of a format that pixellist reads. */
+/* Whether @caps are fixed, and of a format that pixellist reads in some memory. */
 gboolean pxl_formats_are_supported (const GstCaps *caps);
 
-/* The caps that have what @channel reads. */
-GstCaps *pxl_formats_caps (PxlChannel channel);
-
-/* Those of them that are video/x-raw in system memory. */
+/* The raw video formats that have what @channel reads, in system memory. */
 GstCaps *pxl_formats_raw_caps (PxlChannel channel);
+
+/* The same of Bayer frames and bit masks. */
+GstCaps *pxl_formats_other_caps (PxlChannel channel);
 
 /* Gives @class a sink and a source pad for @caps, which it takes over. */
 void pxl_formats_add_templates (GstElementClass *class, GstCaps *caps);

@@ -1,6 +1,6 @@
 #include "input.h"
 
-#include "error.h"
+#include "core/error.h"
 
 /* The first component in @plane, which gives the plane's size. */
 static gint
@@ -97,8 +97,9 @@ pxl_input_locate (
 
   if (crop)
     view = *crop;
-  /* With a crop, the caps may give either size; the video meta gives the whole.
-   * For one field of two it gives the height of both. */
+  /* With a crop meta the caps may give either size, and the video meta gives the
+   * whole one. Otherwise that counts only where it is smaller than the caps', since
+   * for a single field it gives the height of both. */
   if (meta &&
       (crop || meta->width < whole.width || meta->height < whole.height)) {
     whole.width = meta->width;
@@ -144,12 +145,13 @@ pxl_input_map (PxlInput *input, GError **error)
 {
   const PxlShape *shape = &input->frame.shape;
 
-  for (guint p = 0; p < shape->format.n_planes && !input->frame.is_gap; p++) {
+  for (guint p = input->n_maps;
+       p < shape->format.n_planes && !input->frame.is_gap; p++) {
     PxlPlane *plane = &input->frame.planes[p];
     guint index, length;
     gsize skip_bytes;
 
-    /* Only the plane's own memories, so that chroma is never merged in. */
+    /* Mapping the whole buffer would merge its memories, and so copy the chroma. */
     if (!gst_buffer_find_memory (input->buffer, plane->offset_bytes,
             pxl_shape_span_bytes (shape, plane->stride_bytes, shape->height),
             &index, &length, &skip_bytes) ||

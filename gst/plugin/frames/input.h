@@ -1,5 +1,5 @@
-/* A buffer to the engine's frame. GStreamer trusts a buffer's metas, so every
- * bound is checked here. */
+/* Describes a buffer as the engine's frame. GStreamer takes a buffer's metas on
+ * trust, so every bound is checked here. */
 #pragma once
 
 #include "formats.h"
@@ -18,7 +18,7 @@ typedef struct
 gboolean pxl_input_locate (PxlInput *input, const PxlStream *stream,
     GstBuffer *buffer, GError **error);
 
-/* Maps a located frame for reading, as ordinary memory. */
+/* Maps the planes of a located frame for reading, unless they are mapped already. */
 gboolean pxl_input_map (PxlInput *input, GError **error);
 
 void pxl_input_clear (PxlInput *input);

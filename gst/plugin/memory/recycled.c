@@ -1,17 +1,20 @@
-#include "recycled.h"
+/* Upstream's own memory, which is pinned once it turns out to be recycled. The pin
+ * belongs to the GstMemory, and ends before that is freed. */
+#include "importer.h"
 
-/* Branches of a tee each meet a memory once, and a parser cuts many frames out
- * of one memory. Only the same stream at the same address shows a pool. */
+/* Pinning is slow, so it pays only for memory that comes from a pool. Meeting a
+ * memory twice does not show that: each branch of a tee meets it once, and a parser
+ * cuts many frames out of one. Only the same stream at the same address does. */
 typedef struct
 {
-  gconstpointer viewer;
+  gconstpointer stream;
   const guint8 *data;
   guint other_visits;
   gboolean tried;
-  PxlBlock *pin;
+  PxlSharedMemory *pin;
 } Visits;
 
-/* After this many, the first viewer is taken to have left. */
+/* After this many visits by others, the first stream is taken to have ended. */
 #define MAX_OTHER_VISITS 16
 
 static GMutex visits_lock;
@@ -19,7 +22,7 @@ static GMutex visits_lock;
 static void
 free_visits (gpointer data)
 {
-  g_clear_pointer (&((Visits *) data)->pin, pxl_block_free);
+  g_clear_pointer (&((Visits *) data)->pin, pxl_shared_memory_free);
   g_free (data);
 }
 
@@ -31,14 +34,16 @@ stays_in_place (GstMemory *memory)
       gst_memory_is_type (memory, "V4l2Memory");
 }
 
-gboolean
-pxl_recycled_visit (const GstMapInfo *map, const guint8 *data,
-    PxlDevice *device, gconstpointer viewer)
+/* Notes that @stream, any pointer that stands for one, has met the plane at @data
+ * in @map. Returns whether that memory is pinned for @device. */
+static gboolean
+note_visit (const GstMapInfo *map, const guint8 *data, PxlDevice *device,
+    gconstpointer stream)
 {
   GQuark key = g_quark_from_static_string ("pxl-visits");
   GstMemory *root = map->memory->parent ? map->memory->parent : map->memory;
   gboolean pin_now = FALSE, pinned;
-  PxlBlock *pin;
+  PxlSharedMemory *pin;
   Visits *visits;
 
   if (!stays_in_place (root))
@@ -50,11 +55,11 @@ pxl_recycled_visit (const GstMapInfo *map, const guint8 *data,
     gst_mini_object_set_qdata (
         GST_MINI_OBJECT (root), key, visits, free_visits);
   }
-  if (visits->viewer == viewer && visits->data == data) {
+  if (visits->stream == stream && visits->data == data) {
     pin_now = !visits->tried;
     visits->tried = TRUE;
   } else if (visits->other_visits++ % MAX_OTHER_VISITS == 0) {
-    visits->viewer = viewer;
+    visits->stream = stream;
     visits->data = data;
   }
   pinned = visits->pin && visits->pin->device == device;
@@ -62,38 +67,29 @@ pxl_recycled_visit (const GstMapInfo *map, const guint8 *data,
   if (!pin_now)
     return pinned;
 
-  pin = pxl_block_pin (device, map->data - map->memory->offset, root->maxsize);
+  pin = pxl_shared_memory_pin (
+      device, map->data - map->memory->offset, root->maxsize);
   g_mutex_lock (&visits_lock);
   visits->pin = pin;
   g_mutex_unlock (&visits_lock);
   return pin != NULL;
 }
 
-static void
-free_memory_before_parent (GstMiniObject *copy)
+static gboolean
+recycled_import (PxlImportContext *context, PxlInput *input, const gchar **path,
+    GError **error)
 {
-  GstParentBufferMeta *meta =
-      gst_buffer_get_parent_buffer_meta (GST_BUFFER (copy));
-  GstBuffer *parent = meta ? gst_buffer_ref (meta->buffer) : NULL;
-  g_autoptr (GstBuffer) plain = gst_buffer_new ();
+  if (!pxl_input_map (input, error))
+    return FALSE;
+  for (guint p = 0; p < input->n_maps && context->device; p++) {
+    PxlPlane *plane = &input->frame.planes[p];
 
-  GST_MINI_OBJECT (plain)->free (copy);
-  gst_clear_buffer (&parent);
-}
-
-GstBuffer *
-pxl_recycled_shallow_copy (GstBuffer *buffer)
-{
-  GstBuffer *copy = gst_buffer_copy (buffer);
-
-  /* Before 1.22.8 the copy does not hold the original, and frees its metas
-   * before its memory. Either way the pool finds the memory shared and discards
-   * it, so that behind a tee none would ever come round. */
-  if (copy && buffer->pool && !gst_buffer_get_parent_buffer_meta (copy) &&
-      gst_buffer_n_memory (copy) > 0 &&
-      gst_buffer_peek_memory (copy, 0) == gst_buffer_peek_memory (buffer, 0)) {
-    gst_buffer_add_parent_buffer_meta (copy, buffer);
-    GST_MINI_OBJECT (copy)->free = free_memory_before_parent;
+    if (note_visit (&input->maps[p], plane->data, context->device, context)) {
+      plane->memory = PXL_MEMORY_PINNED;
+      *path = "recycled";
+    }
   }
-  return copy;
+  return TRUE;
 }
+
+const PxlImporter pxl_recycled_importer = { .import = recycled_import };

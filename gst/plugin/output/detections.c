@@ -6,12 +6,13 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-#include "error.h"
+#include "core/error.h"
 
 #define TYPE "blob"
 /* GstAnalytics keeps a matrix of the relations between all its entries. */
 #define MAX_ANALYTICS_BLOBS 1024
-/* Maps come through single-precision matrices. */
+/* GStreamer's transforms are in single precision, so an edge that is this near to
+ * a pixel's counts as lying on it. */
 #define SLACK 0.01
 
 /* FALSE if none of @blob's box is in the frame. */

@@ -6,10 +6,9 @@
 #include <gst/pixellist/meta-private.h>
 #include <math.h>
 
-#include "error.h"
+#include "core/error.h"
 
-/* Up to this many points get a ring each: single pixels are too small to see.
- */
+/* Single pixels are too small to see, so up to this many points get a ring each. */
 #define MAX_RINGED_POINTS 2000
 #define POINT_ARGB 0xff00ff40u
 #define MAX_SURFACE_SIDE 32767
@@ -18,7 +17,8 @@ typedef struct
 {
   cairo_t *cairo;
   gint width, height;
-  /* Of lines and text, so that they survive being scaled down for viewing. */
+  /* The size of lines and text. It grows with the frame, so that they can still be
+   * seen when that is scaled down for viewing. */
   gdouble unit;
   guint n_lines;
   /* From the list that is being drawn to the canvas. */

@@ -117,9 +117,7 @@ pxl_records_write_json (
   GString *text = stream->text;
   GstPixelListResult *result = record->result;
   GstPixelListFlags flags = gst_pixel_list_result_get_flags (result);
-  guint stored;
-  const GstPixelListPoint *points =
-      gst_pixel_list_result_get_points (result, &stored);
+  guint stored = gst_pixel_list_result_get_stored (result);
 
   g_string_append_printf (text, "{\"frame\":%" G_GUINT64_FORMAT, record->frame);
   append_optional (text, ",\"pts\":", times->pts, "null");
@@ -136,6 +134,9 @@ pxl_records_write_json (
   if (flags & GST_PIXEL_LIST_FLAG_NO_REFERENCE)
     g_string_append (text, ",\"no-reference\":true");
   if (with_points) {
+    const GstPixelListPoint *points =
+        gst_pixel_list_result_get_points (result, &stored);
+
     g_string_append (text, ",\"points\":[");
     for (guint i = 0; i < stored && pxl_text_stream_make_room (stream); i++) {
       g_string_append_len (stream->text, i > 0 ? ",[" : "[", i > 0 ? 2 : 1);
@@ -242,13 +243,14 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
   GstPixelListResult *result = record->result;
   g_autoptr (GString) start = make_row_start (record, rows);
   g_autoptr (GString) end = make_row_end (&record->times, columns);
-  guint n_points, n_blobs;
-  const GstPixelListPoint *points =
-      gst_pixel_list_result_get_points (result, &n_points);
+  guint n_points = gst_pixel_list_result_get_stored (result), n_blobs;
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (result, &n_blobs);
 
   if (rows == PXL_ROWS_POINTS) {
+    const GstPixelListPoint *points =
+        gst_pixel_list_result_get_points (result, &n_points);
+
     for (guint i = 0; i < n_points && pxl_text_stream_make_room (stream); i++) {
       g_string_append_len (stream->text, start->str, (gssize) start->len);
       append_point (stream->text, points[i], end->str[0]);

@@ -1,6 +1,6 @@
 #include "convert.h"
 
-#include "error.h"
+#include "core/error.h"
 #include "frames/formats.h"
 
 static GstSample *

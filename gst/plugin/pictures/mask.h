@@ -1,7 +1,7 @@
 /* Turns a picture into the engine's mask: one bit for each pixel that stays. */
 #pragma once
 
-#include "frame.h"
+#include "core/frame.h"
 
 /* Black pixels are left out, and alpha is ignored. In a lossy picture black is
  * whatever is darker than half of the brightest pixel. Then *@has_dark_shades

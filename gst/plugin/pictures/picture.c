@@ -2,7 +2,7 @@
 
 #include "convert.h"
 #include "decode.h"
-#include "error.h"
+#include "core/error.h"
 #include "frames/input.h"
 #include "mask.h"
 #include "reference.h"
@@ -129,7 +129,8 @@ load_locked (PxlPicture *self, GError **error)
 gboolean
 pxl_picture_load (PxlPicture *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   if (!load_locked (self, error))
     name_in_error (self, error);
@@ -139,7 +140,8 @@ pxl_picture_load (PxlPicture *self, GError **error)
 void
 pxl_picture_unload (PxlPicture *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   self->is_loaded = FALSE;
   g_clear_pointer (&self->decoded.sample, gst_sample_unref);
@@ -225,7 +227,8 @@ make_fitted (PxlPicture *self, const PxlStream *stream, GError **error)
 GBytes *
 pxl_picture_fit (PxlPicture *self, const PxlStream *stream, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   if (!self->fitted || !pxl_stream_equal (&self->fitted_for, stream)) {
     g_clear_pointer (&self->fitted, g_bytes_unref);
@@ -239,7 +242,7 @@ pxl_picture_fit (PxlPicture *self, const PxlStream *stream, GError **error)
 gchar *
 pxl_picture_get_warning (PxlPicture *self)
 {
-  g_autoptr (GMutexLocker) locker =
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       self ? g_mutex_locker_new (&self->lock) : NULL;
   g_autofree gchar *property = NULL;
 

@@ -1,6 +1,6 @@
 #include "reference.h"
 
-#include "error.h"
+#include "core/error.h"
 
 /* Grey stands for all three colours, and colour gives its luma to grey frames.
  * A picture without alpha, or with the largest 16-bit one, is opaque. */

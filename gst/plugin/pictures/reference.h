@@ -1,7 +1,7 @@
 /* Turns a picture into the engine's fixed reference. */
 #pragma once
 
-#include "frame.h"
+#include "core/frame.h"
 
 /* The picture in the layout of pxl_frame_packed(), for frames of @shape, which
  * have its size. Samples are code values as the frames' are, and are never

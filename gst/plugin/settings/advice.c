@@ -67,7 +67,7 @@ mask_leaves_a_pixel (GBytes *mask, const PxlRegion *region)
 
   for (guint y = region->top; y < region->bottom; y++)
     for (guint word = 0; word < region->row_words; word++)
-      if (pxl_open_bits (
+      if (pxl_unmasked_bits (
               region, words, (region->first_word + word) * PXL_WORD_PIXELS, y))
         return TRUE;
   return FALSE;

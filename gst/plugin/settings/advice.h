@@ -1,7 +1,7 @@
 /* Finds settings that are allowed but are unlikely to be what the user meant. */
 #pragma once
 
-#include "plan.h"
+#include "core/plan.h"
 
 /* Each returns a warning for frames of @shape, or NULL. */
 gchar *pxl_advise_nothing_selected (

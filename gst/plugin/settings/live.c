@@ -5,7 +5,7 @@
  * queue, and a dispatch applies only the changes up to its highest ticket. */
 #include "live.h"
 
-#include "error.h"
+#include "core/error.h"
 #include "report.h"
 
 #define LIVE_KEY g_quark_from_static_string ("pxl-live")
@@ -196,6 +196,9 @@ apply_or_refuse (PxlLive *self, const GPtrArray *changes)
       self->snapshot = pxl_snapshot_ref (wanted);
     }
     g_mutex_unlock (&self->lock);
+    for (guint i = 0; applied && started && i < changes->len; i++)
+      GST_LOG_OBJECT (self->element, "%s has changed",
+          ((Change *) changes->pdata[i])->spec->name);
     if (applied && started && self->methods->changed)
       self->methods->changed (self->element, old, wanted);
   }

@@ -60,8 +60,10 @@ def _as_array(data: GLib.Bytes, dtype: np.dtype[np.void]) -> npt.NDArray[np.void
 class Result(_module.Result):  # type: ignore[misc]
     """One frame's list. If the device failed, reading it raises GLib.Error."""
 
-    def _waited(self) -> Any:
-        self.wait()
+    def _counted(self) -> Any:
+        """Raise if the device failed. Unlike wait(), this leaves the points on the device."""
+        if self.get_flags() & _module.Flags.FAILED:
+            self.wait()
         return self
 
     @property
@@ -78,24 +80,25 @@ class Result(_module.Result):  # type: ignore[misc]
 
     @property
     def threshold(self) -> int:
-        return int(self._waited().get_threshold())
+        return int(self._counted().get_threshold())
 
     @property
     def total(self) -> int:
-        return int(self._waited().get_total())
+        return int(self._counted().get_total())
 
     @property
     def stored(self) -> int:
-        return int(self._waited().get_stored())
+        return int(self._counted().get_stored())
 
     @property
     def overflow(self) -> bool:
-        return bool(self._waited().get_flags() & _module.Flags.OVERFLOW)
+        return bool(self._counted().get_flags() & _module.Flags.OVERFLOW)
 
     @property
     def points(self) -> npt.NDArray[np.void]:
         """A read-only array of POINT_DTYPE, valid for as long as you keep it."""
-        return _as_array(self._waited().get_point_bytes(), POINT_DTYPE)
+        self.wait()
+        return _as_array(self.get_point_bytes(), POINT_DTYPE)
 
     @property
     def blobs(self) -> npt.NDArray[np.void]:

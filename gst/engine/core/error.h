@@ -1,0 +1,22 @@
+/* The engine's errors. The plugin turns them into GStreamer's. */
+#pragma once
+
+#include <glib.h>
+
+#define PXL_ERROR g_quark_from_static_string ("pxl-error")
+
+typedef enum
+{
+  /* The frame is not what it claims to be, or is past a limit. */
+  PXL_ERROR_FRAME,
+  PXL_ERROR_SETTINGS,
+  PXL_ERROR_NOT_FOUND,
+  PXL_ERROR_MEMORY,
+  /* A frame or list is larger than the device takes. The device still works. */
+  PXL_ERROR_TOO_LARGE,
+  PXL_ERROR_DEVICE,
+} PxlError;
+
+/* Sets @error, and evaluates to FALSE. */
+#define PXL_FAIL(error, code, ...) \
+  (g_set_error (error, PXL_ERROR, code, __VA_ARGS__), FALSE)

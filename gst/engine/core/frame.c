@@ -1,0 +1,102 @@
+#include "frame.h"
+
+#include <string.h>
+
+gboolean
+pxl_format_has_component (const PxlFormat *format, PxlComponent component)
+{
+  return component == PXL_COMPONENT_RED ||
+      (component == PXL_COMPONENT_ALPHA ? format->has_alpha : format->has_rgb);
+}
+
+gboolean
+pxl_shape_equal (const PxlShape *a, const PxlShape *b)
+{
+  return memcmp (a, b, sizeof *a) == 0;
+}
+
+gsize
+pxl_shape_row_bytes (const PxlShape *shape)
+{
+  if (shape->format.layout.packing != PXL_PACKING_SAMPLES)
+    return ((gsize) shape->width + 7) / 8;
+  return (gsize) shape->width * shape->format.layout.step_bytes;
+}
+
+gsize
+pxl_shape_span_bytes (const PxlShape *shape, gsize stride_bytes, guint rows)
+{
+  return stride_bytes * (rows - 1) + pxl_shape_row_bytes (shape);
+}
+
+guint
+pxl_shape_mask_row_words (const PxlShape *shape)
+{
+  return (shape->width + PXL_WORD_PIXELS - 1) / PXL_WORD_PIXELS;
+}
+
+gsize
+pxl_shape_bitmap_bytes (const PxlShape *shape)
+{
+  return sizeof (guint32) * pxl_shape_mask_row_words (shape) * shape->height;
+}
+
+static gsize
+packed_stride_bytes (const PxlShape *shape)
+{
+  return (pxl_shape_row_bytes (shape) + 15) / 16 * 16;
+}
+
+gsize
+pxl_shape_packed_bytes (const PxlShape *shape)
+{
+  return packed_stride_bytes (shape) * shape->height * shape->format.n_planes;
+}
+
+PxlFrame
+pxl_frame_packed (const PxlShape *shape, const guint8 *data)
+{
+  PxlFrame frame = { .shape = *shape };
+
+  for (guint p = 0; p < shape->format.n_planes; p++) {
+    PxlPlane *plane = &frame.planes[p];
+
+    plane->stride_bytes = packed_stride_bytes (shape);
+    plane->offset_bytes = plane->stride_bytes * shape->height * p;
+    plane->data = data + plane->offset_bytes;
+  }
+  return frame;
+}
+
+static const guint8 *
+sample_address (const PxlFrame *frame, PxlComponent component, gsize x, gsize y)
+{
+  const PxlFormat *format = &frame->shape.format;
+  const PxlPlane *plane = &frame->planes[format->plane[component]];
+
+  return plane->data + y * plane->stride_bytes + x * format->layout.step_bytes +
+      format->offset_bytes[component];
+}
+
+guint
+pxl_frame_get (const PxlFrame *frame, PxlComponent component, guint x, guint y)
+{
+  const PxlLayout *layout = &frame->shape.format.layout;
+  const guint8 *at = sample_address (frame, component, x, y);
+
+  return (guint) pxl_decode (
+      layout, layout->sample_bytes == 2 ? at[0] | at[1] << 8 : at[0]);
+}
+
+void
+pxl_frame_set (
+    PxlFrame *frame, PxlComponent component, guint x, guint y, guint sample)
+{
+  const PxlLayout *layout = &frame->shape.format.layout;
+  guint8 *at = (guint8 *) sample_address (frame, component, x, y);
+  guint stored = sample << layout->shift;
+
+  at[layout->big_endian] = (guint8) stored;
+  if (layout->sample_bytes == 2)
+    at[!layout->big_endian] = (guint8) (stored >> 8);
+}

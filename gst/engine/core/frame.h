@@ -1,0 +1,100 @@
+/* Describes a pixel format by a few numbers, and a frame in such a format. */
+#pragma once
+
+#include "predicate.h"
+
+#define PXL_MAX_SIDE 65535
+#define PXL_MAX_FRAME_BYTES ((guint64) 1 << 31)
+#define PXL_MAX_PLANES 3
+
+typedef enum
+{
+  PXL_COMPONENT_RED, /* or the grey sample, or Y */
+  PXL_COMPONENT_GREEN,
+  PXL_COMPONENT_BLUE,
+  PXL_COMPONENT_ALPHA,
+  PXL_N_COMPONENTS,
+} PxlComponent;
+
+/* Describes only the components that are read, so not the chroma of YUV. It has
+ * no padding, so that two can be compared with memcmp(). */
+typedef struct
+{
+  PxlLayout layout;
+  gboolean has_rgb, has_alpha;
+  /* 3 for planar RGB, else 1. */
+  guint n_planes;
+  guint plane[PXL_N_COMPONENTS];
+  guint offset_bytes[PXL_N_COMPONENTS];
+} PxlFormat;
+
+typedef struct
+{
+  PxlFormat format;
+  guint width, height;
+} PxlShape;
+
+/* See opencl/shared-memory.h. */
+typedef struct PxlSharedMemory PxlSharedMemory;
+
+typedef enum
+{
+  PXL_MEMORY_ORDINARY,
+  /* The device can copy from it directly. */
+  PXL_MEMORY_PINNED,
+  /* Pinned, and whoever writes to it next calls pxl_shared_memory_wait() first.
+ * So the frame may go on before its upload has ended. */
+  PXL_MEMORY_PINNED_WRITER_WAITS,
+  /* On the device already. */
+  PXL_MEMORY_DEVICE,
+} PxlMemory;
+
+typedef struct
+{
+  PxlMemory memory;
+  /* Pixel (0, 0) is at @data on the host, or @offset_bytes into @shared. */
+  const guint8 *data;
+  gsize offset_bytes;
+  gsize stride_bytes;
+  /* Only for the last two kinds of memory. */
+  PxlSharedMemory *shared;
+} PxlPlane;
+
+/* Each plane has a stride of at least a row, and can be read to the last pixel
+ * of the last row. Together they span at most PXL_MAX_FRAME_BYTES. */
+typedef struct
+{
+  PxlShape shape;
+  PxlPlane planes[PXL_MAX_PLANES];
+  /* There are no pixels, and the planes are unset. */
+  gboolean is_gap;
+} PxlFrame;
+
+gboolean pxl_format_has_component (
+    const PxlFormat *format, PxlComponent component);
+
+gboolean pxl_shape_equal (const PxlShape *a, const PxlShape *b);
+
+/* The bytes that a row's pixels take in one plane. */
+gsize pxl_shape_row_bytes (const PxlShape *shape);
+
+/* The bytes from the first pixel of @rows rows, at least one, to their last. */
+gsize pxl_shape_span_bytes (
+    const PxlShape *shape, gsize stride_bytes, guint rows);
+
+/* The words in a row of a mask, which has one bit for each pixel that stays. */
+guint pxl_shape_mask_row_words (const PxlShape *shape);
+
+/* The size of a mask, and of any other bitmap of the whole frame. */
+gsize pxl_shape_bitmap_bytes (const PxlShape *shape);
+
+/* The engine's own layout for pictures that it keeps: plane after plane, with
+ * rows aligned for wide loads. */
+gsize pxl_shape_packed_bytes (const PxlShape *shape);
+PxlFrame pxl_frame_packed (const PxlShape *shape, const guint8 *data);
+
+/* One sample of a frame on the host. Not for bit masks. */
+guint pxl_frame_get (
+    const PxlFrame *frame, PxlComponent component, guint x, guint y);
+void pxl_frame_set (
+    PxlFrame *frame, PxlComponent component, guint x, guint y, guint sample);

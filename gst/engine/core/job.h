@@ -1,0 +1,84 @@
+/* One frame's outputs, which a device may still be working on. A job outlives its
+ * engine. Any thread may use it, but only one at a time. */
+#pragma once
+
+#include <gst/pixellist/pixellist-types.h>
+
+#include "arguments.h"
+
+/* Each output comes to the host only when it is read. */
+typedef enum
+{
+  /* A PxlHeader, with the counts and the threshold. */
+  PXL_OUTPUT_HEADER,
+  /* The header's stored GstPixelListPoints; may be NULL for none. */
+  PXL_OUTPUT_POINTS,
+} PxlOutput;
+
+/* OpenCL objects, borrowed from the job. */
+typedef struct
+{
+  gpointer context, device, points, header, ready;
+} PxlHandles;
+
+typedef struct PxlJob PxlJob;
+
+typedef struct
+{
+  /* Whether the header can be read without waiting. With @start_fetching, it is
+   * also asked for if it is not on its way yet. This never blocks. */
+  gboolean (*poll) (PxlJob *job, gboolean start_fetching);
+
+  /* Waits until @output is on the host. *@data stays valid as long as the job.
+   * After a failure this must not be called again. */
+  gboolean (*read) (
+      PxlJob *job, PxlOutput output, gconstpointer *data, GError **error);
+
+  /* These two are NULL for a list that is not on a device. */
+  void (*get_handles) (PxlJob *job, PxlHandles *handles);
+  /* Keeps the list from being used again before the cl_event completes. */
+  gboolean (*add_reader) (PxlJob *job, gpointer event, GError **error);
+
+  void (*free) (PxlJob *job);
+} PxlJobMethods;
+
+struct PxlJob
+{
+  const PxlJobMethods *methods;
+  /* There was no previous frame to subtract, so nothing is selected. */
+  gboolean no_reference;
+  /* The list's cap is 0, so more points than it stores are no overflow. */
+  gboolean count_only;
+  /* The test that selects the points. The header has its threshold. */
+  PxlCompare compare;
+  gint threshold_high;
+};
+
+/* NULL on failure. */
+static inline const PxlHeader *
+pxl_job_read_header (PxlJob *job, GError **error)
+{
+  gconstpointer header;
+
+  return job->methods->read (job, PXL_OUTPUT_HEADER, &header, error) ? header
+                                                                     : NULL;
+}
+
+static inline gboolean
+pxl_job_read_points (
+    PxlJob *job, const GstPixelListPoint **points, GError **error)
+{
+  gconstpointer data = NULL;
+  gboolean ok = job->methods->read (job, PXL_OUTPUT_POINTS, &data, error);
+
+  *points = data;
+  return ok;
+}
+
+static inline void
+pxl_job_free (PxlJob *job)
+{
+  job->methods->free (job);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlJob, pxl_job_free)

@@ -1,0 +1,116 @@
+#include "stage.h"
+
+#include "log.h"
+#include "stages/auto-threshold/auto-threshold.h"
+#include "stages/compact/compact.h"
+#include "stages/peaks/peaks.h"
+#include "stages/select/select.h"
+#include "stages/strongest/strongest.h"
+
+typedef struct
+{
+  const gchar *name;
+  PxlSlots reads, writes;
+  gboolean (*is_needed) (const PxlRun *run);
+  const PxlStageCode *code[PXL_N_BACKENDS];
+} Stage;
+
+#ifdef HAVE_OPENCL
+#define OPENCL_CODE(name) &pxl_##name##_opencl
+#else
+#define OPENCL_CODE(name) NULL
+#endif
+
+/* clang-format off */
+#define STAGE(name, reads, writes) \
+  { #name, reads, writes, pxl_##name##_is_needed, { &pxl_##name##_cpu, OPENCL_CODE (name) } }
+
+/* The order of the stages, for every back end. */
+static const Stage table[] = {
+  STAGE (auto_threshold, PXL_SLOT_VALUES,                      PXL_SLOT_THRESHOLD),
+  STAGE (select,         PXL_SLOT_VALUES | PXL_SLOT_THRESHOLD, PXL_SLOT_BITMAP | PXL_SLOT_POINTS),
+  STAGE (peaks,          PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
+  STAGE (strongest,      PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
+  STAGE (compact,        PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_POINTS),
+};
+/* clang-format on */
+
+#define N_STAGES G_N_ELEMENTS (table)
+
+struct PxlStages
+{
+  PxlBackend backend;
+  gpointer states[N_STAGES];
+  /* One bit for each stage that the last frame ran. */
+  guint last_ran;
+};
+
+PxlStages *
+pxl_stages_new (PxlBackend backend)
+{
+  PxlStages *self = g_new0 (PxlStages, 1);
+
+  self->backend = backend;
+  for (guint i = 0; i < N_STAGES; i++)
+    self->states[i] = g_malloc0 (table[i].code[backend]->state_size);
+  return self;
+}
+
+void
+pxl_stages_free (PxlStages *self)
+{
+  for (guint i = 0; i < N_STAGES; i++) {
+    if (table[i].code[self->backend]->clear)
+      table[i].code[self->backend]->clear (self->states[i]);
+    g_free (self->states[i]);
+  }
+  g_free (self);
+}
+
+static PxlSlots
+slots_written_after (guint stage, const PxlRun *run)
+{
+  PxlSlots slots = 0;
+
+  for (guint i = stage + 1; i < N_STAGES; i++)
+    if (table[i].is_needed (run))
+      slots |= table[i].writes;
+  return slots;
+}
+
+static void
+log_stages (guint ran)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < N_STAGES; i++)
+    if (ran & 1u << i)
+      g_string_append_printf (names, " %s", table[i].name);
+  PXL_LOG ("frames now go through the stages:%s", names->str);
+}
+
+gboolean
+pxl_stages_run (PxlStages *self, PxlRun *run, GError **error)
+{
+  guint ran = 0;
+
+  run->filled =
+      PXL_SLOT_VALUES | (run->plan->automatic ? 0 : PXL_SLOT_THRESHOLD);
+  for (guint i = 0; i < N_STAGES; i++) {
+    const Stage *stage = &table[i];
+
+    if (!stage->is_needed (run))
+      continue;
+    g_assert ((run->filled & stage->reads) == stage->reads);
+    run->written_later = slots_written_after (i, run);
+    if (!stage->code[self->backend]->run (run, self->states[i], error))
+      return FALSE;
+    ran |= 1u << i;
+  }
+  g_assert (run->filled & PXL_SLOT_POINTS);
+
+  if (ran != self->last_ran)
+    log_stages (ran);
+  self->last_ran = ran;
+  return TRUE;
+}

@@ -1,0 +1,91 @@
+#include "parallel.h"
+
+#define MIN_PART_BYTES ((gsize) 768 * 1024)
+/* Memory bandwidth, not cores, bounds the work beyond this. */
+#define AUTO_THREADS 8u
+
+/* Reference-counted, because a helper may wake after the work is over. */
+typedef struct
+{
+  PxlPartFunc func;
+  gpointer data;
+  guint n_parts;
+  GMutex lock;
+  GCond finished;
+  guint started, done;
+} Work;
+
+guint
+pxl_parallel_parts (guint n_threads, gsize bytes)
+{
+  static gsize cores;
+
+  if (g_once_init_enter (&cores))
+    g_once_init_leave (&cores, g_get_num_processors ());
+  if (n_threads == 0)
+    n_threads = MIN ((guint) cores, AUTO_THREADS);
+  return (guint) CLAMP (bytes / MIN_PART_BYTES, 1, n_threads);
+}
+
+static void
+clear_work (gpointer data)
+{
+  Work *work = data;
+
+  g_mutex_clear (&work->lock);
+  g_cond_clear (&work->finished);
+}
+
+static void
+take_parts (Work *work, gboolean wait_for_all)
+{
+  g_mutex_lock (&work->lock);
+  while (work->started < work->n_parts) {
+    guint part = work->started++;
+
+    g_mutex_unlock (&work->lock);
+    work->func (work->data, part);
+    g_mutex_lock (&work->lock);
+    if (++work->done == work->n_parts)
+      g_cond_signal (&work->finished);
+  }
+  while (wait_for_all && work->done < work->n_parts)
+    g_cond_wait (&work->finished, &work->lock);
+  g_mutex_unlock (&work->lock);
+  g_atomic_rc_box_release_full (work, clear_work);
+}
+
+static void
+run_helper (gpointer work, gpointer unused)
+{
+  take_parts (work, FALSE);
+}
+
+static gpointer
+make_pool (gpointer unused)
+{
+  return g_thread_pool_new (run_helper, NULL, -1, FALSE, NULL);
+}
+
+void
+pxl_parallel_run (PxlPartFunc func, gpointer data, guint n_parts)
+{
+  static GOnce pool = G_ONCE_INIT;
+  Work *work;
+
+  g_assert (n_parts >= 1);
+  if (n_parts == 1) {
+    func (data, 0);
+    return;
+  }
+  work = g_atomic_rc_box_new0 (Work);
+  work->func = func;
+  work->data = data;
+  work->n_parts = n_parts;
+  g_mutex_init (&work->lock);
+  g_cond_init (&work->finished);
+  for (guint i = 1; i < n_parts; i++)
+    g_thread_pool_push (
+        g_once (&pool, make_pool, NULL), g_atomic_rc_box_acquire (work), NULL);
+  take_parts (work, TRUE);
+}

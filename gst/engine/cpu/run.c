@@ -1,0 +1,102 @@
+#include "run.h"
+
+#include "core/error.h"
+#include "core/log.h"
+
+guint
+pxl_cpu_run_band_top (const PxlCpuRun *run, guint band)
+{
+  const PxlRegion *region = &run->input.region;
+
+  return region->top + (region->bottom - region->top) * band / run->n_bands;
+}
+
+gsize
+pxl_cpu_run_band_word (const PxlCpuRun *run, guint band)
+{
+  const PxlRegion *region = &run->input.region;
+
+  return (gsize) (pxl_cpu_run_band_top (run, band) - region->top) *
+      region->row_words;
+}
+
+void
+pxl_cpu_run_set_bitmap (PxlCpuRun *run, guint32 *bitmap)
+{
+  run->bitmap = bitmap;
+  run->parent.filled =
+      (run->parent.filled | PXL_SLOT_BITMAP) & ~PXL_SLOT_POINTS;
+}
+
+typedef struct
+{
+  const PxlCpuRun *run;
+  PxlCollectFunc collect;
+  PxlPointList bands[PXL_MAX_THREADS];
+} Collection;
+
+static void
+collect_band (gpointer data, guint band)
+{
+  Collection *collection = data;
+  /* A copy, so that the threads do not all count in one cache line. */
+  PxlPointList points = collection->bands[band];
+
+  collection->collect (collection->run, band, &points);
+  collection->bands[band] = points;
+}
+
+gboolean
+pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect, guint cap,
+    PxlBandHistory *history, GError **error)
+{
+  Collection collection = { .run = run, .collect = collect };
+  PxlPointList *bands = collection.bands;
+
+  g_clear_pointer (&run->points.data, g_free);
+  for (guint band = 0; band < run->n_bands; band++) {
+    gsize guess = MIN (history->stored[band], cap);
+
+    bands[band].cap = cap;
+    if (guess > 0)
+      pxl_point_list_grow (&bands[band], guess + guess / 8 + 512);
+  }
+  pxl_parallel_run (collect_band, &collection, run->n_bands);
+  for (guint band = 1; band < run->n_bands; band++) {
+    history->stored[band] = bands[band].stored;
+    pxl_point_list_join (&bands[0], &bands[band]);
+  }
+  history->stored[0] = bands[0].stored;
+
+  run->points = bands[0];
+  if (run->points.out_of_memory)
+    return PXL_FAIL (error, PXL_ERROR_MEMORY,
+        "Out of memory for a list of %u points. Lower max-points.",
+        MIN (run->points.total, cap));
+  return TRUE;
+}
+
+gboolean
+pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error)
+{
+  if (scratch->bytes == bytes)
+    return TRUE;
+  PXL_LOG ("working memory goes from %" G_GSIZE_FORMAT " to %" G_GSIZE_FORMAT
+           " bytes",
+      scratch->bytes, bytes);
+  g_free (scratch->data);
+  scratch->data = g_try_malloc (bytes);
+  scratch->bytes = scratch->data ? bytes : 0;
+  if (scratch->bytes != bytes)
+    return PXL_FAIL (error, PXL_ERROR_MEMORY,
+        "Out of memory for %" G_GSIZE_FORMAT
+        " bytes of working space. Use smaller frames.",
+        bytes);
+  return TRUE;
+}
+
+void
+pxl_scratch_clear (gpointer scratch)
+{
+  g_free (((PxlScratch *) scratch)->data);
+}

@@ -1,0 +1,59 @@
+/* One frame on its way through the stages on the CPU, and what those share. */
+#pragma once
+
+#include "core/stage.h"
+#include "parallel.h"
+#include "rows.h"
+
+typedef struct
+{
+  PxlRun parent;
+  const PxlRowLoops *loops;
+  /* The region's rows are cut into this many bands, one for each thread. */
+  guint n_bands;
+
+  /* The contents of the slots. */
+  PxlRowInput input;
+  gint threshold;
+  guint32 *bitmap;
+  PxlPointList points;
+  /* The pixels that are selected so far, before any cap. */
+  guint total;
+} PxlCpuRun;
+
+/* The first row of @band. With @band = n_bands, the row below the region. */
+guint pxl_cpu_run_band_top (const PxlCpuRun *run, guint band);
+
+/* The index of the bitmap's first word in that row. */
+gsize pxl_cpu_run_band_word (const PxlCpuRun *run, guint band);
+
+/* Hands on a changed bitmap, which puts any list out of date. */
+void pxl_cpu_run_set_bitmap (PxlCpuRun *run, guint32 *bitmap);
+
+/* Adds the points of one band to @points, in the order of the rows. */
+typedef void (*PxlCollectFunc) (
+    const PxlCpuRun *run, guint band, PxlPointList *points);
+
+/* How many points each band stored last time, as a guess at the memory needed. */
+typedef struct
+{
+  guint stored[PXL_MAX_THREADS];
+} PxlBandHistory;
+
+/* Replaces the run's list with the first @cap points of all bands. Its total
+ * counts them all. */
+gboolean pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect,
+    guint cap, PxlBandHistory *history, GError **error);
+
+/* Memory that a stage keeps from frame to frame. */
+typedef struct
+{
+  gpointer data;
+  gsize bytes;
+} PxlScratch;
+
+/* Keeps the contents only while the size stays the same. */
+gboolean pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error);
+
+/* Takes a PxlScratch, and so serves to clear a stage's state. */
+void pxl_scratch_clear (gpointer scratch);

@@ -1,0 +1,25 @@
+/* A buffer on the device that is kept from frame to frame, and knows its size. */
+#pragma once
+
+#include "device.h"
+
+typedef struct
+{
+  cl_mem mem;
+  gsize bytes;
+} PxlBuffer;
+
+/* Keeps a buffer that has at least @bytes and is not far larger. Otherwise it is
+ * replaced, and its contents are lost. */
+gboolean pxl_buffer_ensure_size (
+    PxlBuffer *buffer, PxlDevice *device, gsize bytes, GError **error);
+
+/* For a buffer that the kernels leave all zero. A new one starts that way. */
+gboolean pxl_buffer_ensure_zeroed (
+    PxlBuffer *buffer, PxlDevice *device, gsize bytes, GError **error);
+
+/* Replaces the buffer with one that starts as a copy of @contents, unless NULL. */
+gboolean pxl_buffer_replace (PxlBuffer *buffer, PxlDevice *device,
+    cl_mem_flags access, gconstpointer contents, gsize bytes, GError **error);
+
+void pxl_buffer_clear (PxlBuffer *buffer);

@@ -1,0 +1,279 @@
+#include "device-job.h"
+
+#include <string.h>
+
+#include "core/log.h"
+
+/* After a read on the host, that output is prefetched for this many frames. After
+ * a kernel has asked for a list, nothing is prefetched for as many. */
+#define PREFETCH_FRAMES 16
+
+struct PxlJobSource
+{
+  PxlDevice *device;
+  PxlListPool *pool;
+  /* Outputs that were not prefetched are read in a queue of their own, so that
+   * they do not wait for later frames' kernels. */
+  cl_command_queue queue;
+
+  GMutex lock;
+  /* Each counts down from PREFETCH_FRAMES. */
+  guint prefetch_header_frames, prefetch_points_frames, no_prefetch_frames;
+  /* Atomic: the points of the list that was read last. */
+  guint last_stored;
+};
+
+typedef struct
+{
+  PxlJob parent;
+  PxlJobSource *source;
+  PxlList *list;
+  PxlFence *uploaded, *done, *fetched;
+  /* The points that @fetched brings along with the header. */
+  guint n_fetched;
+  gboolean have_header;
+  PxlHeader header;
+} DeviceJob;
+
+static void
+source_clear (gpointer data)
+{
+  PxlJobSource *source = data;
+
+  CL_CLEAR (source->queue, clReleaseCommandQueue);
+  g_mutex_clear (&source->lock);
+  pxl_device_unref (source->device);
+}
+
+PxlJobSource *
+pxl_job_source_new (PxlDevice *device, GError **error)
+{
+  PxlJobSource *source = g_atomic_rc_box_new0 (PxlJobSource);
+
+  source->device = pxl_device_ref (device);
+  source->pool = pxl_list_pool_new (device);
+  g_mutex_init (&source->lock);
+  if (!CL_MAKE (error, source->queue, clCreateCommandQueue, device->context,
+          device->id, 0))
+    g_clear_pointer (&source, pxl_job_source_close);
+  return source;
+}
+
+void
+pxl_job_source_close (PxlJobSource *source)
+{
+  pxl_list_pool_close (source->pool);
+  g_atomic_rc_box_release_full (source, source_clear);
+}
+
+static void
+restart_countdown (PxlJobSource *source, guint *frames, const gchar *reason)
+{
+  gboolean had_lapsed;
+
+  g_mutex_lock (&source->lock);
+  had_lapsed = *frames == 0;
+  *frames = PREFETCH_FRAMES;
+  g_mutex_unlock (&source->lock);
+  if (had_lapsed)
+    PXL_LOG ("%s", reason);
+}
+
+static gsize
+list_bytes (const PxlList *list, gsize n_points)
+{
+  return list->layout.points_offset_bytes +
+      n_points * sizeof (GstPixelListPoint);
+}
+
+/* The host's copy follows the points that are read, and not the cap. Fetching only
+ * a header says nothing about those, so it never shrinks the copy. */
+static gboolean
+ensure_host_copy (DeviceJob *job, guint n_points, GError **error)
+{
+  PxlList *list = job->list;
+  gsize bytes = list_bytes (list, pxl_list_round_capacity (n_points));
+
+  if (list->host &&
+      (list->host->bytes < bytes ||
+          (n_points > 0 && list->host->bytes / 16 > bytes)))
+    g_clear_pointer (&list->host, pxl_shared_memory_free);
+  return list->host ||
+      (list->host = pxl_shared_memory_new (job->source->device, bytes, error));
+}
+
+/* Enqueues a read of the header and the first @n_points, behind the kernels. */
+static gboolean
+fetch (DeviceJob *job, cl_command_queue queue, guint n_points, GError **error)
+{
+  gboolean is_own_queue = queue == job->source->queue;
+  PxlList *list = job->list;
+
+  if (!ensure_host_copy (job, n_points, error) ||
+      !CL_ENQUEUE (error, &job->fetched, is_own_queue ? job->done : NULL,
+          clEnqueueReadBuffer, queue, list->buffer.mem, CL_FALSE, 0,
+          n_points ? list_bytes (list, n_points) : sizeof (PxlHeader),
+          list->host->data))
+    return FALSE;
+  job->n_fetched = n_points;
+  pxl_shared_memory_set_reader (list->host, job->fetched);
+  return !is_own_queue || CL_CALL (error, clFlush, queue);
+}
+
+static gboolean
+job_poll (PxlJob *base, gboolean start_fetching)
+{
+  DeviceJob *job = (DeviceJob *) base;
+
+  if (!job->fetched && !start_fetching)
+    return FALSE;
+  /* If this fails, the read that follows tries again and reports it. */
+  if (!job->fetched && !fetch (job, job->source->queue, 0, NULL))
+    return TRUE;
+  return job->have_header || pxl_fence_is_over (job->fetched);
+}
+
+static gboolean
+wait_for_header (DeviceJob *job, GError **error)
+{
+  PxlJobSource *source = job->source;
+
+  if (job->have_header)
+    return TRUE;
+  /* A driver need not fail the commands that follow a failed one, so each of them
+   * is asked. */
+  if ((!job->fetched && !fetch (job, source->queue, 0, error)) ||
+      !pxl_fence_wait (job->uploaded, error) ||
+      !pxl_fence_wait (job->done, error) ||
+      !pxl_fence_wait (job->fetched, error))
+    return FALSE;
+  memcpy (&job->header, job->list->host->data, sizeof job->header);
+  job->have_header = TRUE;
+  restart_countdown (source, &source->prefetch_header_frames,
+      "counts are read on the host, so they will be prefetched");
+  return TRUE;
+}
+
+static gboolean
+wait_for_points (DeviceJob *job, GError **error)
+{
+  PxlJobSource *source = job->source;
+
+  if (job->header.stored > job->n_fetched &&
+      !(fetch (job, source->queue, job->header.stored, error) &&
+          pxl_fence_wait (job->fetched, error)))
+    return FALSE;
+  g_atomic_int_set (&source->last_stored, job->header.stored);
+  restart_countdown (source, &source->prefetch_points_frames,
+      "points are read on the host, so they will be prefetched");
+  return TRUE;
+}
+
+static gboolean
+job_read (PxlJob *base, PxlOutput output, gconstpointer *data, GError **error)
+{
+  DeviceJob *job = (DeviceJob *) base;
+  GError *failure = NULL;
+
+  if (!wait_for_header (job, &failure) ||
+      (output == PXL_OUTPUT_POINTS && !wait_for_points (job, &failure))) {
+    pxl_device_propagate_failure (job->source->device, error, failure);
+    return FALSE;
+  }
+  if (output == PXL_OUTPUT_POINTS)
+    *data = job->list->host->data + list_bytes (job->list, 0);
+  else
+    *data = &job->header;
+  return TRUE;
+}
+
+static void
+job_get_handles (PxlJob *base, PxlHandles *handles)
+{
+  DeviceJob *job = (DeviceJob *) base;
+  PxlJobSource *source = job->source;
+
+  *handles = (PxlHandles){ source->device->context, source->device->id,
+    job->list->points, job->list->header, job->done->event };
+  restart_countdown (source, &source->no_prefetch_frames,
+      "lists are read on the device, so nothing is prefetched");
+}
+
+static gboolean
+job_add_reader (PxlJob *base, gpointer event, GError **error)
+{
+  if (!CL_CALL (error, clRetainEvent, event))
+    return FALSE;
+  g_ptr_array_add (((DeviceJob *) base)->list->readers,
+      pxl_fence_new (event, "A following command"));
+  return TRUE;
+}
+
+static void
+job_free (PxlJob *base)
+{
+  DeviceJob *job = (DeviceJob *) base;
+
+  if (job->fetched && !job->have_header)
+    g_ptr_array_add (job->list->readers, g_steal_pointer (&job->fetched));
+  pxl_list_pool_give_back (job->source->pool, job->list);
+  pxl_fence_unref (job->uploaded);
+  pxl_fence_unref (job->done);
+  pxl_fence_unref (job->fetched);
+  g_atomic_rc_box_release_full (job->source, source_clear);
+  g_free (job);
+}
+
+PxlJob *
+pxl_device_job_new (
+    PxlJobSource *source, guint capacity, PxlListBuffer *layout, GError **error)
+{
+  static const PxlJobMethods methods = { job_poll, job_read, job_get_handles,
+    job_add_reader, job_free };
+  PxlList *list = pxl_list_pool_take (source->pool, capacity, error);
+  DeviceJob *job;
+
+  if (!list)
+    return NULL;
+  *layout = list->layout;
+  job = g_new0 (DeviceJob, 1);
+  job->parent.methods = &methods;
+  job->source = g_atomic_rc_box_acquire (source);
+  job->list = list;
+  return &job->parent;
+}
+
+/* Whether *@frames was still running. */
+static gboolean
+count_down (guint *frames)
+{
+  gboolean running = *frames > 0;
+
+  *frames -= running ? 1 : 0;
+  return running;
+}
+
+gboolean
+pxl_device_job_start (PxlJob *base, PxlFence *uploaded, PxlFence *done,
+    cl_command_queue queue, GError **error)
+{
+  DeviceJob *job = (DeviceJob *) base;
+  PxlJobSource *source = job->source;
+  guint last_stored = g_atomic_int_get (&source->last_stored);
+  /* A few more than last time cost less than a second read for the rest. */
+  guint n_points =
+      MIN (last_stored + last_stored / 8 + 128, job->list->layout.capacity);
+  gboolean header, points, nothing;
+
+  g_assert (done);
+  pxl_fence_set (&job->uploaded, uploaded);
+  pxl_fence_set (&job->done, done);
+  g_mutex_lock (&source->lock);
+  header = count_down (&source->prefetch_header_frames);
+  points = count_down (&source->prefetch_points_frames);
+  nothing = count_down (&source->no_prefetch_frames);
+  g_mutex_unlock (&source->lock);
+  if (nothing || !(header || points))
+    return TRUE;
+  return fetch (job, queue, points ? n_points : 0, error);
+}

@@ -1,0 +1,92 @@
+#include "program.h"
+
+#include <string.h>
+
+#include "arguments.h"
+#include "core/log.h"
+
+void
+pxl_program_clear (PxlProgram *program)
+{
+
+  for (guint k = 0; k < PXL_MAX_KERNELS; k++)
+    CL_CLEAR (program->kernels[k].handle, clReleaseKernel);
+}
+
+/* frame.cl says what these mean. */
+static gchar *
+make_build_options (
+    const PxlProgram *program, const PxlDevice *device, gsize group_size)
+{
+  const PxlRule *rule = &program->rule;
+  /* People debug their own kernels under Oclgrind, so ours have to run there. */
+  const gchar *workarounds =
+      g_str_has_prefix (device->name, "Oclgrind") ? " -DPXL_SIMULATOR" : "";
+
+  return g_strdup_printf (
+      "-cl-std=CL1.2 -DGROUP_SIZE=%u -DPLANAR=%d -DPACKING=%d "
+      "-DSAMPLE_BYTES=%u -DSTEP_BYTES=%u -DBIG_ENDIAN_SAMPLES=%u "
+      "-DOFFSET_0=%u -DOFFSET_1=%u -DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d%s",
+      (guint) group_size, program->planar, rule->layout.packing,
+      rule->layout.sample_bytes, rule->layout.step_bytes,
+      rule->layout.big_endian, rule->offset_bytes[0], rule->offset_bytes[1],
+      rule->offset_bytes[2], rule->reduce, rule->difference, workarounds);
+}
+
+/* Lowers *@group_size if a kernel cannot run in groups that large. */
+static gboolean
+create_kernels (PxlProgram *program, const PxlProgramSource *source,
+    PxlDevice *device, gsize *group_size, GError **error)
+{
+  g_autofree gchar *options = make_build_options (program, device, *group_size);
+  cl_program built = pxl_device_get_program (
+      device, source->name, source->text, options, error);
+  gsize built_for = *group_size;
+
+  for (guint k = 0; built && k < PXL_MAX_KERNELS && source->kernels[k].name;
+       k++) {
+    const PxlKernelInfo *info = &source->kernels[k];
+    PxlKernel *kernel = &program->kernels[k];
+    size_t limit;
+
+    if (!CL_MAKE (error, kernel->handle, clCreateKernel, built, info->name) ||
+        !CL_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, device->id,
+            CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL))
+      return FALSE;
+    kernel->group_size = info->is_single_group
+        ? MIN (built_for, PXL_SINGLE_GROUP_SIZE)
+        : built_for;
+    while (MIN (kernel->group_size, *group_size) > MAX (limit, 1)) {
+      *group_size /= 2;
+      PXL_LOG (
+          "the kernel %s runs in groups of at most %zu, so trying %" G_GSIZE_FORMAT,
+          info->name, limit, *group_size);
+    }
+  }
+  return built != NULL;
+}
+
+gboolean
+pxl_program_load (PxlProgram *program, const PxlProgramSource *source,
+    PxlDevice *device, const PxlPlan *plan, gsize *group_size, GError **error)
+{
+  gboolean planar = plan->plane[0] != plan->plane[1];
+  gsize tried;
+
+  if (program->kernels[0].handle && program->group_size == *group_size &&
+      planar == program->planar &&
+      memcmp (&program->rule, &plan->rule, sizeof program->rule) == 0)
+    return TRUE;
+  program->rule = plan->rule;
+  program->planar = planar;
+  do {
+    tried = *group_size;
+    pxl_program_clear (program);
+    if (!create_kernels (program, source, device, group_size, error)) {
+      pxl_program_clear (program);
+      return FALSE;
+    }
+  } while (*group_size != tried);
+  program->group_size = tried;
+  return TRUE;
+}

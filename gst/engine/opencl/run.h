@@ -1,0 +1,101 @@
+/* One frame on its way through the stages on an OpenCL device. Its kernels are
+ * only enqueued: nothing here waits for them, or flushes the queue. */
+#pragma once
+
+#include "arguments.h"
+#include "core/stage.h"
+#include "program.h"
+#include "upload.h"
+
+/* What one stream's runs have in common. */
+typedef struct
+{
+  /* Both are borrowed. */
+  PxlDevice *device;
+  cl_command_queue queue;
+  /* A power of two. It only ever falls, when a kernel cannot run in it. */
+  gsize group_size;
+  /* The PxlState. */
+  PxlBuffer state;
+} PxlLauncher;
+
+/* @group_size is a power of two, or 0 for the usual one. */
+void pxl_launcher_init (PxlLauncher *launcher, PxlDevice *device,
+    cl_command_queue queue, guint group_size);
+void pxl_launcher_clear (PxlLauncher *launcher);
+
+/* A list's buffer: the header at its start, and @capacity points at the offset. */
+typedef struct
+{
+  cl_mem mem;
+  gsize points_offset_bytes;
+  guint capacity;
+} PxlListBuffer;
+
+typedef struct
+{
+  PxlRun parent;
+  PxlLauncher *launcher;
+  PxlKernelParams params;
+  /* The bitmap is cut into this many chunks, one for each work-group. */
+  gsize n_chunks;
+
+  /* The contents of the slots. The threshold is in the launcher's state. */
+  const PxlInputs *inputs;
+  cl_mem bitmap;
+  PxlListBuffer list;
+
+  /*< private >*/
+  /* The upload, until the first kernel has been made to wait for it. */
+  PxlFence *upload;
+  PxlFence **done;
+  /* How the list was written, so that it can be written again. */
+  const PxlKernel *list_kernel;
+  gsize list_groups;
+  cl_mem list_bitmap;
+} PxlOpenclRun;
+
+/* How many groups of @size it takes to cover @n things; at least one. */
+static inline gsize
+pxl_groups_for (gsize n, gsize size)
+{
+  return MAX ((n + size - 1) / size, 1);
+}
+
+/* The state of a stage that has a program and one buffer, and what clears it. */
+typedef struct
+{
+  PxlProgram program;
+  PxlBuffer buffer;
+} PxlOpenclStageState;
+
+void pxl_opencl_stage_state_clear (gpointer state);
+
+/* Unless @done is NULL, it receives the fence of the kernel that writes @list. */
+gboolean pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
+    const PxlPlan *plan, const PxlInputs *inputs, const PxlListBuffer *list,
+    PxlFence **done, GError **error);
+
+/* Loads a stage's program for this run, and returns its kernels or NULL. */
+const PxlKernel *pxl_opencl_run_load (PxlOpenclRun *run, PxlProgram *program,
+    const PxlProgramSource *source, GError **error);
+
+/* Makes @buffer the run's bitmap, for the caller's kernel to write. It is sized
+ * for the whole frame, so that moving the region allocates nothing. */
+gboolean pxl_opencl_run_replace_bitmap (
+    PxlOpenclRun *run, PxlBuffer *buffer, GError **error);
+
+/* Launches @n_groups work-groups. The kernel's arguments are FRAME_ARGUMENTS and
+ * then @buffers, which PXL_BUFFERS() makes. */
+#define PXL_BUFFERS(...) ((const cl_mem[]){ __VA_ARGS__, NULL })
+gboolean pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
+    gsize n_groups, const cl_mem *buffers, GError **error);
+
+/* The same for the kernel that writes the list, whose arguments end with @bitmap,
+ * unless that is NULL, and the list. The kernel must be safe to repeat. */
+gboolean pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
+    gsize n_groups, cl_mem bitmap, GError **error);
+
+/* Repeats only that kernel, into a larger list. */
+gboolean pxl_opencl_run_rewrite_list (
+    PxlOpenclRun *run, const PxlListBuffer *list, GError **error);

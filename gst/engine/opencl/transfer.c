@@ -1,0 +1,106 @@
+#include "transfer.h"
+
+#include <string.h>
+
+#include "cpu/parallel.h"
+
+/* The first path: from other memory on the device. */
+static gboolean
+copy_on_device (const PxlTransfer *transfer, GError **error)
+{
+  const PxlPlane *from = transfer->from;
+
+  return CL_ENQUEUE (error, &transfer->to->written, NULL, clEnqueueCopyBuffer,
+      transfer->queue, from->shared->mem, transfer->to->buffer.mem,
+      from->offset_bytes + transfer->from_offset_bytes,
+      transfer->to_offset_bytes, transfer->bytes);
+}
+
+/* The second path: straight from the host. From pinned memory that is one DMA
+ * transfer; ordinary memory the driver copies first, with one thread. */
+static gboolean
+write_from_host (
+    const PxlTransfer *transfer, const guint8 *data, GError **error)
+{
+  return CL_ENQUEUE (error, &transfer->to->written, NULL, clEnqueueWriteBuffer,
+      transfer->queue, transfer->to->buffer.mem, CL_FALSE,
+      transfer->to_offset_bytes, transfer->bytes, data);
+}
+
+typedef struct
+{
+  guint8 *to;
+  const guint8 *from;
+  gsize bytes;
+  guint n_parts;
+} Copy;
+
+static void
+copy_part (gpointer data, guint part)
+{
+  const Copy *copy = data;
+  gsize start = copy->bytes / copy->n_parts * part;
+  gsize end = part + 1 < copy->n_parts ? start + copy->bytes / copy->n_parts
+                                       : copy->bytes;
+
+  memcpy (copy->to + start, copy->from + start, end - start);
+}
+
+/* The third path: several threads copy ordinary memory into pinned memory, which
+ * is faster than the driver's one. A single thread of ours would not be. */
+static gboolean
+write_through_staging (
+    const PxlTransfer *transfer, guint n_parts, GError **error)
+{
+  Copy copy = { transfer->to->staging->data + transfer->to_offset_bytes,
+    transfer->from->data + transfer->from_offset_bytes, transfer->bytes,
+    n_parts };
+
+  pxl_parallel_run (copy_part, &copy, n_parts);
+  return write_from_host (transfer, copy.to, error);
+}
+
+gboolean
+pxl_transfer_enqueue (
+    const PxlTransfer *transfer, gboolean *must_wait, GError **error)
+{
+  PxlMemory memory = transfer->from->memory;
+  PxlTransferTarget *to = transfer->to;
+  guint n_parts = pxl_parallel_parts (transfer->n_threads, transfer->bytes);
+
+  g_assert (transfer->to_offset_bytes + transfer->bytes <= to->buffer.bytes);
+  if (memory == PXL_MEMORY_ORDINARY && n_parts > 1) {
+    if (!to->staging &&
+        !(to->staging = pxl_shared_memory_new (
+              transfer->device, to->buffer.bytes, error)))
+      return FALSE;
+    /* Staging memory that could not be pinned would only add a copy. */
+    if (to->staging->mem)
+      return write_through_staging (transfer, n_parts, error);
+  }
+  if (memory != PXL_MEMORY_PINNED_WRITER_WAITS)
+    *must_wait = TRUE;
+  if (memory == PXL_MEMORY_DEVICE)
+    return copy_on_device (transfer, error);
+  return write_from_host (
+      transfer, transfer->from->data + transfer->from_offset_bytes, error);
+}
+
+gboolean
+pxl_transfer_target_ensure_size (
+    PxlTransferTarget *target, PxlDevice *device, gsize bytes, GError **error)
+{
+  if (!pxl_buffer_ensure_size (&target->buffer, device, bytes, error))
+    return FALSE;
+  if (target->staging && target->staging->bytes != target->buffer.bytes)
+    g_clear_pointer (&target->staging, pxl_shared_memory_free);
+  return TRUE;
+}
+
+void
+pxl_transfer_target_clear (PxlTransferTarget *target)
+{
+  g_clear_pointer (&target->written, pxl_fence_unref);
+  g_clear_pointer (&target->staging, pxl_shared_memory_free);
+  pxl_buffer_clear (&target->buffer);
+}

@@ -1,0 +1,51 @@
+#include "strongest.h"
+
+#include "opencl/run.h"
+
+enum
+{
+  COUNT_STRENGTHS,
+  CHOOSE_CUT_OFF,
+  COUNT_TIES,
+  KEEP_STRONGEST,
+};
+
+extern const char pxl_strongest_source[];
+static const PxlProgramSource source = {
+  "strongest",
+  pxl_strongest_source,
+  {
+      [COUNT_STRENGTHS] = { "count_strengths", FALSE },
+      [CHOOSE_CUT_OFF] = { "choose_cut_off", TRUE },
+      [COUNT_TIES] = { "count_ties", FALSE },
+      [KEEP_STRONGEST] = { "keep_strongest", FALSE },
+  },
+};
+
+static gboolean
+keep_strongest (PxlRun *base, gpointer data, GError **error)
+{
+  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclStageState *state = data;
+  const PxlKernel *kernels =
+      pxl_opencl_run_load (run, &state->program, &source, error);
+  gsize histogram_bytes = sizeof (guint32) * pxl_levels (&base->plan->rule);
+  cl_mem histogram, bitmap = run->bitmap;
+
+  if (!kernels ||
+      !pxl_buffer_ensure_zeroed (
+          &state->buffer, run->launcher->device, histogram_bytes, error))
+    return FALSE;
+  histogram = state->buffer.mem;
+  return pxl_opencl_run_launch (run, &kernels[COUNT_STRENGTHS], run->n_chunks,
+             PXL_BUFFERS (bitmap, histogram), error) &&
+      pxl_opencl_run_launch (
+          run, &kernels[CHOOSE_CUT_OFF], 1, PXL_BUFFERS (histogram), error) &&
+      pxl_opencl_run_launch (run, &kernels[COUNT_TIES], run->n_chunks,
+          PXL_BUFFERS (bitmap), error) &&
+      pxl_opencl_run_launch (run, &kernels[KEEP_STRONGEST], run->n_chunks,
+          PXL_BUFFERS (bitmap), error);
+}
+
+const PxlStageCode pxl_strongest_opencl = { sizeof (PxlOpenclStageState),
+  keep_strongest, pxl_opencl_stage_state_clear };

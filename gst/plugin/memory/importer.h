@@ -1,0 +1,55 @@
+/* An importer knows one kind of memory that frames arrive in: how to ask upstream
+ * for it, and how the engine reads it. importers.c has the table of them. */
+#pragma once
+
+#include "frames/input.h"
+#include "opencl/shared-memory.h"
+
+/* One element's use of one importer. */
+typedef struct
+{
+  GstElement *element;
+  /* NULL on the CPU. */
+  PxlDevice *device;
+  /* Whatever the importer keeps between frames. It starts as NULL. */
+  gpointer state;
+} PxlImportContext;
+
+typedef struct
+{
+  /* Raw video is also accepted with this caps feature. May be NULL. */
+  const gchar *caps_feature;
+
+  /* Offers this memory in an allocation query that has caps. Returns TRUE if no
+   * later importer is to offer any. May be NULL. */
+  gboolean (*propose) (PxlImportContext *context, GstQuery *query);
+
+  /* Describes those planes of @input that are in this memory. If there are any,
+   * it sets *@path to their input-path, a static string. */
+  gboolean (*import) (PxlImportContext *context, PxlInput *input,
+      const gchar **path, GError **error);
+
+  /* Frees a state that is not NULL. */
+  GDestroyNotify free_state;
+} PxlImporter;
+
+extern const PxlImporter pxl_cuda_importer, pxl_pinned_importer,
+    pxl_recycled_importer, pxl_system_importer;
+
+/* One element's use of all importers. Only one thread at a time may use it. */
+typedef struct PxlImporters PxlImporters;
+
+/* Both are borrowed, and @device is NULL on the CPU. */
+PxlImporters *pxl_importers_new (GstElement *element, PxlDevice *device);
+void pxl_importers_free (PxlImporters *importers);
+
+/* The caps that have what @channel reads, in every kind of memory. */
+GstCaps *pxl_importers_get_caps (PxlChannel channel);
+
+/* Adds the memory that is fastest for the back end to downstream's answer. */
+void pxl_importers_propose (PxlImporters *importers, GstQuery *query);
+
+/* Makes a located @input that is no gap readable for the engine. Returns its
+ * input-path, or NULL on failure. */
+const gchar *pxl_importers_import (
+    PxlImporters *importers, PxlInput *input, GError **error);

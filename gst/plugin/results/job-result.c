@@ -1,0 +1,140 @@
+#include "job-result.h"
+
+#include "report.h"
+
+G_STATIC_ASSERT ((gint) PXL_LIST_OUTSIDE == PXL_COMPARE_OUTSIDE);
+
+typedef struct
+{
+  PxlStats *stats;
+
+  /* Guards all of these, and keeps the job to one thread at a time. */
+  GMutex lock;
+  PxlJob *job;
+  gboolean has_counts, has_points;
+  PxlListing listing;
+  GError *error;
+} JobList;
+
+/* Returns whether this is the stream's first overflow. */
+static gboolean
+read_counts (JobList *self, GError **error)
+{
+  const PxlHeader *header = pxl_job_read_header (self->job, error);
+
+  if (!header)
+    return FALSE;
+  self->has_counts = TRUE;
+  self->listing =
+      (PxlListing){ header->total, header->stored, header->threshold, NULL };
+  return pxl_stats_add_total (self->stats, header->total,
+      !self->job->count_only && header->total > header->stored);
+}
+
+static const PxlListing *
+list_read (gpointer list, gboolean with_points, GError **error)
+{
+  JobList *self = list;
+  gboolean is_first_overflow = FALSE, is_first_failure = FALSE, ok;
+  g_autoptr (GError) failure = NULL;
+
+  g_mutex_lock (&self->lock);
+  if (!self->error && !self->has_counts)
+    is_first_overflow = read_counts (self, &failure);
+  if (!self->error && !failure && with_points && !self->has_points)
+    self->has_points =
+        pxl_job_read_points (self->job, &self->listing.points, &failure);
+  if (failure) {
+    self->error = pxl_report_convert (failure);
+    is_first_failure = pxl_stats_add_failure (self->stats);
+  }
+  ok = !self->error;
+  g_mutex_unlock (&self->lock);
+
+  if (is_first_overflow)
+    pxl_stats_report_overflow (
+        self->stats, self->listing.total, self->listing.stored);
+  if (is_first_failure)
+    pxl_stats_report_failure (self->stats, self->error);
+  if (!ok)
+    g_propagate_error (error, g_error_copy (self->error));
+  return ok ? &self->listing : NULL;
+}
+
+static void
+list_get_opencl (gpointer list, GstPixelListOpenCL *opencl)
+{
+  JobList *self = list;
+  PxlHandles handles;
+
+  self->job->methods->get_handles (self->job, &handles);
+  *opencl = (GstPixelListOpenCL){ .context = handles.context,
+    .device = handles.device,
+    .points = handles.points,
+    .header = handles.header,
+    .ready = handles.ready };
+}
+
+static gboolean
+list_add_reader (gpointer list, gpointer event, GError **error)
+{
+  JobList *self = list;
+  g_autoptr (GError) failure = NULL;
+
+  g_mutex_lock (&self->lock);
+  self->job->methods->add_reader (self->job, event, &failure);
+  g_mutex_unlock (&self->lock);
+  if (failure)
+    g_propagate_error (error, pxl_report_convert (failure));
+  return !failure;
+}
+
+static void
+list_free (gpointer list)
+{
+  JobList *self = list;
+
+  pxl_job_free (self->job);
+  g_clear_error (&self->error);
+  g_mutex_clear (&self->lock);
+  pxl_stats_unref (self->stats);
+  g_free (self);
+}
+
+GstPixelListResult *
+pxl_job_result_new (
+    PxlJob *job, gchar *source, const PxlShape *shape, PxlStats *stats)
+{
+  static const PxlListMethods on_device = { list_read, list_get_opencl,
+    list_add_reader, list_free };
+  static const PxlListMethods on_host = { .read = list_read,
+    .free = list_free };
+  GstPixelListFlags flags =
+      (job->count_only ? GST_PIXEL_LIST_FLAG_COUNT_ONLY : 0) |
+      (job->no_reference ? GST_PIXEL_LIST_FLAG_NO_REFERENCE : 0);
+  JobList *self = g_new0 (JobList, 1);
+  GstPixelListResult *result =
+      pxl_result_new (source, shape->width, shape->height, flags,
+          job->methods->get_handles ? &on_device : &on_host, self);
+
+  result->compare = (PxlListCompare) job->compare;
+  result->threshold_high = job->threshold_high;
+  self->stats = pxl_stats_ref (stats);
+  self->job = job;
+  g_mutex_init (&self->lock);
+  return result;
+}
+
+gboolean
+pxl_job_result_poll (GstPixelListResult *result, gboolean start_fetching)
+{
+  JobList *self = result->list;
+  gboolean is_ready;
+
+  if (!g_mutex_trylock (&self->lock))
+    return FALSE;
+  is_ready = self->has_counts || self->error ||
+      self->job->methods->poll (self->job, start_fetching);
+  g_mutex_unlock (&self->lock);
+  return is_ready;
+}

@@ -1,0 +1,16 @@
+/* Wraps an engine's job as a public result, which many threads may read at once.
+ * Whoever reads its counts first adds them to the statistics. */
+#pragma once
+
+#include <gst/pixellist/result-private.h>
+
+#include "stats.h"
+
+/* Takes over @job and @source. */
+GstPixelListResult *pxl_job_result_new (
+    PxlJob *job, gchar *source, const PxlShape *shape, PxlStats *stats);
+
+/* Whether the counts can be read without waiting. With @start_fetching they are
+ * also asked for. This never blocks, not even on another reader. */
+gboolean pxl_job_result_poll (
+    GstPixelListResult *result, gboolean start_fetching);

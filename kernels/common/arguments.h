@@ -1,0 +1,68 @@
+/* The structs that the host and the kernels pass to each other. */
+#ifndef PXL_ARGUMENTS_H
+#define PXL_ARGUMENTS_H
+
+#include "predicate.h"
+
+/* A kernel that reads a whole histogram runs as one work-group of at most this
+ * many items. */
+#define PXL_SINGLE_GROUP_SIZE 256
+
+/* The bitmap is cut into at most this many chunks, one for each work-group. */
+#define PXL_MAX_CHUNKS 2048
+#define PXL_RECIPROCAL_BITS 40
+
+/* A PxlImage as offsets into one OpenCL buffer. */
+typedef struct
+{
+  guint32 offset_bytes[3];
+  guint32 stride_bytes[3];
+} PxlBufferImage;
+
+/* The first argument of every kernel. It holds all the numbers of a frame, so
+ * that changing one never rebuilds a program. */
+typedef struct
+{
+  /* In units of 1 / PXL_SIGMA_UNIT. */
+  gint64 sigma;
+  /* Multiplying a word's index by this and shifting by PXL_RECIPROCAL_BITS
+   * gives its row exactly, and is cheaper than dividing. */
+  guint64 row_reciprocal;
+  PxlBufferImage frame, reference;
+  PxlRegion region;
+  /* As in PxlLayout. */
+  guint32 shift, max;
+  /* The words in the whole bitmap, and in each chunk of it. */
+  guint32 n_words, chunk_words;
+  guint32 compare, automatic, peak_radius;
+  /* With @automatic, @threshold is the floor. */
+  gint32 threshold, threshold_high;
+  /* The list has room for @capacity <= @cap points, which start
+   * @points_offset_bytes into its buffer. */
+  guint32 cap, capacity, points_offset_bytes;
+  /* The bitmap was thinned to the strongest points, so it lacks the total. */
+  guint32 strongest;
+} PxlKernelParams;
+
+/* The start of a list's buffer. Users' kernels rely on the first two fields. */
+typedef struct
+{
+  guint32 total, stored;
+  gint32 threshold;
+} PxlHeader;
+
+/* What the kernels of a frame hand on to each other. It is one buffer, because
+ * every buffer argument adds to the time of a launch. */
+typedef struct
+{
+  /* The points appended in the low half, and in the high half the groups that
+   * have done so. It is 0 between frames. */
+  guint64 counter;
+  gint32 threshold;
+  guint32 total_before_cut_off;
+  PxlCutOff cut_off;
+  /* For each chunk: its selected pixels, and those exactly at the cut-off. */
+  guint32 counts[PXL_MAX_CHUNKS], ties[PXL_MAX_CHUNKS];
+} PxlState;
+
+#endif

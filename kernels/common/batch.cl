@@ -1,0 +1,140 @@
+/* Tests a batch of 16 neighbouring pixels, which is half a word of the bitmap.
+ *
+ * A batch is STEP_BYTES loads of 16 bytes from each plane, and neighbouring
+ * items take neighbouring batches. With a whole word for each item, the loads
+ * of a group would lie too far apart to coalesce. */
+#include "frame.cl"
+
+#define BATCH 16
+#define PLANES (PLANAR ? 3 : 1)
+
+typedef struct
+{
+  uint part[PLANES][4 * STEP_BYTES];
+} Batch;
+
+PXL_INLINE bool
+is_aligned (const PxlRule *rule, const PxlImage *image, uint2 at)
+{
+  size_t addresses = 0;
+
+  PXL_UNROLL
+  for (uint p = 0; p < PLANES; p++)
+    addresses |= (size_t) pxl_address (rule, image, p, at.x, at.y);
+  return addresses % 16 == 0;
+}
+
+PXL_INLINE void
+load_batch (
+    const PxlRule *rule, const PxlImage *image, uint x, uint y, Batch *batch)
+{
+  PXL_UNROLL
+  for (uint p = 0; p < PLANES; p++) {
+    global const uint4 *from =
+        (global const uint4 *) pxl_address (rule, image, p, x, y);
+
+    PXL_UNROLL
+    for (uint i = 0; i < STEP_BYTES; i++) {
+      uint4 loaded = from[i];
+
+      batch->part[p][4 * i] = loaded.x;
+      batch->part[p][4 * i + 1] = loaded.y;
+      batch->part[p][4 * i + 2] = loaded.z;
+      batch->part[p][4 * i + 3] = loaded.w;
+    }
+  }
+}
+
+/* Once unrolled, every index is a constant and the batch stays in registers. */
+PXL_INLINE void
+unpack (const PxlRule *rule, const Batch *batch, uint pixel, int *components)
+{
+  PXL_UNROLL
+  for (uint c = 0; c < 3; c++) {
+    uint byte = pixel * STEP_BYTES + rule->offset_bytes[c];
+
+    components[c] = pxl_decode (
+        &rule->layout, batch->part[PLANAR ? c : 0][byte / 4] >> byte % 4 * 8);
+  }
+}
+
+/* No value exceeds the bitwise OR of the batch's components. That takes a tenth
+ * of the work of computing the values, and lets a dark batch be skipped. */
+PXL_INLINE int
+upper_bound (const PxlRule *rule, const Batch *batch)
+{
+  uint all = 0;
+
+  PXL_UNROLL
+  for (uint i = 0; i < 3 * BATCH; i++) {
+    uint byte = i / 3 * STEP_BYTES + rule->offset_bytes[i % 3];
+
+    all |= batch->part[PLANAR ? i % 3 : 0][byte / 4] &
+        (SAMPLE_BYTES == 1 ? 0xffu : 0xffffu) << byte % 4 * 8;
+  }
+  all |= all >> 16;
+  return pxl_decode (&rule->layout, SAMPLE_BYTES == 1 ? all | all >> 8 : all);
+}
+
+PXL_INLINE uint
+test_with_wide_loads (const PxlView *view, PxlRange range, uint2 at)
+{
+  Batch frame, reference;
+  uint bits = 0;
+
+  load_batch (&view->rule, &view->frame, at.x, at.y, &frame);
+  if (DIFFERENCE != PXL_DIFFERENCE_NONE)
+    load_batch (&view->rule, &view->reference, at.x, at.y, &reference);
+  else if (upper_bound (&view->rule, &frame) < range.low)
+    return 0;
+  PXL_UNROLL
+  for (uint i = 0; i < BATCH; i++) {
+    int now[3], then[3] = { 0, 0, 0 };
+
+    unpack (&view->rule, &frame, i, now);
+    if (DIFFERENCE != PXL_DIFFERENCE_NONE)
+      unpack (&view->rule, &reference, i, then);
+    if (pxl_in_range (range, pxl_value (&view->rule, now, then)))
+      bits |= 1u << i;
+  }
+  return bits;
+}
+
+PXL_INLINE uint
+read_bit_mask (const PxlView *view, uint2 at, uint pixels)
+{
+  global const uchar *from =
+      pxl_address (&view->rule, &view->frame, 0, at.x / 8, at.y);
+
+  return pxl_word_from_bits (view->rule.layout.packing,
+      (pixels > 0 ? from[0] : 0u) | (pixels > 8 ? from[1] : 0u) << 8);
+}
+
+/* The selected pixels of the bitmap's batch @index. It reads nothing past the
+ * right edge of the region. */
+PXL_INLINE ushort
+select_batch (const PxlKernelParams *params, const PxlView *view,
+    global const uint *mask, int threshold, uint index)
+{
+  uint2 word = word_origin (params, index / 2);
+  uint2 at = (uint2) (word.x + index % 2 * BATCH, word.y);
+  uint unmasked = pxl_unmasked_bits (&params->region, mask, word.x, word.y) >>
+      (at.x - word.x);
+  uint pixels = min (sub_sat (params->region.right, at.x), (uint) BATCH);
+  PxlRange range = pxl_range (
+      (PxlCompare) params->compare, threshold, params->threshold_high);
+  uint bits = 0;
+
+  if (PACKING != PXL_PACKING_SAMPLES)
+    return (ushort) (read_bit_mask (view, at, pixels) & unmasked);
+
+  if (pixels == BATCH && is_aligned (&view->rule, &view->frame, at) &&
+      (view->rule.difference == PXL_DIFFERENCE_NONE ||
+          is_aligned (&view->rule, &view->reference, at)))
+    bits = test_with_wide_loads (view, range, at);
+  else
+#pragma unroll 1
+    for (uint i = 0; i < pixels; i++)
+      bits |= pxl_in_range (range, pxl_value_at (view, at.x + i, at.y)) << i;
+  return (ushort) ((bits ^ range.invert) & unmasked);
+}

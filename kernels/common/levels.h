@@ -1,0 +1,145 @@
+/* From a histogram to an automatic threshold, or to the cut-off that keeps the
+ * strongest points. A level is a histogram's bin: there is one for each value.
+ * Each function takes a range of levels, so that one thread can do the whole
+ * histogram and a work-group can share it out.
+ *
+ * Nothing overflows: a frame has at most 1 << 31 pixels of 9-bit levels, or
+ * 1 << 30 of 17-bit ones. */
+#ifndef PXL_LEVELS_H
+#define PXL_LEVELS_H
+
+#include "predicate.h"
+#include "uint256.h"
+
+typedef enum
+{
+  PXL_AUTO_NONE,
+  PXL_AUTO_OTSU,
+  PXL_AUTO_SIGMA,
+} PxlAuto;
+
+/* The sigma property is passed as an integer, multiplied by this. A power of ten
+ * keeps a value such as 0.3 exact. */
+#define PXL_SIGMA_UNIT ((gint64) 1000000 * 1000000)
+
+typedef struct
+{
+  guint64 count, sum, squares;
+} PxlMoments;
+
+/* A split into the levels up to @level and the rest. The variance between the
+ * two classes is proportional to gap / weight. No split has weight 0. */
+typedef struct
+{
+  PxlUint256 gap;
+  guint64 weight;
+  guint32 level;
+} PxlSplit;
+
+PXL_UINT256_INLINE PxlMoments
+pxl_moments (PXL_GLOBAL const guint32 *histogram, guint32 from, guint32 to)
+{
+  PxlMoments moments = { 0, 0, 0 };
+
+  for (guint32 level = from; level < to; level++) {
+    guint64 sum = (guint64) histogram[level] * level;
+
+    moments.count += histogram[level];
+    moments.sum += sum;
+    moments.squares += sum * level;
+  }
+  return moments;
+}
+
+/* Ties go to the lower level. */
+PXL_UINT256_INLINE PxlSplit
+pxl_better_split (PxlSplit lower, PxlSplit higher)
+{
+  if (lower.weight == 0 ||
+      pxl_uint256_less (pxl_uint256_times (lower.gap, higher.weight),
+          pxl_uint256_times (higher.gap, lower.weight)))
+    return higher;
+  return lower;
+}
+
+/* Otsu's best split among from..to - 1. @below covers the levels before. */
+PXL_UINT256_INLINE PxlSplit
+pxl_best_split (PXL_GLOBAL const guint32 *histogram, guint32 from, guint32 to,
+    PxlMoments below, PxlMoments all)
+{
+  PxlSplit best = { { { 0, 0, 0, 0 } }, 0, 0 };
+
+  for (guint32 level = from; level < to; level++) {
+    guint64 count = histogram[level];
+
+    below.count += count;
+    below.sum += count * level;
+    if (count > 0 && below.count < all.count) {
+      PxlUint256 gap =
+          pxl_uint256_minus (pxl_uint256_product (all.sum, below.count),
+              pxl_uint256_product (below.sum, all.count));
+      PxlSplit split = { pxl_uint256_square (gap),
+        below.count * (all.count - below.count), level };
+
+      best = pxl_better_split (best, split);
+    }
+  }
+  return best;
+}
+
+/* floor (mean + sigma * deviation): the largest level t for which
+ * t * count - sum <= sigma * sqrt (count * squares - sum * sum). */
+PXL_INLINE gint32
+pxl_sigma_level (PxlMoments all, gint64 sigma)
+{
+  guint64 factor = (guint64) PXL_ABS (sigma);
+  PxlUint256 spread =
+      pxl_uint256_minus (pxl_uint256_product (all.count, all.squares),
+          pxl_uint256_product (all.sum, all.sum));
+  PxlUint256 right =
+      pxl_uint256_times (pxl_uint256_times (spread, factor), factor);
+  gint32 level = -(1 << 27);
+
+  for (gint32 step = 1 << 27; step > 0; step /= 2) {
+    gint64 excess = (level + step) * (gint64) all.count - (gint64) all.sum;
+    PxlUint256 left = pxl_uint256_square (
+        pxl_uint256_product ((guint64) PXL_ABS (excess), PXL_SIGMA_UNIT));
+
+    if (sigma < 0 ? excess <= 0 && !pxl_uint256_less (left, right)
+                  : excess <= 0 || !pxl_uint256_less (right, left))
+      level += step;
+  }
+  return level;
+}
+
+/* @best is only read for Otsu's method. Level 0 is the value @lowest. */
+PXL_INLINE gint32
+pxl_auto_threshold (PxlAuto method, PxlMoments all, PxlSplit best, gint64 sigma,
+    gint32 lowest, gint32 at_least)
+{
+  gint32 level;
+
+  if (all.count == 0)
+    return at_least;
+  if (method == PXL_AUTO_SIGMA)
+    level = pxl_sigma_level (all, sigma);
+  else /* A constant frame has no split, and its mean is its one level. */
+    level = (gint32) (best.weight ? best.level : all.sum / all.count);
+  return PXL_MAX (level + lowest, at_least);
+}
+
+/* Finds the cut-off that keeps @cap points, searching down from level @to - 1.
+ * @above points, fewer than @cap, lie at higher levels than that, and the whole
+ * histogram has at least @cap. */
+PXL_INLINE PxlCutOff
+pxl_find_cut_off (
+    PXL_GLOBAL const guint32 *histogram, guint32 to, guint32 above, guint32 cap)
+{
+  PxlCutOff cut = { to - 1, cap - above };
+
+  while (histogram[cut.strength] < cut.quota)
+    cut.quota -= histogram[cut.strength--];
+  return cut;
+}
+
+#endif

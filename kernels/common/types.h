@@ -1,0 +1,46 @@
+/* Lets the headers in this folder compile both as C and as OpenCL C. */
+#ifndef PXL_TYPES_H
+#define PXL_TYPES_H
+
+#ifdef __OPENCL_VERSION__
+typedef uchar guint8;
+typedef ushort guint16;
+typedef int gint32;
+typedef uint guint32;
+typedef long gint64;
+typedef ulong guint64;
+#define PXL_GLOBAL global
+#define PXL_UNROLL _Pragma ("unroll")
+#define pxl_popcount(word) popcount (word)
+#define pxl_lowest_bit(word) (31u - clz ((word) & (0u - (word))))
+#else
+#include <glib.h>
+#define PXL_GLOBAL
+#define PXL_UNROLL
+#define pxl_popcount(word) ((guint32) __builtin_popcount (word))
+#define pxl_lowest_bit(word) ((guint32) __builtin_ctz (word))
+#endif
+
+#define PXL_INLINE static inline __attribute__ ((always_inline))
+
+#ifdef PXL_SIMULATOR
+/* Oclgrind lacks the intrinsics that its optimiser makes of the usual minimum
+ * and maximum, and of inlined functions that return 256-bit integers. */
+#define PXL_UINT256_INLINE static __attribute__ ((noinline))
+#define PXL_BUILT_IN(f, a, b) \
+  f ((__typeof__ ((a) + (b))) (a), (__typeof__ ((a) + (b))) (b))
+#define PXL_MIN(a, b) PXL_BUILT_IN (min, a, b)
+#define PXL_MAX(a, b) PXL_BUILT_IN (max, a, b)
+#define PXL_ABS(a) abs (a)
+#else
+#define PXL_UINT256_INLINE PXL_INLINE
+#define PXL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PXL_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PXL_ABS(a) ((a) < 0 ? -(a) : (a))
+#endif
+
+/* Selected pixels travel between stages as a bitmap of 32-bit words, with the
+ * leftmost pixel in the lowest bit. Words start at multiples of this in x. */
+#define PXL_WORD_PIXELS 32u
+
+#endif
