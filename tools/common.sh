@@ -3,13 +3,26 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+# shellcheck disable=SC2034
+# What is slow to make and the same for every checkout. It may be deleted.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-pixellist
+
+# Meson compiles through ccache. With these, copies of the source in other
+# folders, as the checks make them, share its results.
+export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1
 
 build_packages=(
-  build-essential meson ninja-build pkg-config python3 libgstreamer1.0-dev
+  build-essential ccache meson ninja-build pkg-config python3 libgstreamer1.0-dev
   libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev opencl-headers libcairo2-dev libvips-dev
   gobject-introspection libgirepository1.0-dev gstreamer1.0-tools
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   gstreamer1.0-libav fonts-dejavu-core
+)
+
+# shellcheck disable=SC2034
+test_packages=(
+  python3-pytest python3-numpy python3-scipy python3-skimage python3-pil python3-gi
+  python3-gst-1.0 gstreamer1.0-plugins-ugly locales
 )
 
 as_root() {
@@ -42,14 +55,16 @@ need_packages() {
   fi
 }
 
-# build_in FOLDER [MESON OPTION...]: quiet unless it fails.
+# build_in FOLDER [MESON OPTION...]: quiet unless it fails. Builds everything, or
+# only the ninja targets that $targets names.
 build_in() {
-  local folder=$1
+  local folder=$1 wanted
   shift
+  read -ra wanted <<<"${targets:-}"
   mkdir -p "$folder"
   if ! {
     { [ -f "$folder/build.ninja" ] || meson setup "$folder" "$root" "$@"; } &&
-      ninja -C "$folder" -k 0
+      ninja -C "$folder" -k 0 "${wanted[@]}"
   } >"$folder/build.log" 2>&1; then
     grep -v '^\[' "$folder/build.log" | tail -n 60 >&2
     return 1
@@ -62,7 +77,9 @@ set_up() {
   compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || driver=(pocl-opencl-icd)
   need_packages "${build_packages[@]}" "${driver[@]}" "$@"
   echo "Building in $build" >&2
-  build_in "$build"
+  mkdir -p "$build"
+  # The tests and the checks may both be starting.
+  (flock 9 && build_in "$build") 9>"$build/.lock"
 }
 
 # Runs a command with the built plugin, typelib and override, in this folder.

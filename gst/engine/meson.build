@@ -1,6 +1,10 @@
 # Private, and given GLib and OpenCL only: no GStreamer header can be included.
 engine_include = [include_directories('.'), kernels_include, root_include]
-engine_options = ['optimization=3']
+
+# The loops are vectorised only at -O3. It is given as a flag, since a packager's
+# -O2 in CFLAGS would outrank Meson's option. Builds at -O1 or -Og, which are for
+# checkers and debuggers, keep their level and compile five times as fast.
+engine_args = get_option('optimization') in ['1', 'g'] ? [] : ['-O3']
 
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
@@ -14,10 +18,9 @@ endif
 row_loops = []
 foreach name, flags : instruction_sets
   row_loops += static_library('rows-' + name, 'cpu/rows.c',
-    c_args: flags + ['-DPXL_ROWS=pxl_rows_' + name],
+    c_args: engine_args + flags + ['-DPXL_ROWS=pxl_rows_' + name],
     include_directories: engine_include,
     dependencies: glib_dep,
-    override_options: engine_options,
     gnu_symbol_visibility: 'hidden',
   )
 endforeach
@@ -32,7 +35,6 @@ foreach name : stage_names
   engine_sources += files('stages' / name / 'cpu.c')
 endforeach
 engine_deps = [glib_dep, math_dep]
-engine_args = []
 if not get_option('cpu-engine-only')
   engine_sources += [kernel_sources, files(
     'opencl/buffer.c', 'opencl/device.c', 'opencl/device-job.c', 'opencl/discover.c',
@@ -53,7 +55,6 @@ engine_dep = declare_dependency(
     include_directories: engine_include,
     dependencies: engine_deps,
     link_with: row_loops,
-    override_options: engine_options,
     gnu_symbol_visibility: 'hidden',
   ),
   include_directories: engine_include,

@@ -43,8 +43,7 @@ open_device (PxlSession *self, GstElement *element, PxlBackendChoice choice,
   if (id)
     return (self->device = pxl_device_open (id, context, error)) != NULL;
   if (optional)
-    GST_DEBUG_OBJECT (element,
-        "using the CPU, since there is no OpenCL GPU: %s", failure->message);
+    GST_DEBUG_OBJECT (element, "using the CPU, since no OpenCL GPU was found");
   else
     g_propagate_error (error, g_steal_pointer (&failure));
   return optional;

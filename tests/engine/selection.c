@@ -287,11 +287,13 @@ check_random_stream (Rig *rig, guint width, guint height)
 static void
 draw_format_and_rule (Rig *rig, guint index)
 {
+  /* The rules do not depend on the effort, so that all runs share their builds. */
+  g_autoptr (GRand) rand = seeded_rand (1000 + index);
   g_autoptr (Image) like = NULL;
 
   rig->format = &formats[index % G_N_ELEMENTS (formats)];
   like = image_for (rig->format, 1, 1);
-  draw_rule (&rig->choices, rig->rand, like, rig->format->has_alpha);
+  draw_rule (&rig->choices, rand, like, rig->format->has_alpha);
 }
 
 #define DRAW(low, high) ((guint) g_rand_int_range (rig.rand, low, (high) + 1))

@@ -124,6 +124,7 @@ inject (gboolean late)
 
   if (!layer)
     return;
+  layer->reuses_builds = TRUE;
   rig = make_rig ();
   g_assert_true (run_frames (rig, N_FRAMES));
   rig_free (rig);

@@ -6,6 +6,8 @@
 #include <CL/cl_layer.h>
 #include <string.h>
 
+#include "build-cache.h"
+
 #define FAULT CL_OUT_OF_RESOURCES
 
 Layer layer;
@@ -219,7 +221,7 @@ cl_int
 clInitLayer (cl_uint n_entries, const struct _cl_icd_dispatch *target,
     cl_uint *n_own, const struct _cl_icd_dispatch **table)
 {
-  next = target;
+  next = build_cache_wrap (target, n_entries, &layer.reuses_builds);
   layer.calls = g_ptr_array_new ();
 #define HOOK(name) own.name = own_##name;
 #define X(kind, name, ...) HOOK (name)

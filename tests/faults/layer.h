@@ -24,4 +24,6 @@ typedef struct
   gint countdown;
   gboolean late, fired;
   gboolean break_builds;
+  /* See build-cache.h. */
+  gboolean reuses_builds;
 } Layer;

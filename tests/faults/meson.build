@@ -2,7 +2,7 @@ if not cc.has_header('CL/cl_layer.h', dependencies: opencl_dep)
   subdir_done()
 endif
 
-layer = shared_module('layer', 'layer.c',
+layer = shared_module('layer', 'build-cache.c', 'layer.c',
   dependencies: [glib_dep, opencl_dep.partial_dependency(compile_args: true)])
 layer_env = run_env
 layer_env.set('OPENCL_LAYERS', layer.full_path())
@@ -10,6 +10,7 @@ foreach name : ['calls', 'injection']
   test(name,
     executable('test-' + name, name + '.c',
       dependencies: [rig_dep, opencl_dep, dependency('dl')]),
-    suite: 'faults', env: layer_env, depends: [layer, plugin] + samples, priority: 5,
+    suite: name == 'calls' ? ['faults', 'plugin'] : 'faults',
+    env: layer_env, depends: [layer, plugin] + samples, priority: 5,
     kwargs: tap)
 endforeach

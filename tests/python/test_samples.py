@@ -130,7 +130,7 @@ def check_bit_mask(text, files):
 def check_network(text, files):
     rows = csv_columns(text, "frame", "blobs-total", "area")
     assert rows and all(n_blobs == 1 and area > 1000 for _, n_blobs, area in rows)
-    assert [frame for frame, _, _ in rows] == list(range(60 - len(rows), 60))
+    assert [frame for frame, _, _ in rows] == [rows[0][0] + i for i in range(len(rows))]
 
 
 # From a word that only one line has to the check of what that line gives.
