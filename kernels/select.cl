@@ -1,5 +1,5 @@
-/* Tests every pixel against the threshold. append writes the list at once, in any
- * order; mark writes the bitmap for later stages instead. */
+/* Tests every pixel against the threshold. append writes the list at once, in
+ * any order; mark writes the bitmap for later stages instead. */
 #include "common/batch.cl"
 #include "common/group.cl"
 #include "common/list.cl"

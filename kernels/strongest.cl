@@ -1,5 +1,5 @@
-/* Thins the bitmap out to its @cap strongest points. The kernels run in the order
- * that they stand here, and the host decides nothing between them. */
+/* Thins the bitmap out to its @cap strongest points. The kernels run in the
+ * order that they stand here, and the host decides nothing between them. */
 #include "common/histogram.cl"
 
 /* One group for each chunk, as for all kernels here but the next. */
@@ -39,8 +39,8 @@ choose_cut_off (FRAME_ARGUMENTS, global uint *histogram)
   clear_histogram (&view.rule, histogram);
 }
 
-/* Splits the word @index into the points that are stronger than @strength, in .x,
- * and those that are exactly as strong, in .y. */
+/* Splits the word @index into the points that are stronger than @strength, in
+ * .x, and those that are exactly as strong, in .y. */
 PXL_INLINE uint2
 split_word (const PxlKernelParams *params, const PxlView *view, uint bits,
     uint index, uint strength)

@@ -31,8 +31,8 @@ main (int argc, char **argv)
   pipeline = gst_parse_launch (
       "appsrc name=source "
       "caps=video/x-raw,format=GRAY8,width=256,height=4,framerate=0/1 "
-      "! pixellist name=list threshold=190 max-points=64 method=ordered ! "
-      "appsink name=sink",
+      "! pixellist name=list threshold=190 max-points=64 method=ordered "
+      "! appsink name=sink",
       &error);
   if (error) {
     g_printerr ("%s\n", error->message);

@@ -14,8 +14,8 @@ static const char *source =
     "kernel void add (global const uint *header, global const Point *points,"
     "    global uint *sum) {"
     "  uint part = 0;"
-    "  for (uint i = get_global_id (0); i < header[1]; i += get_global_size "
-    "(0))"
+    "  for (uint i = get_global_id (0); i < header[1];"
+    "      i += get_global_size (0))"
     "    part += abs (points[i].value);"
     "  atomic_add (sum, part);"
     "}";
@@ -33,8 +33,8 @@ typedef GstBaseTransformClass SumClass;
 GType sum_get_type (void);
 G_DEFINE_TYPE (Sum, sum, GST_TYPE_BASE_TRANSFORM)
 
-/* In the context that the lists live in. Each call fails if one before it did.
- */
+/* In the context that the lists live in. Each call fails if one before it
+ * did. */
 static gboolean
 set_up (Sum *self, const GstPixelListOpenCL *list)
 {

@@ -9,7 +9,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-pixellist
 
 # Meson compiles through ccache. With these, copies of the source in other
 # folders, as the checks make them, share its results.
-export CCACHE_BASEDIR=/ CCACHE_NOHASHDIR=1
+export CCACHE_NOHASHDIR=1
 
 build_packages=(
   build-essential ccache meson ninja-build pkg-config python3 libgstreamer1.0-dev

@@ -13,8 +13,9 @@ always (const gchar *data, gsize size)
 }
 
 /* libvips does not say how a file was compressed, so these three look for the
- * field that does: TIFF's Compression tag with the value 7 in either byte order,
- * WebP's lossy chunk, and the wavelet in JPEG 2000's coding style marker. */
+ * field that does: TIFF's Compression tag with the value 7 in either byte
+ * order, WebP's lossy chunk, and the wavelet in JPEG 2000's coding style
+ * marker. */
 static gboolean
 tiff_holds_jpeg (const gchar *data, gsize size)
 {
@@ -57,8 +58,8 @@ is_plain_pbm (const gchar *data, gsize size)
   return CONTAINS (data, MIN (size, 2), "P1") != NULL;
 }
 
-/* Moves *@at past the next number of a Netpbm file, and past any comments before
- * it. Returns that number, or -1 if something else comes first. */
+/* Moves *@at past the next number of a Netpbm file, and past any comments
+ * before it. Returns that number, or -1 if something else comes first. */
 static gint64
 read_netpbm_number (const gchar **at, const gchar *end)
 {

@@ -24,7 +24,8 @@ ignore_message (const gchar *domain, GLogLevelFlags level, const gchar *message,
 static gpointer
 start_vips (gpointer unused)
 {
-  /* Its warnings are about unknown TIFF tags and the like, or repeat an error. */
+  /* Its warnings are about unknown TIFF tags and the like, or repeat an
+   * error. */
   g_log_set_handler ("VIPS", G_LOG_LEVEL_WARNING, ignore_message, NULL);
   if (VIPS_INIT ("gst-pixellist") != 0)
     return NULL;
@@ -114,8 +115,8 @@ convert_to_1_3_or_4_bands (VipsImage **image)
 }
 
 /* libvips can paint over a part that it failed to read, and leave only an error
- * message. libjpeg does the same for damaged data; but two of its complaints are
- * about intact files from some phones and webcams. */
+ * message. libjpeg does the same for damaged data; but two of its complaints
+ * are about intact files from some phones and webcams. */
 static gboolean
 met_damage (void)
 {
@@ -180,8 +181,8 @@ read_image (gint fd, guint64 max_pixels, PxlImageFile *file, GError **error)
     return TRUE;
   if (!kind->is_whole (data, size))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "libvips cannot decode it: its samples are not those that its header announces. "
-        "If it is damaged, restore it; else save it as a PNG.");
+        "libvips cannot decode it: its samples are not those that its header "
+        "announces. If it is damaged, restore it; else save it as a PNG.");
   file->is_lossy = kind->is_lossy (data, size);
   return decode (&image, file) || fail_with_vips_error (error);
 }

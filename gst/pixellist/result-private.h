@@ -24,8 +24,8 @@ typedef enum
 /* Where a result's points come from. Any thread. */
 typedef struct
 {
-  /* Waits until the counts are on the host, and with @with_points the points too.
-   * What has been read does not change afterwards. */
+  /* Waits until the counts are on the host, and with @with_points the points
+   * too. What has been read does not change afterwards. */
   const PxlListing *(*read) (
       gpointer list, gboolean with_points, GError **error);
   /* Both NULL for a list that is not on a device. */

@@ -29,11 +29,11 @@ gst_pixel_list_result_unref (GstPixelListResult *result)
  * @result: a result
  * @error: where to put the cause of a failure
  *
- * Waits until the whole list is on the host. The getters wait only for what they
- * return, so asking for a count does not bring the points. They can report a
- * failure only as %GST_PIXEL_LIST_FLAG_FAILED; then call this for its cause. A
- * failure also goes to the bus of the element that made the list, if that still
- * exists.
+ * Waits until the whole list is on the host. The getters wait only for what
+ * they return, so asking for a count does not bring the points. They can report
+ * a failure only as %GST_PIXEL_LIST_FLAG_FAILED; then call this for its cause.
+ * A failure also goes to the bus of the element that made the list, if that
+ * still exists.
  *
  * Returns: %FALSE if the device failed
  */

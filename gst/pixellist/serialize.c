@@ -126,7 +126,8 @@ head_is_possible (const Head *head, guint version, gsize size)
       (head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS ? head->stored : 0);
 }
 
-/* Readers index frames with points and boxes, so none may lie outside the frame. */
+/* Readers index frames with points and boxes, so none may lie outside the
+ * frame. */
 static gboolean
 contents_are_possible (GstPixelListResult *result)
 {

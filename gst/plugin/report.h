@@ -12,7 +12,8 @@ void pxl_report_error (gpointer element, const GError *error);
 #define PXL_WARN(element, ...) \
   GST_ELEMENT_WARNING (element, RESOURCE, SETTINGS, (__VA_ARGS__), (NULL))
 
-/* For the elements that read the meta. It warns unless *@warned, and sets that. */
+/* For the elements that read the meta. It warns unless *@warned, and sets
+ * that. */
 void pxl_report_no_meta (
     gpointer element, const gchar *source, gboolean *warned);
 

@@ -1,5 +1,5 @@
-/* What a pixellist element has while it runs: its engine, and the importers that
- * bring frames to that. */
+/* What a pixellist element has while it runs: its engine, and the importers
+ * that bring frames to that. */
 #pragma once
 
 #include "core/engine.h"

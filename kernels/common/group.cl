@@ -42,8 +42,8 @@ group_sum (local uint *sum, uint value)
   return *sum;
 }
 
-/* The sum of @value over the items before this one, and in *@total that over all
- * items. The group must pass a barrier before it uses @scan again. */
+/* The sum of @value over the items before this one, and in *@total that over
+ * all items. The group must pass a barrier before it uses @scan again. */
 PXL_INLINE uint
 group_scan (local Scan *scan, uint value, uint *total)
 {

@@ -1,10 +1,10 @@
-/* The histogram behind automatic thresholds and method=strongest. It is all zero
- * between uses, because the single group that reads it also clears it. */
+/* The histogram behind automatic thresholds and method=strongest. It is all
+ * zero between uses, because the single group that reads it also clears it. */
 #include "group.cl"
 #include "levels.h"
 
-/* This many levels are counted in local memory. That is all of them for up to 12
- * bits. For deeper formats it is those around the value of the chunk's first
+/* This many levels are counted in local memory. That is all of them for up to
+ * 12 bits. For deeper formats it is those around the value of the chunk's first
  * pixel, which is most likely background. */
 #define WINDOW 4096u
 
@@ -21,8 +21,9 @@ level_at (const PxlKernelParams *params, const PxlView *view, bool of_strengths,
 }
 
 /* Adds this group's chunk to @histogram. With @of_strengths, @pixels is the
- * bitmap, and the strengths of its pixels are counted. Otherwise it is the mask,
- * and the values of all unmasked pixels are. @window has WINDOW elements. */
+ * bitmap, and the strengths of its pixels are counted. Otherwise it is the
+ * mask, and the values of all unmasked pixels are. @window has WINDOW
+ * elements. */
 PXL_INLINE void
 count_levels (const PxlKernelParams *params, const PxlView *view,
     bool of_strengths, global const uint *pixels, local uint *window,

@@ -18,8 +18,8 @@ typedef enum
   PXL_AUTO_SIGMA,
 } PxlAuto;
 
-/* The sigma property is passed as an integer, multiplied by this. A power of ten
- * keeps a value such as 0.3 exact. */
+/* The sigma property is passed as an integer, multiplied by this. A power of
+ * ten keeps a value such as 0.3 exact. */
 #define PXL_SIGMA_UNIT ((gint64) 1000000 * 1000000)
 
 typedef struct

@@ -7,8 +7,8 @@
 #define LOADS_IN_FLIGHT 4
 
 /* Each word of a tile is a vector, so that one load fetches all its parts: the
- * bits, the number of the tile's points before it, and the position of its first
- * pixel as x | y << 16. */
+ * bits, the number of the tile's points before it, and the position of its
+ * first pixel as x | y << 16. */
 #define BITS x
 #define RANK y
 #define ORIGIN z

@@ -99,7 +99,8 @@ typedef struct
   guint32 strength, quota;
 } PxlCutOff;
 
-/* Larger than every value, and small enough that adding to it cannot overflow. */
+/* Larger than every value, and small enough that adding to it cannot
+ * overflow. */
 #define PXL_BEYOND_VALUES (1 << 20)
 
 PXL_INLINE guint32

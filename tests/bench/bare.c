@@ -17,8 +17,8 @@
 
 /* The usual first attempt at this job. */
 static const char *plain_source =
-    "kernel void each (global const uchar *frame, global uint *list, uint "
-    "width) {"
+    "kernel void each (global const uchar *frame, global uint *list,"
+    "    uint width) {"
     "  uint x = get_global_id (0), y = get_global_id (1);"
     "  uchar3 p = vload3 (y * width + x, frame);"
     "  uint value = max (p.x, max (p.y, p.z));"
@@ -26,8 +26,8 @@ static const char *plain_source =
     "    vstore2 ((uint2) (x | y << 16, value), atomic_inc (list), list + 32);"
     "}"
     /* The ceiling for one launch: the frame read once, and nothing done. */
-    "kernel void look (global const uint4 *frame, global uint *list, uint "
-    "width) {"
+    "kernel void look (global const uint4 *frame, global uint *list,"
+    "    uint width) {"
     "  uint4 v = frame[get_global_id (0)];"
     "  if ((v.x ^ v.y ^ v.z ^ v.w) == 0x40404040) list[0] = width;"
     "}";

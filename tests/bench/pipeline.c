@@ -244,7 +244,8 @@ time_delay (Stream *stream, guint n)
       stream->job, "p99_us", g_array_index (delays, gdouble, n * 99 / 100));
 }
 
-/* The case's picture is a raw frame, in a file that is named as its property. */
+/* The case's picture is a raw frame, in a file that is named as its
+ * property. */
 static void
 set_picture (Stream *stream, GstCaps *caps)
 {
@@ -267,11 +268,10 @@ void
 bench_pipeline (const Case *job)
 {
   g_autoptr (GstCaps) caps = gst_caps_from_string (case_string (job, "caps"));
-  g_autofree gchar *description =
-      g_strdup_printf ("appsrc name=source max-bytes=0 ! pixellist name=list "
-                       "%s ! appsink name=sink "
-                       "sync=false async=false enable-last-sample=false",
-          case_string (job, "settings"));
+  g_autofree gchar *description = g_strdup_printf (
+      "appsrc name=source max-bytes=0 ! pixellist name=list %s "
+      "! appsink name=sink sync=false async=false enable-last-sample=false",
+      case_string (job, "settings"));
   Streams all = { .n_streams = (guint) case_int (job, "streams", 1) };
   gdouble before_kib;
 

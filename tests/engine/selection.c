@@ -56,8 +56,8 @@ clear_rig (Rig *rig)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rig, clear_rig)
 
-/* @set is an instruction set, or NULL for OpenCL. FALSE: the test is skipped.
- */
+/* @set is an instruction set, or NULL for OpenCL. FALSE: the test is
+ * skipped. */
 static gboolean
 open_rig (Rig *rig, const gchar *set, guint group_size, guint seed)
 {
@@ -287,7 +287,8 @@ check_random_stream (Rig *rig, guint width, guint height)
 static void
 draw_format_and_rule (Rig *rig, guint index)
 {
-  /* The rules do not depend on the effort, so that all runs share their builds. */
+  /* The rules do not depend on the effort, so that all runs share their
+   * builds. */
   g_autoptr (GRand) rand = seeded_rand (1000 + index);
   g_autoptr (Image) like = NULL;
 

@@ -1,5 +1,5 @@
-/* What the element asks of OpenCL, counted by the layer; and following kernels.
- */
+/* What the element asks of OpenCL, counted by the layer; and following
+ * kernels. */
 #include <CL/cl.h>
 
 #include "rig.h"
@@ -89,12 +89,14 @@ a_count_brings_no_points (const gchar *backend)
   g_assert_cmpuint (layer->bytes_read, >, 5000 * sizeof (GstPixelListPoint));
 }
 
-/* The threshold takes two kernels and the bitmap one. The list takes one each time. */
+/* The threshold takes two kernels and the bitmap one. The list takes one each
+ * time. */
 static void
 a_list_that_grows_repeats_only_its_own_kernel (const gchar *backend)
 {
-  g_autoptr (Rig) rig = rig_new (
-      "pixellist backend=opencl max-points=-1 method=ordered auto-threshold=otsu");
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist backend=opencl max-points=-1 method=ordered "
+               "auto-threshold=otsu");
   g_autoptr (GstPixelListResult) result = NULL;
   Layer *layer = reset_layer ();
 
@@ -222,7 +224,8 @@ a_reference_is_not_overwritten_under_its_kernel (const gchar *backend)
   g_atomic_pointer_set (&layer->kernel_gate, gate);
   for (guint i = 1; i <= 3; i++)
     push_frame (rig, i);
-  /* If the third upload comes at all before the gate opens, it is done by then. */
+  /* If the third upload comes at all before the gate opens, it is done by
+   * then. */
   while (count_calls (layer, "clEnqueueNDRangeKernel") < 2)
     g_usleep (1000);
   g_usleep (200000);

@@ -9,8 +9,8 @@
 #define DARK_LEVEL 7
 
 /* Whether all lists came out. Any that does is right. The frames cover
- * ordinary, recycled and offered memory, a mask, a fixed reference, a frame kept
- * as the next one's reference, and a list that grows. */
+ * ordinary, recycled and offered memory, a mask, a fixed reference, a frame
+ * kept as the next one's reference, and a list that grows. */
 static gboolean
 run_frames (Rig *rig, guint n_frames)
 {

@@ -18,8 +18,8 @@ typedef struct
   /* If set, creating a larger buffer fails as it does past a device's limit. */
   gsize max_buffer_bytes;
 
-  /* The call with this name fails when the countdown reaches 0: at once, or with
-   * @late by not running and completing its event with an error. */
+  /* The call with this name fails when the countdown reaches 0: at once, or
+   * with @late by not running and completing its event with an error. */
   const gchar *victim;
   gint countdown;
   gboolean late, fired;

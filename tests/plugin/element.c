@@ -1,5 +1,5 @@
-/* What pixellist does from frame to frame: overflow, messages and properties.
- */
+/* What pixellist does from frame to frame: overflow, messages and
+ * properties. */
 #include <gst/base/gstbasetransform.h>
 #include <gst/controller/controller.h>
 
@@ -128,10 +128,11 @@ messages_carry_the_counts (const gchar *backend)
   text = gst_structure_to_string (rig->messages->pdata[0]);
   g_assert_cmpstr (text, ==,
       "pixellist, frame=(guint64)1, pts=(guint64)100000000, "
-      "source=(string)list, "
-      "width=(uint)8, height=(uint)4, threshold=(int)127, total=(uint)3, "
-      "stored=(uint)2, overflow=(boolean)true, time=(guint64)100000000, "
-      "reference-time=(guint64)18446744073709551615, offset=(guint64)18446744073709551615;");
+      "source=(string)list, width=(uint)8, height=(uint)4, "
+      "threshold=(int)127, total=(uint)3, stored=(uint)2, "
+      "overflow=(boolean)true, time=(guint64)100000000, "
+      "reference-time=(guint64)18446744073709551615, "
+      "offset=(guint64)18446744073709551615;");
 }
 
 static void

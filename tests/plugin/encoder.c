@@ -40,7 +40,8 @@ static Rig *
 start_rig (const gchar *backend, const gchar *encoder)
 {
   Rig *rig = rig_new (
-      "pixellist name=list backend=%s post-messages=true ! pixellistblobs ! pixellistenc %s",
+      "pixellist name=list backend=%s post-messages=true ! pixellistblobs ! "
+      "pixellistenc %s",
       backend, encoder);
   GstSample *sample = NULL;
 
@@ -87,7 +88,8 @@ records_carry_every_time (const gchar *backend)
     assert_text_ends_with (sample, cases[i][1]);
     message = gst_structure_to_string (rig->messages->pdata[1]);
     g_assert_nonnull (strstr (message,
-        "time=(guint64)30, clock-time=(guint64)7520, reference-time=(guint64)123, offset=(guint64)42;"));
+        "time=(guint64)30, clock-time=(guint64)7520, "
+        "reference-time=(guint64)123, offset=(guint64)42;"));
 
     /* A sink shows the record when it would have shown the frame. */
     g_assert_cmpuint (GST_BUFFER_PTS (gst_sample_get_buffer (sample)), ==, 100);
@@ -174,9 +176,10 @@ a_large_record_comes_in_pieces (const gchar *backend)
   const guint side = 640;
 
   for (guint csv = 0; csv < 2; csv++) {
-    g_autoptr (Rig) rig = rig_new (
-        "pixellist name=a backend=%s max-points=-1 method=ordered ! pixellistenc format=%s",
-        backend, csv ? "csv" : "jsonl");
+    g_autoptr (Rig) rig =
+        rig_new ("pixellist name=a backend=%s max-points=-1 method=ordered ! "
+                 "pixellistenc format=%s",
+            backend, csv ? "csv" : "jsonl");
     g_autoptr (GString) expected = g_string_new (NULL);
     g_autoptr (GString) text = NULL;
     guint n_pieces = 0;

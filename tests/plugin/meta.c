@@ -259,7 +259,8 @@ stored_bytes_open_and_damaged_ones_do_not (void)
   }
 }
 
-/* A list from compare=below threshold=128, with the points (1, 0) = 0 and (2, 0) = 100. */
+/* A list from compare=below threshold=128, with the points (1, 0) = 0 and (2,
+ * 0) = 100. */
 static void
 a_dark_list_stays_dark_as_bytes (void)
 {

@@ -75,8 +75,9 @@ a_refused_channel_does_not_block_a_new_mask (const gchar *backend)
 static void
 a_channel_that_downstream_cannot_take_is_refused (void)
 {
-  g_autoptr (Rig) rig = rig_new (
-      "videoconvert ! pixellist name=list backend=cpu ! video/x-raw,format=GRAY8");
+  g_autoptr (Rig) rig =
+      rig_new ("videoconvert ! pixellist name=list backend=cpu ! "
+               "video/x-raw,format=GRAY8");
 
   rig_set_gray8 (rig, 4, 1);
   rig_expect (rig, flat_frame (4, 1, 200, 1), "0,0=200");

@@ -142,8 +142,7 @@ run_storm (gpointer data)
   Rig *rig = rig_new (
       "videotestsrc name=source pattern=white ! capsfilter name=filter "
       "caps-change-mode=delayed caps=video/x-raw,format=GRAY8 ! pixellist "
-      "name=list "
-      "backend=%s ! queue max-size-buffers=3 %s",
+      "name=list backend=%s ! queue max-size-buffers=3 %s",
       storm->backend, storm->seed % 2 ? "! pixellistblobs" : "");
   GThread *changers[2], *reader;
 

@@ -1,5 +1,5 @@
-/* The reference for blobs: the manual's rules, by flood fill and in long double,
- * sharing no code with the product. */
+/* The reference for blobs: the manual's rules, by flood fill and in long
+ * double, sharing no code with the product. */
 #pragma once
 
 #include "naive.h"

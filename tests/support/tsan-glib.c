@@ -1,6 +1,6 @@
 /* Tells ThreadSanitizer of the ordering that GLib's and GStreamer's primitives
- * give. It cannot see that itself: they use futexes and are not instrumented.
- */
+ * give. It cannot see that itself: they use futexes and are not
+ * instrumented. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <gst/gst.h>

@@ -1,6 +1,6 @@
 /* The points are sorted into rows and cut into runs of neighbours. Union-find
- * joins the runs that touch into components. Those are ranked by their sums, and
- * only the ones that are stored get measured. */
+ * joins the runs that touch into components. Those are ranked by their sums,
+ * and only the ones that are stored get measured. */
 #include "blobs.h"
 
 #include <math.h>
@@ -16,7 +16,8 @@ typedef struct
   guint first, length;
   /* Never a later run, so a component's root is its first run. */
   guint parent;
-  /* Only in a root: its component's area and sum, and its place among the blobs. */
+  /* Only in a root: its component's area and sum, and its place among the
+   * blobs. */
   guint area, place;
   guint64 sum;
 } Run;
@@ -114,8 +115,8 @@ count_runs (const GstPixelListPoint *points, guint n)
   return backwards ? 0 : n_runs;
 }
 
-/* A radix sort by bytes. @room holds 2 * @n; the result is in its second half.
- */
+/* A radix sort by bytes. @room holds 2 * @n; the result is in its second
+ * half. */
 static const GstPixelListPoint *
 sort_into_rows (const GstPixelListPoint *from, guint n, GstPixelListPoint *room)
 {
@@ -206,9 +207,10 @@ is_wanted (const Run *runs, guint run, const PxlBlobSettings *settings)
       (settings->max_area == 0 || runs[run].area <= settings->max_area);
 }
 
-/* Leaves the best @stored components, at least one, at the start of @ranks, which
- * has room for twice as many. Whenever it fills up, it is sorted and cut to the
- * better half. From then on a component must beat the last of those to enter. */
+/* Leaves the best @stored components, at least one, at the start of @ranks,
+ * which has room for twice as many. Whenever it fills up, it is sorted and cut
+ * to the better half. From then on a component must beat the last of those to
+ * enter. */
 static void
 rank_components (const Run *runs, guint n_runs, const PxlBlobSettings *settings,
     Rank *ranks, guint stored)
@@ -368,9 +370,8 @@ pxl_blobs_find (const GstPixelListPoint *points, guint n_points,
     blobs->total += is_wanted (runs, run, settings) ? 1 : 0;
   if (settings->max_blobs < 0 && blobs->total > PXL_MAX_BLOBS)
     return PXL_FAIL (error, PXL_ERROR_FRAME,
-        "The frame has %u blobs, and max-blobs=-1 stores at most %d. Set a "
-        "cap, "
-        "or raise min-area.",
+        "The frame has %u blobs, and max-blobs=-1 stores at most %d. "
+        "Set a cap, or raise min-area.",
         blobs->total, PXL_MAX_BLOBS);
   blobs->stored = MIN (blobs->total, (guint) settings->max_blobs);
   return blobs->stored == 0 ||

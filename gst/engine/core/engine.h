@@ -22,12 +22,13 @@ struct PxlEngine
   const PxlEngineMethods *methods;
   /* The OpenCL device or the instruction set. */
   const gchar *device_name;
-  /* The shape of the frame that was kept for reference=previous, or all zero. */
+  /* The shape of the frame that was kept for reference=previous, or all
+   * zero. */
   PxlShape previous_shape;
 };
 
-/* Starts the work on @frame, and returns as soon as the caller may let go of the
- * frame's memory. */
+/* Starts the work on @frame, and returns as soon as the caller may let go of
+ * the frame's memory. */
 PxlJob *pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
     const PxlSettings *settings, GError **error);
 

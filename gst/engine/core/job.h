@@ -1,5 +1,5 @@
-/* One frame's outputs, which a device may still be working on. A job outlives its
- * engine. Any thread may use it, but only one at a time. */
+/* One frame's outputs, which a device may still be working on. A job outlives
+ * its engine. Any thread may use it, but only one at a time. */
 #pragma once
 
 #include <gst/pixellist/pixellist-types.h>

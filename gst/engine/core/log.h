@@ -1,5 +1,5 @@
-/* The engine's debug log. The engine cannot use GStreamer's, so the plugin hands
- * it a function that forwards there. */
+/* The engine's debug log. The engine cannot use GStreamer's, so the plugin
+ * hands it a function that forwards there. */
 #pragma once
 
 #include <glib.h>

@@ -65,8 +65,8 @@ choose_components (PxlPlan *plan, const PxlFormat *format, PxlChannel channel)
   for (guint c = 0; c < 3; c++) {
     guint component = reduce == PXL_REDUCE_FIRST ? first : (first + c) % 3;
 
-    /* The order of the components does not matter to these two. Sorting them lets
- * RGB and BGR share one OpenCL program. */
+    /* The order of the components does not matter to these two. Sorting them
+     * lets RGB and BGR share one OpenCL program. */
     if ((reduce == PXL_REDUCE_MAX || reduce == PXL_REDUCE_MIN) &&
         format->offset_bytes[0] > format->offset_bytes[2])
       component = 2 - component;

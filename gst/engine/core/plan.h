@@ -1,5 +1,5 @@
-/* A plan is the settings worked out for one frame. It is all that a back end and
- * its stages are told. */
+/* A plan is the settings worked out for one frame. It is all that a back end
+ * and its stages are told. */
 #pragma once
 
 #include "settings.h"
@@ -42,7 +42,8 @@ typedef struct
 gboolean pxl_settings_check (
     const PxlSettings *settings, const PxlFormat *format, GError **error);
 
-/* The region of interest within frames of @shape; all zero if it lies outside. */
+/* The region of interest within frames of @shape; all zero if it lies
+ * outside. */
 PxlRegion pxl_settings_region (
     const PxlSettings *settings, const PxlShape *shape);
 

@@ -17,7 +17,8 @@ pxl_bitmap_next_word (const guint32 *bitmap, gsize index, gsize end)
   return index;
 }
 
-/* Loops over the indices from @first to before @end whose words have a pixel. */
+/* Loops over the indices from @first to before @end whose words have a
+ * pixel. */
 #define PXL_FOR_EACH_WORD(index, bitmap, first, end) \
   for (gsize index = first;                          \
        (index = pxl_bitmap_next_word (bitmap, index, end)) < (end); index++)

@@ -17,7 +17,8 @@ typedef struct
   PxlEngine parent;
   const PxlRowLoops *loops;
   PxlStages *stages;
-  /* The last frame, for reference=previous, in the layout of pxl_frame_packed(). */
+  /* The last frame, for reference=previous, in the layout of
+   * pxl_frame_packed(). */
   PxlScratch previous;
 } CpuEngine;
 

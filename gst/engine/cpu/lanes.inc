@@ -185,7 +185,8 @@ NAME (select) (const Selection *selection, guint x, guint y, gsize n,
     NAME (select_span) (selection, x, y, n, words, points);
 }
 
-/* Neighbouring pixels are counted in different @tables, which may be the same. */
+/* Neighbouring pixels are counted in different @tables, which may be the
+ * same. */
 static void
 NAME (count) (const PxlRowInput *input, guint x, guint y, gsize n,
     guint32 *const tables[N_TABLES])

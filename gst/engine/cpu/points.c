@@ -82,7 +82,8 @@ pxl_point_list_to_job (PxlPointList *points, guint total, gint threshold)
   job->header = (PxlHeader){ total, points->stored, threshold };
   job->points = g_steal_pointer (&points->data);
   /* Results may be held for long, so a list that is mostly empty is shrunk. One
-   * that fits is left alone, so that malloc can give its pages to the next frame. */
+   * that fits is left alone, so that malloc can give its pages to the next
+   * frame. */
   if (points->allocated / 2 > points->stored)
     job->points = g_renew (GstPixelListPoint, job->points, points->stored);
   return &job->parent;

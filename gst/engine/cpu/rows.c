@@ -10,8 +10,8 @@
 #define SPAN_WORDS (SPAN / PXL_WORD_PIXELS)
 #define N_TABLES 4
 #define ALIGNED __attribute__ ((aligned (64)))
-/* How far ahead of a span its pixels are prefetched. The hardware's prefetcher is
- * not enough: it stops at each page, and while a span is being worked on. */
+/* How far ahead of a span its pixels are prefetched. The hardware's prefetcher
+ * is not enough: it stops at each page, and while a span is being worked on. */
 #define PREFETCH_BYTES 4096
 
 /* The input of select_rows(), and what is worked out from it once. */
@@ -25,8 +25,9 @@ typedef struct
   guint8 used[4 * SPAN] ALIGNED;
 } Selection;
 
-/* Prefetches a quarter of the pixels that lie ahead of a span. Prefetching all at
- * once would stall until most had come, so each step of a span takes one quarter. */
+/* Prefetches a quarter of the pixels that lie ahead of a span. Prefetching all
+ * at once would stall until most had come, so each step of a span takes one
+ * quarter. */
 PXL_INLINE void
 prefetch (const PxlView *view, guint x, guint y, guint quarter)
 {
@@ -42,8 +43,9 @@ prefetch (const PxlView *view, guint x, guint y, guint quarter)
   }
 }
 
-/* Clears the span's pixels that the region or the mask leave out, and counts the
- * rest. Returns where to write their points, or NULL if none are to be stored. */
+/* Clears the span's pixels that the region or the mask leave out, and counts
+ * the rest. Returns where to write their points, or NULL if none are to be
+ * stored. */
 PXL_INLINE GstPixelListPoint *
 claim_span (const PxlRowInput *input, guint x, guint y,
     guint32 words[SPAN_WORDS], PxlPointList *points)
@@ -91,9 +93,9 @@ write_point (GstPixelListPoint *to, guint64 origin, Values values, gsize i)
 }
 
 /* The branch predictor cannot learn how many points each 64 pixels hold, and a
- * misprediction costs more than writing a few points. So in a @whole span, where
- * every value may be read, points are written in batches of a fixed size, and the
- * next batch overwrites any surplus. */
+ * misprediction costs more than writing a few points. So in a @whole span,
+ * where every value may be read, points are written in batches of a fixed size,
+ * and the next batch overwrites any surplus. */
 PXL_INLINE void
 write_points (GstPixelListPoint *to, const guint32 words[SPAN_WORDS], guint x,
     guint y, Values values, gboolean whole)
@@ -188,8 +190,8 @@ largest_byte (const guint8 *bytes, const guint8 *used, gsize n)
   return largest;
 }
 
-/* How many pixels from (x, y) on can be skipped because none of them is selected.
- * The span there has @n. */
+/* How many pixels from (x, y) on can be skipped because none of them is
+ * selected. The span there has @n. */
 PXL_INLINE gsize
 dark_pixels (const Selection *selection, guint x, guint y, gsize n)
 {

@@ -16,7 +16,8 @@ typedef struct
 typedef struct
 {
   /* Counts the pixels in @range into @points, and stores those that its cap
-   * allows. @bitmap, which covers the whole region, gets them too unless NULL. */
+   * allows. @bitmap, which covers the whole region, gets them too unless
+   * NULL. */
   void (*select) (const PxlRowInput *input, PxlRange range, guint top,
       guint bottom, guint32 *bitmap, PxlPointList *points);
 

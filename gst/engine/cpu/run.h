@@ -34,7 +34,8 @@ void pxl_cpu_run_set_bitmap (PxlCpuRun *run, guint32 *bitmap);
 typedef void (*PxlCollectFunc) (
     const PxlCpuRun *run, guint band, PxlPointList *points);
 
-/* How many points each band stored last time, as a guess at the memory needed. */
+/* How many points each band stored last time, as a guess at the memory
+ * needed. */
 typedef struct
 {
   guint stored[PXL_MAX_THREADS];

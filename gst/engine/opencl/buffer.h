@@ -1,4 +1,5 @@
-/* A buffer on the device that is kept from frame to frame, and knows its size. */
+/* A buffer on the device that is kept from frame to frame, and knows its
+ * size. */
 #pragma once
 
 #include "device.h"
@@ -9,8 +10,8 @@ typedef struct
   gsize bytes;
 } PxlBuffer;
 
-/* Keeps a buffer that has at least @bytes and is not far larger. Otherwise it is
- * replaced, and its contents are lost. */
+/* Keeps a buffer that has at least @bytes and is not far larger. Otherwise it
+ * is replaced, and its contents are lost. */
 gboolean pxl_buffer_ensure_size (
     PxlBuffer *buffer, PxlDevice *device, gsize bytes, GError **error);
 
@@ -18,7 +19,8 @@ gboolean pxl_buffer_ensure_size (
 gboolean pxl_buffer_ensure_zeroed (
     PxlBuffer *buffer, PxlDevice *device, gsize bytes, GError **error);
 
-/* Replaces the buffer with one that starts as a copy of @contents, unless NULL. */
+/* Replaces the buffer with one that starts as a copy of @contents, unless
+ * NULL. */
 gboolean pxl_buffer_replace (PxlBuffer *buffer, PxlDevice *device,
     cl_mem_flags access, gconstpointer contents, gsize bytes, GError **error);
 

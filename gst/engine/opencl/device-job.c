@@ -4,8 +4,8 @@
 
 #include "core/log.h"
 
-/* After a read on the host, that output is prefetched for this many frames. After
- * a kernel has asked for a list, nothing is prefetched for as many. */
+/* After a read on the host, that output is prefetched for this many frames.
+ * After a kernel has asked for a list, nothing is prefetched for as many. */
 #define PREFETCH_FRAMES 16
 
 struct PxlJobSource
@@ -86,8 +86,8 @@ list_bytes (const PxlList *list, gsize n_points)
       n_points * sizeof (GstPixelListPoint);
 }
 
-/* The host's copy follows the points that are read, and not the cap. Fetching only
- * a header says nothing about those, so it never shrinks the copy. */
+/* The host's copy follows the points that are read, and not the cap. Fetching
+ * only a header says nothing about those, so it never shrinks the copy. */
 static gboolean
 ensure_host_copy (DeviceJob *job, guint n_points, GError **error)
 {
@@ -140,8 +140,8 @@ wait_for_header (DeviceJob *job, GError **error)
 
   if (job->have_header)
     return TRUE;
-  /* A driver need not fail the commands that follow a failed one, so each of them
-   * is asked. */
+  /* A driver need not fail the commands that follow a failed one, so each of
+   * them is asked. */
   if ((!job->fetched && !fetch (job, source->queue, 0, error)) ||
       !pxl_fence_wait (job->uploaded, error) ||
       !pxl_fence_wait (job->done, error) ||

@@ -11,8 +11,8 @@ typedef struct
   cl_program program;
 } Program;
 
-/* The open devices. The last reference to one is dropped under the lock, so that
- * no thread finds a device that is being freed. */
+/* The open devices. The last reference to one is dropped under the lock, so
+ * that no thread finds a device that is being freed. */
 static GMutex registry_lock;
 static GSList *registry;
 
@@ -109,8 +109,8 @@ pxl_device_open (cl_device_id id, cl_context context, GError **error)
     PXL_LOG ("sharing the open device %s", device->name);
     pxl_device_ref (device);
   } else if ((device = make_device (id, context, error))) {
-    PXL_LOG (
-        "opened the device %s in %s context: %u compute units, groups of up to %" G_GSIZE_FORMAT,
+    PXL_LOG ("opened the device %s in %s context: "
+             "%u compute units, groups of up to %" G_GSIZE_FORMAT,
         device->name, context ? "the application's" : "its own",
         device->compute_units, device->max_group_size);
     registry = g_slist_prepend (registry, device);

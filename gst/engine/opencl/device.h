@@ -32,14 +32,15 @@ PxlDevice *pxl_device_ref (PxlDevice *device);
 void pxl_device_unref (PxlDevice *device);
 
 /* Passes @failure on to @error, and takes it over. If the device itself failed,
- * the next pxl_device_open() starts afresh, even while old results keep this one
- * alive. An error of one stream's own making leaves the others sharing it. */
+ * the next pxl_device_open() starts afresh, even while old results keep this
+ * one alive. An error of one stream's own making leaves the others sharing
+ * it. */
 void pxl_device_propagate_failure (
     PxlDevice *device, GError **error, GError *failure);
 
 /* The program @name, built from @text with @options the first time that it is
- * asked for. It is borrowed from @device. A build holds up only the threads that
- * want the same program. */
+ * asked for. It is borrowed from @device. A build holds up only the threads
+ * that want the same program. */
 cl_program pxl_device_get_program (PxlDevice *device, const gchar *name,
     const gchar *text, const gchar *options, GError **error);
 

@@ -25,8 +25,8 @@ PxlListPool *pxl_list_pool_new (PxlDevice *device);
 /* Lets go of the pool. Lists that come back after this are freed. */
 void pxl_list_pool_close (PxlListPool *pool);
 
-/* Returns an idle list, or a new one, with room for at least @capacity points. It
- * never waits for a reader. */
+/* Returns an idle list, or a new one, with room for at least @capacity points.
+ * It never waits for a reader. */
 PxlList *pxl_list_pool_take (PxlListPool *pool, guint capacity, GError **error);
 void pxl_list_pool_give_back (PxlListPool *pool, PxlList *list);
 

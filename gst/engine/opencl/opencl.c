@@ -1,12 +1,13 @@
-/* For each frame: start its upload, take a list, enqueue the stages' kernels, and
- * return without waiting for them. */
+/* For each frame: start its upload, take a list, enqueue the stages' kernels,
+ * and return without waiting for them. */
 #include "opencl.h"
 
 #include "core/log.h"
 #include "device-job.h"
 
-/* A list with a cap up to this has room for all of it: 16 MiB, which every device
- * can allocate. Others grow with the points, so the host waits for each total. */
+/* A list with a cap up to this has room for all of it: 16 MiB, which every
+ * device can allocate. Others grow with the points, so the host waits for each
+ * total. */
 #define MAX_FIXED_CAP (1u << 21)
 /* Growing lists shrink after they were mostly empty for this many frames. */
 #define SHRINK_FRAMES 16
@@ -47,8 +48,8 @@ shrink_if_sparse (OpenclEngine *self, guint stored, guint capacity)
         capacity, stored);
 }
 
-/* Kernels cannot allocate. So if the frame has more points than its list has room
- * for, *@job is replaced by one whose list is written again. */
+/* Kernels cannot allocate. So if the frame has more points than its list has
+ * room for, *@job is replaced by one whose list is written again. */
 static gboolean
 grow_list_if_full (
     OpenclEngine *self, PxlJob **job, PxlOpenclRun *run, GError **error)
@@ -105,7 +106,8 @@ opencl_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
 
   if (job)
     return job;
-  /* The caller is about to let go of the frame, which commands may still read. */
+  /* The caller is about to let go of the frame, which commands may still
+   * read. */
   pxl_uploader_drain (self->uploader);
   CL_CALL (NULL, clFinish, self->queue);
   pxl_device_propagate_failure (self->device, error, failure);

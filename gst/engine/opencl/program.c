@@ -19,7 +19,8 @@ make_build_options (
     const PxlProgram *program, const PxlDevice *device, gsize group_size)
 {
   const PxlRule *rule = &program->rule;
-  /* People debug their own kernels under Oclgrind, so ours have to run there. */
+  /* People debug their own kernels under Oclgrind, so ours have to run
+   * there. */
   const gchar *workarounds =
       g_str_has_prefix (device->name, "Oclgrind") ? " -DPXL_SIMULATOR" : "";
 
@@ -58,8 +59,8 @@ create_kernels (PxlProgram *program, const PxlProgramSource *source,
         : built_for;
     while (MIN (kernel->group_size, *group_size) > MAX (limit, 1)) {
       *group_size /= 2;
-      PXL_LOG (
-          "the kernel %s runs in groups of at most %zu, so trying %" G_GSIZE_FORMAT,
+      PXL_LOG ("the kernel %s runs in groups of at most %zu, "
+               "so trying %" G_GSIZE_FORMAT,
           info->name, limit, *group_size);
     }
   }

@@ -1,5 +1,6 @@
 /* A stage's OpenCL program and its kernels, for one stream. Kernels are not
- * shared between streams, because setting their arguments is not thread-safe. */
+ * shared between streams, because setting their arguments is not
+ * thread-safe. */
 #pragma once
 
 #include "core/plan.h"
@@ -10,7 +11,8 @@
 typedef struct
 {
   const gchar *name;
-  /* It is launched as one work-group, of at most PXL_SINGLE_GROUP_SIZE items. */
+  /* It is launched as one work-group, of at most PXL_SINGLE_GROUP_SIZE
+   * items. */
   gboolean is_single_group;
 } PxlKernelInfo;
 
@@ -40,7 +42,8 @@ typedef struct
 } PxlProgram;
 
 /* Makes sure that @program has the kernels for @plan's rule. It is built for
- * work-groups of *@group_size, which is halved until @device can run them all. */
+ * work-groups of *@group_size, which is halved until @device can run them
+ * all. */
 gboolean pxl_program_load (PxlProgram *program, const PxlProgramSource *source,
     PxlDevice *device, const PxlPlan *plan, gsize *group_size, GError **error);
 

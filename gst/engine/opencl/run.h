@@ -24,7 +24,8 @@ void pxl_launcher_init (PxlLauncher *launcher, PxlDevice *device,
     cl_command_queue queue, guint group_size);
 void pxl_launcher_clear (PxlLauncher *launcher);
 
-/* A list's buffer: the header at its start, and @capacity points at the offset. */
+/* A list's buffer: the header at its start, and @capacity points at the
+ * offset. */
 typedef struct
 {
   cl_mem mem;
@@ -62,7 +63,8 @@ pxl_groups_for (gsize n, gsize size)
   return MAX ((n + size - 1) / size, 1);
 }
 
-/* The state of a stage that has a program and one buffer, and what clears it. */
+/* The state of a stage that has a program and one buffer, and what clears
+ * it. */
 typedef struct
 {
   PxlProgram program;
@@ -71,7 +73,8 @@ typedef struct
 
 void pxl_opencl_stage_state_clear (gpointer state);
 
-/* Unless @done is NULL, it receives the fence of the kernel that writes @list. */
+/* Unless @done is NULL, it receives the fence of the kernel that writes
+ * @list. */
 gboolean pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
     const PxlPlan *plan, const PxlInputs *inputs, const PxlListBuffer *list,
     PxlFence **done, GError **error);
@@ -85,14 +88,15 @@ const PxlKernel *pxl_opencl_run_load (PxlOpenclRun *run, PxlProgram *program,
 gboolean pxl_opencl_run_replace_bitmap (
     PxlOpenclRun *run, PxlBuffer *buffer, GError **error);
 
-/* Launches @n_groups work-groups. The kernel's arguments are FRAME_ARGUMENTS and
- * then @buffers, which PXL_BUFFERS() makes. */
+/* Launches @n_groups work-groups. The kernel's arguments are FRAME_ARGUMENTS
+ * and then @buffers, which PXL_BUFFERS() makes. */
 #define PXL_BUFFERS(...) ((const cl_mem[]){ __VA_ARGS__, NULL })
 gboolean pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, const cl_mem *buffers, GError **error);
 
-/* The same for the kernel that writes the list, whose arguments end with @bitmap,
- * unless that is NULL, and the list. The kernel must be safe to repeat. */
+/* The same for the kernel that writes the list, whose arguments end with
+ * @bitmap, unless that is NULL, and the list. The kernel must be safe to
+ * repeat. */
 gboolean pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, cl_mem bitmap, GError **error);
 

@@ -13,8 +13,8 @@ typedef cl_mem (*CreateWithProperties) (
 
 static GMutex pins_lock;
 static gsize pinned_bytes;
-/* The pins on memory that is not ours. OpenCL leaves it undefined what happens if
- * two buffers use the same host memory, so these must not overlap. */
+/* The pins on memory that is not ours. OpenCL leaves it undefined what happens
+ * if two buffers use the same host memory, so these must not overlap. */
 static GSList *foreign_pins;
 
 static PxlSharedMemory *

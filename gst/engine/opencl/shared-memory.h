@@ -24,13 +24,13 @@ struct PxlSharedMemory
   PxlFence *reader;
 };
 
-/* Allocates pinned memory if the bound and the driver allow it, and ordinary memory
- * if not. It fails only when there is none of that either. */
+/* Allocates pinned memory if the bound and the driver allow it, and ordinary
+ * memory if not. It fails only when there is none of that either. */
 PxlSharedMemory *pxl_shared_memory_new (
     PxlDevice *device, gsize bytes, GError **error);
 
-/* Pins someone else's memory. Free the result before that memory is freed. Returns
- * NULL if it cannot be pinned, or overlaps another pin. */
+/* Pins someone else's memory. Free the result before that memory is freed.
+ * Returns NULL if it cannot be pinned, or overlaps another pin. */
 PxlSharedMemory *pxl_shared_memory_pin (
     PxlDevice *device, const guint8 *data, gsize bytes);
 
@@ -39,7 +39,8 @@ PxlSharedMemory *pxl_shared_memory_pin (
 PxlSharedMemory *pxl_shared_memory_import (
     PxlDevice *device, gint fd, gsize bytes);
 
-/* Notes the command that now uses the memory, after waiting for the one before. */
+/* Notes the command that now uses the memory, after waiting for the one
+ * before. */
 void pxl_shared_memory_set_reader (PxlSharedMemory *memory, PxlFence *fence);
 
 /* Returns when no command uses the memory, so that it may be written to. */

@@ -46,8 +46,9 @@ copy_part (gpointer data, guint part)
   memcpy (copy->to + start, copy->from + start, end - start);
 }
 
-/* The third path: several threads copy ordinary memory into pinned memory, which
- * is faster than the driver's one. A single thread of ours would not be. */
+/* The third path: several threads copy ordinary memory into pinned memory,
+ * which is faster than the driver's one. A single thread of ours would not
+ * be. */
 static gboolean
 write_through_staging (
     const PxlTransfer *transfer, guint n_parts, GError **error)

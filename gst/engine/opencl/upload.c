@@ -1,7 +1,8 @@
 #include "upload.h"
 
-/* Frames take turns in three device buffers. While one is being written, kernels
- * read the one before it, and with reference=previous the one before that. */
+/* Frames take turns in three device buffers. While one is being written,
+ * kernels read the one before it, and with reference=previous the one before
+ * that. */
 #define N_BUFFERS 3
 
 typedef struct

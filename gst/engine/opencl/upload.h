@@ -31,9 +31,11 @@ gboolean pxl_uploader_begin (PxlUploader *uploader, const PxlPlan *plan,
     PxlInputs *inputs, GError **error);
 
 /* Call this after each successful begin. @done is the fence of the last kernel
- * that reads the inputs. Returns when the caller may let go of the plan's frame. */
+ * that reads the inputs. Returns when the caller may let go of the plan's
+ * frame. */
 gboolean pxl_uploader_end (
     PxlUploader *uploader, const PxlPlan *plan, PxlFence *done, GError **error);
 
-/* For use after a failure. Returns when no transfer reads the frame any more. */
+/* For use after a failure. Returns when no transfer reads the frame any
+ * more. */
 void pxl_uploader_drain (PxlUploader *uploader);

@@ -96,8 +96,7 @@ install_selection (GObjectClass *class)
   SETTING (threshold,
       g_param_spec_int ("threshold", "Threshold",
           "What a pixel's value is compared with, in the format's own code "
-          "values "
-          "(0..255 for 8 bits, 0..1023 for 10)",
+          "values (0..255 for 8 bits, 0..1023 for 10)",
           G_MININT, G_MAXINT, 127, PXL_CONTROLLED));
   SETTING (threshold_high,
       g_param_spec_int ("threshold-high", "High threshold",
@@ -114,10 +113,9 @@ install_selection (GObjectClass *class)
           PXL_COMPARE_ABOVE, PXL_LIVE));
   SETTING (channel,
       g_param_spec_enum ("channel", "Channel",
-          "The value of an RGB pixel. With max, min and luma, grey and YUV "
-          "give "
-          "their sample or Y; the others accept only formats with that "
-          "component",
+          "The value of an RGB pixel. "
+          "With max, min and luma, grey and YUV give their sample or Y; "
+          "the others accept only formats with that component",
           PXL_ENUM ("GstPixelListChannel",
               { PXL_CHANNEL_MAX, "The largest of R, G and B", "max" },
               { PXL_CHANNEL_MIN, "The smallest of R, G and B", "min" },
@@ -137,8 +135,7 @@ install_selection (GObjectClass *class)
   SETTING (auto_threshold,
       g_param_spec_enum ("auto-threshold", "Automatic threshold",
           "Choose the threshold for each frame, from the pixels that the "
-          "region and "
-          "mask leave in",
+          "region and mask leave in",
           PXL_ENUM ("GstPixelListAutoThreshold",
               { PXL_AUTO_NONE, "Use the threshold property", "none" },
               { PXL_AUTO_OTSU, "Otsu's method", "otsu" },
@@ -157,8 +154,8 @@ install_selection (GObjectClass *class)
   SETTING (peak_radius,
       g_param_spec_uint ("peak-radius", "Peak radius",
           "Keep a selected pixel only if no selected pixel within this "
-          "distance in x "
-          "and y is stronger, or as strong and earlier (0 = keep all)",
+          "distance in x and y is stronger, or as strong and earlier "
+          "(0 = keep all)",
           0, PXL_MAX_PEAK_RADIUS, 0, PXL_CONTROLLED));
 }
 
@@ -172,8 +169,7 @@ install_picture (GObjectClass *class, guint id, const gchar *location,
   g_object_class_install_property (class, id + 1,
       g_param_spec_boxed (sample, sample,
           "The same as the location property, from a raw or encoded sample. "
-          "The "
-          "one set last is used",
+          "The one set last is used",
           GST_TYPE_SAMPLE, PXL_LIVE));
 }
 
@@ -228,9 +224,8 @@ pxl_element_install_properties (GObjectClass *class)
 
   SETTING (max_points,
       g_param_spec_int ("max-points", "Maximum points",
-          "The most points stored for a frame; the total is exact anyway (0 = "
-          "only "
-          "count, -1 = store all)",
+          "The most points stored for a frame; "
+          "the total is exact anyway (0 = only count, -1 = store all)",
           -1, PXL_MAX_POINTS, 65536, PXL_CONTROLLED));
   SETTING (method,
       g_param_spec_enum ("method", "Method",
@@ -241,15 +236,13 @@ pxl_element_install_properties (GObjectClass *class)
                   "ordered" },
               { PXL_METHOD_STRONGEST,
                   "Row by row; the largest magnitudes survive (the smallest "
-                  "values "
-                  "with compare=below)",
+                  "values with compare=below)",
                   "strongest" }),
           PXL_METHOD_APPEND, PXL_LIVE));
   SETTING (n_threads,
       g_param_spec_uint ("n-threads", "Threads",
           "The most CPU threads for a large frame, to scan it or to copy it "
-          "for a "
-          "GPU (0 = one for each core, up to 8)",
+          "for a GPU (0 = one for each core, up to 8)",
           0, PXL_MAX_THREADS, 0, PXL_LIVE));
   PXL_FIELD (class, PxlConfig, post_messages,
       g_param_spec_boolean ("post-messages", "Post messages",
@@ -265,14 +258,13 @@ pxl_element_install_properties (GObjectClass *class)
           PXL_CHOICE_AUTO, PXL_STOPPED));
   PXL_FIELD (class, PxlConfig, device,
       g_param_spec_string ("device", "Device",
-          "An index, or part of the name, of an OpenCL device (with "
-          "backend=cpu, of "
-          "an instruction set). One that matches nothing lists them",
+          "An index, or part of the name, of an OpenCL device "
+          "(with backend=cpu, of an instruction set). "
+          "One that matches nothing lists them",
           NULL, PXL_STOPPED));
   g_object_class_install_property (class, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
           "Since the last start: frames, overflowed-frames, largest-total, "
-          "backend, "
-          "device, and the last frame's input-path",
+          "backend, device, and the last frame's input-path",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }

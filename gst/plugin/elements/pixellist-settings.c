@@ -21,7 +21,8 @@ check_reference_is_given (const PxlConfig *config, GError **error)
   if (config->settings.reference == PXL_REFERENCE_FIXED &&
       !config->pictures[PXL_ROLE_REFERENCE])
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "reference=fixed needs an image. Set reference-location or reference-sample.");
+        "reference=fixed needs an image. "
+        "Set reference-location or reference-sample.");
   return TRUE;
 }
 

@@ -80,8 +80,8 @@ stop (GstBaseTransform *base)
   return TRUE;
 }
 
-/* The channel narrows only what upstream is offered. The caps that are flowing stay
- * acceptable after the channel changes, until upstream has switched. */
+/* The channel narrows only what upstream is offered. The caps that are flowing
+ * stay acceptable after the channel changes, until upstream has switched. */
 static GstCaps *
 transform_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)

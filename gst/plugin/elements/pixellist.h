@@ -1,5 +1,5 @@
-/* Shared by the three files of the pixellist element: its properties, the checks
- * of those against the frames, and its work on the stream. */
+/* Shared by the three files of the pixellist element: its properties, the
+ * checks of those against the frames, and its work on the stream. */
 #pragma once
 
 #include <gst/base/gstbasetransform.h>
@@ -40,7 +40,8 @@ struct _GstPixelList
   PxlStream stream;
   guint64 n_frames;
   /* The settings for frames like @seen, which own their GBytes, and the
-   * snapshot that they were made from. That is NULL when they are out of date. */
+   * snapshot that they were made from. That is NULL when they are out of
+   * date. */
   PxlSettings settings;
   PxlSnapshot *settings_source;
   gboolean warned[PXL_N_WARNINGS], warned_old_channel;

@@ -145,10 +145,9 @@ add_blobs (GstPixelListBlobs *self, GstPixelListMeta *meta,
 
   if (overflow && !self->warned_overflow)
     PXL_WARN (self,
-        "Overflow: a frame has %u blobs, and max-blobs keeps %u. Raise "
-        "max-blobs "
-        "(-1 keeps all) or min-area. Later overflows are only flagged in their "
-        "lists.",
+        "Overflow: a frame has %u blobs, and max-blobs keeps %u. "
+        "Raise max-blobs (-1 keeps all) or min-area. "
+        "Later overflows are only flagged in their lists.",
         blobs.total, blobs.stored);
   self->warned_overflow |= overflow;
   if (flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY && !self->warned_count_only) {
@@ -237,9 +236,8 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
           PXL_LIVE));
   OPTION (max_blobs,
       g_param_spec_int ("max-blobs", "Maximum blobs",
-          "The most blobs stored for a frame, those of largest sum; the total "
-          "is "
-          "exact anyway (0 = only count, -1 = store all)",
+          "The most blobs stored for a frame, those of largest sum; "
+          "the total is exact anyway (0 = only count, -1 = store all)",
           -1, PXL_MAX_BLOBS, 1024, PXL_LIVE));
   OPTION (roi_meta,
       g_param_spec_boolean ("roi-meta", "ROI meta",
@@ -249,14 +247,12 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
   OPTION (analytics_meta,
       g_param_spec_boolean ("analytics-meta", "Analytics meta",
           "Also attach the first 1024 blobs as GstAnalytics object detections "
-          "of "
-          "type blob (GStreamer 1.24 and later)",
+          "of type blob (GStreamer 1.24 and later)",
           FALSE, PXL_LIVE));
   OPTION (source,
       g_param_spec_string ("source", "Source",
           "Work only on the list of the pixellist element with this name "
-          "(unset = "
-          "on all lists)",
+          "(unset = on all lists)",
           NULL, PXL_LIVE));
 }
 

@@ -123,9 +123,8 @@ pxl_overlay_class_init (GstPixelListOverlayClass *class)
   SWITCH (text, "Write the counts and the threshold in the corner");
   PXL_FIELD (object, Options, source,
       g_param_spec_string ("source", "Source",
-          "Draw only the list of the pixellist element with this name (unset = "
-          "all "
-          "lists)",
+          "Draw only the list of the pixellist element with this name (unset "
+          "= all lists)",
           NULL, PXL_LIVE));
 }
 

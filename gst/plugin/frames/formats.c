@@ -20,20 +20,22 @@ static const gchar *const raw_formats[] = { "GRAY8", "GRAY16_LE", "GRAY16_BE",
   "video/x-bayer, format={" ORDERS ("") ENDIANS ("10") ENDIANS ("12") \
       ENDIANS ("14") ENDIANS ("16") "}"
 
-/* Every size negotiates, so that one past the limit gets an error that says so. */
+/* Every size negotiates, so that one past the limit gets an error that says
+ * so. */
 #define SIZE_CAPS ", width=[1,max], height=[1,max]"
 
 static PxlFormat
 describe_format (const GstVideoFormatInfo *info)
 {
   guint sample_bytes = info->depth[0] > 8 ? 2 : 1;
+  /* ARGB64 is in the host's byte order, and may not say so. */
+  gboolean is_little_endian = GST_VIDEO_FORMAT_INFO_IS_LE (info) ||
+      info->format == GST_VIDEO_FORMAT_ARGB64;
   PxlFormat format = {
     .layout = {
         .sample_bytes = sample_bytes,
         .step_bytes = (guint32) info->pixel_stride[0],
-        /* ARGB64 is in the host's order, and may not say so. */
-        .big_endian = sample_bytes == 2 && !GST_VIDEO_FORMAT_INFO_IS_LE (info) &&
-            info->format != GST_VIDEO_FORMAT_ARGB64,
+        .big_endian = sample_bytes == 2 && !is_little_endian,
         .shift = info->shift[0],
         .max = (1u << info->depth[0]) - 1,
     },
@@ -106,8 +108,8 @@ pxl_formats_check_size (
   return TRUE;
 }
 
-/* GstVideoInfo knows neither Bayer frames nor bit masks, so those are described as
- * grey. @format gives the size of a sample. */
+/* GstVideoInfo knows neither Bayer frames nor bit masks, so those are described
+ * as grey. @format gives the size of a sample. */
 static void
 describe_as_grey (PxlStream *stream, GstVideoFormat format, guint stride_bytes)
 {

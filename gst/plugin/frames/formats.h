@@ -20,7 +20,8 @@ typedef struct
 /* Whether the same bytes stand for the same picture in both. */
 gboolean pxl_stream_equal (const PxlStream *a, const PxlStream *b);
 
-/* Whether @caps are fixed, and of a format that pixellist reads in some memory. */
+/* Whether @caps are fixed, and of a format that pixellist reads in some
+ * memory. */
 gboolean pxl_formats_are_supported (const GstCaps *caps);
 
 /* The raw video formats that have what @channel reads, in system memory. */

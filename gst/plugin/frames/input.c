@@ -19,9 +19,9 @@ check_size_by_caps (const PxlStream *stream, gsize size, GError **error)
 
   if (size < stream->info.size || (bits && size != stream->info.size))
     return PXL_FAIL (error, PXL_ERROR_FRAME,
-        "The buffer has %" G_GSIZE_FORMAT
-        " bytes, but its caps (%ux%u, rows of "
-        "%d bytes) need %" G_GSIZE_FORMAT ". Correct the caps, or %s.",
+        "The buffer has %" G_GSIZE_FORMAT " bytes, "
+        "but its caps (%ux%u, rows of %d bytes) need %" G_GSIZE_FORMAT ". "
+        "Correct the caps, or %s.",
         size, stream->shape.width, stream->shape.height, stream->info.stride[0],
         stream->info.size,
         bits ? "send one frame a buffer with rows padded to whole bytes"
@@ -56,9 +56,8 @@ check_size_by_meta (const PxlStream *stream, const PxlShape *whole,
 
     if (meta->stride[p] < (gint64) row_bytes)
       return PXL_FAIL (error, PXL_ERROR_FRAME,
-          "The buffer's video meta gives plane %u a stride of %d, but a row "
-          "has "
-          "%" G_GUINT64_FORMAT " bytes. Correct the meta.",
+          "The buffer's video meta gives plane %u a stride of %d, "
+          "but a row has %" G_GUINT64_FORMAT " bytes. Correct the meta.",
           p, meta->stride[p], row_bytes);
     if (meta->offset[p] > size || bytes > size - meta->offset[p])
       return PXL_FAIL (error, PXL_ERROR_FRAME,
@@ -71,7 +70,8 @@ check_size_by_meta (const PxlStream *stream, const PxlShape *whole,
   return pxl_formats_check_size (whole->width, whole->height, all_bytes, error);
 }
 
-/* v4l2src gives Bayer frames a video meta without planes, which says nothing. */
+/* v4l2src gives Bayer frames a video meta without planes, which says
+ * nothing. */
 static const GstVideoMeta *
 get_layout_meta (GstBuffer *buffer)
 {
@@ -97,9 +97,9 @@ pxl_input_locate (
 
   if (crop)
     view = *crop;
-  /* With a crop meta the caps may give either size, and the video meta gives the
-   * whole one. Otherwise that counts only where it is smaller than the caps', since
-   * for a single field it gives the height of both. */
+  /* With a crop meta the caps may give either size, and the video meta gives
+   * the whole one. Otherwise that counts only where it is smaller than the
+   * caps', since for a single field it gives the height of both. */
   if (meta &&
       (crop || meta->width < whole.width || meta->height < whole.height)) {
     whole.width = meta->width;
@@ -151,7 +151,8 @@ pxl_input_map (PxlInput *input, GError **error)
     guint index, length;
     gsize skip_bytes;
 
-    /* Mapping the whole buffer would merge its memories, and so copy the chroma. */
+    /* Mapping the whole buffer would merge its memories, and so copy the
+     * chroma. */
     if (!gst_buffer_find_memory (input->buffer, plane->offset_bytes,
             pxl_shape_span_bytes (shape, plane->stride_bytes, shape->height),
             &index, &length, &skip_bytes) ||

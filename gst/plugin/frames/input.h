@@ -18,7 +18,8 @@ typedef struct
 gboolean pxl_input_locate (PxlInput *input, const PxlStream *stream,
     GstBuffer *buffer, GError **error);
 
-/* Maps the planes of a located frame for reading, unless they are mapped already. */
+/* Maps the planes of a located frame for reading, unless they are mapped
+ * already. */
 gboolean pxl_input_map (PxlInput *input, GError **error);
 
 void pxl_input_clear (PxlInput *input);

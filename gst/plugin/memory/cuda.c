@@ -1,8 +1,8 @@
 /* Frames in CUDA memory, which are read where they lie on the GPU.
  *
  * Memory from CUDA's virtual memory API can be exported as a descriptor, which
- * OpenCL imports. Other CUDA memory is first copied on the GPU into a relay that
- * can be. libgstcuda loads NVIDIA's driver at run time. */
+ * OpenCL imports. Other CUDA memory is first copied on the GPU into a relay
+ * that can be. libgstcuda loads NVIDIA's driver at run time. */
 #define GST_USE_UNSTABLE_API
 #include "importer.h"
 
@@ -83,7 +83,8 @@ cuda_propose (PxlImportContext *importer, GstQuery *query)
   if (!context || !can_share (GST_CUDA_CONTEXT (context), importer->device) ||
       !gst_video_info_from_caps (&info, caps)) {
     GST_DEBUG_OBJECT (element,
-        "not offering a CUDA pool, since the OpenCL device cannot share upstream's memory");
+        "not offering a CUDA pool, since the OpenCL device cannot share "
+        "upstream's memory");
     return TRUE;
   }
   GST_DEBUG_OBJECT (
@@ -119,7 +120,8 @@ free_import (gpointer data)
   g_free (data);
 }
 
-/* The result is borrowed from @memory. It is NULL if that cannot be imported. */
+/* The result is borrowed from @memory. It is NULL if that cannot be
+ * imported. */
 static PxlSharedMemory *
 import_once (GstMemory *memory, PxlDevice *device)
 {
@@ -164,7 +166,8 @@ make_relay (GstCudaContext *context, gsize bytes)
       &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
 }
 
-/* Copies the first @bytes of the mapped @from, after the work in its CUDA stream. */
+/* Copies the first @bytes of the mapped @from, after the work in its CUDA
+ * stream. */
 static gboolean
 copy_on_device (const GstMapInfo *from, GstMemory *relay, gsize bytes)
 {

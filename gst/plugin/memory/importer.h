@@ -1,5 +1,6 @@
-/* An importer knows one kind of memory that frames arrive in: how to ask upstream
- * for it, and how the engine reads it. importers.c has the table of them. */
+/* An importer knows one kind of memory that frames arrive in: how to ask
+ * upstream for it, and how the engine reads it. importers.c has the table of
+ * them. */
 #pragma once
 
 #include "frames/input.h"

@@ -2,8 +2,8 @@
 
 #include "report.h"
 
-/* They are asked in this order, and the first that knows a frame names its path.
- * The last one knows every frame. */
+/* They are asked in this order, and the first that knows a frame names its
+ * path. The last one knows every frame. */
 static const PxlImporter *const table[] = {
 #ifdef HAVE_CUDA
   &pxl_cuda_importer,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Pinning takes milliseconds and some decoders allocate for every frame, so this
- * many freed allocations are kept for the next ones. */
+/* Pinning takes milliseconds and some decoders allocate for every frame, so
+ * this many freed allocations are kept for the next ones. */
 #define MAX_SPARES 16
 
 typedef struct

@@ -3,8 +3,8 @@
 #include "pinned-allocator.h"
 #include "report.h"
 
-/* A sink's own memory saves the sink a copy, so it is left in the query. It gets
- * pinned as recycled memory. */
+/* A sink's own memory saves the sink a copy, so it is left in the query. It
+ * gets pinned as recycled memory. */
 static gboolean
 downstream_has_memory (GstQuery *query)
 {

@@ -1,10 +1,11 @@
-/* Upstream's own memory, which is pinned once it turns out to be recycled. The pin
- * belongs to the GstMemory, and ends before that is freed. */
+/* Upstream's own memory, which is pinned once it turns out to be recycled. The
+ * pin belongs to the GstMemory, and ends before that is freed. */
 #include "importer.h"
 
 /* Pinning is slow, so it pays only for memory that comes from a pool. Meeting a
- * memory twice does not show that: each branch of a tee meets it once, and a parser
- * cuts many frames out of one. Only the same stream at the same address does. */
+ * memory twice does not show that: each branch of a tee meets it once, and a
+ * parser cuts many frames out of one. Only the same stream at the same address
+ * does. */
 typedef struct
 {
   gconstpointer stream;
@@ -34,8 +35,8 @@ stays_in_place (GstMemory *memory)
       gst_memory_is_type (memory, "V4l2Memory");
 }
 
-/* Notes that @stream, any pointer that stands for one, has met the plane at @data
- * in @map. Returns whether that memory is pinned for @device. */
+/* Notes that @stream, any pointer that stands for one, has met the plane at
+ * @data in @map. Returns whether that memory is pinned for @device. */
 static gboolean
 note_visit (const GstMapInfo *map, const guint8 *data, PxlDevice *device,
     gconstpointer stream)

@@ -1,9 +1,10 @@
-/* A pool discards a returning buffer whose memory is still shared. Behind a tee no
- * memory would then ever be recycled, or pinned.
+/* A pool discards a returning buffer whose memory is still shared. Behind a tee
+ * no memory would then ever be recycled, or pinned.
  *
- * From GStreamer 1.22.8 on, a copy holds its original in a parent buffer meta, and
- * drops its memory before that meta. Earlier versions do neither. There the copy
- * comes from a pool of ours, whose only job is to drop the two in that order. */
+ * From GStreamer 1.22.8 on, a copy holds its original in a parent buffer meta,
+ * and drops its memory before that meta. Earlier versions do neither. There the
+ * copy comes from a pool of ours, whose only job is to drop the two in that
+ * order. */
 #include "shallow-copy.h"
 
 G_DECLARE_FINAL_TYPE (PxlCopyPool, pxl_copy_pool, PXL, COPY_POOL, GstBufferPool)

@@ -4,6 +4,6 @@
 
 #include <gst/gst.h>
 
-/* A writable buffer that shares @buffer's memory. It keeps @buffer out of its pool
- * until that memory is free to be used again. */
+/* A writable buffer that shares @buffer's memory. It keeps @buffer out of its
+ * pool until that memory is free to be used again. */
 GstBuffer *pxl_shallow_copy (GstBuffer *buffer);

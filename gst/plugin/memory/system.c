@@ -1,5 +1,5 @@
-/* Any memory that can be mapped. The CPU reads it in place, and for a device it is
- * copied. */
+/* Any memory that can be mapped. The CPU reads it in place, and for a device it
+ * is copied. */
 #include "importer.h"
 
 static gboolean

@@ -11,8 +11,8 @@
 #define TYPE "blob"
 /* GstAnalytics keeps a matrix of the relations between all its entries. */
 #define MAX_ANALYTICS_BLOBS 1024
-/* GStreamer's transforms are in single precision, so an edge that is this near to
- * a pixel's counts as lying on it. */
+/* GStreamer's transforms are in single precision, so an edge that is this near
+ * to a pixel's counts as lying on it. */
 #define SLACK 0.01
 
 /* FALSE if none of @blob's box is in the frame. */
@@ -76,8 +76,8 @@ pxl_detections_check_analytics (GError **error)
   return TRUE;
 #else
   return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-      "analytics-meta needs a build with GstAnalytics (GStreamer 1.24 or later). "
-      "Use roi-meta instead.");
+      "analytics-meta needs a build with GstAnalytics (GStreamer 1.24 or "
+      "later). Use roi-meta instead.");
 #endif
 }
 

@@ -8,7 +8,8 @@
 
 #include "core/error.h"
 
-/* Single pixels are too small to see, so up to this many points get a ring each. */
+/* Single pixels are too small to see, so up to this many points get a ring
+ * each. */
 #define MAX_RINGED_POINTS 2000
 #define POINT_ARGB 0xff00ff40u
 #define MAX_SURFACE_SIDE 32767
@@ -17,8 +18,8 @@ typedef struct
 {
   cairo_t *cairo;
   gint width, height;
-  /* The size of lines and text. It grows with the frame, so that they can still be
-   * seen when that is scaled down for viewing. */
+  /* The size of lines and text. It grows with the frame, so that they can still
+   * be seen when that is scaled down for viewing. */
   gdouble unit;
   guint n_lines;
   /* From the list that is being drawn to the canvas. */
@@ -35,7 +36,8 @@ static const Pen rim_pen = { 3, 0, 0, 0, 0.8 };
 static const Pen point_pen = { 1.5, 0, 1, 0.25, 1 };
 static const Pen blob_pen = { 1.5, 1, 0.9, 0, 1 };
 
-/* @x and @y count from the centre of the first pixel, and cairo from its corner. */
+/* @x and @y count from the centre of the first pixel, and cairo from its
+ * corner. */
 static void
 draw_ring (cairo_t *cairo, const Pen *pen, gdouble unit, gdouble x, gdouble y,
     gdouble radius)

@@ -62,7 +62,8 @@ get_info (GstSample *sample, GstVideoInfo *info, GError **error)
   if (!gst_caps_is_fixed (caps) || !gst_video_info_from_caps (info, caps) ||
       !info->finfo->unpack_func)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "Its caps, %s, do not describe a raw image. Give a format, a width and a height.",
+        "Its caps, %s, do not describe a raw image. "
+        "Give a format, a width and a height.",
         text);
   return pxl_formats_check_size (
       (guint) info->width, (guint) info->height, info->size, error);
@@ -83,7 +84,8 @@ pxl_convert_sample (GstSample *sample, GstVideoFormat format,
   if ((meta && meta->format != info.finfo->format) ||
       !gst_video_frame_map (&frame, &info, buffer, GST_MAP_READ)) {
     g_set_error (error, PXL_ERROR, PXL_ERROR_SETTINGS,
-        "Its buffer does not hold what its caps say. Correct the one or the other.");
+        "Its buffer does not hold what its caps say. "
+        "Correct the one or the other.");
     return NULL;
   }
   converted = convert_frame (&frame, format, colorimetry, error);

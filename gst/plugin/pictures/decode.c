@@ -118,7 +118,8 @@ decode_buffer (
   if (gst_buffer_get_size (buffer) == 0 ||
       !gst_buffer_map (buffer, &map, GST_MAP_READ))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "Its buffer is empty or cannot be mapped. Give one that holds an image.");
+        "Its buffer is empty or cannot be mapped. "
+        "Give one that holds an image.");
   if ((fd = memfd_create ("pixellist-picture", MFD_CLOEXEC)) >= 0)
     copied = write (fd, map.data, map.size) == (gssize) map.size;
   gst_buffer_unmap (buffer, &map);
@@ -145,7 +146,8 @@ pxl_decode_sample (
       !gst_structure_has_name (fields, "video/x-bayer"))
     return decode_buffer (
         gst_sample_get_buffer (sample), max_pixels, decoded, error);
-  /* A crop meta may give it another size than its caps, so that is left open. */
+  /* A crop meta may give it another size than its caps, so that is left
+   * open. */
   *decoded = (PxlDecoded){ .sample = gst_sample_ref (sample) };
   return TRUE;
 }

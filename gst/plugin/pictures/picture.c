@@ -172,7 +172,8 @@ finish_decoding (PxlPicture *self, const PxlShape *frames, GError **error)
   return TRUE;
 }
 
-/* Checks that @sample is whole and of the frames' size, and finds its pixels. */
+/* Checks that @sample is whole and of the frames' size, and finds its
+ * pixels. */
 static gboolean
 locate_pixels (GstSample *sample, const PxlShape *frames, PxlStream *own,
     PxlInput *input, GError **error)

@@ -1,5 +1,5 @@
-/* Wraps an engine's job as a public result, which many threads may read at once.
- * Whoever reads its counts first adds them to the statistics. */
+/* Wraps an engine's job as a public result, which many threads may read at
+ * once. Whoever reads its counts first adds them to the statistics. */
 #pragma once
 
 #include <gst/pixellist/result-private.h>

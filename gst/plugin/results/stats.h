@@ -1,6 +1,6 @@
 /* Counts one run of an element's frames, and reports the first overflow and the
- * first failure on its bus. It is reference-counted, since results outlive their
- * element, and any thread may use it. */
+ * first failure on its bus. It is reference-counted, since results outlive
+ * their element, and any thread may use it. */
 #pragma once
 
 #include <gst/gst.h>
@@ -18,7 +18,8 @@ void pxl_stats_unref (PxlStats *stats);
 void pxl_stats_add_frame (PxlStats *stats, const gchar *input_path);
 
 /* Both return whether it is the first overflow or failure. The caller reports
- * that once it holds no lock, because a bus handler may read the very result. */
+ * that once it holds no lock, because a bus handler may read the very
+ * result. */
 gboolean pxl_stats_add_total (
     PxlStats *stats, guint total, gboolean overflowed);
 gboolean pxl_stats_add_failure (PxlStats *stats);

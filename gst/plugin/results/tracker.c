@@ -90,7 +90,8 @@ collect (PxlResultTracker *self, gboolean wait)
   for (guint i = 0; i < chosen->len; i++)
     pxl_result_wait_for (chosen->pdata[i], FALSE, NULL);
 
-  /* They leave the queue only now, so that a second thread waits for them too. */
+  /* They leave the queue only now, so that a second thread waits for them
+   * too. */
   g_mutex_lock (&self->lock);
   for (guint i = 0; i < chosen->len; i++)
     if (g_queue_remove (&self->uncounted, chosen->pdata[i]))

@@ -21,7 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlResultTracker, pxl_result_tracker_unref)
 GstPixelListResult *pxl_result_tracker_add (PxlResultTracker *tracker,
     PxlJob *job, gchar *source, const PxlShape *shape, const gchar *input_path);
 
-/* Counts the lists that are finished. Returns FALSE once any list has failed. */
+/* Counts the lists that are finished. Returns FALSE once any list has
+ * failed. */
 gboolean pxl_result_tracker_collect_finished (PxlResultTracker *tracker);
 
 /* Waits for all lists, and counts them. */

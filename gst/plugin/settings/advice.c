@@ -103,15 +103,16 @@ advise_on_sigma (const PxlSettings *settings)
 
   if (low ? settings->sigma > 0 : settings->sigma < 0)
     return g_strdup_printf (
-        "Most pixels will be selected: sigma=%g puts the threshold %s the mean, "
-        "and compare selects what lies %s it. Set a %s sigma.",
+        "Most pixels will be selected: sigma=%g puts the threshold %s the "
+        "mean, and compare selects what lies %s it. Set a %s sigma.",
         settings->sigma, low ? "above" : "below", low ? "below" : "above",
         low ? "negative" : "positive");
   if (low && settings->sigma < 0 && is_signed (settings) &&
       settings->auto_threshold_floor >= 0)
     return g_strdup_printf (
-        "About half of the pixels will be selected: auto-threshold-floor=%d keeps "
-        "the threshold for a signed difference from going negative. Lower it.",
+        "About half of the pixels will be selected: auto-threshold-floor=%d "
+        "keeps the threshold for a signed difference from going negative. "
+        "Lower it.",
         settings->auto_threshold_floor);
   return NULL;
 }

@@ -1,4 +1,5 @@
-/* Finds settings that are allowed but are unlikely to be what the user meant. */
+/* Finds settings that are allowed but are unlikely to be what the user
+ * meant. */
 #pragma once
 
 #include "core/plan.h"

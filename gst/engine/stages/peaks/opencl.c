@@ -16,8 +16,8 @@ static const PxlProgramSource source = {
   },
 };
 
-/* The peaks go to a second bitmap, because each test reads its neighbours in the
- * first. */
+/* The peaks go to a second bitmap, because each test reads its neighbours in
+ * the first. */
 static gboolean
 keep_peaks (PxlRun *base, gpointer data, GError **error)
 {

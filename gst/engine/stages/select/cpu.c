@@ -38,7 +38,8 @@ select_pixels (PxlRun *base, gpointer state, GError **error)
   if (needs_bitmap)
     pxl_cpu_run_set_bitmap (run, self->bitmap.data);
 
-  /* Where the limit can be passed, counting first spares filling 2 GiB in vain. */
+  /* Where the limit can be passed, counting first spares filling 2 GiB in
+   * vain. */
   if (list_may_stand && plan->uncapped && plan->cap == PXL_MAX_POINTS &&
       !(pxl_cpu_run_collect_points (
             run, select_band, 0, &self->history, error) &&
