@@ -26,7 +26,7 @@ foreach name, flags : instruction_sets
 endforeach
 
 engine_sources = files(
-  'blobs/blobs.c',
+  'blobs/blobs.c', 'blobs/cpu.c',
   'core/engine.c', 'core/frame.c', 'core/log.c', 'core/match.c', 'core/plan.c',
   'core/stages.c',
   'cpu/cpu.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
@@ -37,6 +37,7 @@ endforeach
 engine_deps = [glib_dep, math_dep]
 if not get_option('cpu-engine-only')
   engine_sources += [kernel_sources, files(
+    'blobs/opencl.c',
     'opencl/buffer.c', 'opencl/device.c', 'opencl/device-job.c', 'opencl/discover.c',
     'opencl/fence.c', 'opencl/list-pool.c', 'opencl/opencl.c', 'opencl/program.c',
     'opencl/run.c', 'opencl/shared-memory.c', 'opencl/status.c', 'opencl/transfer.c',

@@ -36,8 +36,8 @@ typedef enum
  * valid after its buffer, element and pipeline are gone.
  *
  * A GPU may still be working on it when you get it. The first call that needs
- * the threshold, a count or the flags waits for that, once. The points come to
- * the host only when they are asked for.
+ * the threshold, a count or the flags waits for that, once. The points and the
+ * blobs each come to the host only when they are asked for.
  */
 typedef struct _GstPixelListResult GstPixelListResult;
 

@@ -44,6 +44,8 @@ typedef enum
  * @box_width: its width
  * @box_height: its height
  * @flags: #GstPixelListBlobFlags
+ * @size: the weighted rms distance of its pixels from the centroid; NaN in a
+ *   blob that was serialised in version 1
  *
  * A list is dark if it came from compare=below with a threshold above 0.
  */
@@ -57,7 +59,13 @@ typedef struct
   guint32 flags;
 
   /*< private >*/
-  guint32 _reserved[5];
+  guint32 _reserved0;
+
+  /*< public >*/
+  gdouble size;
+
+  /*< private >*/
+  guint32 _reserved[2];
 } GstPixelListBlob;
 
 G_END_DECLS

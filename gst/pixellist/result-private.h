@@ -34,12 +34,39 @@ typedef struct
   GDestroyNotify free;
 } PxlListMethods;
 
+/* @data is set only once the blobs have been asked for. */
+typedef struct
+{
+  guint total, stored;
+  gboolean overflow;
+  GstPixelListBlob *data;
+} PxlBlobListing;
+
+/* Where blobs come from that a device may still be working on. Any thread. */
+typedef struct
+{
+  /* Waits until @result's blob listing has its counts, and with @with_data its
+   * blobs too. @points is what reading the result's list gave. */
+  gboolean (*read) (GstPixelListResult *result, const PxlListing *points,
+      gboolean with_data, GError **error);
+  GDestroyNotify free;
+} PxlBlobMethods;
+
+/* What a reader needs on the host, besides all the counts. */
+typedef enum
+{
+  PXL_NEED_COUNTS = 0,
+  PXL_NEED_POINTS = 1 << 0,
+  PXL_NEED_BLOBS = 1 << 1,
+  PXL_NEED_ALL = PXL_NEED_POINTS | PXL_NEED_BLOBS,
+} PxlNeeds;
+
 struct _GstPixelListResult
 {
   GstMiniObject parent;
   gchar *source;
   guint width, height;
-  /* Only the flags that are known without waiting for the device. */
+  /* The flags apart from the two overflows and failure. */
   GstPixelListFlags flags;
   /* With the threshold, these tell how far each point passed its test. */
   PxlListCompare compare;
@@ -50,8 +77,10 @@ struct _GstPixelListResult
   /* The result that owns @list, if that is not this one. */
   GstPixelListResult *owner;
 
-  GstPixelListBlob *blobs;
-  guint blobs_total, blobs_stored;
+  /* Without methods, the listing is complete from the start. */
+  const PxlBlobMethods *blob_methods;
+  gpointer blob_source;
+  PxlBlobListing blobs;
 };
 
 static inline void
@@ -59,11 +88,14 @@ pxl_result_free (GstMiniObject *object)
 {
   GstPixelListResult *result = (GstPixelListResult *) object;
 
+  /* The blobs' kernels read the list, so they go first. */
+  if (result->blob_methods)
+    result->blob_methods->free (result->blob_source);
   if (result->owner)
     gst_pixel_list_result_unref (result->owner);
   else
     result->methods->free (result->list);
-  g_free (result->blobs);
+  g_free (result->blobs.data);
   g_free (result->source);
   g_free (result);
 }
@@ -86,31 +118,31 @@ pxl_result_new (gchar *source, guint width, guint height,
   return result;
 }
 
-/* Waits for the counts, and for the points only if @with_points. */
-static inline gboolean
+/* Waits for the counts and for what else is @needed. NULL on failure. */
+static inline const PxlListing *
 pxl_result_wait_for (
-    GstPixelListResult *result, gboolean with_points, GError **error)
+    GstPixelListResult *result, PxlNeeds needed, GError **error)
 {
-  return result->methods->read (result->list, with_points, error) != NULL;
+  const PxlListing *listing = result->methods->read (
+      result->list, (needed & PXL_NEED_POINTS) != 0, error);
+
+  if (listing && result->blob_methods &&
+      !result->blob_methods->read (
+          result, listing, (needed & PXL_NEED_BLOBS) != 0, error))
+    return NULL;
+  return listing;
 }
 
-/* A result with the points of @base and these @blobs, which it takes over. */
+/* A result with the points of @base, whose blobs the caller fills in. */
 static inline GstPixelListResult *
-pxl_result_new_with_blobs (GstPixelListResult *base, GstPixelListBlob *blobs,
-    guint total, guint stored, gboolean overflow)
+pxl_result_new_for_blobs (GstPixelListResult *base)
 {
-  GstPixelListResult *result =
-      pxl_result_new (g_strdup (base->source), base->width, base->height,
-          (base->flags & ~GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW) |
-              GST_PIXEL_LIST_FLAG_HAS_BLOBS |
-              (overflow ? GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW : 0),
-          base->methods, base->list);
+  GstPixelListResult *result = pxl_result_new (g_strdup (base->source),
+      base->width, base->height, base->flags | GST_PIXEL_LIST_FLAG_HAS_BLOBS,
+      base->methods, base->list);
 
   result->owner = gst_pixel_list_result_ref (base->owner ? base->owner : base);
   result->compare = base->compare;
   result->threshold_high = base->threshold_high;
-  result->blobs = blobs;
-  result->blobs_total = total;
-  result->blobs_stored = stored;
   return result;
 }

@@ -29,11 +29,11 @@ gst_pixel_list_result_unref (GstPixelListResult *result)
  * @result: a result
  * @error: where to put the cause of a failure
  *
- * Waits until the whole list is on the host. The getters wait only for what
- * they return, so asking for a count does not bring the points. They can report
- * a failure only as %GST_PIXEL_LIST_FLAG_FAILED; then call this for its cause.
- * A failure also goes to the bus of the element that made the list, if that
- * still exists.
+ * Waits until the whole list is on the host, points and blobs. The getters wait
+ * only for what they return, so asking for a count or for the blobs does not
+ * bring the points. They can report a failure only as
+ * %GST_PIXEL_LIST_FLAG_FAILED; then call this for its cause. A failure also
+ * goes to the bus of the element that made the list, if that still exists.
  *
  * Returns: %FALSE if the device failed
  */
@@ -41,19 +41,31 @@ gboolean
 gst_pixel_list_result_wait (GstPixelListResult *result, GError **error)
 {
   g_return_val_if_fail (result != NULL, FALSE);
-  return pxl_result_wait_for (result, TRUE, error);
+  return pxl_result_wait_for (result, PXL_NEED_ALL, error) != NULL;
 }
 
 static const PxlListing nothing;
 
 static const PxlListing *
-read_listing (GstPixelListResult *result, gboolean with_points)
+read_listing (GstPixelListResult *result, PxlNeeds needed)
 {
   const PxlListing *listing;
 
   g_return_val_if_fail (result != NULL, &nothing);
-  listing = result->methods->read (result->list, with_points, NULL);
+  listing = pxl_result_wait_for (result, needed, NULL);
   return listing ? listing : &nothing;
+}
+
+static const PxlBlobListing *
+read_blob_listing (GstPixelListResult *result, PxlNeeds needed)
+{
+  static const PxlBlobListing no_blobs;
+
+  g_return_val_if_fail (result != NULL, &no_blobs);
+  return (result->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS) &&
+          read_listing (result, needed) != &nothing
+      ? &result->blobs
+      : &no_blobs;
 }
 
 /**
@@ -104,7 +116,7 @@ gst_pixel_list_result_get_height (GstPixelListResult *result)
 gint
 gst_pixel_list_result_get_threshold (GstPixelListResult *result)
 {
-  return read_listing (result, FALSE)->threshold;
+  return read_listing (result, PXL_NEED_COUNTS)->threshold;
 }
 
 /**
@@ -116,7 +128,7 @@ gst_pixel_list_result_get_threshold (GstPixelListResult *result)
 guint
 gst_pixel_list_result_get_total (GstPixelListResult *result)
 {
-  return read_listing (result, FALSE)->total;
+  return read_listing (result, PXL_NEED_COUNTS)->total;
 }
 
 /**
@@ -128,7 +140,7 @@ gst_pixel_list_result_get_total (GstPixelListResult *result)
 guint
 gst_pixel_list_result_get_stored (GstPixelListResult *result)
 {
-  return read_listing (result, FALSE)->stored;
+  return read_listing (result, PXL_NEED_COUNTS)->stored;
 }
 
 /**
@@ -140,14 +152,18 @@ gst_pixel_list_result_get_stored (GstPixelListResult *result)
 GstPixelListFlags
 gst_pixel_list_result_get_flags (GstPixelListResult *result)
 {
-  const PxlListing *listing = read_listing (result, FALSE);
+  const PxlListing *listing = read_listing (result, PXL_NEED_COUNTS);
+  GstPixelListFlags flags;
 
   if (listing == &nothing)
     return GST_PIXEL_LIST_FLAG_FAILED;
+  flags = result->flags;
   if (listing->total > listing->stored &&
-      !(result->flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY))
-    return result->flags | GST_PIXEL_LIST_FLAG_OVERFLOW;
-  return result->flags;
+      !(flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY))
+    flags |= GST_PIXEL_LIST_FLAG_OVERFLOW;
+  if (result->blobs.overflow)
+    flags |= GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW;
+  return flags;
 }
 
 /**
@@ -160,7 +176,7 @@ gst_pixel_list_result_get_flags (GstPixelListResult *result)
 const GstPixelListPoint *
 gst_pixel_list_result_get_points (GstPixelListResult *result, guint *n_points)
 {
-  const PxlListing *listing = read_listing (result, TRUE);
+  const PxlListing *listing = read_listing (result, PXL_NEED_POINTS);
 
   if (n_points)
     *n_points = listing->stored;
@@ -184,7 +200,7 @@ share (GstPixelListResult *result, gconstpointer data, gsize size)
 GBytes *
 gst_pixel_list_result_get_point_bytes (GstPixelListResult *result)
 {
-  const PxlListing *listing = read_listing (result, TRUE);
+  const PxlListing *listing = read_listing (result, PXL_NEED_POINTS);
 
   return share (
       result, listing->points, listing->stored * sizeof *listing->points);
@@ -199,8 +215,7 @@ gst_pixel_list_result_get_point_bytes (GstPixelListResult *result)
 guint
 gst_pixel_list_result_get_blobs_total (GstPixelListResult *result)
 {
-  g_return_val_if_fail (result != NULL, 0);
-  return result->blobs_total;
+  return read_blob_listing (result, PXL_NEED_COUNTS)->total;
 }
 
 /**
@@ -213,10 +228,11 @@ gst_pixel_list_result_get_blobs_total (GstPixelListResult *result)
 const GstPixelListBlob *
 gst_pixel_list_result_get_blobs (GstPixelListResult *result, guint *n_blobs)
 {
-  g_return_val_if_fail (result != NULL, NULL);
+  const PxlBlobListing *blobs = read_blob_listing (result, PXL_NEED_BLOBS);
+
   if (n_blobs)
-    *n_blobs = result->blobs_stored;
-  return result->blobs;
+    *n_blobs = blobs->stored;
+  return blobs->data;
 }
 
 /**
@@ -228,7 +244,7 @@ gst_pixel_list_result_get_blobs (GstPixelListResult *result, guint *n_blobs)
 GBytes *
 gst_pixel_list_result_get_blob_bytes (GstPixelListResult *result)
 {
-  g_return_val_if_fail (result != NULL, NULL);
-  return share (
-      result, result->blobs, result->blobs_stored * sizeof *result->blobs);
+  const PxlBlobListing *blobs = read_blob_listing (result, PXL_NEED_BLOBS);
+
+  return share (result, blobs->data, blobs->stored * sizeof *blobs->data);
 }

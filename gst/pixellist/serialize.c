@@ -23,12 +23,14 @@ typedef struct
 
   /* Version 1 ends here. */
   gint32 threshold_high;
+  /* Room for later fields, each of which will mean "none" by 0. */
   guint32 zero[7];
 } Head;
 
 G_STATIC_ASSERT (offsetof (Head, threshold_high) == 88 && sizeof (Head) == 120);
 G_STATIC_ASSERT (sizeof (GstPixelListPoint) == 8);
 G_STATIC_ASSERT (sizeof (GstPixelListBlob) == 80);
+G_STATIC_ASSERT (offsetof (GstPixelListBlob, size) == 64);
 
 /* The digest guards against damage and not against forgery, so the fields are
  * checked as well. */
@@ -60,6 +62,12 @@ all_bytes (const Head *head, guint version)
 guint8
 pxl_serial_version (GstPixelListResult *result)
 {
+  guint n;
+  const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
+
+  for (guint i = 0; i < n; i++)
+    if (!isnan (blobs[i].size))
+      return 2;
   return result->compare == PXL_LIST_ABOVE ? 1 : 2;
 }
 
@@ -72,23 +80,29 @@ put_bytes (guint8 *to, gconstpointer from, gsize size)
 GBytes *
 pxl_serialize (GstPixelListResult *result, const PxlMap *map)
 {
-  const PxlListing *listing = result->methods->read (result->list, TRUE, NULL);
+  const PxlListing *listing = pxl_result_wait_for (result, PXL_NEED_ALL, NULL);
   guint version = pxl_serial_version (result);
   guint8 *data, *end;
   Head head;
 
   if (!listing)
     return NULL;
-  head = (Head){ *map, result->width, result->height, result->flags,
-    listing->threshold, listing->total, listing->stored, result->blobs_total,
-    result->blobs_stored, (guint32) strlen (result->source), result->compare,
-    result->threshold_high, { 0 } };
+  head = (Head){ *map, result->width, result->height,
+    gst_pixel_list_result_get_flags (result) & STORED_FLAGS, listing->threshold,
+    listing->total, listing->stored, result->blobs.total, result->blobs.stored,
+    (guint32) strlen (result->source), result->compare, result->threshold_high,
+    { 0 } };
   if (!(data = g_try_malloc (all_bytes (&head, version))))
     return NULL;
   end = put_bytes (data, &head, head_bytes (version));
   end = put_bytes (end, listing->points, head.stored * sizeof *listing->points);
-  end =
-      put_bytes (end, result->blobs, head.blobs_stored * sizeof *result->blobs);
+  for (guint i = 0; i < head.blobs_stored; i++) {
+    GstPixelListBlob blob = result->blobs.data[i];
+
+    if (version == 1)
+      blob.size = 0;
+    end = put_bytes (end, &blob, sizeof blob);
+  }
   end = put_bytes (end, result->source, head.source_bytes);
   make_digest (data, (gsize) (end - data), end);
   return g_bytes_new_take (data, all_bytes (&head, version));
@@ -140,15 +154,28 @@ contents_are_possible (GstPixelListResult *result)
         point.value < -65535 || point.value > 65535)
       return FALSE;
   }
-  for (guint i = 0; i < result->blobs_stored; i++) {
-    const GstPixelListBlob *blob = &result->blobs[i];
+  for (guint i = 0; i < result->blobs.stored; i++) {
+    const GstPixelListBlob *blob = &result->blobs.data[i];
 
     if ((guint) blob->box_x + blob->box_width > result->width ||
         (guint) blob->box_y + blob->box_height > result->height ||
         !(blob->x >= 0 && blob->x < result->width) ||
         !(blob->y >= 0 && blob->y < result->height) ||
-        !isfinite (blob->angle) || !isfinite (blob->elongation))
+        !isfinite (blob->angle) || !isfinite (blob->elongation) ||
+        isinf (blob->size) || blob->size < 0)
       return FALSE;
+  }
+  return TRUE;
+}
+
+/* Version 1 has zeros where the size is now. FALSE if it has anything else. */
+static gboolean
+mark_sizes_unknown (PxlBlobListing *blobs)
+{
+  for (guint i = 0; i < blobs->stored; i++) {
+    if (blobs->data[i].size != 0 || signbit (blobs->data[i].size))
+      return FALSE;
+    blobs->data[i].size = NAN;
   }
   return TRUE;
 }
@@ -182,12 +209,15 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
     g_memdup2 (points, (gsize) (blobs - points)) };
   result =
       pxl_result_new (g_strndup ((const gchar *) source, head.source_bytes),
-          head.width, head.height, head.flags, &methods, listing);
+          head.width, head.height,
+          head.flags & ~GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW, &methods, listing);
   result->compare = head.compare;
   result->threshold_high = head.threshold_high;
-  result->blobs = g_memdup2 (blobs, (gsize) (source - blobs));
-  result->blobs_total = head.blobs_total;
-  result->blobs_stored = head.blobs_stored;
+  result->blobs = (PxlBlobListing){ head.blobs_total, head.blobs_stored,
+    (head.flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW) != 0,
+    g_memdup2 (blobs, (gsize) (source - blobs)) };
+  if (version == 1 && !mark_sizes_unknown (&result->blobs))
+    return NULL;
   *map = head.map;
   return contents_are_possible (result) ? g_steal_pointer (&result) : NULL;
 }

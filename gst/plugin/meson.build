@@ -7,10 +7,11 @@ plugin_sources = frame_sources + files(
   'elements/pixellistenc.c',
   'memory/importers.c', 'memory/pinned.c', 'memory/pinned-allocator.c',
   'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
-  'output/detections.c', 'output/records.c', 'output/text-stream.c', 'output/times.c',
+  'output/detections.c', 'output/numbers.c', 'output/records.c',
+  'output/text-stream.c', 'output/times.c',
   'pictures/convert.c', 'pictures/decode.c', 'pictures/mask.c', 'pictures/picture.c',
   'pictures/reference.c',
-  'results/job-result.c', 'results/stats.c', 'results/tracker.c',
+  'results/blob-result.c', 'results/job-result.c', 'results/stats.c', 'results/tracker.c',
   'settings/advice.c', 'settings/live.c',
 )
 plugin_deps = [engine_dep, pixellist_dep, gmodule_dep, gst_base_dep, gst_video_dep]

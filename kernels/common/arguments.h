@@ -4,9 +4,13 @@
 
 #include "predicate.h"
 
-/* A kernel that reads a whole histogram runs as one work-group of at most this
- * many items. */
+/* A kernel that must see all of its input, such as a whole histogram, runs as
+ * one work-group of at most this many items. */
 #define PXL_SINGLE_GROUP_SIZE 256
+#ifdef __OPENCL_VERSION__
+#define SINGLE_GROUP_SIZE \
+  (GROUP_SIZE < PXL_SINGLE_GROUP_SIZE ? GROUP_SIZE : PXL_SINGLE_GROUP_SIZE)
+#endif
 
 /* The bitmap is cut into at most this many chunks, one for each work-group. */
 #define PXL_MAX_CHUNKS 2048

@@ -5,9 +5,6 @@
  * OFFSET_0 to OFFSET_2, REDUCE and DIFFERENCE. */
 #include "arguments.h"
 
-#define KERNEL(items) \
-  kernel __attribute__ ((reqd_work_group_size (items, 1, 1))) void
-
 /* The first arguments of every kernel. */
 #define FRAME_ARGUMENTS                                       \
   PxlKernelParams params, global const uchar *restrict frame, \

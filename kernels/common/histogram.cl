@@ -8,9 +8,6 @@
  * pixel, which is most likely background. */
 #define WINDOW 4096u
 
-#define SINGLE_GROUP_SIZE \
-  (GROUP_SIZE < PXL_SINGLE_GROUP_SIZE ? GROUP_SIZE : PXL_SINGLE_GROUP_SIZE)
-
 PXL_INLINE uint
 level_at (const PxlKernelParams *params, const PxlView *view, bool of_strengths,
     uint x, uint y)

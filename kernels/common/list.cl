@@ -1,5 +1,6 @@
 /* Writes a tile's points into the list. A tile is one word of the bitmap for
- * each item of a work-group. */
+ * each item of a work-group. The points of a word always lie together in the
+ * list, from left to right, and blobs.cl relies on that. */
 #include "frame.cl"
 
 /* More loads would speed up dense tiles, but they take registers, and then

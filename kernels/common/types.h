@@ -9,6 +9,8 @@ typedef int gint32;
 typedef uint guint32;
 typedef long gint64;
 typedef ulong guint64;
+#define KERNEL(items) \
+  kernel __attribute__ ((reqd_work_group_size (items, 1, 1))) void
 #define PXL_GLOBAL global
 #define PXL_UNROLL _Pragma ("unroll")
 #define pxl_popcount(word) popcount (word)

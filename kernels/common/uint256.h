@@ -1,5 +1,6 @@
-/* Unsigned 256-bit integers. Automatic thresholds are decided in these, not in
- * floating point, so that every device gives the same one. */
+/* Unsigned 256-bit integers. Automatic thresholds and the limit on a blob's
+ * elongation are decided in these, not in floating point, so that every device
+ * decides alike. */
 #ifndef PXL_UINT256_H
 #define PXL_UINT256_H
 
@@ -63,6 +64,37 @@ pxl_uint256_minus (PxlUint256 a, PxlUint256 b)
   return a;
 }
 
+PXL_UINT256_INLINE PxlUint256
+pxl_uint256_negate (PxlUint256 a)
+{
+  PxlUint256 zero = { { 0, 0, 0, 0 } };
+
+  return pxl_uint256_minus (zero, a);
+}
+
+PXL_UINT256_INLINE PxlUint256
+pxl_uint256_plus (PxlUint256 a, PxlUint256 b)
+{
+  return pxl_uint256_minus (a, pxl_uint256_negate (b));
+}
+
+/* Takes @a as a signed number in two's complement. */
+PXL_UINT256_INLINE PxlUint256
+pxl_uint256_abs (PxlUint256 a)
+{
+  return a.limb[3] >> 63 ? pxl_uint256_negate (a) : a;
+}
+
+PXL_UINT256_INLINE PxlUint256
+pxl_uint256_half (PxlUint256 a)
+{
+  PXL_UNROLL
+  for (guint32 i = 0; i < 3; i++)
+    a.limb[i] = a.limb[i] / 2 + (a.limb[i + 1] << 63);
+  a.limb[3] /= 2;
+  return a;
+}
+
 /* Both must be below 1 << 255. */
 PXL_INLINE guint32
 pxl_uint256_less (PxlUint256 a, PxlUint256 b)
@@ -76,10 +108,8 @@ pxl_uint256_square (PxlUint256 a)
 {
   PxlUint256 high = pxl_uint256_times (a, a.limb[1]);
   PxlUint256 shifted = { { 0, high.limb[0], high.limb[1], high.limb[2] } };
-  PxlUint256 zero = { { 0, 0, 0, 0 } };
 
-  return pxl_uint256_minus (
-      pxl_uint256_times (a, a.limb[0]), pxl_uint256_minus (zero, shifted));
+  return pxl_uint256_plus (pxl_uint256_times (a, a.limb[0]), shifted);
 }
 
 #endif

@@ -1,42 +1,44 @@
-/* Joins the connected points of a list into blobs, and measures them. */
+/* Blobs are a list's connected points. cpu.h and opencl.h each find their
+ * integer sums; this is what the two share, on the host. */
 #pragma once
 
+#include "blob.h"
 #include "core/job.h"
 
 #define PXL_MAX_BLOBS (1 << 24)
 
-/* The values are those of the weight property, so they never change. */
-typedef enum
-{
-  PXL_WEIGHT_AUTO,
-  PXL_WEIGHT_VALUE,
-  PXL_WEIGHT_EXCESS,
-} PxlWeight;
-
+/* The properties of pixellistblobs that decide on the blobs. */
 typedef struct
 {
-  guint frame_width, frame_height;
-  /* The test that selected the points. */
-  PxlCompare compare;
-  gint threshold, threshold_high;
   PxlWeight weight;
-  gboolean diagonal;
-  /* A @max_area of 0 is none. */
+  gint connectivity;
+  /* For each of these four, 0 is no limit. */
   guint min_area, max_area;
+  gdouble max_elongation, min_fill;
   /* 0 counts, -1 stores all. */
   gint max_blobs;
-  /* These flags are set on every blob. */
-  GstPixelListBlobFlags flags;
 } PxlBlobSettings;
 
+gboolean pxl_blob_settings_check (
+    const PxlBlobSettings *settings, GError **error);
+
+/* For a list of a frame of that size, whose points passed that test. */
+PxlBlobRules pxl_blob_rules_make (const PxlBlobSettings *settings, guint width,
+    guint height, PxlCompare compare, gint threshold_high);
+
+/* What blobs are sorted by, and the index of the one that this stands for. */
 typedef struct
 {
-  /* By falling sum, ties by first pixel. Free with g_free(). */
-  GstPixelListBlob *data;
-  guint total, stored;
-} PxlBlobs;
+  guint64 sum;
+  guint32 first, index;
+} PxlBlobRank;
 
-/* @points may be in any order. Takes time linear in them, apart from sorting
- * the blobs that are stored. */
-gboolean pxl_blobs_find (const GstPixelListPoint *points, guint n_points,
-    const PxlBlobSettings *settings, PxlBlobs *blobs, GError **error);
+/* Sorts by falling sum, ties by first pixel, in linear time. @ranks has room
+ * for twice @n, and the result lies in either half. */
+PxlBlobRank *pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n);
+
+/* Turns @n sums, in any order, into a new array of sorted blobs that all have
+ * @flags. This has all of the floating point, so back ends agree exactly. */
+gboolean pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
+    const PxlBlobRules *rules, GstPixelListBlobFlags flags,
+    GstPixelListBlob **blobs, GError **error);

@@ -64,6 +64,7 @@ pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
     job->count_only = settings->max_points == 0;
     job->compare = plan.compare;
     job->threshold_high = plan.threshold_high;
+    job->least_threshold = plan.threshold;
   }
   if (job && plan.keep_frame)
     engine->previous_shape = frame->shape;

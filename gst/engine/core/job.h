@@ -13,6 +13,8 @@ typedef enum
   PXL_OUTPUT_HEADER,
   /* The header's stored GstPixelListPoints; may be NULL for none. */
   PXL_OUTPUT_POINTS,
+  /* Instead of those, in a job that finds blobs: its stored PxlBlobSums. */
+  PXL_OUTPUT_BLOB_SUMS,
 } PxlOutput;
 
 /* OpenCL objects, borrowed from the job. */
@@ -52,6 +54,8 @@ struct PxlJob
   /* The test that selects the points. The header has its threshold. */
   PxlCompare compare;
   gint threshold_high;
+  /* That threshold is known to be at least this. */
+  gint least_threshold;
 };
 
 /* NULL on failure. */

@@ -12,14 +12,16 @@ struct PxlJobSource
 {
   PxlDevice *device;
   PxlListPool *pool;
+  const gchar *items_name;
+  gsize item_bytes;
   /* Outputs that were not prefetched are read in a queue of their own, so that
    * they do not wait for later frames' kernels. */
   cl_command_queue queue;
 
   GMutex lock;
   /* Each counts down from PREFETCH_FRAMES. */
-  guint prefetch_header_frames, prefetch_points_frames, no_prefetch_frames;
-  /* Atomic: the points of the list that was read last. */
+  guint prefetch_header_frames, prefetch_items_frames, no_prefetch_frames;
+  /* Atomic: the items of the list that was read last. */
   guint last_stored;
 };
 
@@ -29,7 +31,7 @@ typedef struct
   PxlJobSource *source;
   PxlList *list;
   PxlFence *uploaded, *done, *fetched;
-  /* The points that @fetched brings along with the header. */
+  /* The items that @fetched brings along with the header. */
   guint n_fetched;
   gboolean have_header;
   PxlHeader header;
@@ -46,12 +48,15 @@ source_clear (gpointer data)
 }
 
 PxlJobSource *
-pxl_job_source_new (PxlDevice *device, GError **error)
+pxl_job_source_new (PxlDevice *device, const gchar *items_name,
+    gsize item_bytes, GError **error)
 {
   PxlJobSource *source = g_atomic_rc_box_new0 (PxlJobSource);
 
   source->device = pxl_device_ref (device);
-  source->pool = pxl_list_pool_new (device);
+  source->pool = pxl_list_pool_new (device, item_bytes);
+  source->items_name = items_name;
+  source->item_bytes = item_bytes;
   g_mutex_init (&source->lock);
   if (!CL_MAKE (error, source->queue, clCreateCommandQueue, device->context,
           device->id, 0))
@@ -76,46 +81,47 @@ restart_countdown (PxlJobSource *source, guint *frames, const gchar *reason)
   *frames = PREFETCH_FRAMES;
   g_mutex_unlock (&source->lock);
   if (had_lapsed)
-    PXL_LOG ("%s", reason);
+    PXL_LOG ("the %s %s", source->items_name, reason);
 }
 
 static gsize
-list_bytes (const PxlList *list, gsize n_points)
+list_bytes (const DeviceJob *job, gsize n_items)
 {
-  return list->layout.points_offset_bytes +
-      n_points * sizeof (GstPixelListPoint);
+  return job->list->layout.items_offset_bytes +
+      n_items * job->source->item_bytes;
 }
 
-/* The host's copy follows the points that are read, and not the cap. Fetching
+/* The host's copy follows the items that are read, and not the cap. Fetching
  * only a header says nothing about those, so it never shrinks the copy. */
 static gboolean
-ensure_host_copy (DeviceJob *job, guint n_points, GError **error)
+ensure_host_copy (DeviceJob *job, guint n_items, GError **error)
 {
   PxlList *list = job->list;
-  gsize bytes = list_bytes (list, pxl_list_round_capacity (n_points));
+  gsize bytes = list_bytes (
+      job, pxl_list_round_capacity (n_items, job->source->item_bytes));
 
   if (list->host &&
       (list->host->bytes < bytes ||
-          (n_points > 0 && list->host->bytes / 16 > bytes)))
+          (n_items > 0 && list->host->bytes / 16 > bytes)))
     g_clear_pointer (&list->host, pxl_shared_memory_free);
   return list->host ||
       (list->host = pxl_shared_memory_new (job->source->device, bytes, error));
 }
 
-/* Enqueues a read of the header and the first @n_points, behind the kernels. */
+/* Enqueues a read of the header and the first @n_items, behind the kernels. */
 static gboolean
-fetch (DeviceJob *job, cl_command_queue queue, guint n_points, GError **error)
+fetch (DeviceJob *job, cl_command_queue queue, guint n_items, GError **error)
 {
   gboolean is_own_queue = queue == job->source->queue;
   PxlList *list = job->list;
 
-  if (!ensure_host_copy (job, n_points, error) ||
+  if (!ensure_host_copy (job, n_items, error) ||
       !CL_ENQUEUE (error, &job->fetched, is_own_queue ? job->done : NULL,
           clEnqueueReadBuffer, queue, list->buffer.mem, CL_FALSE, 0,
-          n_points ? list_bytes (list, n_points) : sizeof (PxlHeader),
+          n_items ? list_bytes (job, n_items) : sizeof (PxlHeader),
           list->host->data))
     return FALSE;
-  job->n_fetched = n_points;
+  job->n_fetched = n_items;
   pxl_shared_memory_set_reader (list->host, job->fetched);
   return !is_own_queue || CL_CALL (error, clFlush, queue);
 }
@@ -150,12 +156,12 @@ wait_for_header (DeviceJob *job, GError **error)
   memcpy (&job->header, job->list->host->data, sizeof job->header);
   job->have_header = TRUE;
   restart_countdown (source, &source->prefetch_header_frames,
-      "counts are read on the host, so they will be prefetched");
+      "are counted on the host, so the counts will be prefetched");
   return TRUE;
 }
 
 static gboolean
-wait_for_points (DeviceJob *job, GError **error)
+wait_for_items (DeviceJob *job, GError **error)
 {
   PxlJobSource *source = job->source;
 
@@ -164,8 +170,8 @@ wait_for_points (DeviceJob *job, GError **error)
           pxl_fence_wait (job->fetched, error)))
     return FALSE;
   g_atomic_int_set (&source->last_stored, job->header.stored);
-  restart_countdown (source, &source->prefetch_points_frames,
-      "points are read on the host, so they will be prefetched");
+  restart_countdown (source, &source->prefetch_items_frames,
+      "are read on the host, so they will be prefetched");
   return TRUE;
 }
 
@@ -176,12 +182,12 @@ job_read (PxlJob *base, PxlOutput output, gconstpointer *data, GError **error)
   GError *failure = NULL;
 
   if (!wait_for_header (job, &failure) ||
-      (output == PXL_OUTPUT_POINTS && !wait_for_points (job, &failure))) {
+      (output != PXL_OUTPUT_HEADER && !wait_for_items (job, &failure))) {
     pxl_device_propagate_failure (job->source->device, error, failure);
     return FALSE;
   }
-  if (output == PXL_OUTPUT_POINTS)
-    *data = job->list->host->data + list_bytes (job->list, 0);
+  if (output != PXL_OUTPUT_HEADER)
+    *data = job->list->host->data + list_bytes (job, 0);
   else
     *data = &job->header;
   return TRUE;
@@ -196,7 +202,7 @@ job_get_handles (PxlJob *base, PxlHandles *handles)
   *handles = (PxlHandles){ source->device->context, source->device->id,
     job->list->points, job->list->header, job->done->event };
   restart_countdown (source, &source->no_prefetch_frames,
-      "lists are read on the device, so nothing is prefetched");
+      "are read on the device, so nothing is prefetched");
 }
 
 static gboolean
@@ -261,19 +267,30 @@ pxl_device_job_start (PxlJob *base, PxlFence *uploaded, PxlFence *done,
   PxlJobSource *source = job->source;
   guint last_stored = g_atomic_int_get (&source->last_stored);
   /* A few more than last time cost less than a second read for the rest. */
-  guint n_points =
-      MIN (last_stored + last_stored / 8 + 128, job->list->layout.capacity);
-  gboolean header, points, nothing;
+  guint n_items =
+      MIN (last_stored + last_stored / 8 + 1024 / (guint) source->item_bytes,
+          job->list->layout.capacity);
+  gboolean header, items, nothing;
 
   g_assert (done);
   pxl_fence_set (&job->uploaded, uploaded);
   pxl_fence_set (&job->done, done);
   g_mutex_lock (&source->lock);
   header = count_down (&source->prefetch_header_frames);
-  points = count_down (&source->prefetch_points_frames);
+  items = count_down (&source->prefetch_items_frames);
   nothing = count_down (&source->no_prefetch_frames);
   g_mutex_unlock (&source->lock);
-  if (nothing || !(header || points))
+  if (nothing || !(header || items))
     return TRUE;
-  return fetch (job, queue, points ? n_points : 0, error);
+  return fetch (job, queue, items ? n_items : 0, error);
+}
+
+PxlDeviceList
+pxl_device_job_get_list (const PxlJob *base)
+{
+  const DeviceJob *job = (const DeviceJob *) base;
+
+  g_assert (base->methods->read == job_read);
+  return (PxlDeviceList){ job->source->device, job->list->layout, job->done,
+    base->least_threshold };
 }

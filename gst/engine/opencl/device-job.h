@@ -9,10 +9,13 @@
  * last of them is freed. */
 typedef struct PxlJobSource PxlJobSource;
 
-PxlJobSource *pxl_job_source_new (PxlDevice *device, GError **error);
+/* The lists hold items of @item_bytes each, which the log calls @items_name.
+ * Every output of their jobs but the header means those items. */
+PxlJobSource *pxl_job_source_new (PxlDevice *device, const gchar *items_name,
+    gsize item_bytes, GError **error);
 void pxl_job_source_close (PxlJobSource *source);
 
-/* A job whose @list has room for at least @capacity points. */
+/* A job whose @list has room for at least @capacity items. */
 PxlJob *pxl_device_job_new (
     PxlJobSource *source, guint capacity, PxlListBuffer *list, GError **error);
 
@@ -21,3 +24,15 @@ PxlJob *pxl_device_job_new (
  * commands. */
 gboolean pxl_device_job_start (PxlJob *job, PxlFence *uploaded, PxlFence *done,
     cl_command_queue queue, GError **error);
+
+/* What our own following kernels need of a list, borrowed from its job. */
+typedef struct
+{
+  PxlDevice *device;
+  PxlListBuffer buffer;
+  PxlFence *done;
+  gint least_threshold;
+} PxlDeviceList;
+
+/* It reads only what never changes, so it needs no lock on @job. */
+PxlDeviceList pxl_device_job_get_list (const PxlJob *job);

@@ -56,6 +56,7 @@ query_device (PxlDevice *device, GError **error)
               pxl_discover_string (device->id, CL_DEVICE_EXTENSIONS, error)) ||
       !GET_INFO (CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units) ||
       !GET_INFO (CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_group_size) ||
+      !GET_INFO (CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer_bytes) ||
       !GET_INFO (CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits) ||
       !GET_INFO (CL_DEVICE_ENDIAN_LITTLE, little_endian))
     return FALSE;

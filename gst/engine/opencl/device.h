@@ -14,6 +14,7 @@ typedef struct
   gboolean imports_fds;
   cl_uint compute_units;
   gsize max_group_size;
+  cl_ulong max_buffer_bytes;
   /* What the offset of a sub-buffer must be a multiple of. */
   gsize alignment_bytes;
 
@@ -30,6 +31,13 @@ PxlDevice *pxl_device_open (
     cl_device_id id, cl_context context, GError **error);
 PxlDevice *pxl_device_ref (PxlDevice *device);
 void pxl_device_unref (PxlDevice *device);
+
+/* About as many work-groups as the device runs at once. */
+static inline gsize
+pxl_device_get_resident_groups (const PxlDevice *device)
+{
+  return 8 * (gsize) MAX (device->compute_units, 1);
+}
 
 /* Passes @failure on to @error, and takes it over. If the device itself failed,
  * the next pxl_device_open() starts afresh, even while old results keep this

@@ -1,10 +1,8 @@
 #include "list-pool.h"
 
-#include <gst/pixellist/pixellist-types.h>
-
 #include "core/log.h"
 
-#define MIN_CAPACITY 4096u
+#define MIN_ITEMS_BYTES 32768
 /* Idle lists are kept up to this size in all, but always at least this many. */
 #define MAX_IDLE_BYTES ((gsize) 256 << 20)
 #define MIN_IDLE_LISTS 4
@@ -13,6 +11,7 @@
 struct PxlListPool
 {
   PxlDevice *device;
+  gsize item_bytes;
 
   GMutex lock;
   /* That of the idle lists; 0 once the pool is closed. */
@@ -21,9 +20,9 @@ struct PxlListPool
 };
 
 guint
-pxl_list_round_capacity (guint n_points)
+pxl_list_round_capacity (guint n_items, gsize item_bytes)
 {
-  return 1u << g_bit_storage (MAX (n_points, MIN_CAPACITY) - 1);
+  return 1u << g_bit_storage (MAX (n_items, MIN_ITEMS_BYTES / item_bytes) - 1);
 }
 
 static void
@@ -41,14 +40,16 @@ list_free (gpointer data)
 }
 
 static PxlList *
-list_new (PxlDevice *device, guint capacity, GError **error)
+list_new (const PxlListPool *pool, guint capacity, GError **error)
 {
+  PxlDevice *device = pool->device;
   PxlList *list = g_new0 (PxlList, 1);
   cl_buffer_region header = { 0, sizeof (PxlHeader) };
   cl_buffer_region points = { device->alignment_bytes,
-    capacity * sizeof (GstPixelListPoint) };
+    capacity * pool->item_bytes };
 
-  PXL_LOG ("no idle list is free, so making one for %u points", capacity);
+  PXL_LOG ("no idle list is free, so making one for %u items of %u bytes",
+      capacity, (guint) pool->item_bytes);
   list->readers =
       g_ptr_array_new_with_free_func ((GDestroyNotify) pxl_fence_unref);
   if (!pxl_buffer_ensure_size (
@@ -73,11 +74,12 @@ list_has_readers (PxlList *list)
 }
 
 PxlListPool *
-pxl_list_pool_new (PxlDevice *device)
+pxl_list_pool_new (PxlDevice *device, gsize item_bytes)
 {
   PxlListPool *pool = g_atomic_rc_box_new0 (PxlListPool);
 
   pool->device = pxl_device_ref (device);
+  pool->item_bytes = item_bytes;
   g_mutex_init (&pool->lock);
   return pool;
 }
@@ -119,7 +121,7 @@ pxl_list_pool_take (PxlListPool *pool, guint capacity, GError **error)
 {
   PxlList *list = NULL;
 
-  capacity = pxl_list_round_capacity (capacity);
+  capacity = pxl_list_round_capacity (capacity, pool->item_bytes);
   pool_set_capacity (pool, capacity);
   g_mutex_lock (&pool->lock);
   for (GList *item = pool->idle.head; item; item = item->next) {
@@ -130,7 +132,7 @@ pxl_list_pool_take (PxlListPool *pool, guint capacity, GError **error)
     }
   }
   g_mutex_unlock (&pool->lock);
-  if (list || (list = list_new (pool->device, capacity, error)))
+  if (list || (list = list_new (pool, capacity, error)))
     pool = g_atomic_rc_box_acquire (pool);
   return list;
 }

@@ -4,7 +4,7 @@
 
 #include "run.h"
 
-/* The header and the points share a buffer, so that one read fetches both. */
+/* The header and the items share a buffer, so that one read fetches both. */
 typedef struct
 {
   PxlListBuffer layout;
@@ -20,15 +20,15 @@ typedef struct
 
 typedef struct PxlListPool PxlListPool;
 
-PxlListPool *pxl_list_pool_new (PxlDevice *device);
+PxlListPool *pxl_list_pool_new (PxlDevice *device, gsize item_bytes);
 
 /* Lets go of the pool. Lists that come back after this are freed. */
 void pxl_list_pool_close (PxlListPool *pool);
 
-/* Returns an idle list, or a new one, with room for at least @capacity points.
+/* Returns an idle list, or a new one, with room for at least @capacity items.
  * It never waits for a reader. */
 PxlList *pxl_list_pool_take (PxlListPool *pool, guint capacity, GError **error);
 void pxl_list_pool_give_back (PxlListPool *pool, PxlList *list);
 
 /* Capacities are powers of two, so that a changing cap seldom allocates. */
-guint pxl_list_round_capacity (guint n_points);
+guint pxl_list_round_capacity (guint n_items, gsize item_bytes);

@@ -43,7 +43,8 @@ shrink_if_sparse (OpenclEngine *self, guint stored, guint capacity)
     return;
   self->n_sparse_frames = 0;
   self->growing_capacity = 2 * stored;
-  if (pxl_list_round_capacity (self->growing_capacity) < capacity)
+  if (pxl_list_round_capacity (
+          self->growing_capacity, sizeof (GstPixelListPoint)) < capacity)
     PXL_LOG ("lists shrink from %u points, since frames now have about %u",
         capacity, stored);
 }
@@ -144,7 +145,8 @@ pxl_opencl_engine_new (PxlDevice *device, guint group_size, GError **error)
   if (!CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
           device->id, 0) ||
       !(self->uploader = pxl_uploader_new (device, error)) ||
-      !(self->jobs = pxl_job_source_new (device, error))) {
+      !(self->jobs = pxl_job_source_new (
+            device, "points", sizeof (GstPixelListPoint), error))) {
     opencl_free (&self->parent);
     return NULL;
   }

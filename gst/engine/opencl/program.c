@@ -5,10 +5,22 @@
 #include "arguments.h"
 #include "core/log.h"
 
+#define USUAL_GROUP_SIZE 256
+
+gsize
+pxl_program_first_group_size (const PxlDevice *device, guint wanted)
+{
+  gsize size = wanted ? wanted : USUAL_GROUP_SIZE;
+
+  g_assert ((wanted & (wanted - 1)) == 0);
+  while (size > MAX (device->max_group_size, 1))
+    size /= 2;
+  return size;
+}
+
 void
 pxl_program_clear (PxlProgram *program)
 {
-
   for (guint k = 0; k < PXL_MAX_KERNELS; k++)
     CL_CLEAR (program->kernels[k].handle, clReleaseKernel);
 }
@@ -71,14 +83,15 @@ gboolean
 pxl_program_load (PxlProgram *program, const PxlProgramSource *source,
     PxlDevice *device, const PxlPlan *plan, gsize *group_size, GError **error)
 {
-  gboolean planar = plan->plane[0] != plan->plane[1];
+  gboolean planar = plan && plan->plane[0] != plan->plane[1];
+  PxlRule rule = plan ? plan->rule : (PxlRule){ 0 };
   gsize tried;
 
   if (program->kernels[0].handle && program->group_size == *group_size &&
       planar == program->planar &&
-      memcmp (&program->rule, &plan->rule, sizeof program->rule) == 0)
+      memcmp (&program->rule, &rule, sizeof rule) == 0)
     return TRUE;
-  program->rule = plan->rule;
+  program->rule = rule;
   program->planar = planar;
   do {
     tried = *group_size;
@@ -90,4 +103,29 @@ pxl_program_load (PxlProgram *program, const PxlProgramSource *source,
   } while (*group_size != tried);
   program->group_size = tried;
   return TRUE;
+}
+
+gboolean
+pxl_kernel_set_buffers (
+    const PxlKernel *kernel, guint first, const cl_mem *buffers, GError **error)
+{
+  for (guint i = 0; buffers[i]; i++)
+    if (!CL_CALL (error, clSetKernelArg, kernel->handle, first + i,
+            sizeof (cl_mem), &buffers[i]))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+pxl_kernel_enqueue (const PxlKernel *kernel, cl_command_queue queue,
+    gsize n_groups, PxlFence *after, PxlFence **done, GError **error)
+{
+  size_t local = kernel->group_size, global = local * n_groups;
+
+  g_assert (n_groups >= 1);
+  if (done)
+    return CL_ENQUEUE (error, done, after, clEnqueueNDRangeKernel, queue,
+        kernel->handle, 1, NULL, &global, &local);
+  return CL_CALL (error, clEnqueueNDRangeKernel, queue, kernel->handle, 1,
+      NULL, &global, &local, after ? 1 : 0, after ? &after->event : NULL, NULL);
 }

@@ -5,6 +5,7 @@
 
 #include "core/plan.h"
 #include "device.h"
+#include "fence.h"
 
 #define PXL_MAX_KERNELS 4
 
@@ -41,10 +42,23 @@ typedef struct
   gsize group_size;
 } PxlProgram;
 
-/* Makes sure that @program has the kernels for @plan's rule. It is built for
- * work-groups of *@group_size, which is halved until @device can run them
- * all. */
+/* The size of work-group to try first: @wanted, which is a power of two or 0
+ * for the usual one, as far as @device allows. */
+gsize pxl_program_first_group_size (const PxlDevice *device, guint wanted);
+
+/* Makes sure that @program has the kernels for @plan's rule; @plan is NULL for
+ * one that reads no frame. It is built for work-groups of *@group_size, which
+ * is halved until @device can run them all. */
 gboolean pxl_program_load (PxlProgram *program, const PxlProgramSource *source,
     PxlDevice *device, const PxlPlan *plan, gsize *group_size, GError **error);
 
 void pxl_program_clear (PxlProgram *program);
+
+/* Sets the arguments from index @first on to @buffers, which end with NULL. */
+gboolean pxl_kernel_set_buffers (const PxlKernel *kernel, guint first,
+    const cl_mem *buffers, GError **error);
+
+/* Launches @n_groups work-groups behind @after, which may be NULL. An event
+ * costs time, so one is made only if @done is given. */
+gboolean pxl_kernel_enqueue (const PxlKernel *kernel, cl_command_queue queue,
+    gsize n_groups, PxlFence *after, PxlFence **done, GError **error);

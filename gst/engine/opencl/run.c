@@ -1,19 +1,12 @@
 #include "run.h"
 
-#define USUAL_GROUP_SIZE 256
-/* About as many groups as a GPU's compute unit holds at once. */
-#define CHUNKS_PER_UNIT 8
-
 void
 pxl_launcher_init (PxlLauncher *launcher, PxlDevice *device,
     cl_command_queue queue, guint group_size)
 {
-  g_assert ((group_size & (group_size - 1)) == 0);
   *launcher = (PxlLauncher){ .device = device,
     .queue = queue,
-    .group_size = group_size ? group_size : USUAL_GROUP_SIZE };
-  while (launcher->group_size > MAX (device->max_group_size, 1))
-    launcher->group_size /= 2;
+    .group_size = pxl_program_first_group_size (device, group_size) };
 }
 
 void
@@ -73,8 +66,8 @@ static void
 cut_into_chunks (PxlOpenclRun *run)
 {
   const PxlLauncher *launcher = run->launcher;
-  gsize max_chunks = CLAMP (
-      launcher->device->compute_units * CHUNKS_PER_UNIT, 1, PXL_MAX_CHUNKS);
+  gsize max_chunks =
+      MIN (pxl_device_get_resident_groups (launcher->device), PXL_MAX_CHUNKS);
   gsize n_tiles = pxl_groups_for (run->params.n_words, launcher->group_size);
   gsize chunk_tiles = pxl_groups_for (n_tiles, max_chunks);
 
@@ -126,42 +119,29 @@ pxl_opencl_run_replace_bitmap (
 }
 
 static gboolean
-set_arguments (const PxlOpenclRun *run, cl_kernel kernel, const cl_mem *buffers,
-    GError **error)
+set_arguments (const PxlOpenclRun *run, const PxlKernel *kernel,
+    const cl_mem *buffers, GError **error)
 {
   const PxlInputs *inputs = run->inputs;
   const cl_mem frame_buffers[] = { inputs->frame.mem, inputs->reference.mem,
     inputs->mask, run->launcher->state.mem };
   cl_uint index = 0;
-  gboolean ok = CL_CALL (
-      error, clSetKernelArg, kernel, index++, sizeof run->params, &run->params);
+  gboolean ok = CL_CALL (error, clSetKernelArg, kernel->handle, index++,
+      sizeof run->params, &run->params);
 
   for (gsize i = 0; ok && i < G_N_ELEMENTS (frame_buffers); i++)
-    ok = CL_CALL (error, clSetKernelArg, kernel, index++, sizeof (cl_mem),
-        &frame_buffers[i]);
-  for (gsize i = 0; ok && buffers[i]; i++)
-    ok = CL_CALL (
-        error, clSetKernelArg, kernel, index++, sizeof (cl_mem), &buffers[i]);
-  return ok;
+    ok = CL_CALL (error, clSetKernelArg, kernel->handle, index++,
+        sizeof (cl_mem), &frame_buffers[i]);
+  return ok && pxl_kernel_set_buffers (kernel, index, buffers, error);
 }
 
-/* An event costs time, so one is made only if @done is given. */
 static gboolean
 enqueue_kernel (PxlOpenclRun *run, const PxlKernel *kernel, gsize n_groups,
     const cl_mem *buffers, PxlFence **done, GError **error)
 {
-  size_t local = kernel->group_size, global = local * n_groups;
-  cl_command_queue queue = run->launcher->queue;
-  PxlFence *after = g_steal_pointer (&run->upload);
-
-  g_assert (n_groups >= 1);
-  if (!set_arguments (run, kernel->handle, buffers, error))
-    return FALSE;
-  if (done)
-    return CL_ENQUEUE (error, done, after, clEnqueueNDRangeKernel, queue,
-        kernel->handle, 1, NULL, &global, &local);
-  return CL_CALL (error, clEnqueueNDRangeKernel, queue, kernel->handle, 1,
-      NULL, &global, &local, after ? 1 : 0, after ? &after->event : NULL, NULL);
+  return set_arguments (run, kernel, buffers, error) &&
+      pxl_kernel_enqueue (kernel, run->launcher->queue, n_groups,
+          g_steal_pointer (&run->upload), done, error);
 }
 
 gboolean
@@ -181,7 +161,7 @@ pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
   run->list_groups = n_groups;
   run->list_bitmap = bitmap;
   run->params.capacity = MIN (run->params.cap, list->capacity);
-  run->params.points_offset_bytes = (guint32) list->points_offset_bytes;
+  run->params.points_offset_bytes = (guint32) list->items_offset_bytes;
   run->parent.filled |= PXL_SLOT_POINTS;
   return enqueue_kernel (run, kernel, n_groups,
       bitmap ? PXL_BUFFERS (bitmap, list->mem) : PXL_BUFFERS (list->mem),

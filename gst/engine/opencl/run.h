@@ -24,12 +24,12 @@ void pxl_launcher_init (PxlLauncher *launcher, PxlDevice *device,
     cl_command_queue queue, guint group_size);
 void pxl_launcher_clear (PxlLauncher *launcher);
 
-/* A list's buffer: the header at its start, and @capacity points at the
- * offset. */
+/* A list's buffer: the header at its start, and @capacity items at the offset.
+ * The items are points, or in the output of blobs.cl the sums of blobs. */
 typedef struct
 {
   cl_mem mem;
-  gsize points_offset_bytes;
+  gsize items_offset_bytes;
   guint capacity;
 } PxlListBuffer;
 

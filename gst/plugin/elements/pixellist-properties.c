@@ -65,7 +65,8 @@ get_stats (GstPixelList *self)
   GST_OBJECT_LOCK (self);
   tracker = pxl_result_tracker_ref (self->tracker);
   GST_OBJECT_UNLOCK (self);
-  return pxl_result_tracker_get_stats (tracker);
+  pxl_result_tracker_collect_all (tracker);
+  return pxl_stats_to_structure (pxl_result_tracker_get_stats (tracker));
 }
 
 static void

@@ -42,7 +42,8 @@ open_session (GstPixelList *self)
     return FALSE;
   }
 
-  tracker = pxl_result_tracker_new (GST_ELEMENT (self), self->session->engine);
+  tracker = pxl_result_tracker_new (
+      GST_ELEMENT (self), self->session->engine, pxl_job_result_poll);
 
   GST_OBJECT_LOCK (self);
   old_tracker = self->tracker;
@@ -203,11 +204,12 @@ post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result)
 static GstPixelListResult *
 select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
 {
+  PxlStats *stats = pxl_result_tracker_get_stats (self->tracker);
   g_auto (PxlInput) input = { 0 };
-
   g_autofree gchar *name = NULL;
   PxlStream stream = self->stream;
   const gchar *path = NULL;
+  GstPixelListResult *result;
   PxlJob *job;
 
   if (!pxl_input_locate (&input, &stream, buffer, error))
@@ -225,8 +227,11 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
             self->session->engine, &input.frame, &self->settings, error)))
     return NULL;
   name = gst_object_get_name (GST_OBJECT (self));
-  return pxl_result_tracker_add (
-      self->tracker, job, g_utf8_make_valid (name, -1), &stream.shape, path);
+  result = pxl_job_result_new (
+      job, g_utf8_make_valid (name, -1), &stream.shape, stats);
+  pxl_stats_add_frame (stats, path);
+  pxl_result_tracker_add (self->tracker, result);
+  return result;
 }
 
 static GstFlowReturn
@@ -292,6 +297,6 @@ static void
 pxl_element_init (GstPixelList *self)
 {
   self->live = pxl_live_new (GST_ELEMENT (self), &pxl_element_live_methods);
-  self->tracker = pxl_result_tracker_new (NULL, NULL);
+  self->tracker = pxl_result_tracker_new (NULL, NULL, pxl_job_result_poll);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);
 }

@@ -13,21 +13,17 @@
 #include <gst/pixellist/pixellist.h>
 #include <gst/pixellist/result-private.h>
 
-#include "blobs/blobs.h"
-#include "output/detections.h"
 #include "elements.h"
-#include "core/error.h"
-#include "settings/live.h"
+#include "output/detections.h"
 #include "report.h"
+#include "results/blob-result.h"
+#include "settings/live.h"
 
 typedef struct
 {
   PxlSnapshot parent;
   const gchar *source;
-  PxlWeight weight;
-  gint connectivity;
-  guint min_area, max_area;
-  gint max_blobs;
+  PxlBlobSettings settings;
   gboolean roi_meta, analytics_meta;
 } Options;
 
@@ -39,8 +35,10 @@ struct _GstPixelListBlobs
   GstBaseTransform parent;
   PxlLive *live;
 
+  /* NULL while stopped. */
+  PxlBlobSession *session;
   gint width, height;
-  gboolean warned_no_meta, warned_overflow, warned_count_only;
+  gboolean warned_no_meta, warned_count_only;
 };
 
 G_DEFINE_TYPE (GstPixelListBlobs, pxl_blobs_element, GST_TYPE_BASE_TRANSFORM)
@@ -67,14 +65,8 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 static gboolean
 check_options (const Options *options, GError **error)
 {
-  if (options->connectivity != 4 && options->connectivity != 8)
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "connectivity=%d is not possible. Set 4 or 8.", options->connectivity);
-  if (options->max_area > 0 && options->max_area < options->min_area)
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "max-area=%u is below min-area=%u. Raise it, or set 0 for no limit.",
-        options->max_area, options->min_area);
-  return !options->analytics_meta || pxl_detections_check_analytics (error);
+  return pxl_blob_settings_check (&options->settings, error) &&
+      (!options->analytics_meta || pxl_detections_check_analytics (error));
 }
 
 static gboolean
@@ -87,7 +79,10 @@ check_change (GstElement *element, const PxlSnapshot *old,
 static gboolean
 stop (GstBaseTransform *base)
 {
-  pxl_live_stop (PXL_BLOBS_ELEMENT (base)->live);
+  GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
+
+  g_clear_pointer (&self->session, pxl_blob_session_free);
+  pxl_live_stop (self->live);
   return TRUE;
 }
 
@@ -98,8 +93,8 @@ start (GstBaseTransform *base)
   g_autoptr (PxlSnapshot) snapshot = pxl_live_start (self->live);
   g_autoptr (GError) error = NULL;
 
-  self->warned_no_meta = self->warned_overflow = self->warned_count_only =
-      FALSE;
+  self->warned_no_meta = self->warned_count_only = FALSE;
+  self->session = pxl_blob_session_new (GST_ELEMENT (self));
   if (!check_options ((Options *) snapshot, &error)) {
     stop (base);
     pxl_report_error (self, error);
@@ -107,56 +102,39 @@ start (GstBaseTransform *base)
   return !error;
 }
 
-/* Results are immutable, so the meta gets a new one that shares the points. */
 static gboolean
-add_blobs (GstPixelListBlobs *self, GstPixelListMeta *meta,
+sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
+
+  /* So that an overflow or a failure reaches the bus before the end does. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->session)
+    pxl_blob_session_collect (self->session, TRUE);
+  return GST_BASE_TRANSFORM_CLASS (pxl_blobs_element_parent_class)
+      ->sink_event (base, event);
+}
+
+static gboolean
+add_blobs (GstPixelListBlobs *self, guint index, GstPixelListMeta *meta,
     const Options *options, GError **error)
 {
-  g_autoptr (GstPixelListResult) old = NULL;
-  GstPixelListFlags flags = gst_pixel_list_result_get_flags (meta->result);
-  PxlBlobSettings settings = {
-    .frame_width = meta->result->width,
-    .frame_height = meta->result->height,
-    .compare = (PxlCompare) meta->result->compare,
-    .threshold = gst_pixel_list_result_get_threshold (meta->result),
-    .threshold_high = meta->result->threshold_high,
-    .weight = options->weight,
-    .diagonal = options->connectivity == 8,
-    .min_area = options->min_area,
-    .max_area = options->max_area,
-    .max_blobs = options->max_blobs,
-    .flags = flags & GST_PIXEL_LIST_FLAG_OVERFLOW
-        ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED
-        : 0,
-  };
-  guint n_points;
-  const GstPixelListPoint *points =
-      gst_pixel_list_result_get_points (meta->result, &n_points);
-  gboolean overflow;
-  PxlBlobs blobs;
+  GstPixelListResult *result = pxl_blob_session_label (
+      self->session, index, meta->result, &options->settings, error);
 
-  if (!gst_pixel_list_result_wait (meta->result, error) ||
-      !pxl_blobs_find (points, n_points, &settings, &blobs, error))
+  if (!result)
     return FALSE;
-  overflow = options->max_blobs != 0 && blobs.total > blobs.stored;
-  old = meta->result;
-  meta->result = pxl_result_new_with_blobs (
-      old, blobs.data, blobs.total, blobs.stored, overflow);
-
-  if (overflow && !self->warned_overflow)
-    PXL_WARN (self,
-        "Overflow: a frame has %u blobs, and max-blobs keeps %u. "
-        "Raise max-blobs (-1 keeps all) or min-area. "
-        "Later overflows are only flagged in their lists.",
-        blobs.total, blobs.stored);
-  self->warned_overflow |= overflow;
-  if (flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY && !self->warned_count_only) {
+  gst_pixel_list_result_unref (meta->result);
+  meta->result = result;
+  if (result->flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY &&
+      !self->warned_count_only) {
     PXL_WARN (self,
         "%s has max-points=0, so there are no points to join. Raise it.",
-        old->source);
+        result->source);
     self->warned_count_only = TRUE;
   }
-  return TRUE;
+  /* The standard metas need the blobs now. */
+  return !(options->roi_meta || options->analytics_meta) ||
+      pxl_result_wait_for (result, PXL_NEED_BLOBS, error);
 }
 
 static GstFlowReturn
@@ -169,12 +147,15 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   gboolean found = FALSE, ok = TRUE;
   GstPixelListMeta *meta;
 
+  /* If an earlier frame has failed, its error is on the bus already. */
+  if (!pxl_blob_session_collect (self->session, FALSE))
+    return GST_FLOW_ERROR;
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
     if (options->source && !g_str_equal (options->source, meta->result->source))
       continue;
     found = TRUE;
-    ok = add_blobs (self, meta, options, &error) &&
+    ok = add_blobs (self, i, meta, options, &error) &&
         (!options->analytics_meta ||
             pxl_detections_add_analytics (
                 buffer, meta, self->width, self->height, &error));
@@ -209,14 +190,15 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
   GST_BASE_TRANSFORM_CLASS (class)->stop = stop;
   GST_BASE_TRANSFORM_CLASS (class)->start = start;
   GST_BASE_TRANSFORM_CLASS (class)->set_caps = set_caps;
+  GST_BASE_TRANSFORM_CLASS (class)->sink_event = sink_event;
   GST_BASE_TRANSFORM_CLASS (class)->transform_ip = transform_ip;
 
-  OPTION (connectivity,
+  OPTION (settings.connectivity,
       g_param_spec_int ("connectivity", "Connectivity",
           "8 joins pixels that touch at a corner, 4 only those that share a "
           "side",
           4, 8, 8, PXL_LIVE));
-  OPTION (weight,
+  OPTION (settings.weight,
       g_param_spec_enum ("weight", "Weight",
           "What each point counts for in a blob's centre and shape",
           PXL_ENUM ("GstPixelListBlobsWeight",
@@ -227,14 +209,23 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
               { PXL_WEIGHT_EXCESS, "How far it passes its threshold",
                   "excess" }),
           PXL_WEIGHT_AUTO, PXL_LIVE));
-  OPTION (min_area,
+  OPTION (settings.min_area,
       g_param_spec_uint ("min-area", "Minimum area",
           "Leave out blobs of fewer pixels", 0, G_MAXUINT, 1, PXL_LIVE));
-  OPTION (max_area,
+  OPTION (settings.max_area,
       g_param_spec_uint ("max-area", "Maximum area",
           "Leave out blobs of more pixels (0 = no limit)", 0, G_MAXUINT, 0,
           PXL_LIVE));
-  OPTION (max_blobs,
+  OPTION (settings.max_elongation,
+      g_param_spec_double ("max-elongation", "Maximum elongation",
+          "Leave out blobs whose long axis is more than this many times their "
+          "short one (0 = no limit)",
+          0, G_MAXDOUBLE, 0, PXL_LIVE));
+  OPTION (settings.min_fill,
+      g_param_spec_double ("min-fill", "Minimum fill",
+          "Leave out blobs that cover less than this share of their box", 0, 1,
+          0, PXL_LIVE));
+  OPTION (settings.max_blobs,
       g_param_spec_int ("max-blobs", "Maximum blobs",
           "The most blobs stored for a frame, those of largest sum; "
           "the total is exact anyway (0 = only count, -1 = store all)",

@@ -84,14 +84,19 @@ push_caps (GstPixelListEnc *self)
 static gboolean
 check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
 {
-  gboolean with_points =
-      self->options->points && self->options->rows == PXL_ROWS_POINTS;
+  const Options *options = self->options;
+  PxlNeeds needed =
+      (options->points && options->rows == PXL_ROWS_POINTS ? PXL_NEED_POINTS
+                                                           : 0) |
+      (options->format == FORMAT_JSONL || options->rows == PXL_ROWS_BLOBS
+              ? PXL_NEED_BLOBS
+              : 0);
   gboolean has_blobs = FALSE;
   GstPixelListMeta *meta;
   guint n = 0;
 
   for (; (meta = gst_buffer_get_nth_pixel_list_meta (frame, n)); n++) {
-    if (!pxl_result_wait_for (meta->result, with_points, error))
+    if (!pxl_result_wait_for (meta->result, needed, error))
       return FALSE;
     if (gst_pixel_list_result_get_flags (meta->result) &
         GST_PIXEL_LIST_FLAG_HAS_BLOBS)
@@ -99,7 +104,7 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
   }
   if (n == 0)
     pxl_report_no_meta (self, NULL, &self->warned_no_meta);
-  else if (self->options->rows == PXL_ROWS_BLOBS && !has_blobs)
+  else if (options->rows == PXL_ROWS_BLOBS && !has_blobs)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "rows=blobs needs blobs. Put pixellistblobs before this element.");
   return TRUE;

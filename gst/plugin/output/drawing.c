@@ -4,6 +4,7 @@
 
 #include <cairo.h>
 #include <gst/pixellist/meta-private.h>
+#include <gst/pixellist/result-private.h>
 #include <math.h>
 
 #include "core/error.h"
@@ -245,7 +246,9 @@ pxl_drawing_make (const PxlDrawing *drawing, GstBuffer *buffer,
         !g_str_equal (source, gst_pixel_list_result_get_source (meta->result)))
       continue;
     found = TRUE;
-    if ((ok = gst_pixel_list_result_wait (meta->result, error)))
+    ok = pxl_result_wait_for (meta->result,
+             drawing->points ? PXL_NEED_ALL : PXL_NEED_BLOBS, error) != NULL;
+    if (ok)
       draw_list (&canvas, drawing, meta);
   }
   cairo_destroy (canvas.cairo);

@@ -1,63 +1,74 @@
 #include "records.h"
 
+#include <math.h>
 #include <string.h>
+
+#include "numbers.h"
 
 #define YES_OR_NO(condition) ((condition) ? "true" : "false")
 
-/* A list has millions of these, and printf would be most of its cost. */
-static gchar *
-put_integer (gchar *to, gint32 value, gchar after)
-{
-  guint32 rest = value < 0 ? 0u - (guint32) value : (guint32) value;
-  gchar digits[10];
-  guint n = 0;
+/* A point or a blob is written straight into the stream's text, and takes no
+ * more than this in either format. */
+#define ITEM_BYTES 1024
 
-  if (value < 0)
-    *to++ = '-';
-  do
-    digits[n++] = (gchar) ('0' + rest % 10);
-  while (rest /= 10);
-  while (n > 0)
-    *to++ = digits[--n];
-  *to++ = after;
-  return to;
+static inline gchar *
+put_text (gchar *to, const gchar *text, gsize length)
+{
+  return (gchar *) memcpy (to, text, length) + length;
 }
 
-static void
-append_point (GString *text, GstPixelListPoint point, gchar after)
-{
-  gchar field[32];
-  gchar *end = put_integer (
-      put_integer (put_integer (field, point.x, ','), point.y, ','),
-      point.value, after);
+#define PUT_LITERAL(to, text) put_text (to, text, sizeof (text) - 1)
 
-  g_string_append_len (text, field, end - field);
+/* In JSON a field's name goes before its value, and in CSV only a comma. */
+#define PUT_NAME(to, is_json, name) \
+  ((is_json) ? PUT_LITERAL (to, ",\"" name "\":") : PUT_LITERAL (to, ","))
+
+static inline gchar *
+put_flag (gchar *to, guint flag)
+{
+  return flag ? PUT_LITERAL (to, "true") : PUT_LITERAL (to, "false");
 }
 
-/* Both formats take the same arguments, in the same order. */
-#define APPEND_BLOB(text, format, blob)                                       \
-  G_STMT_START                                                                \
-  {                                                                           \
-    gchar real[4][G_ASCII_DTOSTR_BUF_SIZE];                                   \
-                                                                              \
-    g_string_append_printf (text, format, format_real (real[0], (blob)->x),   \
-        format_real (real[1], (blob)->y), (blob)->area, (blob)->sum,          \
-        (blob)->peak, (blob)->box_x, (blob)->box_y, (blob)->box_width,        \
-        (blob)->box_height, format_real (real[2], (blob)->angle),             \
-        format_real (real[3], (blob)->elongation),                            \
-        YES_OR_NO ((blob)->flags &GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE),     \
-        YES_OR_NO ((blob)->flags &GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED)); \
-  }                                                                           \
-  G_STMT_END
-
-/* Always with a point or an exponent, so that readers see one type. */
-static const gchar *
-format_real (gchar buffer[G_ASCII_DTOSTR_BUF_SIZE], gdouble value)
+static inline gchar *
+put_point (gchar *to, GstPixelListPoint point)
 {
-  g_ascii_formatd (buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.14g", value + 0.0);
-  if (!strpbrk (buffer, ".e"))
-    g_strlcat (buffer, ".0", G_ASCII_DTOSTR_BUF_SIZE);
-  return buffer;
+  to = PUT_LITERAL (pxl_put_unsigned (to, point.x), ",");
+  to = PUT_LITERAL (pxl_put_unsigned (to, point.y), ",");
+  return pxl_put_signed (to, point.value);
+}
+
+/* The fields that are CSV's standard columns, from the value of x on. */
+static inline gchar *
+put_blob (gchar *to, const GstPixelListBlob *blob, gboolean is_json)
+{
+  to = pxl_put_real (to, blob->x);
+  to = pxl_put_real (PUT_NAME (to, is_json, "y"), blob->y);
+  to = pxl_put_unsigned (PUT_NAME (to, is_json, "area"), blob->area);
+  to = pxl_put_unsigned (PUT_NAME (to, is_json, "sum"), blob->sum);
+  to = pxl_put_signed (PUT_NAME (to, is_json, "peak"), blob->peak);
+  to = is_json ? PUT_LITERAL (to, ",\"box\":[") : PUT_LITERAL (to, ",");
+  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_x), ",");
+  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_y), ",");
+  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_width), ",");
+  to = pxl_put_unsigned (to, blob->box_height);
+  to = is_json ? PUT_LITERAL (to, "]") : to;
+  to = pxl_put_real (PUT_NAME (to, is_json, "angle"), blob->angle);
+  to = pxl_put_real (PUT_NAME (to, is_json, "elongation"), blob->elongation);
+  to = put_flag (PUT_NAME (to, is_json, "touches-edge"),
+      blob->flags & GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE);
+  return put_flag (PUT_NAME (to, is_json, "list-overflowed"),
+      blob->flags & GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED);
+}
+
+/* The fields that CSV has only with columns=all. */
+static inline gchar *
+put_further_blob_fields (
+    gchar *to, const GstPixelListBlob *blob, gboolean is_json)
+{
+  to = PUT_NAME (to, is_json, "size");
+  if (isnan (blob->size))
+    return is_json ? PUT_LITERAL (to, "null") : to;
+  return pxl_put_real (to, blob->size);
 }
 
 /* Appends @before and a time or offset, or @none for one that is unknown. */
@@ -92,15 +103,15 @@ write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
 {
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
+  gchar *to;
 
   g_string_append (stream->text, ",\"blobs\":[");
-  for (guint i = 0; i < n && pxl_text_stream_make_room (stream); i++) {
-    g_string_append (stream->text, i > 0 ? "," : "");
-    APPEND_BLOB (stream->text,
-        "{\"x\":%s,\"y\":%s,\"area\":%u,\"sum\":%" G_GUINT64_FORMAT ","
-        "\"peak\":%d,\"box\":[%u,%u,%u,%u],\"angle\":%s,\"elongation\":%s,"
-        "\"touches-edge\":%s,\"list-overflowed\":%s}",
-        &blobs[i]);
+  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
+       i++) {
+    to = i > 0 ? PUT_LITERAL (to, ",{\"x\":") : PUT_LITERAL (to, "{\"x\":");
+    to = put_blob (to, &blobs[i], TRUE);
+    to = put_further_blob_fields (to, &blobs[i], TRUE);
+    pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
   }
   g_string_append_printf (stream->text,
       "],\"blobs-total\":%u,\"blobs-overflow\":%s",
@@ -136,11 +147,14 @@ pxl_records_write_json (
   if (with_points) {
     const GstPixelListPoint *points =
         gst_pixel_list_result_get_points (result, &stored);
+    gchar *to;
 
     g_string_append (text, ",\"points\":[");
-    for (guint i = 0; i < stored && pxl_text_stream_make_room (stream); i++) {
-      g_string_append_len (stream->text, i > 0 ? ",[" : "[", i > 0 ? 2 : 1);
-      append_point (stream->text, points[i], ']');
+    for (guint i = 0;
+         i < stored && (to = pxl_text_stream_claim (stream, ITEM_BYTES)); i++) {
+      to = i > 0 ? PUT_LITERAL (to, ",[") : PUT_LITERAL (to, "[");
+      to = put_point (to, points[i]);
+      pxl_text_stream_commit (stream, PUT_LITERAL (to, "]"));
     }
     g_string_append_c (stream->text, ']');
   }
@@ -190,7 +204,8 @@ pxl_records_csv_header (PxlRowKind rows, PxlColumns columns)
 {
   static const gchar *const headers[][2] = {
     [PXL_ROWS_POINTS] = { POINT_COLUMNS "\n", POINT_COLUMNS TIME_COLUMNS "\n" },
-    [PXL_ROWS_BLOBS] = { BLOB_COLUMNS "\n", BLOB_COLUMNS TIME_COLUMNS "\n" },
+    [PXL_ROWS_BLOBS] = { BLOB_COLUMNS "\n",
+        BLOB_COLUMNS TIME_COLUMNS ",size\n" },
     [PXL_ROWS_FRAMES] = { FRAME_COLUMNS "\n", FRAME_COLUMNS TIME_COLUMNS "\n" },
   };
 
@@ -221,19 +236,19 @@ make_row_start (const PxlRecord *record, PxlRowKind rows)
   return start;
 }
 
-/* What each of a list's rows ends with, after its last standard column. */
+/* The columns of times, which are the same in each of a list's rows. */
 static GString *
-make_row_end (const PxlTimes *times, PxlColumns columns)
+make_time_columns (const PxlTimes *times, PxlColumns columns)
 {
-  GString *end = g_string_new (NULL);
+  GString *text = g_string_new (NULL);
 
   if (columns == PXL_COLUMNS_ALL) {
-    append_optional (end, ",", times->stream_time, "");
-    append_optional (end, ",", times->clock_time, "");
-    append_optional (end, ",", times->reference_time, "");
-    append_optional (end, ",", times->offset, "");
+    append_optional (text, ",", times->stream_time, "");
+    append_optional (text, ",", times->clock_time, "");
+    append_optional (text, ",", times->reference_time, "");
+    append_optional (text, ",", times->offset, "");
   }
-  return g_string_append_c (end, '\n');
+  return text;
 }
 
 void
@@ -242,36 +257,41 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
 {
   GstPixelListResult *result = record->result;
   g_autoptr (GString) start = make_row_start (record, rows);
-  g_autoptr (GString) end = make_row_end (&record->times, columns);
-  guint n_points = gst_pixel_list_result_get_stored (result), n_blobs;
-  const GstPixelListBlob *blobs =
-      gst_pixel_list_result_get_blobs (result, &n_blobs);
+  g_autoptr (GString) times = make_time_columns (&record->times, columns);
+  gsize row_bytes = start->len + ITEM_BYTES + times->len;
+  gchar *to;
+  guint n;
 
   if (rows == PXL_ROWS_POINTS) {
     const GstPixelListPoint *points =
-        gst_pixel_list_result_get_points (result, &n_points);
+        gst_pixel_list_result_get_points (result, &n);
 
-    for (guint i = 0; i < n_points && pxl_text_stream_make_room (stream); i++) {
-      g_string_append_len (stream->text, start->str, (gssize) start->len);
-      append_point (stream->text, points[i], end->str[0]);
-      if (end->len > 1)
-        g_string_append_len (stream->text, end->str + 1, (gssize) end->len - 1);
+    for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
+         i++) {
+      to = put_point (put_text (to, start->str, start->len), points[i]);
+      to = put_text (to, times->str, times->len);
+      pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
   } else if (rows == PXL_ROWS_BLOBS) {
-    for (guint i = 0; i < n_blobs && pxl_text_stream_make_room (stream); i++) {
-      g_string_append (stream->text, start->str);
-      APPEND_BLOB (stream->text,
-          "%s,%s,%u,%" G_GUINT64_FORMAT ",%d,%u,%u,%u,%u,%s,%s,%s,%s",
-          &blobs[i]);
-      g_string_append (stream->text, end->str);
+    const GstPixelListBlob *blobs =
+        gst_pixel_list_result_get_blobs (result, &n);
+
+    for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
+         i++) {
+      to = put_blob (put_text (to, start->str, start->len), &blobs[i], FALSE);
+      if (columns == PXL_COLUMNS_ALL)
+        to = put_further_blob_fields (
+            put_text (to, times->str, times->len), &blobs[i], FALSE);
+      pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
   } else {
-    g_string_append_printf (stream->text, "%s%u,%u,%d,%u,%s%s", start->str,
+    g_string_append_printf (stream->text, "%s%u,%u,%d,%u,%s%s\n", start->str,
         gst_pixel_list_result_get_width (result),
         gst_pixel_list_result_get_height (result),
-        gst_pixel_list_result_get_threshold (result), n_points,
+        gst_pixel_list_result_get_threshold (result),
+        gst_pixel_list_result_get_stored (result),
         YES_OR_NO (gst_pixel_list_result_get_flags (result) &
             GST_PIXEL_LIST_FLAG_NO_REFERENCE),
-        end->str);
+        times->str);
   }
 }

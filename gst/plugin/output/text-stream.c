@@ -81,7 +81,7 @@ pxl_text_stream_begin_frame (
   stream->duration = duration;
   stream->flow = pxl_text_stream_send_header (stream);
   stream->is_first_piece = TRUE;
-  stream->text = g_string_new (NULL);
+  stream->text = g_string_sized_new (stream->last_length);
 }
 
 /* Later pieces are marked as delta units, so that a network sink can start a
@@ -93,6 +93,7 @@ send_text (PxlTextStream *stream, GstBufferFlags flags)
       g_string_free_to_bytes (g_steal_pointer (&stream->text));
   GstBuffer *buffer;
 
+  stream->last_length = g_bytes_get_size (bytes);
   if (stream->flow != GST_FLOW_OK)
     return;
   buffer = g_bytes_get_size (bytes) > 0 ? gst_buffer_new_wrapped_bytes (bytes)
@@ -109,7 +110,7 @@ void
 pxl_text_stream_send_piece (PxlTextStream *stream)
 {
   send_text (stream, 0);
-  stream->text = g_string_new (NULL);
+  stream->text = g_string_sized_new (stream->last_length);
 }
 
 GstFlowReturn

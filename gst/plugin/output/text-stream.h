@@ -22,6 +22,8 @@ typedef struct
 
   /* The text of the present frame that has not been sent yet. */
   GString *text;
+  /* The length of the last piece. The next one starts with room for as much. */
+  gsize last_length;
   GstClockTime pts, duration;
   gboolean is_first_piece;
   GstFlowReturn flow;
@@ -50,14 +52,29 @@ GstFlowReturn pxl_text_stream_end_frame (PxlTextStream *stream);
 
 void pxl_text_stream_send_piece (PxlTextStream *stream);
 
-/* Call this before each point or blob, so that a record of any length needs
- * bounded memory. FALSE once downstream takes no more. */
-static inline gboolean
-pxl_text_stream_make_room (PxlTextStream *stream)
+/* Where to write a point or blob of at most @bytes, or NULL once downstream
+ * takes no more. It first sends the text so far if that makes a piece, so a
+ * record of any length needs bounded memory. */
+static inline gchar *
+pxl_text_stream_claim (PxlTextStream *stream, gsize bytes)
 {
+  gsize length;
+
   if (stream->text->len >= PXL_TEXT_PIECE_BYTES)
     pxl_text_stream_send_piece (stream);
-  return stream->flow == GST_FLOW_OK;
+  length = stream->text->len;
+  if (length + bytes >= stream->text->allocated_len)
+    g_string_truncate (
+        g_string_set_size (stream->text, length + bytes), length);
+  return stream->flow == GST_FLOW_OK ? stream->text->str + length : NULL;
+}
+
+/* Adds what was written there, up to @end, to the text. */
+static inline void
+pxl_text_stream_commit (PxlTextStream *stream, gchar *end)
+{
+  *end = '\0';
+  stream->text->len = (gsize) (end - stream->text->str);
 }
 
 /* A buffer with the header flag, for the stream header in caps too. */

@@ -52,8 +52,8 @@ list_read (gpointer list, gboolean with_points, GError **error)
   g_mutex_unlock (&self->lock);
 
   if (is_first_overflow)
-    pxl_stats_report_overflow (
-        self->stats, self->listing.total, self->listing.stored);
+    pxl_stats_report_overflow (self->stats, "points", "select fewer pixels",
+        self->listing.total, self->listing.stored);
   if (is_first_failure)
     pxl_stats_report_failure (self->stats, self->error);
   if (!ok)
@@ -137,4 +137,13 @@ pxl_job_result_poll (GstPixelListResult *result, gboolean start_fetching)
       self->job->methods->poll (self->job, start_fetching);
   g_mutex_unlock (&self->lock);
   return is_ready;
+}
+
+gboolean
+pxl_job_result_get_device_list (GstPixelListResult *result, PxlDeviceList *list)
+{
+  if (result->methods->get_opencl != list_get_opencl)
+    return FALSE;
+  *list = pxl_device_job_get_list (((JobList *) result->list)->job);
+  return TRUE;
 }

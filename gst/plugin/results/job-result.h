@@ -4,6 +4,7 @@
 
 #include <gst/pixellist/result-private.h>
 
+#include "opencl/device-job.h"
 #include "stats.h"
 
 /* Takes over @job and @source. */
@@ -14,3 +15,8 @@ GstPixelListResult *pxl_job_result_new (
  * also asked for. This never blocks, not even on another reader. */
 gboolean pxl_job_result_poll (
     GstPixelListResult *result, gboolean start_fetching);
+
+/* FALSE unless the points of @result, which may be any result, are on a device.
+ * @list is valid as long as @result. */
+gboolean pxl_job_result_get_device_list (
+    GstPixelListResult *result, PxlDeviceList *list);

@@ -88,16 +88,17 @@ pxl_stats_has_failure (PxlStats *self)
 }
 
 void
-pxl_stats_report_overflow (PxlStats *self, guint total, guint stored)
+pxl_stats_report_overflow (PxlStats *self, const gchar *items,
+    const gchar *cure, guint total, guint stored)
 {
   g_autoptr (GstElement) element = g_weak_ref_get (&self->element);
 
   if (element)
     PXL_WARN (element,
-        "Overflow: a frame has %u points, and max-points keeps %u. "
-        "Raise max-points (-1 keeps all), or select fewer pixels. "
+        "Overflow: a frame has %u %s, and max-%s keeps %u. "
+        "Raise max-%s (-1 keeps all), or %s. "
         "Later overflows are only flagged in their lists.",
-        total, stored);
+        total, items, items, stored, items, cure);
 }
 
 void

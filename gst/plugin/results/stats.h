@@ -24,7 +24,9 @@ gboolean pxl_stats_add_total (
     PxlStats *stats, guint total, gboolean overflowed);
 gboolean pxl_stats_add_failure (PxlStats *stats);
 
-void pxl_stats_report_overflow (PxlStats *stats, guint total, guint stored);
+/* @items is "points" or "blobs", and @cure what helps besides a higher cap. */
+void pxl_stats_report_overflow (PxlStats *stats, const gchar *items,
+    const gchar *cure, guint total, guint stored);
 void pxl_stats_report_failure (PxlStats *stats, const GError *error);
 
 gboolean pxl_stats_has_failure (PxlStats *stats);

@@ -7,17 +7,20 @@
 struct PxlResultTracker
 {
   PxlStats *stats;
+  PxlPollFunc poll;
   GMutex lock;
   /* Results, oldest first. */
   GQueue uncounted;
 };
 
 PxlResultTracker *
-pxl_result_tracker_new (GstElement *element, const PxlEngine *engine)
+pxl_result_tracker_new (
+    GstElement *element, const PxlEngine *engine, PxlPollFunc poll)
 {
   PxlResultTracker *self = g_atomic_rc_box_new0 (PxlResultTracker);
 
   self->stats = pxl_stats_new (element, engine);
+  self->poll = poll;
   g_mutex_init (&self->lock);
   return self;
 }
@@ -45,31 +48,30 @@ pxl_result_tracker_unref (PxlResultTracker *self)
   g_atomic_rc_box_release_full (self, tracker_clear);
 }
 
-GstPixelListResult *
-pxl_result_tracker_add (PxlResultTracker *self, PxlJob *job, gchar *source,
-    const PxlShape *shape, const gchar *input_path)
+PxlStats *
+pxl_result_tracker_get_stats (PxlResultTracker *self)
 {
-  gboolean is_on_device = job->methods->get_handles != NULL;
-  GstPixelListResult *result =
-      pxl_job_result_new (job, source, shape, self->stats);
+  return self->stats;
+}
 
-  pxl_stats_add_frame (self->stats, input_path);
-  if (!is_on_device) {
-    pxl_result_wait_for (result, FALSE, NULL);
-    return result;
+void
+pxl_result_tracker_add (PxlResultTracker *self, GstPixelListResult *result)
+{
+  if (!result->methods->get_opencl) {
+    pxl_result_wait_for (result, PXL_NEED_COUNTS, NULL);
+    return;
   }
   g_mutex_lock (&self->lock);
   g_queue_push_tail (&self->uncounted, gst_pixel_list_result_ref (result));
   g_mutex_unlock (&self->lock);
-  return result;
 }
 
 /* While others hold a result, a user's kernel may yet be enqueued on its list,
  * and no read to the host should come before that. */
 static gboolean
-is_finished (GstPixelListResult *result, guint age)
+is_finished (PxlResultTracker *self, GstPixelListResult *result, guint age)
 {
-  return pxl_job_result_poll (result,
+  return self->poll (result,
       age > MAX_UNCOUNTED || GST_MINI_OBJECT_REFCOUNT_VALUE (result) == 1);
 }
 
@@ -83,12 +85,12 @@ collect (PxlResultTracker *self, gboolean wait)
   g_mutex_lock (&self->lock);
   age = self->uncounted.length;
   for (GList *item = self->uncounted.head; item; item = item->next)
-    if (wait || is_finished (item->data, age--))
+    if (wait || is_finished (self, item->data, age--))
       g_ptr_array_add (chosen, gst_pixel_list_result_ref (item->data));
   g_mutex_unlock (&self->lock);
 
   for (guint i = 0; i < chosen->len; i++)
-    pxl_result_wait_for (chosen->pdata[i], FALSE, NULL);
+    pxl_result_wait_for (chosen->pdata[i], PXL_NEED_COUNTS, NULL);
 
   /* They leave the queue only now, so that a second thread waits for them
    * too. */
@@ -110,11 +112,4 @@ void
 pxl_result_tracker_collect_all (PxlResultTracker *self)
 {
   collect (self, TRUE);
-}
-
-GstStructure *
-pxl_result_tracker_get_stats (PxlResultTracker *self)
-{
-  collect (self, TRUE);
-  return pxl_stats_to_structure (self->stats);
 }

@@ -9,17 +9,26 @@
 
 typedef struct PxlResultTracker PxlResultTracker;
 
-/* @engine names the back end and the device. Both may be NULL. */
+/* Whether @result's counts can be read without waiting. With @start_fetching
+ * they are also asked for. It never blocks. */
+typedef gboolean (*PxlPollFunc) (
+    GstPixelListResult *result, gboolean start_fetching);
+
+/* @element and @engine are for the statistics, and both may be NULL. */
 PxlResultTracker *pxl_result_tracker_new (
-    GstElement *element, const PxlEngine *engine);
+    GstElement *element, const PxlEngine *engine, PxlPollFunc poll);
 PxlResultTracker *pxl_result_tracker_ref (PxlResultTracker *tracker);
 void pxl_result_tracker_unref (PxlResultTracker *tracker);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlResultTracker, pxl_result_tracker_unref)
 
-/* Makes a result of @job and tracks it. Takes over @job and @source. */
-GstPixelListResult *pxl_result_tracker_add (PxlResultTracker *tracker,
-    PxlJob *job, gchar *source, const PxlShape *shape, const gchar *input_path);
+/* What the tracked results should add themselves to. It is borrowed. */
+PxlStats *pxl_result_tracker_get_stats (PxlResultTracker *tracker);
+
+/* Holds @result until its counts are read. A list on the host is counted at
+ * once. */
+void pxl_result_tracker_add (
+    PxlResultTracker *tracker, GstPixelListResult *result);
 
 /* Counts the lists that are finished. Returns FALSE once any list has
  * failed. */
@@ -27,6 +36,3 @@ gboolean pxl_result_tracker_collect_finished (PxlResultTracker *tracker);
 
 /* Waits for all lists, and counts them. */
 void pxl_result_tracker_collect_all (PxlResultTracker *tracker);
-
-/* The same, and then the value of the stats property. */
-GstStructure *pxl_result_tracker_get_stats (PxlResultTracker *tracker);

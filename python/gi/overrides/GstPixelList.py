@@ -30,8 +30,9 @@ __all__ = [
 POINT_DTYPE = np.dtype([("x", "u2"), ("y", "u2"), ("value", "i4")])
 BLOB_DTYPE = np.dtype(
     {
-        "names": ["x", "y", "angle", "elongation", "sum", "area", "peak", "box", "flags"],
-        "formats": ["f8", "f8", "f8", "f8", "u8", "u4", "i4", "4u2", "u4"],
+        "names": ["x", "y", "angle", "elongation", "sum", "area", "peak", "box", "flags", "size"],
+        "formats": ["f8", "f8", "f8", "f8", "u8", "u4", "i4", "4u2", "u4", "f8"],
+        "offsets": [0, 8, 16, 24, 32, 40, 44, 48, 56, 64],
         "itemsize": 80,
     }
 )
@@ -61,10 +62,15 @@ class Result(_module.Result):  # type: ignore[misc]
     """One frame's list. If the device failed, reading it raises GLib.Error."""
 
     def _counted(self) -> Any:
-        """Raise if the device failed. Unlike wait(), this leaves the points on the device."""
+        """Raise if the device has failed. Unlike wait(), this brings only the counts to the host."""
         if self.get_flags() & _module.Flags.FAILED:
             self.wait()
         return self
+
+    def _checked_array(self, data: GLib.Bytes, dtype: np.dtype[np.void]) -> npt.NDArray[np.void]:
+        """A read that failed gave no data, and has set the flag by now."""
+        self._counted()
+        return _as_array(data, dtype)
 
     @property
     def source(self) -> str:
@@ -97,13 +103,12 @@ class Result(_module.Result):  # type: ignore[misc]
     @property
     def points(self) -> npt.NDArray[np.void]:
         """A read-only array of POINT_DTYPE, valid for as long as you keep it."""
-        self.wait()
-        return _as_array(self.get_point_bytes(), POINT_DTYPE)
+        return self._checked_array(self.get_point_bytes(), POINT_DTYPE)
 
     @property
     def blobs(self) -> npt.NDArray[np.void]:
         """The same of BLOB_DTYPE; empty without pixellistblobs."""
-        return _as_array(self.get_blob_bytes(), BLOB_DTYPE)
+        return self._checked_array(self.get_blob_bytes(), BLOB_DTYPE)
 
 
 class _MappedPoint(NamedTuple):

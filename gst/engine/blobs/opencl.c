@@ -1,0 +1,336 @@
+#include "opencl.h"
+
+#include "core/log.h"
+
+/* The working memory has to allow for a blob in each point. Lists that would
+ * need more than this are labelled on the host. */
+#define MAX_WORKING_BYTES ((guint64) 1 << 30)
+/* An output always has room for this many blobs, if the caps allow as many.
+ * Beyond that it follows the blobs of recent frames. */
+#define FIXED_OUTPUT_BLOBS 8192u
+/* Without a bound, a stream that nobody reads could queue kernels for ever. */
+#define MAX_LISTS_IN_FLIGHT 4
+
+enum
+{
+  INDEX_WORDS,
+  JOIN_RUNS,
+  MEASURE_RUNS,
+  PICK_BLOBS,
+};
+
+extern const char pxl_blobs_source[];
+static const PxlProgramSource source = {
+  "blobs",
+  pxl_blobs_source,
+  {
+      [INDEX_WORDS] = { "index_words", FALSE },
+      [JOIN_RUNS] = { "join_runs", FALSE },
+      [MEASURE_RUNS] = { "measure_runs", FALSE },
+      [PICK_BLOBS] = { "pick_blobs", TRUE },
+  },
+};
+
+struct PxlDeviceLabeller
+{
+  PxlDevice *device;
+  cl_command_queue queue;
+  PxlJobSource *outputs;
+  /* Atomic: how many blobs the next output should have room for. */
+  guint expected_blobs;
+
+  /* Guards the rest, and keeps one list's kernels together in the queue, since
+   * all lists use the same working memory. */
+  GMutex lock;
+  PxlProgram program;
+  gsize group_size;
+  PxlBuffer memory;
+  PxlFence *in_flight[MAX_LISTS_IN_FLIGHT];
+  guint n_submitted;
+};
+
+typedef struct
+{
+  PxlJob parent;
+  PxlDeviceLabeller *labeller;
+  PxlDeviceList list;
+  PxlBlobRules rules;
+  /* The job of the output's buffer, and the blobs that it has room for. */
+  PxlJob *output;
+  guint capacity;
+  PxlFence *done;
+  gboolean have_header;
+  PxlHeader header;
+} BlobJob;
+
+static void
+labeller_clear (gpointer data)
+{
+  PxlDeviceLabeller *self = data;
+
+  g_clear_pointer (&self->outputs, pxl_job_source_close);
+  for (guint i = 0; i < MAX_LISTS_IN_FLIGHT; i++)
+    pxl_fence_unref (self->in_flight[i]);
+  pxl_buffer_clear (&self->memory);
+  pxl_program_clear (&self->program);
+  CL_CLEAR (self->queue, clReleaseCommandQueue);
+  g_mutex_clear (&self->lock);
+  pxl_device_unref (self->device);
+}
+
+PxlDeviceLabeller *
+pxl_device_labeller_new (PxlDevice *device, guint group_size, GError **error)
+{
+  PxlDeviceLabeller *self = g_atomic_rc_box_new0 (PxlDeviceLabeller);
+
+  self->device = pxl_device_ref (device);
+  self->group_size = pxl_program_first_group_size (device, group_size);
+  g_mutex_init (&self->lock);
+  if (!CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
+          device->id, 0) ||
+      !(self->outputs = pxl_job_source_new (
+            device, "blobs", sizeof (PxlBlobSums), error)))
+    g_clear_pointer (&self, pxl_device_labeller_close);
+  return self;
+}
+
+/* Results that the application keeps should not keep the working memory. */
+void
+pxl_device_labeller_close (PxlDeviceLabeller *self)
+{
+  g_mutex_lock (&self->lock);
+  pxl_buffer_clear (&self->memory);
+  g_mutex_unlock (&self->lock);
+  g_atomic_rc_box_release_full (self, labeller_clear);
+}
+
+PxlDevice *
+pxl_device_labeller_get_device (const PxlDeviceLabeller *self)
+{
+  return self->device;
+}
+
+/* Adds an array to the working memory, and returns its offset. */
+static guint32
+lay_out (guint64 *bytes, guint64 n, gsize size)
+{
+  guint64 offset = *bytes;
+
+  *bytes += (n * size + 127) / 128 * 128;
+  return (guint32) offset;
+}
+
+/* *@bytes receives the size of the working memory. The offsets are valid only
+ * if that is within MAX_WORKING_BYTES. */
+static PxlBlobParams
+make_params (
+    const PxlDeviceList *list, const PxlBlobRules *rules, guint64 *bytes)
+{
+  guint n_points = list->buffer.capacity;
+  PxlBlobParams params = {
+    .rules = *rules,
+    .list_capacity = n_points,
+    .points_offset_bytes = (guint32) list->buffer.items_offset_bytes,
+    /* In a row, at most every second pixel starts a blob. */
+    .max_slots =
+        MIN (n_points, (rules->frame_width + 1) / 2 * rules->frame_height),
+    .row_words = (guint32) pxl_groups_for (rules->frame_width, PXL_WORD_PIXELS),
+  };
+
+  /* The count of the slots comes first. */
+  *bytes = 0;
+  lay_out (bytes, 1, sizeof (cl_uint));
+  params.sums_offset_bytes =
+      lay_out (bytes, params.max_slots, sizeof (PxlBlobSums));
+  params.ranks_offset_bytes =
+      lay_out (bytes, params.max_slots, sizeof (cl_uint4));
+  params.words_offset_bytes = lay_out (bytes,
+      (guint64) params.row_words * rules->frame_height, sizeof (cl_uint));
+  params.bits_offset_bytes = lay_out (bytes, n_points, sizeof (cl_uint));
+  params.parents_offset_bytes = lay_out (bytes, n_points, sizeof (cl_uint));
+  params.slots_offset_bytes = lay_out (bytes, n_points, sizeof (cl_uint));
+  return params;
+}
+
+/* An output is rounded up to a power of two, and so can be twice as large. */
+gboolean
+pxl_device_labeller_can_take (
+    const PxlDeviceList *list, const PxlBlobRules *rules)
+{
+  guint64 bytes;
+
+  make_params (list, rules, &bytes);
+  return bytes <= MIN (MAX_WORKING_BYTES, list->device->max_buffer_bytes / 2);
+}
+
+/* Whether the list can have a point of weight 0, which costs a launch more. An
+ * excess is never 0, and nor is a value above a threshold of 0 or more. */
+static gboolean
+may_have_weightless_points (const BlobJob *job)
+{
+  PxlCompare compare = job->rules.compare;
+
+  if (compare == PXL_COMPARE_INSIDE)
+    return TRUE;
+  if (job->rules.weight == PXL_WEIGHT_EXCESS)
+    return FALSE;
+  if (compare == PXL_COMPARE_BELOW)
+    return job->rules.weight == PXL_WEIGHT_VALUE;
+  return compare == PXL_COMPARE_OUTSIDE || job->list.least_threshold < 0;
+}
+
+/* Only PICK_BLOBS takes @output. Its fence becomes the job's. */
+static gboolean
+launch (BlobJob *job, guint index, const PxlBlobParams *params, cl_mem output,
+    GError **error)
+{
+  PxlDeviceLabeller *self = job->labeller;
+  const PxlKernel *kernel = &self->program.kernels[index];
+  const cl_mem buffers[] = { job->list.buffer.mem, self->memory.mem, output,
+    NULL };
+  gsize n_groups = index == PICK_BLOBS
+      ? 1
+      : MIN (pxl_groups_for (params->list_capacity, kernel->group_size),
+            pxl_device_get_resident_groups (self->device));
+
+  return CL_CALL (error, clSetKernelArg, kernel->handle, 0, sizeof *params,
+             params) &&
+      pxl_kernel_set_buffers (kernel, 1, buffers, error) &&
+      pxl_kernel_enqueue (kernel, self->queue, n_groups,
+          index == INDEX_WORDS ? job->list.done : NULL,
+          index == PICK_BLOBS ? &job->done : NULL, error);
+}
+
+static gboolean
+enqueue_kernels (BlobJob *job, guint n_blobs, GError **error)
+{
+  PxlDeviceLabeller *self = job->labeller;
+  guint64 bytes;
+  PxlBlobParams params = make_params (&job->list, &job->rules, &bytes);
+  PxlBlobParams weightless = params;
+  PxlListBuffer output;
+
+  weightless.weightless_only = TRUE;
+  n_blobs = MIN (n_blobs, MIN (job->rules.cap, params.max_slots));
+  g_clear_pointer (&job->output, pxl_job_free);
+  if (!pxl_program_load (&self->program, &source, self->device, NULL,
+          &self->group_size, error) ||
+      !pxl_buffer_ensure_size (
+          &self->memory, self->device, (gsize) bytes, error) ||
+      !(job->output =
+              pxl_device_job_new (self->outputs, n_blobs, &output, error)))
+    return FALSE;
+  params.output_capacity = job->capacity = output.capacity;
+  params.output_offset_bytes = (guint32) output.items_offset_bytes;
+  return launch (job, INDEX_WORDS, &params, NULL, error) &&
+      launch (job, JOIN_RUNS, &params, NULL, error) &&
+      launch (job, MEASURE_RUNS, &params, NULL, error) &&
+      (!may_have_weightless_points (job) ||
+          launch (job, MEASURE_RUNS, &weightless, NULL, error)) &&
+      launch (job, PICK_BLOBS, &params, output.mem, error) &&
+      pxl_device_job_start (job->output, NULL, job->done, self->queue, error) &&
+      CL_CALL (error, clFlush, self->queue);
+}
+
+/* Labels the job's list into a new output with room for @n_blobs. */
+static gboolean
+start_job (BlobJob *job, guint n_blobs, GError **error)
+{
+  PxlDeviceLabeller *self = job->labeller;
+  GError *failure = NULL;
+  PxlFence **oldest;
+
+  g_mutex_lock (&self->lock);
+  oldest = &self->in_flight[self->n_submitted++ % MAX_LISTS_IN_FLIGHT];
+  /* If those kernels failed, their own job reports it. */
+  if (!pxl_fence_is_over (*oldest))
+    pxl_fence_wait (*oldest, NULL);
+  if (enqueue_kernels (job, n_blobs, &failure))
+    pxl_fence_set (oldest, job->done);
+  else
+    /* The list may be used again soon, and some kernels may still read it. */
+    CL_CALL (NULL, clFinish, self->queue);
+  g_mutex_unlock (&self->lock);
+  if (failure)
+    pxl_device_propagate_failure (self->device, error, failure);
+  return !failure;
+}
+
+static gboolean
+job_poll (PxlJob *base, gboolean start_fetching)
+{
+  PxlJob *output = ((BlobJob *) base)->output;
+
+  return output->methods->poll (output, start_fetching);
+}
+
+static gboolean
+wait_for_header (BlobJob *job, GError **error)
+{
+  const PxlHeader *header = pxl_job_read_header (job->output, error);
+
+  if (!header)
+    return FALSE;
+  job->header = *header;
+  job->have_header = TRUE;
+  if (header->stored > job->capacity || header->stored < job->capacity / 16)
+    g_atomic_int_set (&job->labeller->expected_blobs, 2 * header->stored);
+  return TRUE;
+}
+
+static gboolean
+job_read (PxlJob *base, PxlOutput output, gconstpointer *data, GError **error)
+{
+  BlobJob *job = (BlobJob *) base;
+
+  if (!job->have_header && !wait_for_header (job, error))
+    return FALSE;
+  if (output == PXL_OUTPUT_HEADER) {
+    *data = &job->header;
+    return TRUE;
+  }
+  if (job->header.stored > job->capacity) {
+    PXL_LOG ("a frame has %u blobs and its output has room for %u, "
+             "so it is labelled again",
+        job->header.stored, job->capacity);
+    if (!start_job (job, job->header.stored, error))
+      return FALSE;
+  }
+  return job->output->methods->read (job->output, output, data, error);
+}
+
+static void
+job_free (PxlJob *base)
+{
+  BlobJob *job = (BlobJob *) base;
+
+  /* After this the list may be used for another frame. */
+  if (!job->have_header)
+    pxl_fence_wait (job->done, NULL);
+  pxl_fence_unref (job->done);
+  g_clear_pointer (&job->output, pxl_job_free);
+  g_atomic_rc_box_release_full (job->labeller, labeller_clear);
+  g_free (job);
+}
+
+PxlJob *
+pxl_device_labeller_submit (PxlDeviceLabeller *self, const PxlDeviceList *list,
+    const PxlBlobRules *rules, GError **error)
+{
+  static const PxlJobMethods methods = {
+    .poll = job_poll, .read = job_read, .free = job_free
+  };
+  guint expected = g_atomic_int_get (&self->expected_blobs);
+  BlobJob *job = g_new0 (BlobJob, 1);
+
+  g_assert (list->device == self->device);
+  g_assert (pxl_device_labeller_can_take (list, rules));
+  job->parent.methods = &methods;
+  job->labeller = g_atomic_rc_box_acquire (self);
+  job->list = *list;
+  job->rules = *rules;
+  if (start_job (job, MAX (expected, FIXED_OUTPUT_BLOBS), error))
+    return &job->parent;
+  job_free (&job->parent);
+  return NULL;
+}

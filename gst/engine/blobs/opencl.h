@@ -1,0 +1,28 @@
+/* Finds the blobs of a list that is on an OpenCL device, there. */
+#pragma once
+
+#include "blobs.h"
+#include "opencl/device-job.h"
+
+/* Has a queue, kernels and working memory for one stream of lists. Any thread
+ * may use it, and it lives until the last of its jobs is freed. */
+typedef struct PxlDeviceLabeller PxlDeviceLabeller;
+
+/* @group_size is a power of two, or 0 for the usual one. */
+PxlDeviceLabeller *pxl_device_labeller_new (
+    PxlDevice *device, guint group_size, GError **error);
+void pxl_device_labeller_close (PxlDeviceLabeller *labeller);
+
+PxlDevice *pxl_device_labeller_get_device (const PxlDeviceLabeller *labeller);
+
+/* Whether the working memory for @list is within what its device should be
+ * asked for. */
+gboolean pxl_device_labeller_can_take (
+    const PxlDeviceList *list, const PxlBlobRules *rules);
+
+/* Enqueues the kernels behind those that write @list, and does not wait for
+ * them unless the device is several lists behind. The job's header counts the
+ * blobs, and its other output is PXL_OUTPUT_BLOB_SUMS. The job of @list must
+ * outlive it. */
+PxlJob *pxl_device_labeller_submit (PxlDeviceLabeller *labeller,
+    const PxlDeviceList *list, const PxlBlobRules *rules, GError **error);

@@ -1,0 +1,258 @@
+#include "blob-result.h"
+
+#include "blobs/cpu.h"
+#include "blobs/opencl.h"
+#include "report.h"
+#include "tracker.h"
+
+/* For one of a frame's lists. Each is made when it is first needed. */
+typedef struct
+{
+  PxlCpuLabeller *on_host;
+  PxlDeviceLabeller *on_device;
+} Labellers;
+
+struct PxlBlobSession
+{
+  /* Borrowed, for the log. */
+  GstElement *element;
+  PxlStats *stats;
+  PxlResultTracker *tracker;
+  GArray *labellers;
+};
+
+/* The blob source of a result whose blobs are found on a device. */
+typedef struct
+{
+  PxlStats *stats;
+  PxlBlobRules rules;
+
+  /* Guards these and the result's blob listing, and keeps the job to one thread
+   * at a time. */
+  GMutex lock;
+  PxlJob *job;
+  gboolean has_counts, has_data;
+  GError *error;
+
+  /* Atomic: the counts may be read without the lock. That keeps the streaming
+   * thread from waiting while a reader converts thousands of blobs. */
+  gboolean counts_are_final;
+} DeviceBlobs;
+
+/* Returns whether this is the stream's first overflow. */
+static gboolean
+set_counts (PxlBlobListing *blobs, const PxlHeader *counts,
+    const PxlBlobRules *rules, PxlStats *stats)
+{
+  blobs->total = counts->total;
+  blobs->stored = counts->stored;
+  blobs->overflow = rules->cap > 0 && counts->total > counts->stored;
+  return pxl_stats_add_total (stats, blobs->total, blobs->overflow);
+}
+
+static void
+report_overflow (PxlStats *stats, const PxlBlobListing *blobs)
+{
+  pxl_stats_report_overflow (
+      stats, "blobs", "raise min-area", blobs->total, blobs->stored);
+}
+
+static gboolean
+set_data (GstPixelListResult *result, const PxlListing *points,
+    const PxlBlobSums *sums, const PxlBlobRules *rules, GError **error)
+{
+  return pxl_blobs_from_sums (sums, result->blobs.stored, rules,
+      points->total > points->stored ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED
+                                     : 0,
+      &result->blobs.data, error);
+}
+
+static gboolean
+device_blobs_read (GstPixelListResult *result, const PxlListing *points,
+    gboolean with_data, GError **error)
+{
+  DeviceBlobs *self = result->blob_source;
+  gboolean is_first_overflow = FALSE, is_first_failure = FALSE, ok;
+  g_autoptr (GError) failure = NULL;
+  const PxlHeader *counts;
+  gconstpointer sums;
+
+  if (!with_data && g_atomic_int_get (&self->counts_are_final))
+    return TRUE;
+  g_mutex_lock (&self->lock);
+  if (!self->error && !self->has_counts &&
+      (counts = pxl_job_read_header (self->job, &failure))) {
+    is_first_overflow =
+        set_counts (&result->blobs, counts, &self->rules, self->stats);
+    self->has_counts = TRUE;
+    g_atomic_int_set (&self->counts_are_final, !is_first_overflow);
+  }
+  if (!self->error && !failure && with_data && !self->has_data)
+    self->has_data = self->job->methods->read (
+                         self->job, PXL_OUTPUT_BLOB_SUMS, &sums, &failure) &&
+        set_data (result, points, sums, &self->rules, &failure);
+  if (failure) {
+    g_atomic_int_set (&self->counts_are_final, FALSE);
+    self->error = pxl_report_convert (failure);
+    is_first_failure = pxl_stats_add_failure (self->stats);
+  }
+  ok = !self->error;
+  g_mutex_unlock (&self->lock);
+
+  if (is_first_overflow)
+    report_overflow (self->stats, &result->blobs);
+  if (is_first_failure)
+    pxl_stats_report_failure (self->stats, self->error);
+  if (!ok)
+    g_propagate_error (error, g_error_copy (self->error));
+  return ok;
+}
+
+static void
+device_blobs_free (gpointer source)
+{
+  DeviceBlobs *self = source;
+
+  pxl_job_free (self->job);
+  g_clear_error (&self->error);
+  g_mutex_clear (&self->lock);
+  pxl_stats_unref (self->stats);
+  g_free (self);
+}
+
+/* Reading the blobs' counts reads the points' first, so both must be there. */
+static gboolean
+device_blobs_poll (GstPixelListResult *result, gboolean start_fetching)
+{
+  DeviceBlobs *self = result->blob_source;
+  gboolean is_ready;
+
+  if (g_atomic_int_get (&self->counts_are_final))
+    return TRUE;
+  if (!g_mutex_trylock (&self->lock))
+    return FALSE;
+  is_ready = self->has_counts || self->error ||
+      self->job->methods->poll (self->job, start_fetching);
+  g_mutex_unlock (&self->lock);
+  return pxl_job_result_poll (result, start_fetching) && is_ready;
+}
+
+static gboolean
+label_on_device (PxlBlobSession *self, Labellers *labellers,
+    GstPixelListResult *result, const PxlDeviceList *list,
+    const PxlBlobRules *rules, GError **error)
+{
+  static const PxlBlobMethods methods = { device_blobs_read,
+    device_blobs_free };
+  DeviceBlobs *source;
+  PxlJob *job;
+
+  if (!labellers->on_device ||
+      pxl_device_labeller_get_device (labellers->on_device) != list->device) {
+    GST_DEBUG_OBJECT (self->element, "labelling the lists of %s on %s",
+        result->source, list->device->name);
+    g_clear_pointer (&labellers->on_device, pxl_device_labeller_close);
+    labellers->on_device = pxl_device_labeller_new (list->device, 0, error);
+  }
+  if (!labellers->on_device ||
+      !(job = pxl_device_labeller_submit (
+            labellers->on_device, list, rules, error)))
+    return FALSE;
+  source = g_new0 (DeviceBlobs, 1);
+  source->stats = pxl_stats_ref (self->stats);
+  source->rules = *rules;
+  source->job = job;
+  g_mutex_init (&source->lock);
+  result->blob_methods = &methods;
+  result->blob_source = source;
+  pxl_result_tracker_add (self->tracker, result);
+  return TRUE;
+}
+
+static gboolean
+label_on_host (PxlBlobSession *self, Labellers *labellers,
+    GstPixelListResult *result, const PxlBlobRules *rules, GError **error)
+{
+  const PxlListing *points =
+      pxl_result_wait_for (result, PXL_NEED_POINTS, error);
+  const PxlBlobSums *sums;
+  PxlHeader counts;
+
+  if (!labellers->on_host) {
+    GST_DEBUG_OBJECT (self->element, "labelling the lists of %s on the host%s",
+        result->source,
+        result->methods->get_opencl
+            ? ", since their device would need too much working memory"
+            : "");
+    labellers->on_host = pxl_cpu_labeller_new ();
+  }
+  if (!points ||
+      !pxl_cpu_labeller_run (labellers->on_host,
+          &(PxlHeader){ points->total, points->stored, points->threshold },
+          points->points, rules, &counts, &sums, error))
+    return FALSE;
+  if (set_counts (&result->blobs, &counts, rules, self->stats))
+    report_overflow (self->stats, &result->blobs);
+  return set_data (result, points, sums, rules, error);
+}
+
+GstPixelListResult *
+pxl_blob_session_label (PxlBlobSession *self, guint index,
+    GstPixelListResult *list, const PxlBlobSettings *settings, GError **error)
+{
+  g_autoptr (GstPixelListResult) result = pxl_result_new_for_blobs (list);
+  PxlBlobRules rules = pxl_blob_rules_make (settings, list->width, list->height,
+      (PxlCompare) list->compare, list->threshold_high);
+  PxlDeviceList on_device;
+  Labellers *labellers;
+  gboolean ok;
+
+  if (index >= self->labellers->len)
+    g_array_set_size (self->labellers, index + 1);
+  labellers = &g_array_index (self->labellers, Labellers, index);
+  if (pxl_job_result_get_device_list (list, &on_device) &&
+      pxl_device_labeller_can_take (&on_device, &rules))
+    ok = label_on_device (self, labellers, result, &on_device, &rules, error);
+  else
+    ok = label_on_host (self, labellers, result, &rules, error);
+  return ok ? g_steal_pointer (&result) : NULL;
+}
+
+gboolean
+pxl_blob_session_collect (PxlBlobSession *self, gboolean wait)
+{
+  if (wait)
+    pxl_result_tracker_collect_all (self->tracker);
+  return pxl_result_tracker_collect_finished (self->tracker);
+}
+
+static void
+labellers_clear (gpointer data)
+{
+  Labellers *labellers = data;
+
+  g_clear_pointer (&labellers->on_host, pxl_cpu_labeller_free);
+  g_clear_pointer (&labellers->on_device, pxl_device_labeller_close);
+}
+
+PxlBlobSession *
+pxl_blob_session_new (GstElement *element)
+{
+  PxlBlobSession *self = g_new0 (PxlBlobSession, 1);
+
+  self->element = element;
+  self->tracker = pxl_result_tracker_new (element, NULL, device_blobs_poll);
+  self->stats = pxl_result_tracker_get_stats (self->tracker);
+  self->labellers = g_array_new (FALSE, TRUE, sizeof (Labellers));
+  g_array_set_clear_func (self->labellers, labellers_clear);
+  return self;
+}
+
+void
+pxl_blob_session_free (PxlBlobSession *self)
+{
+  pxl_result_tracker_collect_all (self->tracker);
+  pxl_result_tracker_unref (self->tracker);
+  g_array_unref (self->labellers);
+  g_free (self);
+}

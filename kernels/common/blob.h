@@ -1,0 +1,208 @@
+/* What a blob adds up, for the CPU and for OpenCL. All of it is integers, so
+ * the order in which a device adds the points cannot change a result. */
+#ifndef PXL_BLOB_H
+#define PXL_BLOB_H
+
+#include "predicate.h"
+
+/* A position is y << 16 | x, so that positions sort row by row. */
+#define PXL_ONE_ROW 0x10000u
+#define PXL_X_OF(position) ((position) % PXL_ONE_ROW)
+#define PXL_Y_OF(position) ((position) / PXL_ONE_ROW)
+
+/* The values are those of the weight property, so they never change. */
+typedef enum
+{
+  PXL_WEIGHT_AUTO,
+  PXL_WEIGHT_VALUE,
+  PXL_WEIGHT_EXCESS,
+} PxlWeight;
+
+#define PXL_ELONGATION_UNIT 1000000u
+#define PXL_FILL_UNIT 1000000000u
+
+/* How a list's points are joined and weighted, and which blobs are kept. */
+typedef struct
+{
+  /* In units of 1 / PXL_ELONGATION_UNIT, below 1 << 38; 0 is no limit. */
+  guint64 max_elongation;
+  /* In units of 1 / PXL_FILL_UNIT. */
+  guint32 min_fill;
+  guint32 min_area, max_area;
+  /* The most blobs that are stored. */
+  guint32 cap;
+  guint32 frame_width, frame_height;
+  /* The PxlCompare that selected the points. The list has its threshold. */
+  guint32 compare;
+  gint32 threshold_high;
+  guint32 weight;
+  /* 1 if pixels that touch at a corner are joined, else 0. */
+  guint32 diagonal;
+} PxlBlobRules;
+
+/* Measures a value by how far it lies below @low, or else above @high. */
+typedef struct
+{
+  gint32 low, high;
+} PxlMeasure;
+
+typedef struct
+{
+  /* What a blob's sum adds up, and what its peak has most of. */
+  PxlMeasure strength;
+  /* What weights a blob's centre and shape. */
+  PxlMeasure weight;
+} PxlMeasures;
+
+PXL_INLINE guint32
+pxl_measure (PxlMeasure measure, gint32 value)
+{
+  return value < measure.low ? (guint32) measure.low - (guint32) value
+                             : (guint32) value - (guint32) measure.high;
+}
+
+PXL_INLINE PxlMeasures
+pxl_measures_for (const PxlBlobRules *rules, gint32 threshold)
+{
+  PxlMeasure magnitude = { 0, 0 }, excess = { threshold, threshold };
+  guint32 is_dark = rules->compare == PXL_COMPARE_BELOW && threshold > 0;
+  PxlMeasures measures;
+
+  if (rules->compare == PXL_COMPARE_INSIDE)
+    excess = magnitude;
+  if (rules->compare == PXL_COMPARE_OUTSIDE)
+    excess.high = rules->threshold_high;
+  measures.strength = measures.weight = is_dark ? excess : magnitude;
+  if (rules->weight != PXL_WEIGHT_AUTO)
+    measures.weight = rules->weight == PXL_WEIGHT_EXCESS ? excess : magnitude;
+  return measures;
+}
+
+/* The number high * 2^32 + low. A second moment can need 92 bits. Each term
+ * puts only 32 or 33 bits into @low, so the two halves are added separately,
+ * with no carry between them, even over the longest list. */
+typedef struct
+{
+  gint64 low, high;
+} PxlWide;
+
+/* @number as a PxlWide whose low half is within 0..2^32 - 1. */
+PXL_INLINE PxlWide
+pxl_wide (gint64 number)
+{
+  PxlWide wide = { number & 0xffffffff, number >> 32 };
+
+  return wide;
+}
+
+/* The same number in that form, of which each number has only one. */
+PXL_INLINE PxlWide
+pxl_wide_carry (PxlWide number)
+{
+  PxlWide wide = pxl_wide (number.low);
+
+  wide.high += number.high;
+  return wide;
+}
+
+/* @step is a distance in pixels. */
+PXL_INLINE PxlWide
+pxl_wide_product (gint64 number, gint64 step)
+{
+  PxlWide wide = { (number & 0xffffffff) * step, (number >> 32) * step };
+
+  return pxl_wide_carry (wide);
+}
+
+/* The sums of weight * dx, * dy, * dx * dx and so on, where dx and dy count
+ * from the blob's first pixel. */
+enum
+{
+  PXL_MOMENT_X,
+  PXL_MOMENT_Y,
+  PXL_MOMENT_XX,
+  PXL_MOMENT_XY,
+  PXL_MOMENT_YY,
+  PXL_N_MOMENTS,
+};
+
+typedef struct
+{
+  guint64 sum;
+  /* If this is 0, the moments give each point a weight of 1 instead. */
+  guint64 weight;
+  PxlWide moments[PXL_N_MOMENTS];
+  /* The position of the first pixel, row by row. */
+  guint32 first;
+  guint32 area;
+  /* The box; @right and @bottom are just outside it. */
+  guint32 left, right, bottom;
+  /* The strongest point, ties to the earlier one: its index in the list while
+   * points are being added, and its value afterwards. */
+  guint32 peak_index;
+  gint32 peak;
+  guint32 unused;
+} PxlBlobSums;
+
+/* A run is neighbouring points of one row. Runs are cut wherever x is a
+ * multiple of this, which keeps the sums below within 63 bits. */
+#define PXL_MAX_RUN 1024u
+
+/* The sums of weight, weight * i and weight * i * i over a run, where i is
+ * x % PXL_MAX_RUN. */
+typedef struct
+{
+  guint64 w, wi, wii;
+} PxlRunSums;
+
+PXL_INLINE void
+pxl_run_add_point (PxlRunSums *run, guint32 position, guint64 weight)
+{
+  guint64 i = position % PXL_MAX_RUN;
+
+  run->w += weight;
+  run->wi += weight * i;
+  run->wii += weight * i * i;
+}
+
+/* What the run that starts at @position adds to the moments of the blob whose
+ * first pixel is at @first. */
+PXL_INLINE void
+pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
+    PxlWide terms[PXL_N_MOMENTS])
+{
+  gint64 dx = (gint64) (PXL_X_OF (position) - position % PXL_MAX_RUN) -
+      (gint64) PXL_X_OF (first);
+  gint64 dy = (gint64) PXL_Y_OF (position) - (gint64) PXL_Y_OF (first);
+  gint64 wx = (gint64) run->wi + (gint64) run->w * dx;
+  gint64 wy = (gint64) run->w * dy;
+  PxlWide own = pxl_wide ((gint64) run->wii);
+
+  terms[PXL_MOMENT_X] = pxl_wide (wx);
+  terms[PXL_MOMENT_Y] = pxl_wide (wy);
+  terms[PXL_MOMENT_XX] = pxl_wide_product ((gint64) run->wi + wx, dx);
+  terms[PXL_MOMENT_XX].low += own.low;
+  terms[PXL_MOMENT_XX].high += own.high;
+  terms[PXL_MOMENT_XY] = pxl_wide_product (wx, dy);
+  terms[PXL_MOMENT_YY] = pxl_wide_product (wy, dy);
+}
+
+/* The first argument of the kernels in blobs.cl. */
+typedef struct
+{
+  PxlBlobRules rules;
+  /* How many points the list has room for, and where in its buffer. */
+  guint32 list_capacity, points_offset_bytes;
+  /* The same for the blobs in the output. */
+  guint32 output_capacity, output_offset_bytes;
+  /* The most blobs that such a list can hold, and the words in a row. */
+  guint32 max_slots, row_words;
+  /* Where the arrays of blobs.cl lie in the working buffer. */
+  guint32 sums_offset_bytes, ranks_offset_bytes, words_offset_bytes;
+  guint32 bits_offset_bytes, parents_offset_bytes, slots_offset_bytes;
+  /* For measure_runs: this launch is for the blobs whose weight is 0. */
+  guint32 weightless_only;
+  guint32 unused;
+} PxlBlobParams;
+
+#endif
