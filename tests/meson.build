@@ -3,7 +3,7 @@
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
     'support/naive-blobs.c',
-    dependencies: [glib_dep, math_dep]),
+    include_directories: root_include, dependencies: [glib_dep, math_dep]),
   include_directories: 'support',
 )
 if get_option('b_sanitize') == 'thread'

@@ -37,8 +37,9 @@ gint compare_doubles (gconstpointer a, gconstpointer b);
  * up. Replies with the median time for a frame. */
 void time_batches (const Case *job, guint (*batch) (gpointer), gpointer data);
 
-/* Independent of the order. scenes.py has the same. */
+/* Both are independent of the order. scenes.py has the same. */
 guint64 checksum_points (const GstPixelListPoint *points, guint n);
+guint64 checksum_blobs (const GstPixelListBlob *blobs, guint n);
 
 void bench_pipeline (const Case *job);
 void bench_launch (const Case *job);

@@ -99,6 +99,17 @@ checksum_points (const GstPixelListPoint *points, guint n)
   return sum;
 }
 
+guint64
+checksum_blobs (const GstPixelListBlob *blobs, guint n)
+{
+  guint64 sum = n;
+
+  for (guint i = 0; i < n; i++)
+    sum += ((guint64) (blobs[i].x * 1024 + 0.318) + 1) *
+        ((guint64) (blobs[i].y * 1024 + 0.318) + blobs[i].area) * blobs[i].sum;
+  return sum;
+}
+
 static void
 run_case (const GstStructure *options)
 {
@@ -126,7 +137,8 @@ run_case (const GstStructure *options)
     job.frame_bytes = g_mapped_file_get_length (file) / job.n_frames;
     job.n_buffers = job.n_frames *
         (guint) CLAMP (
-            ROTATION_BYTES / streams / job.frame_bytes / job.n_frames, 2, 64);
+            ROTATION_BYTES / streams / job.frame_bytes / job.n_frames, 2,
+            case_int (&job, "copies", 64));
   }
   for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
     if (gst_structure_has_name (options, kinds[i].name))

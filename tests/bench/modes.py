@@ -15,6 +15,14 @@ def plain(scene: Scene, i: int) -> int:
     return checksum(scene.lit(i), scene.values[i])
 
 
+def blobs(scene: Scene, i: int) -> int:
+    return scene.blobs(i).checksum()
+
+
+def first_blobs_without_corners(scene: Scene, i: int) -> int:
+    return scene.blobs(i, corners=False, cap=1024).checksum()
+
+
 def difference(scene: Scene, i: int, other: int) -> Array:
     apart: Array = np.abs(scene.frames[i].astype(np.int16) - scene.frames[other])
     return apart.max(axis=2) if scene.format == "RGB" else apart

@@ -1,5 +1,6 @@
 /* Our own figures: through a pipeline, to a list that is read on the host. */
 #include <gst/app/app.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "bench.h"
@@ -15,6 +16,8 @@ typedef struct
   const Case *job;
   GstElement *pipeline, *source, *list, *sink;
   GstBufferPool *pool;
+  /* Empty unless the pipeline ends in the encoder. */
+  const gchar *text_path;
   /* For memory that is seen once: wrapped anew for each frame. */
   guint8 **blocks;
   guint64 pushed, pulled;
@@ -38,6 +41,7 @@ open_stream (Stream *stream, const Case *job, const gchar *description)
   g_autoptr (GError) error = NULL;
 
   stream->job = job;
+  stream->text_path = case_string (job, "text");
   stream->pipeline = gst_parse_launch_full (
       description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   g_assert_no_error (error);
@@ -74,44 +78,89 @@ die_of_bus_error (Stream *stream)
 {
   GstMessage *message = gst_bus_pop_filtered (
       GST_ELEMENT_BUS (stream->pipeline), GST_MESSAGE_ERROR);
+  GError *error = NULL;
 
-  g_error ("%s",
-      message ? gst_structure_to_string (gst_message_get_structure (message))
-              : "No frame came out");
+  if (message)
+    gst_message_parse_error (message, &error, NULL);
+  g_error ("%s", error ? error->message : "No frame came out");
 }
 
-/* Reads the next list on the host. FALSE at the end of the stream. */
-static gboolean
-pull (Stream *stream, guint64 *checksum)
+/* Brings the blobs to the host if there are any, and else the points. */
+static void
+read_result (Stream *stream, GstPixelListResult *result, guint64 *checksum)
 {
-  GstAppSink *sink = GST_APP_SINK (stream->sink);
-  g_autoptr (GstSample) sample =
-      gst_app_sink_try_pull_sample (sink, 30 * GST_SECOND);
-  GstPixelListMeta *meta;
   const GstPixelListPoint *points;
   const GstPixelListBlob *blobs;
-  GstPixelListOpenCL handles;
-  guint n_points, n_blobs;
+  guint n;
+
+  if ((blobs = gst_pixel_list_result_get_blobs (result, &n))) {
+    if (checksum)
+      *checksum = checksum_blobs (blobs, n);
+  } else {
+    points = gst_pixel_list_result_get_points (result, &n);
+    if (checksum)
+      *checksum = checksum_points (points, n);
+  }
+  if (gst_pixel_list_result_get_flags (result) & GST_PIXEL_LIST_FLAG_FAILED)
+    die_of_bus_error (stream);
+}
+
+/* NULL at the end of the stream. */
+static GstSample *
+pull_sample (Stream *stream)
+{
+  GstAppSink *sink = GST_APP_SINK (stream->sink);
+  GstSample *sample = gst_app_sink_try_pull_sample (sink, 30 * GST_SECOND);
 
   if (!sample && !gst_app_sink_is_eos (sink))
     die_of_bus_error (stream);
-  if (!sample)
+  return sample;
+}
+
+/* Takes a frame's text from the encoder. That of the first frame is saved, for
+ * run.py to check. */
+static void
+pull_text (Stream *stream)
+{
+  FILE *file = stream->pulled++ == 0 ? fopen (stream->text_path, "w") : NULL;
+
+  for (gboolean is_last = FALSE; !is_last;) {
+    g_autoptr (GstSample) sample = pull_sample (stream);
+    GstBuffer *piece = gst_sample_get_buffer (sample);
+    GstMapInfo map;
+
+    is_last = GST_BUFFER_FLAG_IS_SET (piece, GST_BUFFER_FLAG_MARKER) &&
+        !GST_BUFFER_FLAG_IS_SET (piece, GST_BUFFER_FLAG_HEADER);
+    if (file && gst_buffer_map (piece, &map, GST_MAP_READ)) {
+      g_assert_cmpuint (fwrite (map.data, 1, map.size, file), ==, map.size);
+      gst_buffer_unmap (piece, &map);
+    }
+  }
+  if (file)
+    g_assert_cmpint (fclose (file), ==, 0);
+}
+
+/* Reads the next frame's output on the host. FALSE at the end of the stream. */
+static gboolean
+pull (Stream *stream, guint64 *checksum)
+{
+  g_autoptr (GstSample) sample = NULL;
+  GstPixelListMeta *meta;
+  GstPixelListOpenCL handles;
+
+  if (*stream->text_path) {
+    pull_text (stream);
+    return TRUE;
+  }
+  if (!(sample = pull_sample (stream)))
     return FALSE;
   stream->pulled++;
   if (!(meta = gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample))))
     return TRUE;
-  if (!gst_pixel_list_result_wait (meta->result, NULL))
-    die_of_bus_error (stream);
+  read_result (stream, meta->result, checksum);
   if (!keeper && stream->pulled == 1 &&
       gst_pixel_list_result_get_opencl (meta->result, &handles))
     keeper = gst_pixel_list_result_ref (meta->result);
-  points = gst_pixel_list_result_get_points (meta->result, &n_points);
-  blobs = gst_pixel_list_result_get_blobs (meta->result, &n_blobs);
-  if (checksum)
-    *checksum = n_blobs ? n_blobs : checksum_points (points, n_points);
-  for (guint i = 0; checksum && i < n_blobs; i++)
-    *checksum +=
-        (guint64) blobs[i].area * blobs[i].area * (blobs[i].box_x + 1u);
   return TRUE;
 }
 
@@ -181,7 +230,8 @@ static void
 check_answers (Stream *stream)
 {
   for (guint i = 0; i < 2 * stream->job->n_buffers; i++) {
-    gboolean checked = i > 0 && i <= stream->job->n_frames;
+    gboolean checked =
+        !*stream->text_path && i > 0 && i <= stream->job->n_frames;
     guint64 checksum = 0;
 
     push (stream);
@@ -212,18 +262,18 @@ clock_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   Stream *stream = data;
   gdouble delay;
 
-  if (GST_PAD_IS_SINK (pad)) {
+  if (GST_PAD_PARENT (pad) == stream->list) {
     stream->entered_us = now_us ();
   } else {
-    gst_pixel_list_result_wait (
-        gst_buffer_get_pixel_list_meta (info->data)->result, NULL);
+    read_result (
+        stream, gst_buffer_get_pixel_list_meta (info->data)->result, NULL);
     delay = now_us () - stream->entered_us;
     g_array_append_val (stream->delays, delay);
   }
   return GST_PAD_PROBE_OK;
 }
 
-/* One frame at a time, from the element's sink pad to its list on the host. */
+/* One frame at a time, from pixellist's sink pad to the output on the host. */
 static void
 time_delay (Stream *stream, guint n)
 {
@@ -231,9 +281,10 @@ time_delay (Stream *stream, guint n)
 
   g_assert (stream->list);
   stream->delays = delays;
-  for (GList *pad = stream->list->pads; pad; pad = pad->next)
-    gst_pad_add_probe (
-        pad->data, GST_PAD_PROBE_TYPE_BUFFER, clock_frame, stream, NULL);
+  gst_pad_add_probe (stream->list->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      clock_frame, stream, NULL);
+  gst_pad_add_probe (stream->sink->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      clock_frame, stream, NULL);
   for (guint i = 0; i < n; i++) {
     push (stream);
     pull (stream, NULL);

@@ -14,7 +14,13 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
     *((f"{kind} 1080p 50%", "OpenCV", "cpu", 2, 0) for kind in ("RGB", "GRAY8")),
     ("GRAY8 1080p 0.1%", "OpenCV previous", "cpu previous", 3, 0),
     ("bits 8MB 0.01%", "numpy", "cpu", 10, 0),
-    ("GRAY8 1080p spots", "OpenCV blobs", "cpu blobs", 10, 0),
+    ("GRAY8 1080p 200 spots", "gpu blobs", "upload", 0, 2),
+    *(("GRAY8 1080p 200 spots", peer, "gpu blobs", 20, 0) for peer in ("CuPy", "CuPy with a kernel")),
+    *(("GRAY8 1080p 5000 spots", peer, "gpu blobs", 6, 0) for peer in ("CuPy", "CuPy with a kernel")),
+    ("GRAY8 1080p 5000 spots", "NPP labels", "gpu blobs", 1, 0),
+    *((f"GRAY8 1080p {n} spots", "cpu blobs", "cpu points", 0, 2.5) for n in (200, 5000)),
+    *((f"GRAY8 1080p {n} spots", "OpenCV blobs", "cpu blobs", 4, 0) for n in (200, 5000)),
+    *(("GRAY8 1080p 5000 spots", f"cpu {text}", "cpu points", 0, 5) for text in ("JSON", "CSV")),
     ("a million points", "Python array", "one copy", 0, 2),
     ("RGB 1080p 0.1%", "gpu ordered", "gpu append", 0, 1.1),
     *(
@@ -53,14 +59,14 @@ def times_of(rows: list[Row]) -> dict[tuple[str, str], float]:
 
 
 def print_table(rows: list[Row]) -> None:
-    print("Microseconds a frame. Rows named 'kernels' leave out upload and read-back.")
+    print("Microseconds a frame. 'delay' is one frame at a time; 'kernels' and NPP leave out upload and read-back.")
     for scene in dict.fromkeys(row["scene"] for row in rows):
         cells = (
             f"{row['who']} {row['us']:.1f}" + (f" (p99 {row['p99_us']:.0f})" if "p99_us" in row else "")
             for row in rows
             if row["scene"] == scene and "us" in row
         )
-        print(f"{scene:22}| " + " | ".join(cells))
+        print(f"{scene:26}| " + " | ".join(cells))
     for reason in sorted({f"{row['who']}: {row['skipped']}" for row in rows if "skipped" in row}):
         print("Skipped", reason)
     print("Devices:", ", ".join(sorted({row["device"] for row in rows if "device" in row})))
@@ -73,7 +79,7 @@ def print_ratios(rows: list[Row]) -> None:
             ratio = times[scene, slower] / times[scene, faster]
             verdict = "met" if (ratio <= most if most else ratio >= least) else "MISSED"
             bound = f"<= {most}" if most else f">= {least}"
-            print(f"{scene:18} {slower + ' / ' + faster:38} {ratio:6.2f} {bound:8} {verdict}")
+            print(f"{scene:22} {slower + ' / ' + faster:38} {ratio:6.2f} {bound:8} {verdict}")
     growth = [row for row in rows if row["who"] == "cpu growth"]
     if len(growth) == 2:
         time, heap = (growth[1][key] / growth[0][key] for key in ("us", "heap_kib"))

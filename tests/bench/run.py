@@ -4,6 +4,7 @@ Every contender's answer is checked before it is timed.
 """
 
 import argparse
+import csv
 import json
 import os
 import subprocess
@@ -13,10 +14,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Optional
 
+import numpy as np
+
 import modes
-import peers
 import report
-from scenes import N_FRAMES, Scene
+from peers import cpu as cpu_peers
+from peers import gpu as gpu_peers
+from scenes import GAUSSIAN_SPOTS, N_FRAMES, Blobs, Scene
 
 
 class Helper:
@@ -60,6 +64,7 @@ class Run:
         if rule not in self.expected:
             self.expected[rule] = " ".join(str(rule(self.scene, i)) for i in range(N_FRAMES))
         options |= {"scene": self.folder / "scene.raw", "expect": self.expected[rule]}
+        options.setdefault("copies", 2 if self.options.any_device or self.options.size else 64)
         options |= {"ms": int(self.options.seconds * 1e3), "any_device": int(self.options.any_device)}
         return self.note(who or kind, self.helper.ask(kind, **options))
 
@@ -71,6 +76,7 @@ class Run:
         cap = max(65536, *(int(self.scene.lit(i).sum()) for i in range(N_FRAMES)))
         own, link, rest = settings.partition("!")
         words = f"threshold={self.scene.threshold} max-points={cap} "
+        words += "compare=below " if self.scene.is_on_white else ""
         words += f"backend=opencl {own}" if on_gpu else f"backend=cpu n-threads=1 {own}"
         # A property may be named once only, so the last mention wins.
         settings = " ".join({word.split("=")[0]: word for word in words.split()}.values())
@@ -79,6 +85,25 @@ class Run:
         figures = self.measure("pipeline", who, rule, caps=self.scene.caps, settings=settings, **options)
         path = options["memory"].replace("once", "copy") if on_gpu else "in-place"
         assert figures["path"] == path, f"{who} took the path {figures['path']}"
+
+    def ours_as_text(self, who: str, settings: str, format: str) -> None:
+        """The helper saves the first frame's text, and that is parsed and checked here."""
+        path = self.folder / "first-frame.txt"
+        options = "format=csv rows=blobs" if format == "csv" else "points=false"
+        self.ours(who, f"{settings} ! pixellistenc {options}", modes.blobs, text=path)
+        if "us" in self.rows[-1]:
+            text = path.read_text()
+            rows = list(csv.DictReader(text.splitlines())) if format == "csv" else json.loads(text)["blobs"]
+            written = Blobs(*(np.array([float(row[name]) for row in rows]) for name in Blobs._fields))
+            assert written.checksum() == modes.blobs(self.scene, 0), f"{who} wrote wrong blobs"
+
+    @property
+    def delay_frames(self) -> int:
+        return max(10, int(self.options.seconds * 3000))
+
+    @property
+    def cache(self) -> Path:
+        return self.options.cache or self.folder
 
     def peer(self, who: str, peer: Callable[..., float], *arguments: object) -> bool:
         try:
@@ -91,28 +116,29 @@ class Run:
 def scenes(run: Run) -> None:
     for size in ("1080p", "4K"):
         for format in ("RGB", "GRAY8", "NV12", "GRAY16_LE"):
-            for content in ("0.01%", "1%", "50%", "spots"):
+            for content in ("0.01%", "1%", "50%", "discs"):
                 run.use(format, size, content)
                 if format != "NV12" and content == "0.01%":
                     run.measure("read")
                 run.ours("gpu")
                 run.ours("cpu")
-                run.peer("OpenCV", peers.opencv)
-                run.peer("numpy", peers.numpy)
+                run.peer("OpenCV", cpu_peers.opencv)
+                run.peer("numpy", cpu_peers.numpy)
 
 
 def cpu(run: Run) -> None:
     """The cases that have a target, and each instruction set."""
     for format in ("RGB", "GRAY8"):
-        for content in ("0.01%", "1%", "50%"):
+        for content in ("0.01%", "1%", "1% on white", "50%"):
             run.use(format, "1080p", content)
             run.measure("read")
             run.ours("cpu")
             for index in range(1, 3 if run.rows[-1]["device"] == "avx512" else 1):
                 run.ours(f"cpu {('', 'avx2', 'sse2')[index]}", f"device={index}")
             run.ours("cpu threads", "n-threads=0")
-            run.peer("OpenCV", peers.opencv)
-            run.peer("numpy", peers.numpy)
+            run.ours("gpu")
+            run.peer("OpenCV", cpu_peers.opencv)
+            run.peer("numpy", cpu_peers.numpy)
     for size in ("1080p", "10x"):
         run.use("RGB", size, "1%")
         run.ours("cpu growth", "max-points=-1")
@@ -126,15 +152,42 @@ def options(run: Run) -> None:
             run.ours(who, settings, rule, picture=run.folder / picture if picture else "")
     run.use("GRAY8", "1080p", "0.1%")
     run.ours("cpu previous", "reference=previous threshold=150", modes.previous)
-    run.peer("OpenCV previous", peers.opencv_difference)
+    run.peer("OpenCV previous", cpu_peers.opencv_difference)
     run.use("bits", "8MB", "0.01%")
     run.ours("gpu")
     run.ours("cpu")
-    run.peer("numpy", peers.numpy)
-    run.use("GRAY8", "1080p", "spots")
-    if run.peer("OpenCV blobs", peers.opencv_blobs):
-        for who in ("gpu blobs", "cpu blobs"):
-            run.ours(who, "! pixellistblobs", peers.blob_checksum)
+    run.peer("numpy", cpu_peers.numpy)
+
+
+def blobs(run: Run) -> None:
+    every_blob = "! pixellistblobs max-blobs=8192"
+    for content in GAUSSIAN_SPOTS:
+        run.use("GRAY8", "1080p", content)
+        run.note("counts", {"points": int(run.scene.lit(0).sum()), "blobs": len(run.scene.blobs(0).x)})
+        run.measure("upload")
+        for who in ("gpu", "cpu"):
+            run.ours(f"{who} points")
+            run.ours(f"{who} blobs", every_blob, modes.blobs)
+            run.ours(f"{who} blobs delay", every_blob, modes.blobs, delay=run.delay_frames)
+            run.ours_as_text(f"{who} JSON", every_blob, "jsonl")
+            run.ours_as_text(f"{who} CSV", every_blob, "csv")
+        run.peer("OpenCV blobs", cpu_peers.opencv_blobs)
+        for name, own_kernel in (("CuPy", False), ("CuPy with a kernel", True)):
+            run.peer(name, gpu_peers.cupy_blobs, True, own_kernel)
+            run.peer(f"{name} delay", gpu_peers.cupy_blobs, False, own_kernel)
+        run.peer("NPP labels", gpu_peers.npp_labels, run.cache)
+
+
+def shapes(run: Run) -> None:
+    """Frames that are hard to label, at two sizes, to show that the time is linear."""
+    for content in ("spiral", "checkerboard", "white"):
+        for size in ("540p", "1080p"):
+            run.use("GRAY8", size, content)
+            for who in ("gpu blobs", "cpu blobs"):
+                run.ours(who, "! pixellistblobs", modes.blobs, copies=2)
+                if content == "checkerboard":
+                    rule = modes.first_blobs_without_corners
+                    run.ours(f"{who}, 4", "! pixellistblobs connectivity=4", rule, copies=2)
 
 
 def gpu(run: Run) -> None:
@@ -150,12 +203,13 @@ def gpu(run: Run) -> None:
             run.ours("gpu 8 streams", streams=8)
         run.ours("cpu")
         for who in ("gpu delay", "cpu delay"):
-            run.ours(who, delay=max(10, int(run.options.seconds * 3000)))
-        run.peer("PyTorch pinned", peers.pytorch, True)
-        run.peer("PyTorch pageable", peers.pytorch, False)
-        run.peer("CuPy pinned", peers.cupy)
-        run.peer("OpenCV", peers.opencv)
-        run.peer("numpy", peers.numpy)
+            run.ours(who, delay=run.delay_frames)
+        for suffix, pipelined in (("", True), (" delay", False)):
+            run.peer(f"PyTorch pinned{suffix}", gpu_peers.pytorch, True, pipelined)
+            run.peer(f"CuPy pinned{suffix}", gpu_peers.cupy, pipelined)
+        run.peer("PyTorch pageable", gpu_peers.pytorch, False, True)
+        run.peer("OpenCV", cpu_peers.opencv)
+        run.peer("numpy", cpu_peers.numpy)
 
 
 def kernels(run: Run) -> None:
@@ -166,7 +220,7 @@ def kernels(run: Run) -> None:
             for method in ("read", "append", "ordered", "atomic"):
                 batch = 2 if run.options.any_device else 500
                 run.measure("kernels", f"kernels {method}", modes.plain, method=method, batch=batch, **shape)
-            run.peer("kernels CUB", peers.cub, run.options.cache or run.folder)
+            run.peer("kernels CUB", gpu_peers.cub, run.cache)
 
 
 def decode(run: Run) -> None:
@@ -205,7 +259,7 @@ def python(run: Run) -> None:
         run.note(who, {"us": float(figure)}, "a million points")
 
 
-SUITES = {suite.__name__: suite for suite in (gpu, kernels, decode, options, cpu, scenes, start, python)}
+SUITES = {suite.__name__: suite for suite in (gpu, blobs, shapes, kernels, decode, options, cpu, scenes, start, python)}
 
 
 def main() -> None:
@@ -216,7 +270,7 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="write every figure here")
     parser.add_argument("--chart", type=Path, help="draw the headline figures here")
     parser.add_argument("--clip", type=Path, help="an H.264 byte stream for nvh264dec")
-    parser.add_argument("--cache", type=Path, help="a folder to keep the CUB build in")
+    parser.add_argument("--cache", type=Path, help="a folder to keep the CUDA builds in")
     parser.add_argument("--size", choices=["small"], help="small frames, to try the benchmark")
     parser.add_argument("--any-device", action="store_true", help="let any OpenCL device be the GPU")
     arguments = parser.parse_args()

@@ -3,11 +3,7 @@
 #include <string.h>
 
 #include "cpu/cpu.h"
-#include "naive.h"
-#ifdef HAVE_OPENCL
-#include "opencl/discover.h"
-#include "opencl/opencl.h"
-#endif
+#include "engines.h"
 
 #define SAMPLES(bytes, step, big_endian, shift, max)         \
   {                                                          \
@@ -36,7 +32,7 @@ static const PxlFormat formats[] = {
 #define GRAY16 (&formats[2])
 #define BITS (&formats[3])
 
-/* A engine and what the reference needs to follow it. */
+/* An engine and what the reference needs to follow it. */
 typedef struct
 {
   PxlEngine *engine;
@@ -56,36 +52,15 @@ clear_rig (Rig *rig)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rig, clear_rig)
 
-/* @set is an instruction set, or NULL for OpenCL. FALSE: the test is
- * skipped. */
+/* FALSE: the test is skipped. */
 static gboolean
 open_rig (Rig *rig, const gchar *set, guint group_size, guint seed)
 {
-  g_autoptr (GError) error = NULL;
-
-  *rig = (Rig){
-    .format = GRAY8, .rand = seeded_rand (seed), .choices = DEFAULT_CHOICES
-  };
-  if (set)
-    rig->engine = pxl_cpu_engine_new (set, &error);
-#ifdef HAVE_OPENCL
-  else {
-    /* Kept for the process, so that tests share its programs. */
-    static PxlDevice *device;
-    cl_device_id id = pxl_discover (NULL, FALSE, &error);
-
-    if (g_error_matches (error, PXL_ERROR, PXL_ERROR_NOT_FOUND)) {
-      g_test_skip (error->message);
-      return FALSE;
-    }
-    if (!device && (device = pxl_device_open (id, NULL, &error)))
-      g_test_message ("OpenCL device: %s", device->name);
-    g_assert_no_error (error);
-    rig->engine = pxl_opencl_engine_new (device, group_size, &error);
-  }
-#endif
-  g_assert_no_error (error);
-  return TRUE;
+  *rig = (Rig){ .engine = open_engine (set, group_size),
+    .format = GRAY8,
+    .rand = seeded_rand (seed),
+    .choices = DEFAULT_CHOICES };
+  return rig->engine != NULL;
 }
 
 static Image *
@@ -151,39 +126,6 @@ pack_mask (const Image *mask)
       if (mask->pixels[y * mask->width + x][0])
         words[y * row_words + x / 32] |= 1u << x % 32;
   return g_bytes_new_take (words, row_words * mask->height * sizeof *words);
-}
-
-static gint
-index_of (const gchar *const *names, const gchar *name)
-{
-  gint index = 0;
-
-  while (!g_str_equal (names[index], name))
-    index++;
-  return index;
-}
-
-static PxlSettings
-settings_for (const Choices *choices)
-{
-  return (PxlSettings){
-    .threshold = choices->threshold,
-    .threshold_high = choices->threshold_high,
-    .compare = index_of (compares, choices->compare),
-    .channel = index_of (channels, choices->channel),
-    .max_points = choices->max_points,
-    .method = index_of (methods, choices->method),
-    .reference = index_of (references, choices->reference),
-    .difference = index_of (differences, choices->difference),
-    .roi_x = choices->roi_x,
-    .roi_y = choices->roi_y,
-    .roi_width = choices->roi_width,
-    .roi_height = choices->roi_height,
-    .auto_threshold = index_of (automatics, choices->automatic),
-    .sigma = choices->sigma,
-    .auto_threshold_floor = choices->floor,
-    .peak_radius = choices->peak_radius,
-  };
 }
 
 /* Each plane is an allocation that ends with its last pixel, at a random
@@ -488,30 +430,15 @@ any_group_size_gives_the_same_lists (gconstpointer group_size)
 static void
 add_suite (const gchar *prefix, const gchar *set)
 {
-#define ADD(size, test)  \
-  {                      \
-    size "/" #test, test \
-  }
-  static const struct
-  {
-    const gchar *name;
-    GTestDataFunc func;
-  } tests[] = {
-    ADD ("small", random_settings_match_the_reference),
-    ADD ("small", white_frame_stays_within_every_cap),
-    ADD ("small", automatic_thresholds_are_exact),
-    ADD ("small", jobs_outlive_later_frames_and_their_engine),
-    ADD ("large", large_random_frames_match_the_reference),
-    ADD ("large", scan_works_for_any_length),
-    ADD ("large", ordered_takes_100_million_pixels),
-    ADD ("large", too_many_points_for_no_cap_are_refused),
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (tests); i++) {
-    g_autofree gchar *path = g_strjoin ("/", prefix, tests[i].name, NULL);
-
-    g_test_add_data_func (path, set, tests[i].func);
-  }
+#define ADD(size, test) add_test (prefix, size "/" #test, set, test)
+  ADD ("small", random_settings_match_the_reference);
+  ADD ("small", white_frame_stays_within_every_cap);
+  ADD ("small", automatic_thresholds_are_exact);
+  ADD ("small", jobs_outlive_later_frames_and_their_engine);
+  ADD ("large", large_random_frames_match_the_reference);
+  ADD ("large", scan_works_for_any_length);
+  ADD ("large", ordered_takes_100_million_pixels);
+  ADD ("large", too_many_points_for_no_cap_are_refused);
 }
 
 int

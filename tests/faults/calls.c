@@ -244,6 +244,77 @@ a_reference_is_not_overwritten_under_its_kernel (const gchar *backend)
   clReleaseEvent (gate);
 }
 
+static void
+only_the_blobs_come_to_the_host (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl ! pixellistblobs");
+  Layer *layer = reset_layer ();
+
+  rig_set_gray8 (rig, 200, 200);
+  for (guint i = 0; layer && i < 40; i++) {
+    g_autoptr (GstPixelListResult) result = NULL;
+
+    if (i == 20)
+      reset_layer ();
+    result = rig_result (rig, flat_frame (200, 200, 255, 30000 + i));
+    g_assert_cmpuint (
+        gst_pixel_list_result_get_blobs (result, NULL)->area, ==, 30000 + i);
+  }
+  if (!layer)
+    return;
+  g_assert_cmpuint (layer->bytes_read, <, 20 * 2048);
+  g_assert_cmpuint (count_calls (layer, "clCreateBuffer"), ==, 0);
+  g_assert_cmpuint (count_calls (layer, "clCreateKernel"), ==, 0);
+}
+
+/* The second frame comes out while the first of its kernels is held up. */
+static void
+blobs_are_not_waited_for (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl ! pixellistblobs");
+  g_autoptr (GstPixelListResult) first = NULL;
+  g_autoptr (GstSample) second = NULL;
+  Layer *layer = reset_layer ();
+  GstPixelListOpenCL list;
+  cl_event gate;
+
+  if (!layer)
+    return;
+  rig_set_gray8 (rig, 8, 1);
+  first = rig_result (rig, gray8_frame (8, 1, 0));
+  g_assert_true (gst_pixel_list_result_get_opencl (first, &list));
+  gate = clCreateUserEvent (list.context, NULL);
+  g_atomic_pointer_set (&layer->kernel_gate, gate);
+  push_frame (rig, 5);
+  second = rig_pull (rig);
+  clSetUserEventStatus (gate, CL_COMPLETE);
+  g_assert_cmpfloat (
+      gst_pixel_list_result_get_blobs (
+          gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (second))
+              ->result,
+          NULL)
+          ->x,
+      ==, 5);
+  clReleaseEvent (gate);
+}
+
+/* Room for a blob in every second of these pixels is more than 1 GiB. */
+static void
+a_list_too_long_for_the_device_is_labelled_on_the_host (const gchar *backend)
+{
+  const guint side = 4096;
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist backend=opencl max-points=-1 ! pixellistblobs");
+  g_autoptr (GstPixelListResult) result = NULL;
+
+  rig_set_caps (
+      rig, "video/x-bitmask,bit-order=msb,width=%u,height=%u", side, side);
+  result = rig_result (
+      rig, flat_frame (side / 8, side, 255, (gsize) side / 8 * 2500));
+  g_assert_cmpuint (
+      gst_pixel_list_result_get_blobs (result, NULL)->area, ==, side * 2500);
+}
+
 static cl_context
 context_of_a_new_stream (GPtrArray *results)
 {
@@ -320,6 +391,9 @@ main (int argc, char **argv)
   ADD_OPENCL (a_following_kernel_needs_no_read_back);
   ADD_OPENCL (a_list_is_not_recycled_under_its_reader);
   ADD_OPENCL (a_reference_is_not_overwritten_under_its_kernel);
+  ADD_OPENCL (only_the_blobs_come_to_the_host);
+  ADD_OPENCL (blobs_are_not_waited_for);
+  ADD_OPENCL (a_list_too_long_for_the_device_is_labelled_on_the_host);
   ADD_OPENCL (a_stream_past_a_limit_leaves_the_device_to_the_others);
   ADD_OPENCL (the_application_can_give_the_context);
   return rig_run ();

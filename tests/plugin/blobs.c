@@ -1,48 +1,15 @@
 /* pixellistblobs against the naive reference, and on dark spots. */
-#include <math.h>
-
 #include "naive-blobs.h"
 #include "rig.h"
-
-static void
-assert_blob (const GstPixelListBlob *blob, const NaiveBlob *right, guint width,
-    guint height)
-{
-  gdouble mean = (right->xx + right->yy) / 2;
-  gdouble spread = hypot ((right->xx - right->yy) / 2, right->xy);
-  gdouble c = cos (blob->angle), s = sin (blob->angle);
-  gboolean at_edge = right->left == 0 || right->top == 0 ||
-      right->right == width || right->bottom == height;
-
-  g_assert_cmpuint (blob->sum, ==, right->sum);
-  g_assert_cmpuint (blob->area, ==, right->area);
-  g_assert_cmpint (blob->peak, ==, right->peak);
-  g_assert_true (blob->box_x == right->left && blob->box_y == right->top &&
-      blob->box_width == right->right - right->left &&
-      blob->box_height == right->bottom - right->top);
-  g_assert_cmpuint (
-      blob->flags, ==, at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0);
-  g_assert_cmpfloat_with_epsilon (blob->x, right->x, 1e-9);
-  g_assert_cmpfloat_with_epsilon (blob->y, right->y, 1e-9);
-  g_assert_cmpfloat_with_epsilon (
-      blob->elongation, sqrt ((mean + spread) / (mean - spread)), 1e-6);
-  /* The variance along the blob's own axis is the largest there is. */
-  g_assert_cmpfloat_with_epsilon (
-      c * c * right->xx + 2 * c * s * right->xy + s * s * right->yy,
-      mean + spread, 1e-6);
-}
 
 static void
 check_random_frame (Rig *rig, const Image *image, const Image *previous,
     Choices *choices, GRand *rand)
 {
-  const gchar *const weights[] = { "auto", "value", "excess" };
   g_autoptr (GstElement) element =
       gst_bin_get_by_name (GST_BIN (rig->pipeline), "blobs");
-  gint weight = g_rand_int_range (rand, 0, 3), threshold, cap;
-  BlobChoices wanted = { weights[weight], g_rand_boolean (rand) ? 4 : 8,
-    (guint) g_rand_int_range (rand, 0, 4),
-    g_rand_int_range (rand, 0, 3) ? 0 : 9 };
+  gint threshold, cap;
+  BlobChoices wanted;
   g_autoptr (GstPixelListResult) result = NULL;
   g_autoptr (GArray) points = NULL;
   g_autoptr (GArray) right = NULL;
@@ -51,6 +18,7 @@ check_random_frame (Rig *rig, const Image *image, const Image *previous,
   guint n;
 
   draw_numbers (choices, rand, image);
+  draw_blob_choices (&wanted, rand);
   choices->max_points = -1;
   points = naive_select (image, previous, NULL, choices, &threshold);
   right = naive_blobs (
@@ -60,9 +28,10 @@ check_random_frame (Rig *rig, const Image *image, const Image *previous,
   properties = describe_choices (choices);
   g_debug ("%s weight=%s", properties, wanted.weight);
   rig_set (rig, properties);
-  g_object_set (element, "weight", weight, "connectivity", wanted.connectivity,
-      "min-area", wanted.min_area, "max-area", wanted.max_area, "max-blobs",
-      cap, NULL);
+  gst_util_set_object_arg (G_OBJECT (element), "weight", wanted.weight);
+  g_object_set (element, "max-elongation", wanted.max_elongation, "min-fill",
+      wanted.min_fill, "connectivity", wanted.connectivity, "min-area",
+      wanted.min_area, "max-area", wanted.max_area, "max-blobs", cap, NULL);
 
   result =
       rig_result (rig, video_frame (image, GST_VIDEO_FORMAT_GRAY16_LE, NULL));
@@ -70,9 +39,7 @@ check_random_frame (Rig *rig, const Image *image, const Image *previous,
   g_assert_cmpuint (
       gst_pixel_list_result_get_blobs_total (result), ==, right->len);
   g_assert_cmpuint (n, ==, MIN (right->len, (guint) cap));
-  for (guint i = 0; i < n; i++)
-    assert_blob (&blobs[i], &g_array_index (right, NaiveBlob, i), image->width,
-        image->height);
+  naive_check_blobs (right, blobs, n, image->width, image->height);
 }
 
 static void
@@ -147,12 +114,67 @@ the_weight_moves_only_the_centre_and_shape (const gchar *backend)
   g_assert_true (vast.x == 1.5 && vast.sum == 4 * (guint64) 2147483646);
 }
 
+static guint
+count_blobs (const gchar *backend, const gchar *filters)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist backend=%s ! pixellistblobs %s", backend, filters);
+  g_autoptr (GstPixelListResult) result = NULL;
+
+  /* A row of three, and a diagonal of two that fills half of its box. */
+  rig_set_gray8 (rig, 8, 2);
+  result = rig_result (rig,
+      gray8_frame (
+          8, 2, 5, 0, 0, 200, 1, 0, 200, 2, 0, 200, 5, 0, 200, 6, 1, 200));
+  return gst_pixel_list_result_get_blobs_total (result);
+}
+
+static void
+a_blob_that_lies_on_a_limit_is_kept (const gchar *backend)
+{
+  g_assert_cmpuint (
+      count_blobs (backend, "max-elongation=3 min-fill=0.5"), ==, 2);
+  g_assert_cmpuint (count_blobs (backend, "max-elongation=2.999"), ==, 1);
+  g_assert_cmpuint (count_blobs (backend, "min-fill=0.501"), ==, 1);
+  g_assert_cmpuint (
+      count_blobs (backend, "max-elongation=1 min-fill=1"), ==, 0);
+}
+
+static void
+size_is_the_rms_distance_from_the_centre (const gchar *backend)
+{
+  g_assert_cmpfloat (
+      first_blob (backend, "! pixellistblobs", ROW (0, 200, 0, 0)).size, ==, 0);
+  g_assert_cmpfloat (
+      first_blob (backend, "! pixellistblobs", ROW (0, 200, 200, 0)).size, ==,
+      0.5);
+}
+
+/* Nobody reads these blobs, and the overflow is in the last frame. */
+static void
+an_unread_overflow_is_reported_before_the_end (const gchar *backend)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist backend=%s ! pixellistblobs max-blobs=1", backend);
+
+  rig_set_gray8 (rig, 4, 1);
+  gst_sample_unref (rig_process (rig, ROW (200, 0, 0, 0)));
+  gst_sample_unref (rig_process (rig, ROW (200, 0, 200, 0)));
+  gst_app_src_end_of_stream (GST_APP_SRC (rig->source));
+  g_assert_null (gst_app_sink_pull_sample (GST_APP_SINK (rig->sink)));
+  g_assert_true (rig_warned (rig, "max-blobs"));
+  g_assert_cmpuint (rig->n_warnings, ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
   rig_init (&argc, &argv);
   ADD_BOTH (dark_spots_are_weighted_by_their_darkness);
   ADD_BOTH (the_weight_moves_only_the_centre_and_shape);
+  ADD_BOTH (a_blob_that_lies_on_a_limit_is_kept);
+  ADD_BOTH (size_is_the_rms_distance_from_the_centre);
+  ADD_BOTH (an_unread_overflow_is_reported_before_the_end);
   ADD_BOTH (random_blobs_match_the_reference);
   return rig_run ();
 }

@@ -28,4 +28,9 @@ foreach name, extra : extras
   endforeach
 endforeach
 
+test('numbers',
+  executable('test-numbers', 'numbers.c', '../../gst/plugin/output/numbers.c',
+    include_directories: '../../gst/plugin', dependencies: [reference_dep, glib_dep, math_dep]),
+  suite: 'cpu', kwargs: tap)
+
 soak = executable('pixellist-soak', 'soak.c', dependencies: rig_dep)

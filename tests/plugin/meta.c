@@ -248,6 +248,7 @@ stored_bytes_open_and_damaged_ones_do_not (void)
 
   check_stored_result (result);
   g_assert_cmpfloat (map.m[0][0], ==, 0.5);
+  g_assert_true (isnan (gst_pixel_list_result_get_blobs (result, NULL)->size));
   g_assert_cmpmem (
       g_bytes_get_data (again, NULL), g_bytes_get_size (again), bytes, size);
   g_assert_null (pxl_deserialize (bytes, size, 2, &map));
@@ -259,8 +260,43 @@ stored_bytes_open_and_damaged_ones_do_not (void)
   }
 }
 
-/* A list from compare=below threshold=128, with the points (1, 0) = 0 and (2,
- * 0) = 100. */
+static GstPixelListResult *
+two_pixels_as_a_blob (const gchar *backend)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist name=pair backend=%s method=ordered ! pixellistblobs",
+          backend);
+
+  rig_set_gray8 (rig, 4, 1);
+  return rig_result (rig, gray8_frame (4, 1, 2, 1, 0, 200, 2, 0, 200));
+}
+
+/* That result, as the first writer of version 2 wrote it. */
+static const gchar version_2[] =
+    "AAAAAAAA8D8AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAADwPwAAAAAAAAAABAAAAAEA"
+    "AAAIAAAAfwAAAAIAAAACAAAAAQAAAAEAAAAEAAAAAAAAAP//AAAAAAAAAAAAAAAAAAAAAAAA"
+    "AAAAAAAAAAAAAAAAAQAAAMgAAAACAAAAyAAAAAAAAAAAAPg/AAAAAAAAAAAAAAAAAAAAAAAA"
+    "AAAAAABAkAEAAAAAAAACAAAAyAAAAAEAAAACAAEAAQAAAAAAAAAAAAAAAADgPwAAAAAAAAAA"
+    "cGFpchj+OjOsGEJpmQSFiK9ygrw=";
+
+static void
+a_blobs_size_is_stored_in_version_2 (const gchar *backend)
+{
+  g_autoptr (GstPixelListResult) made = two_pixels_as_a_blob (backend);
+  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
+  g_autoptr (GBytes) written = pxl_serialize (made, &map);
+  g_autofree gchar *text = g_base64_encode (
+      g_bytes_get_data (written, NULL), g_bytes_get_size (written));
+  g_autoptr (GstPixelListResult) opened = pxl_deserialize (
+      g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map);
+
+  g_assert_cmpuint (pxl_serial_version (made), ==, 2);
+  g_assert_cmpstr (text, ==, version_2);
+  g_assert_cmpfloat (
+      gst_pixel_list_result_get_blobs (opened, NULL)->size, ==, 0.5);
+}
+
+/* The list's points are (1, 0) = 0 and (2, 0) = 100. */
 static void
 a_dark_list_stays_dark_as_bytes (void)
 {
@@ -379,6 +415,7 @@ main (int argc, char **argv)
   ADD_ONCE (blobs_become_analytics_detections);
   ADD_ONCE (stored_bytes_open_and_damaged_ones_do_not);
   ADD_ONCE (a_dark_list_stays_dark_as_bytes);
+  ADD_BOTH (a_blobs_size_is_stored_in_version_2);
   ADD_ONCE (gstreamer_serialises_the_meta);
   ADD_ONCE (the_meta_crosses_unixfdsink);
   return rig_run ();

@@ -64,10 +64,10 @@ def test_a_short_soak_stays_flat(backend):
 def test_the_benchmark_checks_and_times_its_cases(tmp_path):
     run(
         sys.executable, ROOT / "tests/bench/run.py", "--helper", BUILD / "tests/bench/pixellist-bench",
-        "--size=small", "--seconds=0.001", "--json", tmp_path / "rows", "options", "cpu",
+        "--size=small", "--seconds=0.001", "--json", tmp_path / "rows", "options", "cpu", "blobs", "shapes",
     )
     timed = {row["who"] for row in json.loads((tmp_path / "rows").read_text()) if row.get("us", 0) > 0}
-    assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "numpy", "read"} <= timed
+    assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "cpu blobs", "cpu CSV", "cpu blobs, 4", "numpy", "read"} <= timed
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
 #include "naive-blobs.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+const gchar *const weights[] = { "auto", "value", "excess", NULL };
 
 typedef struct
 {
@@ -74,6 +77,33 @@ measure (const Rules *rules, const NaivePoint *members, guint n)
   return blob;
 }
 
+/* The variance along the long axis with a @side of 1, or the short with -1. */
+static gdouble
+axis_variance (const NaiveBlob *blob, gint side)
+{
+  return (blob->xx + blob->yy) / 2 +
+      side * hypot ((blob->xx - blob->yy) / 2, blob->xy);
+}
+
+static gdouble
+elongation_of (const NaiveBlob *blob)
+{
+  return sqrt (axis_variance (blob, 1) / axis_variance (blob, -1));
+}
+
+static gboolean
+is_wanted (const NaiveBlob *blob, const BlobChoices *choices)
+{
+  gdouble box =
+      (gdouble) (blob->right - blob->left) * (blob->bottom - blob->top);
+
+  return blob->area >= choices->min_area &&
+      (choices->max_area == 0 || blob->area <= choices->max_area) &&
+      blob->area / box >= choices->min_fill &&
+      (choices->max_elongation == 0 ||
+          elongation_of (blob) <= choices->max_elongation);
+}
+
 static gint
 by_falling_sum (gconstpointer first, gconstpointer second)
 {
@@ -134,10 +164,54 @@ naive_blobs (const GArray *points, guint width, guint height,
         grid, (gint) width, (gint) height, all[i], blob_choices->connectivity);
     blob = measure (&rules, (NaivePoint *) members->data, members->len);
     blob.first = i;
-    if (blob.area >= blob_choices->min_area &&
-        (blob_choices->max_area == 0 || blob.area <= blob_choices->max_area))
+    if (is_wanted (&blob, blob_choices))
       g_array_append_val (blobs, blob);
   }
   g_array_sort (blobs, by_falling_sum);
   return blobs;
+}
+
+/* To a millionth, or for a large number to a millionth of itself. */
+#define ASSERT_NEAR(found, right) \
+  g_assert_cmpfloat_with_epsilon (found, right, 1e-6 * MAX (right, 1))
+
+void
+naive_check_blobs (const GArray *all_right, const GstPixelListBlob *blobs,
+    guint n, guint width, guint height)
+{
+  for (guint i = 0; i < n; i++) {
+    const NaiveBlob *right = &g_array_index (all_right, NaiveBlob, i);
+    const GstPixelListBlob *blob = &blobs[i];
+    gdouble c = cos (blob->angle), s = sin (blob->angle);
+    gboolean at_edge = right->left == 0 || right->top == 0 ||
+        right->right == width || right->bottom == height;
+
+    g_assert_cmpuint (blob->sum, ==, right->sum);
+    g_assert_cmpuint (blob->area, ==, right->area);
+    g_assert_cmpint (blob->peak, ==, right->peak);
+    g_assert_true (blob->box_x == right->left && blob->box_y == right->top &&
+        blob->box_width == right->right - right->left &&
+        blob->box_height == right->bottom - right->top);
+    g_assert_cmpuint (
+        blob->flags, ==, at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0);
+    g_assert_cmpfloat_with_epsilon (blob->x, right->x, 1e-9);
+    g_assert_cmpfloat_with_epsilon (blob->y, right->y, 1e-9);
+    ASSERT_NEAR (blob->elongation, elongation_of (right));
+    ASSERT_NEAR (blob->size * blob->size + 2.0 / 12, right->xx + right->yy);
+    /* The variance along the blob's own axis is the largest there is. */
+    ASSERT_NEAR (c * c * right->xx + 2 * c * s * right->xy + s * s * right->yy,
+        axis_variance (right, 1));
+  }
+}
+
+void
+draw_blob_choices (BlobChoices *choices, GRand *rand)
+{
+  choices->weight = weights[g_rand_int_range (rand, 0, 3)];
+  choices->connectivity = g_rand_boolean (rand) ? 4 : 8;
+  choices->min_area = (guint) g_rand_int_range (rand, 0, 4);
+  choices->max_area = g_rand_int_range (rand, 0, 3) ? 0 : 9;
+  choices->max_elongation =
+      g_rand_int_range (rand, 0, 3) ? 0 : g_rand_double_range (rand, 1, 4);
+  choices->min_fill = g_rand_int_range (rand, 0, 3) ? 0 : g_rand_double (rand);
 }

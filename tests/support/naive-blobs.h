@@ -2,7 +2,12 @@
  * double, sharing no code with the product. */
 #pragma once
 
+#include <gst/pixellist/pixellist-types.h>
+
 #include "naive.h"
+
+/* In the order of the property's values. NULL-terminated. */
+extern const gchar *const weights[];
 
 typedef struct
 {
@@ -10,6 +15,7 @@ typedef struct
   const gchar *weight;
   gint connectivity;
   guint min_area, max_area;
+  gdouble max_elongation, min_fill;
 } BlobChoices;
 
 typedef struct
@@ -27,3 +33,9 @@ typedef struct
  * at @threshold, in the order of the product's list. */
 GArray *naive_blobs (const GArray *points, guint width, guint height,
     const Choices *choices, gint threshold, const BlobChoices *blob_choices);
+
+/* Aborts the test unless @blobs are the first @n of @right. */
+void naive_check_blobs (const GArray *right, const GstPixelListBlob *blobs,
+    guint n, guint width, guint height);
+
+void draw_blob_choices (BlobChoices *choices, GRand *rand);

@@ -79,12 +79,14 @@ labeller_clear (gpointer data)
 }
 
 PxlDeviceLabeller *
-pxl_device_labeller_new (PxlDevice *device, guint group_size, GError **error)
+pxl_device_labeller_new (PxlDevice *device, guint group_size,
+    gboolean narrow_atomics, GError **error)
 {
   PxlDeviceLabeller *self = g_atomic_rc_box_new0 (PxlDeviceLabeller);
 
   self->device = pxl_device_ref (device);
   self->group_size = pxl_program_first_group_size (device, group_size);
+  self->program.more_options = narrow_atomics ? "-DNARROW_ATOMICS" : NULL;
   g_mutex_init (&self->lock);
   if (!CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
           device->id, 0) ||

@@ -8,9 +8,11 @@
  * may use it, and it lives until the last of its jobs is freed. */
 typedef struct PxlDeviceLabeller PxlDeviceLabeller;
 
-/* @group_size is a power of two, or 0 for the usual one. */
-PxlDeviceLabeller *pxl_device_labeller_new (
-    PxlDevice *device, guint group_size, GError **error);
+/* @group_size is a power of two, or 0 for the usual one. With @narrow_atomics
+ * the kernels do without 64-bit atomics even on a device that has them, so that
+ * any device can test that path. */
+PxlDeviceLabeller *pxl_device_labeller_new (PxlDevice *device, guint group_size,
+    gboolean narrow_atomics, GError **error);
 void pxl_device_labeller_close (PxlDeviceLabeller *labeller);
 
 PxlDevice *pxl_device_labeller_get_device (const PxlDeviceLabeller *labeller);

@@ -39,11 +39,12 @@ make_build_options (
   return g_strdup_printf (
       "-cl-std=CL1.2 -DGROUP_SIZE=%u -DPLANAR=%d -DPACKING=%d "
       "-DSAMPLE_BYTES=%u -DSTEP_BYTES=%u -DBIG_ENDIAN_SAMPLES=%u "
-      "-DOFFSET_0=%u -DOFFSET_1=%u -DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d%s",
+      "-DOFFSET_0=%u -DOFFSET_1=%u -DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d%s %s",
       (guint) group_size, program->planar, rule->layout.packing,
       rule->layout.sample_bytes, rule->layout.step_bytes,
       rule->layout.big_endian, rule->offset_bytes[0], rule->offset_bytes[1],
-      rule->offset_bytes[2], rule->reduce, rule->difference, workarounds);
+      rule->offset_bytes[2], rule->reduce, rule->difference, workarounds,
+      program->more_options ? program->more_options : "");
 }
 
 /* Lowers *@group_size if a kernel cannot run in groups that large. */

@@ -31,9 +31,11 @@ typedef struct
   gsize group_size;
 } PxlKernel;
 
-/* All zero until it is first loaded. */
+/* All zero until it is first loaded, apart from @more_options. */
 typedef struct
 {
+  /* For the compiler, or NULL. */
+  const gchar *more_options;
   /* In the order of the source's. */
   PxlKernel kernels[PXL_MAX_KERNELS];
   /* What they were built for. */

@@ -152,7 +152,8 @@ label_on_device (PxlBlobSession *self, Labellers *labellers,
     GST_DEBUG_OBJECT (self->element, "labelling the lists of %s on %s",
         result->source, list->device->name);
     g_clear_pointer (&labellers->on_device, pxl_device_labeller_close);
-    labellers->on_device = pxl_device_labeller_new (list->device, 0, error);
+    labellers->on_device =
+        pxl_device_labeller_new (list->device, 0, FALSE, error);
   }
   if (!labellers->on_device ||
       !(job = pxl_device_labeller_submit (

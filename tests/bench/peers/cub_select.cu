@@ -1,4 +1,4 @@
-/* The CUB peer, loaded by peers.py. It writes 4-byte indices and no values,
+/* The CUB peer, loaded by gpu.py. It writes 4-byte indices and no values,
  * which is the cheapest list that CUB can make. */
 #include <cub/device/device_select.cuh>
 #include <thrust/iterator/counting_iterator.h>

@@ -1,0 +1,83 @@
+#include "engines.h"
+
+#include "cpu/cpu.h"
+
+#ifdef HAVE_OPENCL
+#include "opencl/discover.h"
+#include "opencl/opencl.h"
+
+PxlDevice *
+get_device (void)
+{
+  static PxlDevice *device;
+  g_autoptr (GError) error = NULL;
+  cl_device_id id = pxl_discover (NULL, FALSE, &error);
+
+  if (g_error_matches (error, PXL_ERROR, PXL_ERROR_NOT_FOUND)) {
+    g_test_skip (error->message);
+    return NULL;
+  }
+  if (!device && (device = pxl_device_open (id, NULL, &error)))
+    g_test_message ("OpenCL device: %s", device->name);
+  g_assert_no_error (error);
+  return device;
+}
+#endif
+
+PxlEngine *
+open_engine (const gchar *set, guint group_size)
+{
+  g_autoptr (GError) error = NULL;
+  PxlEngine *engine = NULL;
+
+  if (set)
+    engine = pxl_cpu_engine_new (set, &error);
+#ifdef HAVE_OPENCL
+  else if (get_device ())
+    engine = pxl_opencl_engine_new (get_device (), group_size, &error);
+#endif
+  g_assert_no_error (error);
+  return engine;
+}
+
+gint
+index_of (const gchar *const *names, const gchar *name)
+{
+  gint index = 0;
+
+  while (!g_str_equal (names[index], name))
+    index++;
+  return index;
+}
+
+PxlSettings
+settings_for (const Choices *choices)
+{
+  return (PxlSettings){
+    .threshold = choices->threshold,
+    .threshold_high = choices->threshold_high,
+    .compare = index_of (compares, choices->compare),
+    .channel = index_of (channels, choices->channel),
+    .max_points = choices->max_points,
+    .method = index_of (methods, choices->method),
+    .reference = index_of (references, choices->reference),
+    .difference = index_of (differences, choices->difference),
+    .roi_x = choices->roi_x,
+    .roi_y = choices->roi_y,
+    .roi_width = choices->roi_width,
+    .roi_height = choices->roi_height,
+    .auto_threshold = index_of (automatics, choices->automatic),
+    .sigma = choices->sigma,
+    .auto_threshold_floor = choices->floor,
+    .peak_radius = choices->peak_radius,
+  };
+}
+
+void
+add_test (const gchar *prefix, const gchar *name, gconstpointer data,
+    GTestDataFunc test)
+{
+  g_autofree gchar *path = g_strjoin ("/", prefix, name, NULL);
+
+  g_test_add_data_func (path, data, test);
+}

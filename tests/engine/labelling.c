@@ -1,0 +1,334 @@
+/* The CPU's blobs against the naive reference, and a device's against the
+ * CPU's, byte for byte. Paths are /cpu/... and /opencl/... */
+#include <stdlib.h>
+#include <string.h>
+
+#include "blobs/cpu.h"
+#include "cpu/cpu.h"
+#include "engines.h"
+#include "naive-blobs.h"
+#ifdef HAVE_OPENCL
+#include "blobs/opencl.h"
+#endif
+
+typedef struct
+{
+  const gchar *path;
+  gboolean on_device, narrow_atomics;
+  guint group_size;
+} Variant;
+
+typedef struct
+{
+  PxlEngine *engine;
+  PxlCpuLabeller *on_host;
+#ifdef HAVE_OPENCL
+  PxlDeviceLabeller *on_device;
+#endif
+  GRand *rand;
+  Choices choices;
+  BlobChoices wanted;
+  gint max_blobs;
+  gboolean draw_caps;
+} Rig;
+
+static void
+clear_rig (Rig *rig)
+{
+#ifdef HAVE_OPENCL
+  g_clear_pointer (&rig->on_device, pxl_device_labeller_close);
+#endif
+  g_clear_pointer (&rig->on_host, pxl_cpu_labeller_free);
+  g_clear_pointer (&rig->engine, pxl_engine_free);
+  g_clear_pointer (&rig->rand, g_rand_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rig, clear_rig)
+
+/* FALSE: the test is skipped. */
+static gboolean
+open_rig (Rig *rig, const Variant *variant, guint seed)
+{
+  g_autofree const gchar **sets = pxl_cpu_list ();
+
+  *rig = (Rig){ .engine = open_engine (variant->on_device ? NULL : sets[0], 0),
+    .on_host = pxl_cpu_labeller_new (),
+    .rand = seeded_rand (seed),
+    .choices = DEFAULT_CHOICES,
+    .wanted = { "auto", 8 },
+    .max_blobs = -1 };
+  rig->choices.max_points = -1;
+#ifdef HAVE_OPENCL
+  if (rig->engine && variant->on_device) {
+    rig->on_device = pxl_device_labeller_new (
+        get_device (), variant->group_size, variant->narrow_atomics, NULL);
+    g_assert_nonnull (rig->on_device);
+  }
+#endif
+  return rig->engine != NULL;
+}
+
+static PxlJob *
+select_points (Rig *rig, const Image *image)
+{
+  gsize n = (gsize) image->width * image->height;
+  g_autofree guint16 *samples = g_new (guint16, n);
+  PxlShape shape = { { { PXL_PACKING_SAMPLES, 2, 2, 0, 0, 65535 },
+                         .n_planes = 1 },
+    image->width, image->height };
+  PxlFrame frame = { shape,
+    .planes = { { .data = (guint8 *) samples,
+        .stride_bytes = 2 * (gsize) image->width } } };
+  PxlSettings settings = settings_for (&rig->choices);
+  g_autoptr (GError) error = NULL;
+  PxlJob *job;
+
+  for (gsize i = 0; i < n; i++)
+    samples[i] = image->pixels[i][0];
+  job = pxl_engine_submit (rig->engine, &frame, &settings, &error);
+  g_assert_no_error (error);
+  return job;
+}
+
+static PxlBlobRules
+rules_for (const Rig *rig, const Image *image, const PxlJob *list)
+{
+  const BlobChoices *wanted = &rig->wanted;
+  PxlBlobSettings settings = { index_of (weights, wanted->weight),
+    wanted->connectivity, wanted->min_area, wanted->max_area,
+    wanted->max_elongation, wanted->min_fill, rig->max_blobs };
+
+  return pxl_blob_rules_make (&settings, image->width, image->height,
+      list->compare, list->threshold_high);
+}
+
+static void
+check_device (Rig *rig, PxlJob *list, const PxlBlobRules *rules,
+    const PxlHeader *right_counts, const GstPixelListBlob *right)
+{
+#ifdef HAVE_OPENCL
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PxlJob) job = NULL;
+  g_autofree GstPixelListBlob *blobs = NULL;
+  PxlDeviceList on_device;
+  const PxlHeader *counts;
+  gconstpointer sums;
+
+  if (!rig->on_device)
+    return;
+  on_device = pxl_device_job_get_list (list);
+  job = pxl_device_labeller_submit (rig->on_device, &on_device, rules, &error);
+  g_assert_no_error (error);
+  counts = pxl_job_read_header (job, &error);
+  g_assert_no_error (error);
+  g_assert_cmpuint (counts->total, ==, right_counts->total);
+  g_assert_cmpuint (counts->stored, ==, right_counts->stored);
+  g_assert_true (job->methods->read (job, PXL_OUTPUT_BLOB_SUMS, &sums, NULL));
+  g_assert_true (
+      pxl_blobs_from_sums (sums, counts->stored, rules, 0, &blobs, NULL));
+  g_assert_cmpmem (blobs, counts->stored * sizeof *blobs, right,
+      counts->stored * sizeof *right);
+#endif
+}
+
+/* The reference is given the points that the list stored, which are any of the
+ * selected ones if it overflowed. Returns the count of the blobs. */
+static guint
+check_image (Rig *rig, const Image *image)
+{
+  g_autoptr (PxlJob) list = select_points (rig, image);
+  const PxlHeader *header = pxl_job_read_header (list, NULL);
+  g_autoptr (GArray) sorted = g_array_new (FALSE, FALSE, sizeof (NaivePoint));
+  g_autofree gchar *text = describe_choices (&rig->choices);
+  g_autofree GstPixelListBlob *blobs = NULL;
+  g_autoptr (GArray) right = NULL;
+  const GstPixelListPoint *points;
+  const PxlBlobSums *sums;
+  PxlBlobRules rules;
+  PxlHeader counts;
+
+  g_debug ("%ux%u %s weight=%s connectivity=%d", image->width, image->height,
+      text, rig->wanted.weight, rig->wanted.connectivity);
+  g_assert_true (pxl_job_read_points (list, &points, NULL));
+  g_array_append_vals (sorted, points, header->stored);
+  g_array_sort (sorted, by_position);
+  right = naive_blobs (sorted, image->width, image->height, &rig->choices,
+      header->threshold, &rig->wanted);
+  if (rig->draw_caps)
+    rig->max_blobs = draw_cap (rig->rand, right->len) % (PXL_MAX_BLOBS - 1);
+  rules = rules_for (rig, image, list);
+
+  g_assert_true (pxl_cpu_labeller_run (
+      rig->on_host, header, points, &rules, &counts, &sums, NULL));
+  g_assert_true (
+      pxl_blobs_from_sums (sums, counts.stored, &rules, 0, &blobs, NULL));
+  g_assert_cmpuint (counts.total, ==, right->len);
+  g_assert_cmpuint (
+      counts.stored, ==, MIN (right->len, (guint) rig->max_blobs));
+  naive_check_blobs (right, blobs, counts.stored, image->width, image->height);
+  check_device (rig, list, &rules, &counts, blobs);
+  return counts.total;
+}
+
+#define DRAW(low, high) ((guint) g_rand_int_range (rig.rand, low, (high) + 1))
+
+static void
+random_lists (gconstpointer variant)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 20))
+    return;
+  rig.draw_caps = TRUE;
+  for (guint i = 0; i < rounds (300); i++) {
+    guint width = DRAW (0, 3) ? DRAW (1, 100) : DRAW (1000, 2100);
+    g_autoptr (Image) image = image_new (
+        width, DRAW (1, 1 + 4000 / (gint) (width + 50)), 65535, FALSE);
+
+    image_scatter (
+        image, rig.rand, g_rand_double (rig.rand), DRAW (0, 1) ? 0 : 2);
+    draw_numbers (&rig.choices, rig.rand, image);
+    draw_blob_choices (&rig.wanted, rig.rand);
+    /* Half of the lists are cut at the middle, which gives the most blobs. */
+    if (DRAW (0, 1))
+      rig.choices.threshold = 32767;
+    rig.choices.max_points = DRAW (0, 3) ? 8192 : (gint) DRAW (0, 1000);
+    check_image (&rig, image);
+  }
+}
+
+typedef gboolean (*Shape) (guint x, guint y, guint width, guint height);
+
+static gboolean
+white (guint x, guint y, guint width, guint height)
+{
+  return TRUE;
+}
+
+static gboolean
+checkerboard (guint x, guint y, guint width, guint height)
+{
+  return (x + y) % 2 == 0;
+}
+
+/* Its teeth are joined only by the last row. */
+static gboolean
+comb (guint x, guint y, guint width, guint height)
+{
+  return x % 2 == 0 || y == height - 1;
+}
+
+/* Rings, each of which is cut below its first pixel and led on to the next. */
+static gboolean
+spiral (guint x, guint y, guint width, guint height)
+{
+  guint ring = MIN (MIN (x, width - 1 - x), MIN (y, height - 1 - y));
+
+  return (ring % 2 == 0) != (y == x + 1 && 2 * y < MIN (width, height));
+}
+
+static Image *
+paint (Shape shape, guint width, guint height, GRand *rand)
+{
+  Image *image = image_new (width, height, 65535, FALSE);
+
+  for (guint y = 0; y < height; y++)
+    for (guint x = 0; x < width; x++)
+      if (shape (x, y, width, height))
+        image_light (image, x, y, g_rand_int_range (rand, 65530, 65536));
+  return image;
+}
+
+static void
+check_hard_shapes (const Variant *variant, guint width, guint height)
+{
+  const Shape shapes[] = { white, checkerboard, comb, spiral };
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 21))
+    return;
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (shapes); i++) {
+    g_autoptr (Image) image = paint (shapes[i / 2], width, height, rig.rand);
+    gboolean falls_apart = i % 2 && shapes[i / 2] == checkerboard;
+
+    rig.wanted.connectivity = i % 2 ? 4 : 8;
+    rig.choices.method = methods[i % 3];
+    g_assert_cmpuint (check_image (&rig, image), ==,
+        falls_apart ? (width * height + 1) / 2 : 1);
+  }
+}
+
+static void
+small_hard_shapes (gconstpointer variant)
+{
+  check_hard_shapes (variant, 69, 21);
+}
+
+/* The checkerboard has more blobs than a device's first output has room for. */
+static void
+large_hard_shapes (gconstpointer variant)
+{
+  check_hard_shapes (variant, 1100, 1 + 4 * rounds (100));
+}
+
+/* Weights of 2^31 at distances of 2^16 take the second moments past 64 bits. */
+static void
+the_largest_weights_and_distances (gconstpointer variant)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 22))
+    return;
+  rig.wanted.weight = "excess";
+  for (guint i = 0; i < 4; i++) {
+    g_autoptr (Image) image =
+        paint (comb, i % 2 ? 65535 : 3, i % 2 ? 3 : 65535, rig.rand);
+
+    rig.choices.compare = i / 2 ? "above" : "below";
+    rig.choices.threshold = i / 2 ? G_MININT : G_MAXINT;
+    rig.wanted.max_elongation = 21850;
+    g_assert_cmpuint (check_image (&rig, image), ==, 1);
+    rig.wanted.max_elongation = 21840;
+    g_assert_cmpuint (check_image (&rig, image), ==, 0);
+  }
+}
+
+/* A checkerboard of equal values leaves only the first pixel to rank by. */
+static void
+ties_at_the_cap_go_to_the_first (gconstpointer variant)
+{
+  g_autoptr (Image) image = image_new (300, 5, 65535, FALSE);
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 23))
+    return;
+  for (guint i = 0; i < 300 * 5; i++)
+    image->pixels[i][0] = checkerboard (i % 300, i / 300, 0, 0) ? 200 : 0;
+  rig.wanted.connectivity = 4;
+  for (rig.max_blobs = 1; rig.max_blobs < 750; rig.max_blobs += 187)
+    g_assert_cmpuint (check_image (&rig, image), ==, 750);
+}
+
+int
+main (int argc, char **argv)
+{
+  static const Variant variants[] = {
+    { "/cpu", .on_device = FALSE },
+#ifdef HAVE_OPENCL
+    { "/opencl/usual", .on_device = TRUE },
+    { "/opencl/narrow_atomics_in_groups_of_32", TRUE, TRUE, 32 },
+#endif
+  };
+
+  g_test_init (&argc, &argv, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (variants); i++) {
+#define ADD(size, test) \
+  add_test (variants[i].path, size "/" #test, &variants[i], test)
+    ADD ("small", random_lists);
+    ADD ("small", small_hard_shapes);
+    ADD ("small", ties_at_the_cap_go_to_the_first);
+    ADD ("large", large_hard_shapes);
+    ADD ("large", the_largest_weights_and_distances);
+  }
+  return g_test_run ();
+}
