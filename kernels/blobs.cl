@@ -13,7 +13,7 @@
 
 #define BLOB_ARGUMENTS                                     \
   PxlBlobParams params, global const uchar *restrict list, \
-      global uchar *restrict memory
+      global uchar *restrict memory, global uchar *restrict output
 
 /* The list, and the arrays in the working buffer. */
 typedef struct
@@ -108,8 +108,10 @@ index_words (BLOB_ARGUMENTS)
 {
   Work own = make_work (&params, list, memory), *work = &own;
 
-  if (get_global_id (0) == 0)
+  if (get_global_id (0) == 0) {
     *work->n_slots = 0;
+    *(global PxlHeader *) output = (PxlHeader){ 0, 0, work->threshold };
+  }
   FOR_EACH_POINT (i) {
     uint bits = 0, next = i;
 
@@ -297,7 +299,7 @@ measure_runs (BLOB_ARGUMENTS)
     if (params.weightless_only && blob->weight > 0)
       continue;
     do {
-      pxl_run_add_point (&run, POSITION (next),
+      pxl_run_add_point (&run, next - i,
           params.weightless_only ? 1
                                  : pxl_measure (measures.weight, VALUE (next)));
       sum += pxl_measure (measures.strength, VALUE (next));
@@ -383,35 +385,65 @@ choose_byte (local Selection *selection, uint wanted)
   selection->is_final = selection->by_byte[byte] == wanted;
 }
 
-/* Filters the blobs, and copies the best of them to @output, in any order. It
- * runs as a single group. */
+PXL_INLINE bool
+is_wanted (const Work *work, uint slot)
+{
+  PxlBlobSums blob;
+
+  if (!pxl_area_is_wanted (&work->params->rules, work->sums[slot].area))
+    return false;
+  if (!pxl_filters_shape (&work->params->rules))
+    return true;
+  blob = work->sums[slot];
+  return pxl_shape_is_wanted (&work->params->rules, &blob);
+}
+
+PXL_INLINE void
+copy_out (const Work *work, uint slot, global uchar *output, uint to)
+{
+  const PxlBlobParams *params = work->params;
+  PxlBlobSums blob = work->sums[slot];
+
+  blob.peak = VALUE (min (blob.peak_index, params->list_capacity - 1));
+  if (to < params->output_capacity)
+    ((global PxlBlobSums *) (output + params->output_offset_bytes))[to] = blob;
+}
+
+/* Filters the blobs, and copies the best of them to @output, in any order. If
+ * the cap allows for all of them, every group helps. Otherwise the first one
+ * selects them alone. */
 KERNEL (SINGLE_GROUP_SIZE)
-pick_blobs (BLOB_ARGUMENTS, global uchar *restrict output)
+pick_blobs (BLOB_ARGUMENTS)
 {
   local Selection selection;
   local uint total, n_copied, sum_bits[2];
   Work own = make_work (&params, list, memory), *work = &own;
   global uint4 *ranks = (global uint4 *) (memory + params.ranks_offset_bytes);
-  global PxlBlobSums *picked =
-      (global PxlBlobSums *) (output + params.output_offset_bytes);
+  global PxlHeader *header = (global PxlHeader *) output;
   uint item = (uint) get_local_id (0), cap = params.rules.cap, wanted = cap;
   uint n_slots = min (*work->n_slots, params.max_slots), place;
   /* The last rank that is kept lies between these. */
   uint4 lowest = 0, highest = ~0u;
   ulong own_bits = 0;
 
+  if (n_slots <= cap) {
+    for (uint slot = (uint) get_global_id (0); slot < n_slots;
+         slot += (uint) get_global_size (0)) {
+      if (is_wanted (work, slot)) {
+        atomic_inc (&header->total);
+        copy_out (work, slot, output, atomic_inc (&header->stored));
+      }
+    }
+  }
+  if (n_slots <= cap || get_group_id (0) > 0)
+    return;
+
   if (item == 0)
     total = n_copied = sum_bits[0] = sum_bits[1] = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
   for (uint slot = item; slot < n_slots; slot += SINGLE_GROUP_SIZE) {
-    if (!pxl_area_is_wanted (&params.rules, work->sums[slot].area))
+    if (!is_wanted (work, slot))
       continue;
-    if (pxl_filters_shape (&params.rules)) {
-      PxlBlobSums blob = work->sums[slot];
-
-      if (!pxl_shape_is_wanted (&params.rules, &blob))
-        continue;
-    }
     ranks[atomic_inc (&total)] = rank_of (&work->sums[slot], slot);
     own_bits |= work->sums[slot].sum;
   }
@@ -450,18 +482,9 @@ pick_blobs (BLOB_ARGUMENTS, global uchar *restrict output)
     place = selection.is_final ? RANK_BYTES : place + 1;
   }
 
-  for (uint i = item; cap > 0 && i < total; i += SINGLE_GROUP_SIZE) {
-    uint4 rank = ranks[i];
-    uint to = is_below (highest, rank) ? UINT_MAX : atomic_inc (&n_copied);
-
-    if (to < params.output_capacity) {
-      PxlBlobSums blob = work->sums[rank.w];
-
-      blob.peak = VALUE (min (blob.peak_index, params.list_capacity - 1));
-      picked[to] = blob;
-    }
-  }
+  for (uint i = item; cap > 0 && i < total; i += SINGLE_GROUP_SIZE)
+    if (!is_below (highest, ranks[i]))
+      copy_out (work, ranks[i].w, output, atomic_inc (&n_copied));
   if (item == 0)
-    *(global PxlHeader *) output =
-        (PxlHeader){ total, min (total, cap), work->threshold };
+    *header = (PxlHeader){ total, min (total, cap), work->threshold };
 }

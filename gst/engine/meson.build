@@ -15,10 +15,10 @@ if host_machine.cpu_family() == 'x86_64'
       '-mprefer-vector-width=512'],
   }
 endif
-row_loops = []
+vector_loops = []
 foreach name, flags : instruction_sets
-  row_loops += static_library('rows-' + name, 'cpu/rows.c',
-    c_args: engine_args + flags + ['-DPXL_ROWS=pxl_rows_' + name],
+  vector_loops += static_library('loops-' + name, 'cpu/rows.c', 'blobs/runs.c',
+    c_args: engine_args + flags + ['-DPXL_ROWS=pxl_rows_' + name, '-DPXL_RUNS=pxl_runs_' + name],
     include_directories: engine_include,
     dependencies: glib_dep,
     gnu_symbol_visibility: 'hidden',
@@ -29,7 +29,7 @@ engine_sources = files(
   'blobs/blobs.c', 'blobs/cpu.c',
   'core/engine.c', 'core/frame.c', 'core/log.c', 'core/match.c', 'core/plan.c',
   'core/stages.c',
-  'cpu/cpu.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
+  'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
 )
 foreach name : stage_names
   engine_sources += files('stages' / name / 'cpu.c')
@@ -55,7 +55,7 @@ engine_dep = declare_dependency(
     c_args: engine_args,
     include_directories: engine_include,
     dependencies: engine_deps,
-    link_with: row_loops,
+    link_with: vector_loops,
     gnu_symbol_visibility: 'hidden',
   ),
   include_directories: engine_include,

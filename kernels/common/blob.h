@@ -78,9 +78,9 @@ pxl_measures_for (const PxlBlobRules *rules, gint32 threshold)
   return measures;
 }
 
-/* The number high * 2^32 + low. A second moment can need 92 bits. Each term
- * puts only 32 or 33 bits into @low, so the two halves are added separately,
- * with no carry between them, even over the longest list. */
+/* The number high * 2^32 + low. A second moment can need 92 bits. The two
+ * halves are added separately, with no carry between them: see
+ * pxl_run_moments() for why @low has room. */
 typedef struct
 {
   gint64 low, high;
@@ -144,21 +144,20 @@ typedef struct
   guint32 unused;
 } PxlBlobSums;
 
-/* A run is neighbouring points of one row. Runs are cut wherever x is a
- * multiple of this, which keeps the sums below within 63 bits. */
+/* A run is neighbouring points of one row. One that is longer than this is added
+ * in pieces, which keeps the sums below within 63 bits. */
 #define PXL_MAX_RUN 1024u
 
-/* The sums of weight, weight * i and weight * i * i over a run, where i is
- * x % PXL_MAX_RUN. */
+/* The sums of weight, weight * i and weight * i * i over a run, where i
+ * counts its points from 0. */
 typedef struct
 {
   guint64 w, wi, wii;
 } PxlRunSums;
 
 PXL_INLINE void
-pxl_run_add_point (PxlRunSums *run, guint32 position, guint64 weight)
+pxl_run_add_point (PxlRunSums *run, guint64 i, guint64 weight)
 {
-  guint64 i = position % PXL_MAX_RUN;
 
   run->w += weight;
   run->wi += weight * i;
@@ -166,18 +165,30 @@ pxl_run_add_point (PxlRunSums *run, guint32 position, guint64 weight)
 }
 
 /* What the run that starts at @position adds to the moments of the blob whose
- * first pixel is at @first. */
-PXL_INLINE void
+ * first pixel is at @first. Returns whether the terms have high halves.
+ *
+ * Those of a light run near the first pixel have none, which saves half of the
+ * additions for a spot. Such a term is below 2^43, and at most 2^17 runs are that
+ * near. Any other puts at most 33 bits into the low half, at most 2^28 times. */
+PXL_INLINE guint32
 pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
     PxlWide terms[PXL_N_MOMENTS])
 {
-  gint64 dx = (gint64) (PXL_X_OF (position) - position % PXL_MAX_RUN) -
-      (gint64) PXL_X_OF (first);
+  gint64 dx = (gint64) PXL_X_OF (position) - (gint64) PXL_X_OF (first);
   gint64 dy = (gint64) PXL_Y_OF (position) - (gint64) PXL_Y_OF (first);
   gint64 wx = (gint64) run->wi + (gint64) run->w * dx;
   gint64 wy = (gint64) run->w * dy;
   PxlWide own = pxl_wide ((gint64) run->wii);
 
+  if (((guint64) (dx + 128) | (guint64) dy | run->w >> 14) < 256) {
+    terms[PXL_MOMENT_X] = (PxlWide){ wx, 0 };
+    terms[PXL_MOMENT_Y] = (PxlWide){ wy, 0 };
+    terms[PXL_MOMENT_XX] =
+        (PxlWide){ (gint64) run->wii + ((gint64) run->wi + wx) * dx, 0 };
+    terms[PXL_MOMENT_XY] = (PxlWide){ wx * dy, 0 };
+    terms[PXL_MOMENT_YY] = (PxlWide){ wy * dy, 0 };
+    return 0;
+  }
   terms[PXL_MOMENT_X] = pxl_wide (wx);
   terms[PXL_MOMENT_Y] = pxl_wide (wy);
   terms[PXL_MOMENT_XX] = pxl_wide_product ((gint64) run->wi + wx, dx);
@@ -185,6 +196,7 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
   terms[PXL_MOMENT_XX].high += own.high;
   terms[PXL_MOMENT_XY] = pxl_wide_product (wx, dy);
   terms[PXL_MOMENT_YY] = pxl_wide_product (wy, dy);
+  return 1;
 }
 
 /* The first argument of the kernels in blobs.cl. */

@@ -128,6 +128,7 @@ run_case (const GstStructure *options)
   job.seconds = case_int (&job, "ms", 300) / 1e3;
   if ((file = g_mapped_file_new (case_string (&job, "scene"), FALSE, NULL))) {
     gsize streams = (gsize) case_int (&job, "streams", 1);
+    gsize max_copies = (gsize) case_int (&job, "copies", 64);
 
     for (; expected[job.n_frames]; job.n_frames++)
       job.expected[job.n_frames] =
@@ -138,7 +139,7 @@ run_case (const GstStructure *options)
     job.n_buffers = job.n_frames *
         (guint) CLAMP (
             ROTATION_BYTES / streams / job.frame_bytes / job.n_frames, 2,
-            case_int (&job, "copies", 64));
+            max_copies);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
     if (gst_structure_has_name (options, kinds[i].name))

@@ -1,10 +1,11 @@
 /* The CPU's blobs against the naive reference, and a device's against the
- * CPU's, byte for byte. Paths are /cpu/... and /opencl/... */
+ * CPU's, byte for byte. Paths are /cpu/<instruction set>/... and
+ * /opencl/... */
 #include <stdlib.h>
 #include <string.h>
 
+#include "blobs/angle.h"
 #include "blobs/cpu.h"
-#include "cpu/cpu.h"
 #include "engines.h"
 #include "naive-blobs.h"
 #ifdef HAVE_OPENCL
@@ -13,8 +14,9 @@
 
 typedef struct
 {
-  const gchar *path;
-  gboolean on_device, narrow_atomics;
+  /* NULL for OpenCL. */
+  const PxlInstructionSet *set;
+  gboolean narrow_atomics;
   guint group_size;
 } Variant;
 
@@ -49,17 +51,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rig, clear_rig)
 static gboolean
 open_rig (Rig *rig, const Variant *variant, guint seed)
 {
-  g_autofree const gchar **sets = pxl_cpu_list ();
-
-  *rig = (Rig){ .engine = open_engine (variant->on_device ? NULL : sets[0], 0),
-    .on_host = pxl_cpu_labeller_new (),
+  *rig = (Rig){ .engine =
+                    open_engine (variant->set ? variant->set->name : NULL, 0),
+    .on_host = pxl_cpu_labeller_new (variant->set),
     .rand = seeded_rand (seed),
     .choices = DEFAULT_CHOICES,
     .wanted = { "auto", 8 },
     .max_blobs = -1 };
   rig->choices.max_points = -1;
 #ifdef HAVE_OPENCL
-  if (rig->engine && variant->on_device) {
+  if (rig->engine && !variant->set) {
     rig->on_device = pxl_device_labeller_new (
         get_device (), variant->group_size, variant->narrow_atomics, NULL);
     g_assert_nonnull (rig->on_device);
@@ -104,7 +105,8 @@ rules_for (const Rig *rig, const Image *image, const PxlJob *list)
 
 static void
 check_device (Rig *rig, PxlJob *list, const PxlBlobRules *rules,
-    const PxlHeader *right_counts, const GstPixelListBlob *right)
+    gboolean list_overflowed, const PxlHeader *right_counts,
+    const GstPixelListBlob *right)
 {
 #ifdef HAVE_OPENCL
   g_autoptr (GError) error = NULL;
@@ -124,8 +126,8 @@ check_device (Rig *rig, PxlJob *list, const PxlBlobRules *rules,
   g_assert_cmpuint (counts->total, ==, right_counts->total);
   g_assert_cmpuint (counts->stored, ==, right_counts->stored);
   g_assert_true (job->methods->read (job, PXL_OUTPUT_BLOB_SUMS, &sums, NULL));
-  g_assert_true (
-      pxl_blobs_from_sums (sums, counts->stored, rules, 0, &blobs, NULL));
+  g_assert_true (pxl_blobs_from_sums (
+      sums, counts->stored, rules, list_overflowed, &blobs, NULL));
   g_assert_cmpmem (blobs, counts->stored * sizeof *blobs, right,
       counts->stored * sizeof *right);
 #endif
@@ -143,7 +145,6 @@ check_image (Rig *rig, const Image *image)
   g_autofree GstPixelListBlob *blobs = NULL;
   g_autoptr (GArray) right = NULL;
   const GstPixelListPoint *points;
-  const PxlBlobSums *sums;
   PxlBlobRules rules;
   PxlHeader counts;
 
@@ -159,14 +160,14 @@ check_image (Rig *rig, const Image *image)
   rules = rules_for (rig, image, list);
 
   g_assert_true (pxl_cpu_labeller_run (
-      rig->on_host, header, points, &rules, &counts, &sums, NULL));
-  g_assert_true (
-      pxl_blobs_from_sums (sums, counts.stored, &rules, 0, &blobs, NULL));
+      rig->on_host, header, points, &rules, &counts, &blobs, NULL));
   g_assert_cmpuint (counts.total, ==, right->len);
   g_assert_cmpuint (
       counts.stored, ==, MIN (right->len, (guint) rig->max_blobs));
-  naive_check_blobs (right, blobs, counts.stored, image->width, image->height);
-  check_device (rig, list, &rules, &counts, blobs);
+  naive_check_blobs (right, blobs, counts.stored, image->width, image->height,
+      header->total > header->stored);
+  check_device (
+      rig, list, &rules, header->total > header->stored, &counts, blobs);
   return counts.total;
 }
 
@@ -193,6 +194,25 @@ random_lists (gconstpointer variant)
     if (DRAW (0, 1))
       rig.choices.threshold = 32767;
     rig.choices.max_points = DRAW (0, 3) ? 8192 : (gint) DRAW (0, 1000);
+    check_image (&rig, image);
+  }
+}
+
+/* With so many blobs the CPU ranks them before it measures any. */
+static void
+noisy_frames (gconstpointer variant)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 24))
+    return;
+  rig.draw_caps = TRUE;
+  rig.choices.threshold = 32767;
+  for (guint i = 0; i < 3 + rounds (12); i++) {
+    g_autoptr (Image) image = image_new (640, 400, 65535, FALSE);
+
+    image_scatter (image, rig.rand, 0.16, DRAW (0, 1) ? 0 : 2);
+    draw_blob_choices (&rig.wanted, rig.rand);
     check_image (&rig, image);
   }
 }
@@ -309,26 +329,54 @@ ties_at_the_cap_go_to_the_first (gconstpointer variant)
     g_assert_cmpuint (check_image (&rig, image), ==, 750);
 }
 
+static void
+angles_are_those_of_atan2 (void)
+{
+  const PxlAngleTable *table = pxl_angle_table_get ();
+  g_autoptr (GRand) rand = seeded_rand (25);
+
+  for (gint i = 0; i < 9; i++)
+    g_assert_cmpfloat (pxl_angle_of (table, i / 3 - 1, i % 3 - 1), ==,
+        atan2 (i / 3 - 1, i % 3 - 1));
+  for (guint i = 0; i < rounds (1000000); i++) {
+    gdouble y = ldexp (g_rand_double_range (rand, -1, 1), (gint) (i % 16) - 8);
+    gdouble x = g_rand_double_range (rand, -1, 1), right = atan2 (y, x);
+
+    g_assert_cmpfloat (fabs (pxl_angle_of (table, y, x) / right - 1), <, 1e-15);
+  }
+}
+
+static void
+add_suite (const gchar *prefix, const Variant *variant)
+{
+#define ADD(size, test) add_test (prefix, size "/" #test, variant, test)
+  ADD ("small", random_lists);
+  ADD ("small", small_hard_shapes);
+  ADD ("small", ties_at_the_cap_go_to_the_first);
+  ADD ("large", noisy_frames);
+  ADD ("large", large_hard_shapes);
+  ADD ("large", the_largest_weights_and_distances);
+}
+
 int
 main (int argc, char **argv)
 {
-  static const Variant variants[] = {
-    { "/cpu", .on_device = FALSE },
-#ifdef HAVE_OPENCL
-    { "/opencl/usual", .on_device = TRUE },
-    { "/opencl/narrow_atomics_in_groups_of_32", TRUE, TRUE, 32 },
-#endif
-  };
+  PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS];
+  Variant on_host[PXL_MAX_INSTRUCTION_SETS];
+  guint n_sets = pxl_instruction_sets_list (sets);
 
   g_test_init (&argc, &argv, NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS (variants); i++) {
-#define ADD(size, test) \
-  add_test (variants[i].path, size "/" #test, &variants[i], test)
-    ADD ("small", random_lists);
-    ADD ("small", small_hard_shapes);
-    ADD ("small", ties_at_the_cap_go_to_the_first);
-    ADD ("large", large_hard_shapes);
-    ADD ("large", the_largest_weights_and_distances);
+  g_test_add_func ("/cpu/angles_are_those_of_atan2", angles_are_those_of_atan2);
+  for (guint i = 0; i < n_sets; i++) {
+    g_autofree gchar *prefix = g_strconcat ("/cpu/", sets[i].name, NULL);
+
+    on_host[i] = (Variant){ .set = &sets[i] };
+    add_suite (prefix, &on_host[i]);
   }
+#ifdef HAVE_OPENCL
+  add_suite ("/opencl/usual", &(Variant){ 0 });
+  add_suite (
+      "/opencl/narrow_atomics_in_groups_of_32", &(Variant){ NULL, TRUE, 32 });
+#endif
   return g_test_run ();
 }

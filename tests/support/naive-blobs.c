@@ -177,7 +177,7 @@ naive_blobs (const GArray *points, guint width, guint height,
 
 void
 naive_check_blobs (const GArray *all_right, const GstPixelListBlob *blobs,
-    guint n, guint width, guint height)
+    guint n, guint width, guint height, gboolean list_overflowed)
 {
   for (guint i = 0; i < n; i++) {
     const NaiveBlob *right = &g_array_index (all_right, NaiveBlob, i);
@@ -192,8 +192,9 @@ naive_check_blobs (const GArray *all_right, const GstPixelListBlob *blobs,
     g_assert_true (blob->box_x == right->left && blob->box_y == right->top &&
         blob->box_width == right->right - right->left &&
         blob->box_height == right->bottom - right->top);
-    g_assert_cmpuint (
-        blob->flags, ==, at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0);
+    g_assert_cmpuint (blob->flags, ==,
+        (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0) |
+            (list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0));
     g_assert_cmpfloat_with_epsilon (blob->x, right->x, 1e-9);
     g_assert_cmpfloat_with_epsilon (blob->y, right->y, 1e-9);
     ASSERT_NEAR (blob->elongation, elongation_of (right));

@@ -36,6 +36,6 @@ GArray *naive_blobs (const GArray *points, guint width, guint height,
 
 /* Aborts the test unless @blobs are the first @n of @right. */
 void naive_check_blobs (const GArray *right, const GstPixelListBlob *blobs,
-    guint n, guint width, guint height);
+    guint n, guint width, guint height, gboolean list_overflowed);
 
 void draw_blob_choices (BlobChoices *choices, GRand *rand);

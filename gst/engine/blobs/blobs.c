@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "angle.h"
 #include "core/error.h"
 
 /* No blob in the largest frame is as elongated as this. */
@@ -48,44 +49,76 @@ pxl_blob_rules_make (const PxlBlobSettings *settings, guint width, guint height,
   };
 }
 
-/* Bytes 0 to 3 are those of the first pixel, and 4 to 11 those of the sum. */
-static inline guint
-rank_byte (const PxlBlobRank *rank, guint byte)
+/* One pass of a radix sort, by the byte at @shift of the first pixel, or with
+ * @by_sum of the sum's complement. */
+PXL_INLINE void
+sort_by_byte (const PxlBlobRank *from, PxlBlobRank *to, guint n,
+    gboolean by_sum, guint shift)
 {
-  return byte < 4 ? rank->first >> 8 * byte & 255
-                  : ~rank->sum >> 8 * (byte - 4) & 255;
+  guint starts[257] = { 0 };
+
+#define DIGIT(rank) ((by_sum ? ~(rank).sum : (rank).first) >> shift & 255)
+  for (gsize i = 0; i < n; i++)
+    starts[DIGIT (from[i]) + 1]++;
+  for (guint digit = 1; digit < 256; digit++)
+    starts[digit] += starts[digit - 1];
+  for (gsize i = 0; i < n; i++)
+    to[starts[DIGIT (from[i])]++] = from[i];
 }
 
-/* A radix sort. It skips the bytes that are the same in all ranks, and those of
- * the first pixel if the ranks are row by row already. */
+/* A stable sort by one field, which skips the bytes that are the same in all
+ * ranks. The two arrays swap places with each pass. */
+PXL_INLINE void
+sort_by_field (
+    PxlBlobRank **ranks, PxlBlobRank **spare, guint n, gboolean by_sum)
+{
+  const PxlBlobRank *all = *ranks;
+  guint64 differing = 0;
+
+  for (gsize i = 1; i < n; i++)
+    differing |= by_sum ? all[i].sum ^ all[0].sum : all[i].first ^ all[0].first;
+  for (guint shift = 0; shift < 64; shift += 8) {
+    PxlBlobRank *from = *ranks;
+
+    if (!(differing >> shift & 255))
+      continue;
+    sort_by_byte (from, *spare, n, by_sum, shift);
+    *ranks = *spare;
+    *spare = from;
+  }
+}
+
+/* Puts ranks of equal sum in order by insertion, and gives up where that would
+ * no longer take linear time. */
+static gboolean
+order_ties (PxlBlobRank *ranks, guint n)
+{
+  gsize moves_left = 4 * (gsize) n;
+
+  for (guint i = 1; i < n; i++) {
+    for (PxlBlobRank *at = &ranks[i];
+         at > ranks && (at[-1].sum == at->sum) & (at[-1].first > at->first);
+         at--) {
+      PxlBlobRank later = at[-1];
+
+      if (moves_left-- == 0)
+        return FALSE;
+      at[-1] = *at;
+      *at = later;
+    }
+  }
+  return TRUE;
+}
+
 PxlBlobRank *
 pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n)
 {
-  PxlBlobRank *spare = ranks + n, differing = { 0 };
-  gboolean by_rows = TRUE, by_sums = TRUE;
+  PxlBlobRank *spare = ranks + n;
 
-  for (guint i = 1; i < n; i++) {
-    differing.sum |= ranks[i].sum ^ ranks[0].sum;
-    differing.first |= ranks[i].first ^ ranks[0].first;
-    by_rows &= ranks[i - 1].first < ranks[i].first;
-    by_sums &= (ranks[i - 1].sum > ranks[i].sum) |
-        ((ranks[i - 1].sum == ranks[i].sum) &
-            (ranks[i - 1].first < ranks[i].first));
-  }
-  for (guint byte = by_rows ? 4 : 0; byte < 12 && !by_sums; byte++) {
-    PxlBlobRank *from = ranks;
-    guint starts[257] = { 0 };
-
-    if (rank_byte (&differing, byte) == rank_byte (&(PxlBlobRank){ 0 }, byte))
-      continue;
-    for (guint i = 0; i < n; i++)
-      starts[rank_byte (&from[i], byte) + 1]++;
-    for (guint digit = 1; digit < 256; digit++)
-      starts[digit] += starts[digit - 1];
-    for (guint i = 0; i < n; i++)
-      spare[starts[rank_byte (&from[i], byte)]++] = from[i];
-    ranks = spare;
-    spare = from;
+  sort_by_field (&ranks, &spare, n, TRUE);
+  if (!order_ties (ranks, n)) {
+    sort_by_field (&ranks, &spare, n, FALSE);
+    sort_by_field (&ranks, &spare, n, TRUE);
   }
   return ranks;
 }
@@ -94,14 +127,18 @@ pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n)
 static inline gdouble
 mean_of (const PxlBlobSums *sums, guint moment, gdouble weight)
 {
-  PxlWide wide = pxl_wide_carry (sums->moments[moment]);
+  PxlWide wide = sums->moments[moment];
 
+  /* Both ways round the exact number once. */
+  if (wide.high == 0)
+    return (gdouble) wide.low / weight;
+  wide = pxl_wide_carry (wide);
   return ((gdouble) wide.high * 0x1p32 + (gdouble) wide.low) / weight;
 }
 
 static inline GstPixelListBlob
 make_blob (const PxlBlobSums *sums, const PxlBlobRules *rules,
-    GstPixelListBlobFlags flags)
+    const PxlAngleTable *angles, GstPixelListBlobFlags flags)
 {
   gdouble weight =
       (gdouble) (gint64) (sums->weight ? sums->weight : sums->area);
@@ -111,7 +148,8 @@ make_blob (const PxlBlobSums *sums, const PxlBlobRules *rules,
   gdouble yy = mean_of (sums, PXL_MOMENT_YY, weight) - y * y;
   gdouble xy = mean_of (sums, PXL_MOMENT_XY, weight) - x * y;
   /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
-  gdouble mean = (xx + yy) / 2 + 1.0 / 12, spread = hypot ((xx - yy) / 2, xy);
+  gdouble mean = (xx + yy) / 2 + 1.0 / 12, stretch = (xx - yy) / 2;
+  gdouble spread = sqrt (stretch * stretch + xy * xy);
   guint top = PXL_Y_OF (sums->first);
 
   if (sums->left == 0 || top == 0 || sums->right == rules->frame_width ||
@@ -120,7 +158,7 @@ make_blob (const PxlBlobSums *sums, const PxlBlobRules *rules,
   return (GstPixelListBlob){
     .x = PXL_X_OF (sums->first) + x,
     .y = top + y,
-    .angle = atan2 (2 * xy, xx - yy) / 2,
+    .angle = pxl_angle_of (angles, xy, stretch) / 2,
     .elongation = sqrt ((mean + spread) / MAX (mean - spread, 1.0 / 12)),
     .sum = sums->sum,
     .area = sums->area,
@@ -136,22 +174,25 @@ make_blob (const PxlBlobSums *sums, const PxlBlobRules *rules,
 
 gboolean
 pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
-    const PxlBlobRules *rules, GstPixelListBlobFlags flags,
+    const PxlBlobRules *rules, gboolean list_overflowed,
     GstPixelListBlob **blobs, GError **error)
 {
+  const PxlAngleTable *angles = pxl_angle_table_get ();
+  guint n_stored = MIN (n, rules->cap);
   g_autofree PxlBlobRank *ranks = g_try_new (PxlBlobRank, 2 * (gsize) n);
   const PxlBlobRank *sorted;
 
   *blobs = NULL;
-  if (n == 0)
+  if (n_stored == 0)
     return TRUE;
-  if (!ranks || !(*blobs = g_try_new (GstPixelListBlob, n)))
+  if (!ranks || !(*blobs = g_try_new (GstPixelListBlob, n_stored)))
     return PXL_FAIL (error, PXL_ERROR_MEMORY,
-        "Out of memory for %u blobs. Lower max-blobs.", n);
+        "Out of memory for %u blobs. Lower max-blobs.", n_stored);
   for (guint i = 0; i < n; i++)
     ranks[i] = (PxlBlobRank){ sums[i].sum, sums[i].first, i };
   sorted = pxl_blob_ranks_sort (ranks, n);
-  for (guint i = 0; i < n; i++)
-    (*blobs)[i] = make_blob (&sums[sorted[i].index], rules, flags);
+  for (guint i = 0; i < n_stored; i++)
+    (*blobs)[i] = make_blob (&sums[sorted[i].index], rules, angles,
+        list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0);
   return TRUE;
 }

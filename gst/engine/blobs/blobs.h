@@ -37,8 +37,9 @@ typedef struct
  * for twice @n, and the result lies in either half. */
 PxlBlobRank *pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n);
 
-/* Turns @n sums, in any order, into a new array of sorted blobs that all have
- * @flags. This has all of the floating point, so back ends agree exactly. */
+/* Turns @n sums, in any order, into a new array of the best blobs that the cap
+ * allows, sorted. This has all of the floating point, so back ends agree
+ * exactly. */
 gboolean pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
-    const PxlBlobRules *rules, GstPixelListBlobFlags flags,
+    const PxlBlobRules *rules, gboolean list_overflowed,
     GstPixelListBlob **blobs, GError **error);

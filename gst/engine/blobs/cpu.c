@@ -1,43 +1,23 @@
-/* The points are sorted into rows and cut into runs of neighbours. Union-find
- * joins the runs that touch into components. Those are ranked by their sums,
- * and only the ones that may be stored get measured.
- *
- * Where a run ends and whether it touches another are as good as random, and a
- * mispredicted branch costs more than a run's arithmetic. So the two main loops
- * decide those without branching. */
+/* The points are sorted into rows and cut into runs. A run takes the label of
+ * one that it touches in the row above, or else a new one, and union-find joins
+ * the labels that meet. Then each blob's runs are added up. */
 #include "cpu.h"
 
 #include "blob-filter.h"
 #include "core/error.h"
 #include "cpu/run.h"
 
-#define NOT_MEASURED G_MAXUINT
+/* With more blobs than this, as in a noisy frame, it pays to rank them by their
+ * sums first and to measure only those that may be stored. */
+#define MAX_BLOBS_MEASURED_BLINDLY 16384
 
-/* Where a run lies: the positions from @start up to, and without, @end. */
-typedef struct
-{
-  guint32 start, end;
-} Span;
-
-/* The sums over all points up to the end of a run, which wrap around. Less
- * those of the run before, they are the run's own. */
-typedef struct
-{
-  guint64 sum;
-  PxlRunSums weights;
-  /* Of this run alone: what peak_key() gives for its strongest point. */
-  guint64 peak;
-} Totals;
-
-typedef struct
-{
-  guint64 sum;
-  guint32 first, area;
-} Component;
+/* Runs beyond any frame follow the last one, so that scans need no bound. */
+#define SPARE_RUNS 3
 
 struct PxlCpuLabeller
 {
-  PxlScratch sorted, spans, totals, labels, components, ranks, places, sums;
+  const PxlRunLoops *loops;
+  PxlScratch sorted, runs, labels, parents, firsts, areas, ranks, sums;
 };
 
 /* One list on its way. */
@@ -45,31 +25,33 @@ typedef struct
 {
   const PxlBlobRules *rules;
   PxlMeasures measures;
-  const GstPixelListPoint *points;
-  guint n_points, n_runs, n_components;
-  /* For each run. @spans has three more that lie beyond any frame, and @totals
-   * has zeros at index -1. */
-  Span *spans;
-  Totals *totals;
-  /* First each run's parent, which is never a later run; then its component. */
-  guint *labels;
-  Component *components;
+  PxlLabelledRuns list;
+  /* For each label. First its parent, which is never a later label; then its
+   * blob's index in @firsts, or PXL_NOT_MEASURED. */
+  guint *places, n_labels;
+  /* The first pixel of each label; then of each blob that is to be measured. */
+  guint32 *firsts;
+  guint n_blobs;
+  /* The blobs that pass the filters, and that the cap leaves unmeasured. */
+  guint n_only_counted;
 } Work;
 
-#define SPARE_SPANS 3
-
 PxlCpuLabeller *
-pxl_cpu_labeller_new (void)
+pxl_cpu_labeller_new (const PxlInstructionSet *set)
 {
-  return g_new0 (PxlCpuLabeller, 1);
+  PxlCpuLabeller *self = g_new0 (PxlCpuLabeller, 1);
+  PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS];
+
+  pxl_instruction_sets_list (sets);
+  self->loops = (set ? set : sets)->runs;
+  return self;
 }
 
 void
 pxl_cpu_labeller_free (PxlCpuLabeller *self)
 {
-  PxlScratch *all[] = { &self->sorted, &self->spans, &self->totals,
-    &self->labels, &self->components, &self->ranks, &self->places,
-    &self->sums };
+  PxlScratch *all[] = { &self->sorted, &self->runs, &self->labels,
+    &self->parents, &self->firsts, &self->areas, &self->ranks, &self->sums };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
     pxl_scratch_clear (all[i]);
@@ -92,32 +74,6 @@ reserve (PxlScratch *scratch, guint64 n, gsize size)
 
 #define RESERVE(scratch, type, n) ((type *) reserve (scratch, n, sizeof (type)))
 
-static inline guint32
-position (GstPixelListPoint point)
-{
-  return point.y * PXL_ONE_ROW + point.x;
-}
-
-/* Frames are at most 65535 wide, so a run never wraps into the next row. */
-static inline guint
-starts_run (guint32 here, guint32 before)
-{
-  return (here != before + 1) | (here % PXL_MAX_RUN == 0);
-}
-
-/* Returns 0 if the points are not row by row. */
-static guint
-count_runs (const GstPixelListPoint *points, guint n)
-{
-  guint n_runs = 1, backwards = 0;
-
-  for (gsize i = 1; i < n; i++) {
-    n_runs += starts_run (position (points[i]), position (points[i - 1]));
-    backwards |= position (points[i]) < position (points[i - 1]);
-  }
-  return backwards ? 0 : n_runs;
-}
-
 /* A radix sort by bytes. @room holds 2 * @n; the result is in its second
  * half. */
 static const GstPixelListPoint *
@@ -128,61 +84,41 @@ sort_into_rows (const GstPixelListPoint *from, guint n, GstPixelListPoint *room)
     guint starts[257] = { 0 };
 
     for (guint i = 0; i < n; i++)
-      starts[(position (from[i]) >> 8 * byte & 255) + 1]++;
+      starts[(pxl_position_of (&from[i]) >> 8 * byte & 255) + 1]++;
     for (guint digit = 1; digit < 256; digit++)
       starts[digit] += starts[digit - 1];
     for (guint i = 0; i < n; i++)
-      to[starts[position (from[i]) >> 8 * byte & 255]++] = from[i];
+      to[starts[pxl_position_of (&from[i]) >> 8 * byte & 255]++] = from[i];
     from = to;
   }
   return from;
 }
 
-/* Larger for a stronger point, and then for an earlier one. */
-static inline guint64
-peak_key (guint32 strength, guint32 index)
+/* This and the other steps fail only for lack of memory. */
+static gboolean
+cut_into_runs (PxlCpuLabeller *self, PxlLabelledRuns *list)
 {
-  return (guint64) strength << 32 | ~index;
-}
+  guint n = list->n_points;
 
-/* Each point overwrites its run's entries, so that the last one's stay. */
-static void
-cut_into_runs (const Work *work)
-{
-  const GstPixelListPoint *points = work->points;
-  const PxlMeasures measures = work->measures;
-  const guint n_points = work->n_points;
-  guint32 before = position (points[0]), start = before;
-  Span *spans = work->spans;
-  Totals *totals = work->totals, so_far = { 0 };
-  gssize run = -1;
-
-  totals[-1] = so_far;
-  for (guint i = 0; i < n_points; i++) {
-    guint32 here = position (points[i]);
-    guint32 strength = pxl_measure (measures.strength, points[i].value);
-    guint64 is_new = starts_run (here, before), kept = is_new - 1;
-
-    run += (gssize) is_new;
-    start = here ^ ((start ^ here) & (guint32) kept);
-    so_far.sum += strength;
-    so_far.peak = MAX (so_far.peak & kept, peak_key (strength, i));
-    pxl_run_add_point (
-        &so_far.weights, here, pxl_measure (measures.weight, points[i].value));
-    spans[run] = (Span){ start, here + 1 };
-    totals[run] = so_far;
-    before = here;
+  if (!(list->runs = RESERVE (&self->runs, PxlPointRun, n + SPARE_RUNS)))
+    return FALSE;
+  if (!(list->n_runs = self->loops->find (list->points, n, list->runs))) {
+    if (!RESERVE (&self->sorted, GstPixelListPoint, 2 * (guint64) n))
+      return FALSE;
+    list->points = sort_into_rows (list->points, n, self->sorted.data);
+    list->n_runs = self->loops->find (list->points, n, list->runs);
   }
-  for (guint i = 0; i < SPARE_SPANS; i++)
-    spans[work->n_runs + i] = (Span){ G_MAXUINT32, G_MAXUINT32 };
+  for (guint i = 0; i < SPARE_RUNS; i++)
+    list->runs[list->n_runs + i] = (PxlPointRun){ G_MAXUINT32, G_MAXUINT32 };
+  return TRUE;
 }
 
 static guint
-find_root (guint *parents, guint run)
+find_root (guint *parents, guint label)
 {
-  while (parents[run] != run)
-    run = parents[run] = parents[parents[run]];
-  return run;
+  while (parents[label] != label)
+    label = parents[label] = parents[parents[label]];
+  return label;
 }
 
 static void
@@ -193,224 +129,186 @@ join (guint *parents, guint one, guint other)
   parents[MAX (a, b)] = MIN (a, b);
 }
 
-static void
-join_runs (const Work *work)
+/* Whether a run touches another is as good as random, so that is decided
+ * without a branch: each run prepares a new label, which the next one
+ * overwrites if it was not taken. */
+static guint
+label_runs (
+    const PxlLabelledRuns *list, gint64 reach, guint *parents, guint32 *firsts)
 {
-  const Span *spans = work->spans;
-  const gint64 reach = work->rules->diagonal;
-  const guint n_runs = work->n_runs;
-  guint *parents = work->labels;
+  const PxlPointRun *runs = list->runs;
+  const gsize n_runs = list->n_runs;
+  guint *labels = list->labels, n_labels = 0;
 
-  for (guint run = 0, above = 0; run < n_runs; run++) {
+  for (gsize run = 0, above = 0; run < n_runs; run++) {
     /* The positions in the row above that touch this run. */
-    gint64 start = (gint64) spans[run].start - PXL_ONE_ROW - reach;
-    gint64 end = (gint64) spans[run].end - PXL_ONE_ROW + reach;
-    guint touches;
+    gint64 start = (gint64) runs[run].start - PXL_ONE_ROW - reach;
+    gint64 end = (gint64) runs[run].end - PXL_ONE_ROW + reach;
+    gsize touches;
 
     /* Most often one run above is passed, and seldom more than three. */
-    above += (guint) ((spans[above].end <= start) +
-        (spans[above + 1].end <= start) + (spans[above + 2].end <= start));
-    while (spans[above].end <= start)
+    above += (gsize) ((runs[above].end <= start) +
+        (runs[above + 1].end <= start) + (runs[above + 2].end <= start));
+    while (runs[above].end <= start)
       above++;
-    touches = spans[above].start < end;
-    parents[run] = run ^ ((run ^ above) & -touches);
-    for (guint other = above + 1; spans[other].start < end; other++)
-      join (parents, other, run);
-    if (run > 0 && spans[run - 1].end == spans[run].start)
-      join (parents, run - 1, run);
+    touches = runs[above].start < end;
+    firsts[n_labels] = runs[run].start;
+    labels[run] = parents[n_labels] = n_labels;
+    labels[run] = labels[run ^ ((run ^ above) & -touches)];
+    n_labels += (guint) (1 - touches);
+    for (gsize other = above + 1; runs[other].start < end; other++)
+      join (parents, labels[other], labels[run]);
   }
+  return n_labels;
 }
 
-/* Numbers the components by their first pixels, and adds up area and sum. */
-static void
-make_components (Work *work)
-{
-  const Totals *totals = work->totals;
-  const guint n_runs = work->n_runs;
-  guint *labels = work->labels, n = 0;
-
-  for (guint run = 0; run < n_runs; run++) {
-    Span span = work->spans[run];
-    guint parent = labels[run];
-    Component *component;
-
-    /* As if each run began a component; the next one overwrites this if not. */
-    work->components[n] = (Component){ 0, span.start, 0 };
-    labels[run] = n;
-    n += parent == run;
-    component = &work->components[labels[run] = labels[parent]];
-    component->sum += totals[run].sum - totals[(gssize) run - 1].sum;
-    component->area += span.end - span.start;
-  }
-  work->n_components = n;
-}
-
-static inline void
-add_moments (PxlBlobSums *blob, const PxlRunSums *run, guint32 start)
-{
-  PxlWide terms[PXL_N_MOMENTS];
-
-  pxl_run_moments (run, start, blob->first, terms);
-  for (guint m = 0; m < PXL_N_MOMENTS; m++) {
-    blob->moments[m].low += terms[m].low;
-    blob->moments[m].high += terms[m].high;
-  }
-}
-
-/* While this runs, a blob's @peak holds the strength of its peak. */
-static void
-add_runs (const Work *work, const guint *places, PxlBlobSums *sums)
-{
-  for (guint run = 0; run < work->n_runs; run++) {
-    const Totals *after = &work->totals[run], *before = after - 1;
-    guint place = places[work->labels[run]];
-    Span span = work->spans[run];
-    PxlRunSums own = { after->weights.w - before->weights.w,
-      after->weights.wi - before->weights.wi,
-      after->weights.wii - before->weights.wii };
-    PxlBlobSums *blob;
-    guint64 peak;
-
-    if (place == NOT_MEASURED)
-      continue;
-    blob = &sums[place];
-    add_moments (blob, &own, span.start);
-    blob->weight += own.w;
-    blob->left = MIN (blob->left, PXL_X_OF (span.start));
-    blob->right = MAX (blob->right, PXL_X_OF (span.end));
-    blob->bottom = PXL_Y_OF (span.start) + 1;
-    peak = MAX (peak_key ((guint32) blob->peak, blob->peak_index), after->peak);
-    blob->peak = (gint32) (peak >> 32);
-    blob->peak_index = ~(guint32) peak;
-  }
-}
-
-static void
-add_weightless_runs (const Work *work, const guint *places, PxlBlobSums *sums)
-{
-  for (guint run = 0; run < work->n_runs; run++) {
-    guint place = places[work->labels[run]];
-    Span span = work->spans[run];
-    PxlRunSums own = { 0 };
-
-    if (place == NOT_MEASURED || sums[place].weight > 0)
-      continue;
-    for (guint32 here = span.start; here < span.end; here++)
-      pxl_run_add_point (&own, here, 1);
-    add_moments (&sums[place], &own, span.start);
-  }
-}
-
-/* Fills @sums for the first @n of @ranks. @places has room for each
- * component. */
-static void
-measure_components (const Work *work, const PxlBlobRank *ranks, guint n,
-    guint *places, PxlBlobSums *sums)
-{
-  gboolean any_weightless = FALSE;
-
-  for (guint i = 0; i < work->n_components; i++)
-    places[i] = NOT_MEASURED;
-  for (guint i = 0; i < n; i++) {
-    places[ranks[i].index] = i;
-    sums[i] = (PxlBlobSums){ .sum = ranks[i].sum,
-      .first = ranks[i].first,
-      .area = work->components[ranks[i].index].area,
-      .left = PXL_X_OF (ranks[i].first),
-      .peak_index = G_MAXUINT32 };
-  }
-  add_runs (work, places, sums);
-  for (guint i = 0; i < n; i++) {
-    sums[i].peak = work->points[sums[i].peak_index].value;
-    any_weightless |= sums[i].weight == 0;
-  }
-  if (any_weightless)
-    add_weightless_runs (work, places, sums);
-}
-
-/* This and the next function fail only for lack of memory. */
+/* Numbers the blobs by their first pixels. */
 static gboolean
-find_components (PxlCpuLabeller *self, Work *work)
+find_blobs (PxlCpuLabeller *self, Work *work)
 {
-  guint n = work->n_points;
+  guint n_runs = work->list.n_runs, *places;
 
-  if (!(work->n_runs = count_runs (work->points, n))) {
-    if (!RESERVE (&self->sorted, GstPixelListPoint, 2 * (guint64) n))
-      return FALSE;
-    work->points = sort_into_rows (work->points, n, self->sorted.data);
-    work->n_runs = count_runs (work->points, n);
-  }
-  n = work->n_runs;
-  if (!(work->spans = RESERVE (&self->spans, Span, n + SPARE_SPANS)) ||
-      !(work->totals = RESERVE (&self->totals, Totals, n + 1)) ||
-      !(work->labels = RESERVE (&self->labels, guint, n)) ||
-      !(work->components = RESERVE (&self->components, Component, n)))
+  if (!(work->list.labels = RESERVE (&self->labels, guint, n_runs)) ||
+      !(places = work->places = RESERVE (&self->parents, guint, n_runs)) ||
+      !(work->firsts = RESERVE (&self->firsts, guint32, n_runs)))
     return FALSE;
-  work->totals++;
-  cut_into_runs (work);
-  join_runs (work);
-  make_components (work);
+  work->n_labels =
+      label_runs (&work->list, work->rules->diagonal, places, work->firsts);
+  for (guint label = 0; label < work->n_labels; label++) {
+    guint parent = places[label];
+
+    work->firsts[work->n_blobs] = work->firsts[label];
+    places[label] = work->n_blobs;
+    places[label] = places[parent];
+    work->n_blobs += parent == label;
+  }
   return TRUE;
 }
 
-/* Leaves the best blobs in @self->sums, and counts all that are wanted. */
-static gboolean
-pick_blobs (PxlCpuLabeller *self, const Work *work, guint *total)
+static void
+add_up_areas_and_sums (const Work *work, guint *areas, PxlBlobRank *ranks)
 {
-  const PxlBlobRules *rules = work->rules;
-  guint n = work->n_components, n_measured;
-  PxlBlobRank *ranks = RESERVE (&self->ranks, PxlBlobRank, 2 * (guint64) n);
-  guint *places = RESERVE (&self->places, guint, n);
-  PxlBlobSums *sums;
+  const PxlLabelledRuns *list = &work->list;
+  const GstPixelListPoint *point = list->points;
 
-  if (!ranks || !places)
-    return FALSE;
-  for (guint i = 0; i < n; i++) {
-    const Component *component = &work->components[i];
+  for (guint blob = 0; blob < work->n_blobs; blob++) {
+    areas[blob] = 0;
+    ranks[blob] = (PxlBlobRank){ 0, work->firsts[blob], blob };
+  }
+  for (guint i = 0; i < list->n_runs; i++) {
+    guint blob = work->places[list->labels[i]];
+    guint length = list->runs[i].end - list->runs[i].start;
 
-    ranks[*total] = (PxlBlobRank){ component->sum, component->first, i };
-    *total += pxl_area_is_wanted (rules, component->area);
+    areas[blob] += length;
+    for (; length > 0; length--, point++)
+      ranks[blob].sum += pxl_measure (work->measures.strength, point->value);
   }
-  n_measured = pxl_filters_shape (rules)
-      ? *total
-      : MIN (*total, MIN (rules->cap, PXL_MAX_BLOBS));
-  if (n_measured == 0)
-    return TRUE;
-  if (!(sums = RESERVE (&self->sums, PxlBlobSums, n_measured)))
+}
+
+/* Leaves out the blobs that their area or their sum rules out. With a filter on
+ * the shape, the sum rules out none. */
+static gboolean
+narrow_down (PxlCpuLabeller *self, Work *work)
+{
+  guint n_all = work->n_blobs, n_wanted = 0, *new_places;
+  guint *areas = RESERVE (&self->areas, guint, n_all);
+  PxlBlobRank *ranks = RESERVE (&self->ranks, PxlBlobRank, 2 * (guint64) n_all);
+
+  if (!areas || !ranks)
     return FALSE;
-  measure_components (
-      work, pxl_blob_ranks_sort (ranks, *total), n_measured, places, sums);
-  if (pxl_filters_shape (rules)) {
-    *total = 0;
-    for (guint i = 0; i < n_measured; i++)
-      if (pxl_shape_is_wanted (rules, &sums[i]))
-        sums[(*total)++] = sums[i];
+  add_up_areas_and_sums (work, areas, ranks);
+  new_places = areas;
+  for (guint blob = 0; blob < n_all; blob++) {
+    ranks[n_wanted] = ranks[blob];
+    n_wanted += pxl_area_is_wanted (work->rules, areas[blob]);
+    new_places[blob] = PXL_NOT_MEASURED;
   }
+  work->n_blobs = pxl_filters_shape (work->rules)
+      ? n_wanted
+      : MIN (n_wanted, MIN (work->rules->cap, PXL_MAX_BLOBS));
+  work->n_only_counted = n_wanted - work->n_blobs;
+  if (work->n_only_counted > 0)
+    ranks = pxl_blob_ranks_sort (ranks, n_wanted);
+  for (guint i = 0; i < work->n_blobs; i++) {
+    new_places[ranks[i].index] = i;
+    work->firsts[i] = ranks[i].first;
+  }
+  for (guint label = 0; label < work->n_labels; label++)
+    work->places[label] = new_places[work->places[label]];
+  return TRUE;
+}
+
+static void
+add_weightless_runs (const Work *work, PxlBlobSums *sums)
+{
+  for (guint i = 0; i < work->list.n_runs; i++) {
+    guint place = work->places[work->list.labels[i]];
+    PxlPointRun run = work->list.runs[i];
+
+    if (place == PXL_NOT_MEASURED || sums[place].weight > 0)
+      continue;
+    for (; run.start < run.end; run.start++)
+      pxl_blob_add_moments (&sums[place], &(PxlRunSums){ .w = 1 }, run.start);
+  }
+}
+
+/* Leaves those blobs in @self->sums that pass the filters. */
+static gboolean
+measure_blobs (PxlCpuLabeller *self, Work *work)
+{
+  PxlBlobSums *sums = RESERVE (&self->sums, PxlBlobSums, work->n_blobs);
+  const PxlLabelledRuns *list = &work->list;
+  gboolean any_weightless = FALSE;
+  guint n_wanted = 0;
+
+  if (!sums)
+    return FALSE;
+  memset (sums, 0, work->n_blobs * sizeof *sums);
+  for (guint i = 0; i < work->n_blobs; i++) {
+    sums[i].first = work->firsts[i];
+    sums[i].left = PXL_X_OF (work->firsts[i]);
+  }
+  self->loops->measure (list, work->measures, work->places, sums);
+  for (guint i = 0; i < work->n_blobs; i++) {
+    /* No point of strength 0 has become a peak, and only 0 has that strength. */
+    sums[i].peak = sums[i].peak ? list->points[sums[i].peak_index].value : 0;
+    any_weightless |= sums[i].weight == 0;
+  }
+  if (any_weightless)
+    add_weightless_runs (work, sums);
+  for (guint i = 0; i < work->n_blobs; i++)
+    if (pxl_area_is_wanted (work->rules, sums[i].area) &&
+        pxl_shape_is_wanted (work->rules, &sums[i]) && n_wanted++ < i)
+      sums[n_wanted - 1] = sums[i];
+  work->n_blobs = n_wanted;
   return TRUE;
 }
 
 gboolean
 pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
     const GstPixelListPoint *points, const PxlBlobRules *rules,
-    PxlHeader *counts, const PxlBlobSums **sums, GError **error)
+    PxlHeader *counts, GstPixelListBlob **blobs, GError **error)
 {
   Work work = { .rules = rules,
     .measures = pxl_measures_for (rules, list->threshold),
-    .points = points,
-    .n_points = list->stored };
-  guint total = 0;
+    .list = { .points = points, .n_points = list->stored } };
+  guint total;
 
-  if (work.n_points > 0 &&
-      !(find_components (self, &work) && pick_blobs (self, &work, &total)))
+  if (list->stored > 0 &&
+      !(cut_into_runs (self, &work.list) && find_blobs (self, &work) &&
+          (work.n_blobs <= MAX_BLOBS_MEASURED_BLINDLY ||
+              narrow_down (self, &work)) &&
+          measure_blobs (self, &work)))
     return PXL_FAIL (error, PXL_ERROR_MEMORY,
         "Out of memory for the blobs of %u points. Lower max-points.",
-        work.n_points);
+        list->stored);
+  total = work.n_blobs + work.n_only_counted;
   if (MIN (total, rules->cap) > PXL_MAX_BLOBS)
     return PXL_FAIL (error, PXL_ERROR_FRAME,
         "The frame has %u blobs, and max-blobs=-1 stores at most %d. "
         "Set a cap, or raise min-area.",
         total, PXL_MAX_BLOBS);
   *counts = (PxlHeader){ total, MIN (total, rules->cap), list->threshold };
-  *sums = self->sums.data;
-  return TRUE;
+  return pxl_blobs_from_sums (self->sums.data, work.n_blobs, rules,
+      list->total > list->stored, blobs, error);
 }

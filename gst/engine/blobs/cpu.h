@@ -1,19 +1,20 @@
 /* Finds the blobs of a list that is on the host. */
 #pragma once
 
-#include "blobs.h"
+#include "cpu/instruction-sets.h"
 
 /* Keeps working memory from frame to frame, for one thread at a time. */
 typedef struct PxlCpuLabeller PxlCpuLabeller;
 
-PxlCpuLabeller *pxl_cpu_labeller_new (void);
+/* A @set of NULL is the fastest. */
+PxlCpuLabeller *pxl_cpu_labeller_new (const PxlInstructionSet *set);
 void pxl_cpu_labeller_free (PxlCpuLabeller *labeller);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlCpuLabeller, pxl_cpu_labeller_free)
 
 /* @list describes @points, which may be in any order. @counts receives the
- * counts of the blobs, and *@sums the stored ones, which are valid until the
- * next call. It takes time linear in the points. */
+ * counts of the blobs, and *@blobs a new array of the stored ones. It takes
+ * time linear in the points. */
 gboolean pxl_cpu_labeller_run (PxlCpuLabeller *labeller, const PxlHeader *list,
     const GstPixelListPoint *points, const PxlBlobRules *rules,
-    PxlHeader *counts, const PxlBlobSums **sums, GError **error);
+    PxlHeader *counts, GstPixelListBlob **blobs, GError **error);

@@ -181,7 +181,7 @@ may_have_weightless_points (const BlobJob *job)
   return compare == PXL_COMPARE_OUTSIDE || job->list.least_threshold < 0;
 }
 
-/* Only PICK_BLOBS takes @output. Its fence becomes the job's. */
+/* The fence of PICK_BLOBS becomes the job's. */
 static gboolean
 launch (BlobJob *job, guint index, const PxlBlobParams *params, cl_mem output,
     GError **error)
@@ -190,10 +190,10 @@ launch (BlobJob *job, guint index, const PxlBlobParams *params, cl_mem output,
   const PxlKernel *kernel = &self->program.kernels[index];
   const cl_mem buffers[] = { job->list.buffer.mem, self->memory.mem, output,
     NULL };
-  gsize n_groups = index == PICK_BLOBS
-      ? 1
-      : MIN (pxl_groups_for (params->list_capacity, kernel->group_size),
-            pxl_device_get_resident_groups (self->device));
+  guint n_items =
+      index == PICK_BLOBS ? params->output_capacity : params->list_capacity;
+  gsize n_groups = MIN (pxl_groups_for (n_items, kernel->group_size),
+      pxl_device_get_resident_groups (self->device));
 
   return CL_CALL (error, clSetKernelArg, kernel->handle, 0, sizeof *params,
              params) &&
@@ -224,11 +224,11 @@ enqueue_kernels (BlobJob *job, guint n_blobs, GError **error)
     return FALSE;
   params.output_capacity = job->capacity = output.capacity;
   params.output_offset_bytes = (guint32) output.items_offset_bytes;
-  return launch (job, INDEX_WORDS, &params, NULL, error) &&
-      launch (job, JOIN_RUNS, &params, NULL, error) &&
-      launch (job, MEASURE_RUNS, &params, NULL, error) &&
+  return launch (job, INDEX_WORDS, &params, output.mem, error) &&
+      launch (job, JOIN_RUNS, &params, output.mem, error) &&
+      launch (job, MEASURE_RUNS, &params, output.mem, error) &&
       (!may_have_weightless_points (job) ||
-          launch (job, MEASURE_RUNS, &weightless, NULL, error)) &&
+          launch (job, MEASURE_RUNS, &weightless, output.mem, error)) &&
       launch (job, PICK_BLOBS, &params, output.mem, error) &&
       pxl_device_job_start (job->output, NULL, job->done, self->queue, error) &&
       CL_CALL (error, clFlush, self->queue);
@@ -245,8 +245,7 @@ start_job (BlobJob *job, guint n_blobs, GError **error)
   g_mutex_lock (&self->lock);
   oldest = &self->in_flight[self->n_submitted++ % MAX_LISTS_IN_FLIGHT];
   /* If those kernels failed, their own job reports it. */
-  if (!pxl_fence_is_over (*oldest))
-    pxl_fence_wait (*oldest, NULL);
+  pxl_fence_wait (*oldest, NULL);
   if (enqueue_kernels (job, n_blobs, &failure))
     pxl_fence_set (oldest, job->done);
   else

@@ -4,13 +4,8 @@
 
 #include "core/log.h"
 #include "core/match.h"
+#include "instruction-sets.h"
 #include "run.h"
-
-typedef struct
-{
-  const gchar *name;
-  const PxlRowLoops *loops;
-} InstructionSet;
 
 typedef struct
 {
@@ -22,36 +17,11 @@ typedef struct
   PxlScratch previous;
 } CpuEngine;
 
-static guint
-list_instruction_sets (InstructionSet sets[3])
-{
-  guint n = 0;
-
-#if defined(__x86_64__)
-  gboolean avx2 = __builtin_cpu_supports ("avx2") &&
-      __builtin_cpu_supports ("bmi") && __builtin_cpu_supports ("bmi2") &&
-      __builtin_cpu_supports ("popcnt");
-
-  if (avx2 && __builtin_cpu_supports ("avx512bw") &&
-      __builtin_cpu_supports ("avx512vl") &&
-      __builtin_cpu_supports ("avx512vbmi"))
-    sets[n++] = (InstructionSet){ "avx512", &pxl_rows_avx512 };
-  if (avx2)
-    sets[n++] = (InstructionSet){ "avx2", &pxl_rows_avx2 };
-  sets[n++] = (InstructionSet){ "sse2", &pxl_rows_baseline };
-#elif defined(__aarch64__)
-  sets[n++] = (InstructionSet){ "neon", &pxl_rows_baseline };
-#else
-  sets[n++] = (InstructionSet){ "generic", &pxl_rows_baseline };
-#endif
-  return n;
-}
-
 const gchar **
 pxl_cpu_list (void)
 {
-  InstructionSet sets[3];
-  guint n = list_instruction_sets (sets);
+  PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS];
+  guint n = pxl_instruction_sets_list (sets);
   const gchar **names = g_new0 (const gchar *, n + 1);
 
   for (guint i = 0; i < n; i++)
@@ -164,18 +134,18 @@ pxl_cpu_engine_new (const gchar *wanted, GError **error)
   static const PxlEngineMethods methods = { "cpu", cpu_submit, cpu_free };
   g_autofree const gchar **names = pxl_cpu_list ();
   gint index = wanted ? pxl_match_device (names, wanted, error) : 0;
-  InstructionSet sets[3];
+  PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS];
   CpuEngine *self;
 
   if (index < 0)
     return NULL;
-  list_instruction_sets (sets);
+  pxl_instruction_sets_list (sets);
   PXL_LOG ("using the instruction set %s; the fastest here is %s", names[index],
       names[0]);
   self = g_new0 (CpuEngine, 1);
   self->parent.methods = &methods;
   self->parent.device_name = sets[index].name;
-  self->loops = sets[index].loops;
+  self->loops = sets[index].rows;
   self->stages = pxl_stages_new (PXL_BACKEND_CPU);
   return &self->parent;
 }

@@ -8,6 +8,9 @@ typedef struct
 {
   cl_event event;
   const gchar *call;
+  /* Atomic: the command's final status, or CL_QUEUED until that is known. Each
+   * question to the driver costs microseconds, under a lock that launches need. */
+  gint outcome;
 } PxlFence;
 
 /* Takes over @event. @call is a static string. */

@@ -58,16 +58,6 @@ report_overflow (PxlStats *stats, const PxlBlobListing *blobs)
 }
 
 static gboolean
-set_data (GstPixelListResult *result, const PxlListing *points,
-    const PxlBlobSums *sums, const PxlBlobRules *rules, GError **error)
-{
-  return pxl_blobs_from_sums (sums, result->blobs.stored, rules,
-      points->total > points->stored ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED
-                                     : 0,
-      &result->blobs.data, error);
-}
-
-static gboolean
 device_blobs_read (GstPixelListResult *result, const PxlListing *points,
     gboolean with_data, GError **error)
 {
@@ -90,7 +80,8 @@ device_blobs_read (GstPixelListResult *result, const PxlListing *points,
   if (!self->error && !failure && with_data && !self->has_data)
     self->has_data = self->job->methods->read (
                          self->job, PXL_OUTPUT_BLOB_SUMS, &sums, &failure) &&
-        set_data (result, points, sums, &self->rules, &failure);
+        pxl_blobs_from_sums (sums, result->blobs.stored, &self->rules,
+            points->total > points->stored, &result->blobs.data, &failure);
   if (failure) {
     g_atomic_int_set (&self->counts_are_final, FALSE);
     self->error = pxl_report_convert (failure);
@@ -176,7 +167,6 @@ label_on_host (PxlBlobSession *self, Labellers *labellers,
 {
   const PxlListing *points =
       pxl_result_wait_for (result, PXL_NEED_POINTS, error);
-  const PxlBlobSums *sums;
   PxlHeader counts;
 
   if (!labellers->on_host) {
@@ -185,16 +175,16 @@ label_on_host (PxlBlobSession *self, Labellers *labellers,
         result->methods->get_opencl
             ? ", since their device would need too much working memory"
             : "");
-    labellers->on_host = pxl_cpu_labeller_new ();
+    labellers->on_host = pxl_cpu_labeller_new (NULL);
   }
   if (!points ||
       !pxl_cpu_labeller_run (labellers->on_host,
           &(PxlHeader){ points->total, points->stored, points->threshold },
-          points->points, rules, &counts, &sums, error))
+          points->points, rules, &counts, &result->blobs.data, error))
     return FALSE;
   if (set_counts (&result->blobs, &counts, rules, self->stats))
     report_overflow (self->stats, &result->blobs);
-  return set_data (result, points, sums, rules, error);
+  return TRUE;
 }
 
 GstPixelListResult *

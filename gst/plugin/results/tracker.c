@@ -3,6 +3,9 @@
 /* A result that others still hold is left alone for this many frames, which is
  * more than a queue element holds by default. */
 #define MAX_UNCOUNTED 256
+/* For this many, the device is not even asked about it: its holder is likely to
+ * read it by then, and each question slows the launches down. */
+#define MAX_UNPOLLED 8
 
 struct PxlResultTracker
 {
@@ -71,8 +74,10 @@ pxl_result_tracker_add (PxlResultTracker *self, GstPixelListResult *result)
 static gboolean
 is_finished (PxlResultTracker *self, GstPixelListResult *result, guint age)
 {
-  return self->poll (result,
-      age > MAX_UNCOUNTED || GST_MINI_OBJECT_REFCOUNT_VALUE (result) == 1);
+  gboolean is_held = GST_MINI_OBJECT_REFCOUNT_VALUE (result) > 1;
+
+  return (!is_held || age > MAX_UNPOLLED) &&
+      self->poll (result, !is_held || age > MAX_UNCOUNTED);
 }
 
 static void

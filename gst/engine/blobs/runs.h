@@ -1,0 +1,67 @@
+/* The CPU's two loops over all of a list's points. A run is neighbouring points
+ * of one row. runs.c is compiled once for each instruction set, and each copy
+ * has its own table of these functions. */
+#pragma once
+
+#include <string.h>
+
+#include "blobs.h"
+
+/* The positions from @start up to, and without, @end. Frames are at most 65535
+ * wide, so a run never wraps into the next row. */
+typedef struct
+{
+  guint32 start, end;
+} PxlPointRun;
+
+#define PXL_NOT_MEASURED G_MAXUINT
+
+/* A list that is row by row, cut into runs that have labels. */
+typedef struct
+{
+  const GstPixelListPoint *points;
+  guint n_points, n_runs;
+  PxlPointRun *runs;
+  guint *labels;
+} PxlLabelledRuns;
+
+typedef struct
+{
+  /* Fills @runs, which has room for one for each point, and returns how many
+   * there are; or 0 if the points are not row by row. */
+  guint (*find) (
+      const GstPixelListPoint *points, guint n_points, PxlPointRun *runs);
+
+  /* Adds each run to sums[places[its label]], unless that place is
+   * PXL_NOT_MEASURED. A blob's @peak holds only its peak's strength. */
+  void (*measure) (const PxlLabelledRuns *list, PxlMeasures measures,
+      const guint *places, PxlBlobSums *sums);
+} PxlRunLoops;
+
+extern const PxlRunLoops pxl_runs_baseline, pxl_runs_avx2, pxl_runs_avx512;
+
+/* On a little-endian host a point's x and y are its position as they lie. */
+static inline guint32
+pxl_position_of (const GstPixelListPoint *point)
+{
+  guint32 position;
+
+  memcpy (&position, point, sizeof position);
+  return position;
+}
+
+static inline __attribute__ ((always_inline)) void
+pxl_blob_add_moments (PxlBlobSums *blob, const PxlRunSums *run, guint32 start)
+{
+  PxlWide terms[PXL_N_MOMENTS];
+
+  if (pxl_run_moments (run, start, blob->first, terms)) {
+    for (guint m = 0; m < PXL_N_MOMENTS; m++) {
+      blob->moments[m].low += terms[m].low;
+      blob->moments[m].high += terms[m].high;
+    }
+  } else {
+    for (guint m = 0; m < PXL_N_MOMENTS; m++)
+      blob->moments[m].low += terms[m].low;
+  }
+}

@@ -1,0 +1,19 @@
+/* The loops that are compiled once for each instruction set, and which of those
+ * sets this machine runs. */
+#pragma once
+
+#include "blobs/runs.h"
+#include "rows.h"
+
+#define PXL_MAX_INSTRUCTION_SETS 3
+
+typedef struct
+{
+  const gchar *name;
+  const PxlRowLoops *rows;
+  const PxlRunLoops *runs;
+} PxlInstructionSet;
+
+/* Fills @sets, fastest first, and returns how many there are. */
+guint pxl_instruction_sets_list (
+    PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS]);
