@@ -15,14 +15,22 @@ if host_machine.cpu_family() == 'x86_64'
       '-mprefer-vector-width=512'],
   }
 endif
+vector_sources = {
+  'rows': {'source': 'cpu/rows.c', 'args': []},
+  # Packing a blob's separate sums into vectors would cost a third more.
+  'runs': {'source': 'blobs/runs.c', 'args': ['-fno-tree-slp-vectorize']},
+}
 vector_loops = []
 foreach name, flags : instruction_sets
-  vector_loops += static_library('loops-' + name, 'cpu/rows.c', 'blobs/runs.c',
-    c_args: engine_args + flags + ['-DPXL_ROWS=pxl_rows_' + name, '-DPXL_RUNS=pxl_runs_' + name],
-    include_directories: engine_include,
-    dependencies: glib_dep,
-    gnu_symbol_visibility: 'hidden',
-  )
+  foreach kind, loops : vector_sources
+    vector_loops += static_library(kind + '-' + name, loops['source'],
+      c_args: engine_args + flags + loops['args']
+        + ['-DPXL_@0@=pxl_@1@_@2@'.format(kind.to_upper(), kind, name)],
+      include_directories: engine_include,
+      dependencies: glib_dep,
+      gnu_symbol_visibility: 'hidden',
+    )
+  endforeach
 endforeach
 
 engine_sources = files(

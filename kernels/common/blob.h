@@ -180,7 +180,8 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
   gint64 wy = (gint64) run->w * dy;
   PxlWide own = pxl_wide ((gint64) run->wii);
 
-  if (((guint64) (dx + 128) | (guint64) dy | run->w >> 14) < 256) {
+  if (__builtin_expect (
+          ((guint64) (dx + 128) | (guint64) dy | run->w >> 14) < 256, 1)) {
     terms[PXL_MOMENT_X] = (PxlWide){ wx, 0 };
     terms[PXL_MOMENT_Y] = (PxlWide){ wy, 0 };
     terms[PXL_MOMENT_XX] =

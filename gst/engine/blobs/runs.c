@@ -150,16 +150,20 @@ sum_vector (const GstPixelListPoint *points, guint n, PxlMeasures measures)
 #define sum_vector sum_points
 #endif
 
-/* Kept out of line, so that it takes no registers from the loop below. */
+/* Adds a run of any length, whose first point has @index. A vector may be read
+ * for points before @vector_end. This is kept out of line, so that it takes no
+ * registers from the loop below. */
 static __attribute__ ((noinline)) void
-add_points (PxlBlobSums *blob, const GstPixelListPoint *points, guint index,
-    PxlPointRun run, const PxlMeasures *measures)
+add_in_pieces (PxlBlobSums *blob, const GstPixelListPoint *points, guint index,
+    PxlPointRun run, const PxlMeasures *measures, guint vector_end)
 {
   for (guint n; run.start < run.end; run.start += n, index += n) {
     Piece piece;
 
-    n = MIN (run.end - run.start, PXL_MAX_RUN);
-    piece = sum_points (points + index, n, *measures);
+    n = MIN (
+        run.end - run.start, index < vector_end ? VECTOR_POINTS : PXL_MAX_RUN);
+    piece = index < vector_end ? sum_vector (points + index, n, *measures)
+                               : sum_points (points + index, n, *measures);
     add_piece (blob, &piece, run.start, index);
   }
 }
@@ -170,36 +174,31 @@ measure_runs (const PxlLabelledRuns *list, PxlMeasures measures,
 {
   const PxlLabelledRuns own = *list;
   const PxlMeasures in_registers = measures;
-  /* A vector may be read for runs that end before this point. */
   const guint vector_end = suits_vectors (measures.strength) &&
           suits_vectors (measures.weight) && own.n_points > VECTOR_POINTS
       ? own.n_points - VECTOR_POINTS
       : 0;
 
-  for (guint i = 0, end = 0; i < own.n_runs; i++) {
+  for (guint i = 0, index = 0, n; i < own.n_runs; i++, index += n) {
     PxlPointRun run = own.runs[i];
-    guint place = places[own.labels[i]], index = end;
+    guint place = places[own.labels[i]];
     PxlBlobSums *blob;
 
-    end += run.end - run.start;
+    n = run.end - run.start;
     if (place == PXL_NOT_MEASURED)
       continue;
     blob = &sums[place];
-    blob->area += run.end - run.start;
+    blob->area += n;
     blob->left = MIN (blob->left, PXL_X_OF (run.start));
     blob->right = MAX (blob->right, PXL_X_OF (run.end));
     blob->bottom = PXL_Y_OF (run.start) + 1;
-    if (end > vector_end) {
-      add_points (blob, own.points, index, run, &measures);
-      continue;
-    }
-    do {
-      Piece piece = sum_vector (own.points + index, end - index, in_registers);
+    if (G_LIKELY (n <= VECTOR_POINTS && index < vector_end)) {
+      Piece piece = sum_vector (own.points + index, n, in_registers);
 
       add_piece (blob, &piece, run.start, index);
-      run.start += VECTOR_POINTS;
-      index += VECTOR_POINTS;
-    } while (index < end);
+    } else {
+      add_in_pieces (blob, own.points, index, run, &measures, vector_end);
+    }
   }
 }
 
