@@ -226,8 +226,7 @@ join_runs (BLOB_ARGUMENTS)
       continue;
     slot = min (atomic_inc (work->n_slots), params.max_slots - 1);
     work->slots[i] = slot;
-    work->sums[slot] =
-        (PxlBlobSums){ .first = position, .left = x, .peak_index = i };
+    work->sums[slot] = (PxlBlobSums){ .first = position, .peak_index = i };
   }
 }
 
@@ -309,18 +308,17 @@ measure_runs (BLOB_ARGUMENTS)
     pxl_run_moments (&run, position, POSITION (root), terms);
     PXL_UNROLL
     for (uint m = 0; m < PXL_N_MOMENTS; m++) {
-      add_shared ((global ulong *) &blob->moments[m].low, (ulong) terms[m].low);
-      add_shared (
-          (global ulong *) &blob->moments[m].high, (ulong) terms[m].high);
+      add_shared ((global ulong *) &blob->lows[m], (ulong) terms[m].low);
+      add_shared ((global ulong *) &blob->highs[m], (ulong) terms[m].high);
     }
     if (params.weightless_only)
       continue;
     add_shared (&blob->sum, sum);
     add_shared (&blob->weight, run.w);
     atomic_add (&blob->area, next - i);
-    atomic_min (&blob->left, PXL_X_OF (position));
+    atomic_max (&blob->not_left, ~PXL_X_OF (position));
     atomic_max (&blob->right, PXL_X_OF (position) + (next - i));
-    atomic_max (&blob->bottom, PXL_Y_OF (position) + 1);
+    atomic_max (&blob->last_row, PXL_Y_OF (position));
     offer_peak (work, measures.strength, &blob->peak_index, peak);
   }
 }

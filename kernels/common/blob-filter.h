@@ -37,14 +37,15 @@ pxl_scaled_covariance (guint64 weight, PxlWide a, PxlWide b, PxlWide ab)
 PXL_INLINE guint32
 pxl_elongation_is_within (const PxlBlobSums *blob, guint64 limit)
 {
-  const PxlWide *moments = blob->moments;
+  PxlWide x = pxl_moment (blob, PXL_MOMENT_X),
+          y = pxl_moment (blob, PXL_MOMENT_Y);
   guint64 weight = blob->weight ? blob->weight : blob->area;
-  PxlUint256 xx = pxl_scaled_covariance (weight, moments[PXL_MOMENT_X],
-      moments[PXL_MOMENT_X], moments[PXL_MOMENT_XX]);
-  PxlUint256 yy = pxl_scaled_covariance (weight, moments[PXL_MOMENT_Y],
-      moments[PXL_MOMENT_Y], moments[PXL_MOMENT_YY]);
-  PxlUint256 xy = pxl_scaled_covariance (weight, moments[PXL_MOMENT_X],
-      moments[PXL_MOMENT_Y], moments[PXL_MOMENT_XY]);
+  PxlUint256 xx =
+      pxl_scaled_covariance (weight, x, x, pxl_moment (blob, PXL_MOMENT_XX));
+  PxlUint256 yy =
+      pxl_scaled_covariance (weight, y, y, pxl_moment (blob, PXL_MOMENT_YY));
+  PxlUint256 xy =
+      pxl_scaled_covariance (weight, x, y, pxl_moment (blob, PXL_MOMENT_XY));
   /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
   PxlUint256 trace = pxl_uint256_plus (
       pxl_uint256_plus (xx, yy), pxl_uint256_product (2 * weight, weight));
@@ -85,8 +86,8 @@ pxl_filters_shape (const PxlBlobRules *rules)
 PXL_INLINE guint32
 pxl_shape_is_wanted (const PxlBlobRules *rules, const PxlBlobSums *blob)
 {
-  guint64 box_area = (guint64) (blob->right - blob->left) *
-      (blob->bottom - PXL_Y_OF (blob->first));
+  guint64 box_area = (guint64) (blob->right - ~blob->not_left) *
+      (blob->last_row + 1 - PXL_Y_OF (blob->first));
 
   return (guint64) blob->area * PXL_FILL_UNIT >= box_area * rules->min_fill &&
       (rules->max_elongation == 0 ||

@@ -119,30 +119,42 @@ pxl_wide_product (gint64 number, gint64 step)
 enum
 {
   PXL_MOMENT_X,
-  PXL_MOMENT_Y,
   PXL_MOMENT_XX,
+  PXL_MOMENT_Y,
   PXL_MOMENT_XY,
   PXL_MOMENT_YY,
   PXL_N_MOMENTS,
 };
 
+/* The CPU adds a short run to the fields up to @peak_strength as three vectors.
+ * That sets the order of the fields. */
 typedef struct
 {
   guint64 sum;
   /* If this is 0, the moments give each point a weight of 1 instead. */
   guint64 weight;
-  PxlWide moments[PXL_N_MOMENTS];
+  /* The halves of each moment's PxlWide. */
+  gint64 lows[PXL_N_MOMENTS];
+  guint32 area;
   /* The position of the first pixel, row by row. */
   guint32 first;
-  guint32 area;
-  /* The box; @right and @bottom are just outside it. */
-  guint32 left, right, bottom;
-  /* The strongest point, ties to the earlier one: its index in the list while
+  /* These four only ever grow: the complement of the first column, the column
+   * after the last, the last row, and the strength of the strongest point. */
+  guint32 not_left, right, last_row, peak_strength;
+  /* That point, ties to the earlier one: on a device its index in the list while
    * points are being added, and its value afterwards. */
   guint32 peak_index;
   gint32 peak;
-  guint32 unused;
+  gint64 highs[PXL_N_MOMENTS];
 } PxlBlobSums;
+
+PXL_INLINE PxlWide
+pxl_moment (const PxlBlobSums *blob, guint32 moment)
+{
+  PxlWide wide = { blob->lows[moment], blob->highs[moment] };
+
+  return wide;
+}
 
 /* A run is neighbouring points of one row. One that is longer than this is added
  * in pieces, which keeps the sums below within 63 bits. */
@@ -165,12 +177,13 @@ pxl_run_add_point (PxlRunSums *run, guint64 i, guint64 weight)
 }
 
 /* What the run that starts at @position adds to the moments of the blob whose
- * first pixel is at @first. Returns whether the terms have high halves.
+ * first pixel is at @first.
  *
- * Those of a light run near the first pixel have none, which saves half of the
- * additions for a spot. Such a term is below 2^43, and at most 2^17 runs are that
- * near. Any other puts at most 33 bits into the low half, at most 2^28 times. */
-PXL_INLINE guint32
+ * The terms of a light run near the first pixel have no high halves, which saves
+ * half of a spot's atomics. Such a term is below 2^43, and at most 2^16 runs are
+ * that near. Any other puts at most 33 bits into the low half, at most 2^28
+ * times. */
+PXL_INLINE void
 pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
     PxlWide terms[PXL_N_MOMENTS])
 {
@@ -180,15 +193,14 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
   gint64 wy = (gint64) run->w * dy;
   PxlWide own = pxl_wide ((gint64) run->wii);
 
-  if (__builtin_expect (
-          ((guint64) (dx + 128) | (guint64) dy | run->w >> 14) < 256, 1)) {
+  if (((guint64) (dx + 128) | (guint64) dy | run->w >> 14) < 256) {
     terms[PXL_MOMENT_X] = (PxlWide){ wx, 0 };
     terms[PXL_MOMENT_Y] = (PxlWide){ wy, 0 };
     terms[PXL_MOMENT_XX] =
         (PxlWide){ (gint64) run->wii + ((gint64) run->wi + wx) * dx, 0 };
     terms[PXL_MOMENT_XY] = (PxlWide){ wx * dy, 0 };
     terms[PXL_MOMENT_YY] = (PxlWide){ wy * dy, 0 };
-    return 0;
+    return;
   }
   terms[PXL_MOMENT_X] = pxl_wide (wx);
   terms[PXL_MOMENT_Y] = pxl_wide (wy);
@@ -197,7 +209,6 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
   terms[PXL_MOMENT_XX].high += own.high;
   terms[PXL_MOMENT_XY] = pxl_wide_product (wx, dy);
   terms[PXL_MOMENT_YY] = pxl_wide_product (wy, dy);
-  return 1;
 }
 
 /* The first argument of the kernels in blobs.cl. */

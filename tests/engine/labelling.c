@@ -289,6 +289,7 @@ static void
 large_hard_shapes (gconstpointer variant)
 {
   check_hard_shapes (variant, 1100, 1 + 4 * rounds (100));
+  check_hard_shapes (variant, 65535, 5);
 }
 
 /* Weights of 2^31 at distances of 2^16 take the second moments past 64 bits. */

@@ -123,53 +123,97 @@ pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n)
   return ranks;
 }
 
-/* The moment itself is exact in a double up to 1 << 53. */
+/* It is exact up to 1 << 53. Both ways round a larger number once, so it does
+ * not matter how a back end has shared it out between the halves. */
 static inline gdouble
-mean_of (const PxlBlobSums *sums, guint moment, gdouble weight)
+to_double (PxlWide wide)
 {
-  PxlWide wide = sums->moments[moment];
-
-  /* Both ways round the exact number once. */
   if (wide.high == 0)
-    return (gdouble) wide.low / weight;
+    return (gdouble) wide.low;
   wide = pxl_wide_carry (wide);
-  return ((gdouble) wide.high * 0x1p32 + (gdouble) wide.low) / weight;
+  return (gdouble) wide.high * 0x1p32 + (gdouble) wide.low;
 }
 
-static inline GstPixelListBlob
-make_blob (const PxlBlobSums *sums, const PxlBlobRules *rules,
-    const PxlAngleTable *angles, GstPixelListBlobFlags flags)
-{
-  gdouble weight =
-      (gdouble) (gint64) (sums->weight ? sums->weight : sums->area);
-  gdouble x = mean_of (sums, PXL_MOMENT_X, weight);
-  gdouble y = mean_of (sums, PXL_MOMENT_Y, weight);
-  gdouble xx = mean_of (sums, PXL_MOMENT_XX, weight) - x * x;
-  gdouble yy = mean_of (sums, PXL_MOMENT_YY, weight) - y * y;
-  gdouble xy = mean_of (sums, PXL_MOMENT_XY, weight) - x * y;
-  /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
-  gdouble mean = (xx + yy) / 2 + 1.0 / 12, stretch = (xx - yy) / 2;
-  gdouble spread = sqrt (stretch * stretch + xy * xy);
-  guint top = PXL_Y_OF (sums->first);
+/* Blobs are finished this many at a time, one step after another. One blob's
+ * divisions and roots each wait for the last, and those of many do not. */
+#define BATCH 64
 
-  if (sums->left == 0 || top == 0 || sums->right == rules->frame_width ||
-      sums->bottom == rules->frame_height)
-    flags |= GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE;
-  return (GstPixelListBlob){
-    .x = PXL_X_OF (sums->first) + x,
-    .y = top + y,
-    .angle = pxl_angle_of (angles, xy, stretch) / 2,
-    .elongation = sqrt ((mean + spread) / MAX (mean - spread, 1.0 / 12)),
-    .sum = sums->sum,
-    .area = sums->area,
-    .peak = sums->peak,
-    .box_x = (guint16) sums->left,
-    .box_y = (guint16) top,
-    .box_width = (guint16) (sums->right - sums->left),
-    .box_height = (guint16) (sums->bottom - top),
-    .flags = flags,
-    .size = sqrt (MAX (xx + yy, 0)),
-  };
+typedef struct
+{
+  gdouble weight[BATCH], moments[PXL_N_MOMENTS][BATCH];
+  /* The centre, counted from the first pixel. */
+  gdouble x[BATCH], y[BATCH];
+  /* A vector at twice the angle of the long axis. */
+  gdouble stretch[BATCH], skew[BATCH];
+  gdouble elongation[BATCH], size[BATCH], angle[BATCH];
+} Batch;
+
+static inline void
+find_shapes (Batch *batch, guint n)
+{
+  const PxlAngleTable *angles = pxl_angle_table_get ();
+
+  for (guint i = 0; i < n; i++) {
+#define MEAN(moment) (batch->moments[PXL_MOMENT_##moment][i] / batch->weight[i])
+    gdouble x = MEAN (X), y = MEAN (Y);
+    gdouble xx = MEAN (XX) - x * x, yy = MEAN (YY) - y * y,
+            xy = MEAN (XY) - x * y;
+    /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
+    gdouble mean = (xx + yy) / 2 + 1.0 / 12, stretch = (xx - yy) / 2;
+    gdouble spread = sqrt (stretch * stretch + xy * xy);
+
+    batch->x[i] = x;
+    batch->y[i] = y;
+    batch->stretch[i] = stretch;
+    batch->skew[i] = xy;
+    batch->elongation[i] =
+        sqrt ((mean + spread) / MAX (mean - spread, 1.0 / 12));
+    batch->size[i] = sqrt (MAX (xx + yy, 0));
+  }
+  for (guint i = 0; i < n; i++)
+    batch->angle[i] =
+        pxl_angle_of (angles, batch->skew[i], batch->stretch[i]) / 2;
+}
+
+static void
+finish_batch (const PxlBlobSums *all_sums, const PxlBlobRank *ranks, guint n,
+    const PxlBlobRules *rules, GstPixelListBlobFlags flags,
+    GstPixelListBlob *blobs)
+{
+  Batch batch;
+
+  for (guint i = 0; i < n; i++) {
+    const PxlBlobSums *sums = &all_sums[ranks[i].index];
+
+    batch.weight[i] =
+        (gdouble) (gint64) (sums->weight ? sums->weight : sums->area);
+    for (guint m = 0; m < PXL_N_MOMENTS; m++)
+      batch.moments[m][i] = to_double (pxl_moment (sums, m));
+  }
+  find_shapes (&batch, n);
+  for (guint i = 0; i < n; i++) {
+    const PxlBlobSums *sums = &all_sums[ranks[i].index];
+    guint left = ~sums->not_left, top = PXL_Y_OF (sums->first),
+          bottom = sums->last_row + 1;
+    gboolean at_edge = left == 0 || top == 0 ||
+        sums->right == rules->frame_width || bottom == rules->frame_height;
+
+    blobs[i] = (GstPixelListBlob){
+      .x = PXL_X_OF (sums->first) + batch.x[i],
+      .y = top + batch.y[i],
+      .angle = batch.angle[i],
+      .elongation = batch.elongation[i],
+      .sum = sums->sum,
+      .area = sums->area,
+      .peak = sums->peak,
+      .box_x = (guint16) left,
+      .box_y = (guint16) top,
+      .box_width = (guint16) (sums->right - left),
+      .box_height = (guint16) (bottom - top),
+      .flags = flags | (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0),
+      .size = batch.size[i],
+    };
+  }
 }
 
 gboolean
@@ -177,7 +221,6 @@ pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
     const PxlBlobRules *rules, gboolean list_overflowed,
     GstPixelListBlob **blobs, GError **error)
 {
-  const PxlAngleTable *angles = pxl_angle_table_get ();
   guint n_stored = MIN (n, rules->cap);
   g_autofree PxlBlobRank *ranks = g_try_new (PxlBlobRank, 2 * (gsize) n);
   const PxlBlobRank *sorted;
@@ -191,8 +234,9 @@ pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
   for (guint i = 0; i < n; i++)
     ranks[i] = (PxlBlobRank){ sums[i].sum, sums[i].first, i };
   sorted = pxl_blob_ranks_sort (ranks, n);
-  for (guint i = 0; i < n_stored; i++)
-    (*blobs)[i] = make_blob (&sums[sorted[i].index], rules, angles,
-        list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0);
+  for (guint i = 0; i < n_stored; i += BATCH)
+    finish_batch (sums, sorted + i, MIN (n_stored - i, BATCH), rules,
+        list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0,
+        *blobs + i);
   return TRUE;
 }

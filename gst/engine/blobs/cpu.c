@@ -102,11 +102,11 @@ cut_into_runs (PxlCpuLabeller *self, PxlLabelledRuns *list)
 
   if (!(list->runs = RESERVE (&self->runs, PxlPointRun, n + SPARE_RUNS)))
     return FALSE;
-  if (!(list->n_runs = self->loops->find (list->points, n, list->runs))) {
+  if (!self->loops->find (list)) {
     if (!RESERVE (&self->sorted, GstPixelListPoint, 2 * (guint64) n))
       return FALSE;
     list->points = sort_into_rows (list->points, n, self->sorted.data);
-    list->n_runs = self->loops->find (list->points, n, list->runs);
+    self->loops->find (list);
   }
   for (guint i = 0; i < SPARE_RUNS; i++)
     list->runs[list->n_runs + i] = (PxlPointRun){ G_MAXUINT32, G_MAXUINT32 };
@@ -252,6 +252,31 @@ add_weightless_runs (const Work *work, PxlBlobSums *sums)
   }
 }
 
+/* A peak's strength tells its value, except in a list that has both signs. Then
+ * the points are gone through backwards, so that the earliest one stays. */
+static void
+find_peak_values (const Work *work, PxlBlobSums *sums)
+{
+  const PxlLabelledRuns *list = &work->list;
+  const GstPixelListPoint *point = list->points + list->n_points;
+  PxlMeasure strength = work->measures.strength;
+
+  for (guint i = 0; i < work->n_blobs; i++)
+    sums[i].peak = (gint32) (strength.low > 0
+            ? (guint32) strength.low - sums[i].peak_strength
+            : sums[i].peak_strength);
+  for (guint i = list->n_runs; list->has_negative_values && i-- > 0;) {
+    guint place = work->places[list->labels[i]];
+
+    for (guint32 at = list->runs[i].start; at < list->runs[i].end; at++) {
+      point--;
+      if (place != PXL_NOT_MEASURED &&
+          pxl_measure (strength, point->value) == sums[place].peak_strength)
+        sums[place].peak = point->value;
+    }
+  }
+}
+
 /* Leaves those blobs in @self->sums that pass the filters. */
 static gboolean
 measure_blobs (PxlCpuLabeller *self, Work *work)
@@ -264,16 +289,12 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
   if (!sums)
     return FALSE;
   memset (sums, 0, work->n_blobs * sizeof *sums);
-  for (guint i = 0; i < work->n_blobs; i++) {
+  for (guint i = 0; i < work->n_blobs; i++)
     sums[i].first = work->firsts[i];
-    sums[i].left = PXL_X_OF (work->firsts[i]);
-  }
   self->loops->measure (list, work->measures, work->places, sums);
-  for (guint i = 0; i < work->n_blobs; i++) {
-    /* No point of strength 0 has become a peak, and only 0 has that strength. */
-    sums[i].peak = sums[i].peak ? list->points[sums[i].peak_index].value : 0;
+  find_peak_values (work, sums);
+  for (guint i = 0; i < work->n_blobs; i++)
     any_weightless |= sums[i].weight == 0;
-  }
   if (any_weightless)
     add_weightless_runs (work, sums);
   for (guint i = 0; i < work->n_blobs; i++)

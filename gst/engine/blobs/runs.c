@@ -6,38 +6,49 @@
 
 #define BLOCK_POINTS (2 * PXL_WORD_PIXELS)
 
+/* The top bit of each of these says that some point lies before the one that it
+ * follows, and that some value is negative. */
+typedef struct
+{
+  guint32 backwards, negative;
+} Findings;
+
 /* A bit for each of @n points that starts a run. They have a point before
  * them. */
 PXL_INLINE guint64
-find_starts (const GstPixelListPoint *points, guint n, guint32 *backwards)
+find_starts (const GstPixelListPoint *points, guint n, Findings *findings)
 {
   guint8 flags[BLOCK_POINTS] = { 0 };
-  guint32 any_backwards = 0;
+  Findings own = *findings;
 
   for (gsize i = 0; i < n; i++) {
     guint32 here = pxl_position_of (points + i);
     guint32 before = pxl_position_of (points + i - 1);
 
     flags[i] = here == before + 1 ? 0 : 255;
-    any_backwards |= here < before;
+    own.backwards |= here < before ? ~0u : 0;
+    own.negative |= (guint32) points[i].value;
   }
-  *backwards |= any_backwards;
+  *findings = own;
   return pack_flags (flags) |
       (guint64) pack_flags (flags + PXL_WORD_PIXELS) << 32;
 }
 
-static guint
-find_runs (const GstPixelListPoint *points, guint n_points, PxlPointRun *runs)
+static gboolean
+find_runs (PxlLabelledRuns *list)
 {
-  PxlPointRun *run = runs;
-  guint32 backwards = 0;
+  const GstPixelListPoint *points = list->points;
+  const guint n_points = list->n_points;
+  Findings findings = { 0, (guint32) points->value };
+  PxlPointRun *run = list->runs;
 
   run->start = pxl_position_of (points);
-  for (guint done = 1; done < n_points && !backwards; done += BLOCK_POINTS) {
+  for (guint done = 1; done < n_points && !findings.backwards;
+       done += BLOCK_POINTS) {
     const GstPixelListPoint *block = points + done;
     guint64 starts = n_points - done >= BLOCK_POINTS
-        ? find_starts (block, BLOCK_POINTS, &backwards)
-        : find_starts (block, n_points - done, &backwards);
+        ? find_starts (block, BLOCK_POINTS, &findings)
+        : find_starts (block, n_points - done, &findings);
 
     for (; starts; starts &= starts - 1) {
       const GstPixelListPoint *first = block + __builtin_ctzll (starts);
@@ -47,57 +58,62 @@ find_runs (const GstPixelListPoint *points, guint n_points, PxlPointRun *runs)
     }
   }
   run->end = pxl_position_of (points + n_points - 1) + 1;
-  return backwards ? 0 : (guint) (run - runs) + 1;
+  list->n_runs = (guint) (run - list->runs) + 1;
+  list->has_negative_values = findings.negative >> 31;
+  return !findings.backwards;
 }
 
-/* The sums over a run, or over a piece of a long one. */
-typedef struct
+/* Adds any run, whose points start at @point. It is kept out of line, so that it
+ * takes no registers from the vectors' loop. */
+static __attribute__ ((noinline)) void
+add_run (PxlBlobSums *restrict blob, const GstPixelListPoint *point,
+    PxlPointRun run, const PxlMeasures *measures)
 {
-  PxlRunSums weights;
-  guint64 sum;
-  /* The strongest point's strength, and its index in the piece. */
-  guint32 peak, peak_index;
-} Piece;
+  blob->area += run.end - run.start;
+  blob->not_left = MAX (blob->not_left, ~PXL_X_OF (run.start));
+  blob->right = MAX (blob->right, PXL_X_OF (run.end));
+  blob->last_row = PXL_Y_OF (run.start);
+  for (; run.start < run.end;) {
+    guint n = MIN (run.end - run.start, PXL_MAX_RUN);
+    PxlRunSums piece = { 0 };
 
-PXL_INLINE Piece
-sum_points (const GstPixelListPoint *points, guint n, PxlMeasures measures)
-{
-  Piece piece = { 0 };
-  /* Larger for a stronger point, and then for an earlier one. */
-  guint64 peak = 0;
+    for (guint i = 0; i < n; i++, point++) {
+      guint32 strength = pxl_measure (measures->strength, point->value);
 
-  for (guint i = 0; i < n; i++) {
-    guint64 strength = pxl_measure (measures.strength, points[i].value);
-
-    pxl_run_add_point (
-        &piece.weights, i, pxl_measure (measures.weight, points[i].value));
-    piece.sum += strength;
-    peak = MAX (peak, strength << 32 | ~i);
+      pxl_run_add_point (
+          &piece, i, pxl_measure (measures->weight, point->value));
+      blob->sum += strength;
+      blob->peak_strength = MAX (blob->peak_strength, strength);
+    }
+    blob->weight += piece.w;
+    pxl_blob_add_moments (blob, &piece, run.start);
+    run.start += n;
   }
-  piece.peak = (guint32) (peak >> 32);
-  piece.peak_index = ~(guint32) peak;
-  return piece;
-}
-
-PXL_INLINE void
-add_piece (PxlBlobSums *blob, const Piece *piece, guint32 start, guint index)
-{
-  /* A later point has to be stronger to take the peak over. */
-  guint32 is_peak = piece->peak > (guint32) blob->peak ? ~0u : 0;
-
-  pxl_blob_add_moments (blob, &piece->weights, start);
-  blob->weight += piece->weights.w;
-  blob->sum += piece->sum;
-  blob->peak_index ^=
-      (blob->peak_index ^ (index + piece->peak_index)) & is_peak;
-  blob->peak = (gint32) MAX (piece->peak, (guint32) blob->peak);
 }
 
 #ifdef __AVX2__
 #define VECTOR_POINTS 8u
+/* Vectors take runs that start less than this far from their blob's first pixel
+ * in x, and twice as far in y. Then the sums over a vector fit 32 bits. */
+#define VECTOR_REACH 32u
 
-/* Whether the measure of any value is small enough for 32-bit sums, and is the
- * larger of its two differences. */
+/* What a run's weight, moment X and weight again are multiplied by, for each dy
+ * within reach, to give its moments Y, XY and YY. */
+#define ROW(dy)                     \
+  {                                 \
+    dy, dy, (gint64) (dy) * (dy), 0 \
+  }
+#define ROWS_4(dy) ROW (dy), ROW ((dy) + 1), ROW ((dy) + 2), ROW ((dy) + 3)
+#define ROWS_16(dy) \
+  ROWS_4 (dy), ROWS_4 ((dy) + 4), ROWS_4 ((dy) + 8), ROWS_4 ((dy) + 12)
+static const gint64 row_factors[2 * VECTOR_REACH][4] = { ROWS_16 (0),
+  ROWS_16 (16), ROWS_16 (32), ROWS_16 (48) };
+
+G_STATIC_ASSERT (offsetof (PxlBlobSums, area) == 56 &&
+    offsetof (PxlBlobSums, not_left) == 64);
+
+/* Whether the measure of any value is below 2^17, and is the larger of its two
+ * differences. */
 static gboolean
 suits_vectors (PxlMeasure measure)
 {
@@ -113,60 +129,64 @@ measure_vector (PxlMeasure measure, __m256i values)
       _mm256_sub_epi32 (values, _mm256_set1_epi32 (measure.high)));
 }
 
-/* As sum_points(), for up to VECTOR_POINTS. It always reads as many. */
-PXL_INLINE Piece
-sum_vector (const GstPixelListPoint *points, guint n, PxlMeasures measures)
+/* As add_run(), for the first VECTOR_POINTS of a run at most; it always reads as
+ * many. FALSE if the run is out of reach. */
+PXL_INLINE gboolean
+add_vector (PxlBlobSums *blob, const GstPixelListPoint *points, guint32 start,
+    guint n, PxlMeasures measures)
 {
+  gint32 start_dx = (gint32) PXL_X_OF (start) - (gint32) PXL_X_OF (blob->first);
+  guint32 dy = PXL_Y_OF (start) - PXL_Y_OF (blob->first);
   /* One shuffle takes out the values, and leaves them in this order. */
   const __m256i index = _mm256_setr_epi32 (0, 1, 4, 5, 2, 3, 6, 7);
-  __m256i values = _mm256_castps_si256 (
+  __m256i *totals = (__m256i *) &blob->sum;
+  __m128i *extent = (__m128i *) &blob->not_left;
+  __m256i values, in_run, strength, w, dx, wx, sums, by_row;
+  __m128i peak, edges;
+
+  if ((((guint32) start_dx + VECTOR_REACH) | dy) >= 2 * VECTOR_REACH)
+    return FALSE;
+  values = _mm256_castps_si256 (
       _mm256_shuffle_ps (_mm256_loadu_ps ((const gfloat *) points),
           _mm256_loadu_ps ((const gfloat *) (points + 4)), 0xdd));
-  __m256i in_run = _mm256_cmpgt_epi32 (_mm256_set1_epi32 ((gint) n), index);
-  __m256i strength = measure_vector (measures.strength, values) & in_run;
-  __m256i w = measure_vector (measures.weight, values) & in_run;
-  __m256i wi = _mm256_mullo_epi32 (w, index);
-  __m256i halves = _mm256_hadd_epi32 (_mm256_hadd_epi32 (w, wi),
-      _mm256_hadd_epi32 (_mm256_mullo_epi32 (wi, index), strength));
-  __m128i sums = _mm_add_epi32 (
-      _mm256_castsi256_si128 (halves), _mm256_extracti128_si256 (halves, 1));
-  __m256i keys =
-      _mm256_slli_epi32 (strength, 3) | (index ^ _mm256_set1_epi32 (7));
-  __m128i best = _mm_max_epi32 (
-      _mm256_castsi256_si128 (keys), _mm256_extracti128_si256 (keys, 1));
-  guint64 first_two = (guint64) _mm_cvtsi128_si64 (sums);
-  guint64 last_two = (guint64) _mm_extract_epi64 (sums, 1);
-  guint32 peak;
+  in_run = _mm256_cmpgt_epi32 (_mm256_set1_epi32 ((gint) n), index);
+  strength = measure_vector (measures.strength, values) & in_run;
+  w = measure_vector (measures.weight, values) & in_run;
+  dx = _mm256_add_epi32 (_mm256_set1_epi32 (start_dx), index);
+  wx = _mm256_mullo_epi32 (w, dx);
 
-  best = _mm_max_epi32 (best, _mm_shuffle_epi32 (best, 0x4e));
-  best = _mm_max_epi32 (best, _mm_shuffle_epi32 (best, 0xb1));
-  peak = (guint32) _mm_cvtsi128_si32 (best);
-  return (Piece){ { (guint32) first_two, first_two >> 32, (guint32) last_two },
-    last_two >> 32, peak >> 3, ~peak & 7 };
+  /* The sum, the weight, and the moments X and XX. */
+  sums = _mm256_hadd_epi32 (_mm256_hadd_epi32 (strength, w),
+      _mm256_hadd_epi32 (wx, _mm256_mullo_epi32 (wx, dx)));
+  sums = _mm256_cvtepi32_epi64 (_mm_add_epi32 (
+      _mm256_castsi256_si128 (sums), _mm256_extracti128_si256 (sums, 1)));
+  _mm256_storeu_si256 (
+      totals, _mm256_add_epi64 (_mm256_loadu_si256 (totals), sums));
+
+  /* The moments Y, XY and YY, and the area. */
+  by_row = _mm256_mul_epi32 (_mm256_permute4x64_epi64 (sums, 0x59),
+      _mm256_loadu_si256 ((const __m256i *) row_factors[dy]));
+  by_row = _mm256_blend_epi32 (by_row, _mm256_set1_epi32 ((gint) n), 0x40);
+  _mm256_storeu_si256 (
+      totals + 1, _mm256_add_epi64 (_mm256_loadu_si256 (totals + 1), by_row));
+
+  peak = _mm_max_epi32 (_mm256_castsi256_si128 (strength),
+      _mm256_extracti128_si256 (strength, 1));
+  peak = _mm_max_epi32 (peak, _mm_shuffle_epi32 (peak, 0x4e));
+  peak = _mm_max_epi32 (peak, _mm_shuffle_epi32 (peak, 0xb1));
+  /* The first column, the one after the last, and the row. */
+  edges = _mm_shuffle_epi8 (
+      _mm_cvtsi64_si128 ((gint64) (start | (guint64) (start + n) << 32)),
+      _mm_setr_epi8 (0, 1, -1, -1, 4, 5, -1, -1, 2, 3, -1, -1, -1, -1, -1, -1));
+  edges = _mm_blend_epi32 (edges ^ _mm_setr_epi32 (-1, 0, 0, 0), peak, 8);
+  _mm_storeu_si128 (extent, _mm_max_epu32 (_mm_loadu_si128 (extent), edges));
+  return TRUE;
 }
 #else
 #define VECTOR_POINTS PXL_MAX_RUN
 #define suits_vectors(measure) FALSE
-#define sum_vector sum_points
+#define add_vector(blob, points, start, n, measures) ((void) (measures), FALSE)
 #endif
-
-/* Adds a run of any length, whose first point has @index. A vector may be read
- * for points before @vector_end. This is kept out of line, so that it takes no
- * registers from the loop below. */
-static __attribute__ ((noinline)) void
-add_in_pieces (PxlBlobSums *blob, const GstPixelListPoint *points, guint index,
-    PxlPointRun run, const PxlMeasures *measures, guint vector_end)
-{
-  for (guint n; run.start < run.end; run.start += n, index += n) {
-    Piece piece;
-
-    n = MIN (
-        run.end - run.start, index < vector_end ? VECTOR_POINTS : PXL_MAX_RUN);
-    piece = index < vector_end ? sum_vector (points + index, n, *measures)
-                               : sum_points (points + index, n, *measures);
-    add_piece (blob, &piece, run.start, index);
-  }
-}
 
 static void
 measure_runs (const PxlLabelledRuns *list, PxlMeasures measures,
@@ -174,31 +194,32 @@ measure_runs (const PxlLabelledRuns *list, PxlMeasures measures,
 {
   const PxlLabelledRuns own = *list;
   const PxlMeasures in_registers = measures;
-  const guint vector_end = suits_vectors (measures.strength) &&
-          suits_vectors (measures.weight) && own.n_points > VECTOR_POINTS
-      ? own.n_points - VECTOR_POINTS
-      : 0;
+  /* A vector may be read at any point before this one. */
+  const GstPixelListPoint *vector_end = own.points +
+      (suits_vectors (measures.strength) && suits_vectors (measures.weight) &&
+                  own.n_points > VECTOR_POINTS
+              ? own.n_points - VECTOR_POINTS
+              : 0);
+  const GstPixelListPoint *next = own.points;
 
-  for (guint i = 0, index = 0, n; i < own.n_runs; i++, index += n) {
+  for (gsize i = 0; i < own.n_runs; i++) {
+    const GstPixelListPoint *point = next;
     PxlPointRun run = own.runs[i];
     guint place = places[own.labels[i]];
-    PxlBlobSums *blob;
 
-    n = run.end - run.start;
+    next += run.end - run.start;
     if (place == PXL_NOT_MEASURED)
       continue;
-    blob = &sums[place];
-    blob->area += n;
-    blob->left = MIN (blob->left, PXL_X_OF (run.start));
-    blob->right = MAX (blob->right, PXL_X_OF (run.end));
-    blob->bottom = PXL_Y_OF (run.start) + 1;
-    if (G_LIKELY (n <= VECTOR_POINTS && index < vector_end)) {
-      Piece piece = sum_vector (own.points + index, n, in_registers);
-
-      add_piece (blob, &piece, run.start, index);
-    } else {
-      add_in_pieces (blob, own.points, index, run, &measures, vector_end);
+    while (G_LIKELY (point < vector_end &&
+        add_vector (&sums[place], point, run.start,
+            MIN (run.end - run.start, VECTOR_POINTS), in_registers))) {
+      point += VECTOR_POINTS;
+      run.start += VECTOR_POINTS;
+      if (G_LIKELY (point >= next))
+        break;
     }
+    if (point < next)
+      add_run (&sums[place], point, run, &measures);
   }
 }
 

@@ -21,19 +21,19 @@ typedef struct
 {
   const GstPixelListPoint *points;
   guint n_points, n_runs;
+  gboolean has_negative_values;
   PxlPointRun *runs;
   guint *labels;
 } PxlLabelledRuns;
 
 typedef struct
 {
-  /* Fills @runs, which has room for one for each point, and returns how many
-   * there are; or 0 if the points are not row by row. */
-  guint (*find) (
-      const GstPixelListPoint *points, guint n_points, PxlPointRun *runs);
+  /* Fills in the runs, which have room for one for each point, and looks for
+   * negative values. FALSE if the points are not row by row. */
+  gboolean (*find) (PxlLabelledRuns *list);
 
   /* Adds each run to sums[places[its label]], unless that place is
-   * PXL_NOT_MEASURED. A blob's @peak holds only its peak's strength. */
+   * PXL_NOT_MEASURED. Of the peak it finds only the strength. */
   void (*measure) (const PxlLabelledRuns *list, PxlMeasures measures,
       const guint *places, PxlBlobSums *sums);
 } PxlRunLoops;
@@ -50,18 +50,14 @@ pxl_position_of (const GstPixelListPoint *point)
   return position;
 }
 
-static inline __attribute__ ((always_inline)) void
+static inline void
 pxl_blob_add_moments (PxlBlobSums *blob, const PxlRunSums *run, guint32 start)
 {
   PxlWide terms[PXL_N_MOMENTS];
 
-  if (pxl_run_moments (run, start, blob->first, terms)) {
-    for (guint m = 0; m < PXL_N_MOMENTS; m++) {
-      blob->moments[m].low += terms[m].low;
-      blob->moments[m].high += terms[m].high;
-    }
-  } else {
-    for (guint m = 0; m < PXL_N_MOMENTS; m++)
-      blob->moments[m].low += terms[m].low;
+  pxl_run_moments (run, start, blob->first, terms);
+  for (guint m = 0; m < PXL_N_MOMENTS; m++) {
+    blob->lows[m] += terms[m].low;
+    blob->highs[m] += terms[m].high;
   }
 }
