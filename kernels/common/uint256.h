@@ -88,9 +88,11 @@ pxl_uint256_abs (PxlUint256 a)
 PXL_UINT256_INLINE PxlUint256
 pxl_uint256_half (PxlUint256 a)
 {
+  /* Two shifts would be merged into an intrinsic that Oclgrind lacks. */
   PXL_UNROLL
   for (guint32 i = 0; i < 3; i++)
-    a.limb[i] = a.limb[i] / 2 + (a.limb[i + 1] << 63);
+    a.limb[i] =
+        pxl_high_product (a.limb[i], (guint64) 1 << 63) + (a.limb[i + 1] << 63);
   a.limb[3] /= 2;
   return a;
 }

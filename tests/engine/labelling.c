@@ -56,7 +56,7 @@ open_rig (Rig *rig, const Variant *variant, guint seed)
     .on_host = pxl_cpu_labeller_new (variant->set),
     .rand = seeded_rand (seed),
     .choices = DEFAULT_CHOICES,
-    .wanted = { "auto", 8 },
+    .wanted = { .weight = "auto", .connectivity = 8 },
     .max_blobs = -1 };
   rig->choices.max_points = -1;
 #ifdef HAVE_OPENCL

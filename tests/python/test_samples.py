@@ -67,7 +67,8 @@ def test_the_benchmark_checks_and_times_its_cases(tmp_path):
         "--size=small", "--seconds=0.001", "--json", tmp_path / "rows", "options", "cpu", "blobs", "shapes",
     )
     timed = {row["who"] for row in json.loads((tmp_path / "rows").read_text()) if row.get("us", 0) > 0}
-    assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "cpu blobs", "cpu CSV", "cpu blobs, 4", "numpy", "read"} <= timed
+    assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "numpy", "read"} <= timed
+    assert {"cpu blobs", "cpu CSV", "cpu blobs, 4"} <= timed
 
 
 @pytest.fixture
