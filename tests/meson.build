@@ -1,5 +1,5 @@
 # Suites: "cpu" and "opencl" by back end, "faults" under the OpenCL layer,
-# "python" for what is tested from Python.
+# "python" for what is tested from Python, "one-thread" for what TSan can skip.
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
     'support/naive-blobs.c',

@@ -7,9 +7,10 @@ build=$root/build
 # What is slow to make and the same for every checkout. It may be deleted.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-pixellist
 
-# Meson compiles through ccache. With these, copies of the source in other
-# folders, as the checks make them, share its results.
-export CCACHE_NOHASHDIR=1
+# Meson compiles through ccache. With the first of these, copies of the source in
+# other folders, as the checks make them, share its results. The second spares a
+# run of the preprocessor for each miss, which is a third of a first build.
+export CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
 
 build_packages=(
   build-essential ccache meson ninja-build pkg-config python3 libgstreamer1.0-dev
@@ -31,7 +32,9 @@ as_root() {
 
 # Installs those of the named Debian packages that are missing.
 need_packages() {
-  local package missing=()
+  local package missing=() options=()
+  # A CI machine is thrown away, so dpkg need not sync each file to its disk.
+  [ -z "${CI:-}" ] || options=(-o Dpkg::Options::=--force-unsafe-io)
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu. If a step fails, install your system's" \
       "equivalents of: $*" >&2
@@ -47,7 +50,7 @@ need_packages() {
   if ! {
     as_root apt-get update &&
       as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y --no-install-recommends "${missing[@]}"
+        apt-get install -y --no-install-recommends "${options[@]}" "${missing[@]}"
   } >"$build/apt.log" 2>&1; then
     tail "$build/apt.log" >&2
     echo "That failed. As root, run: apt-get install ${missing[*]}" >&2

@@ -336,9 +336,9 @@ angles_are_those_of_atan2 (void)
   const PxlAngleTable *table = pxl_angle_table_get ();
   g_autoptr (GRand) rand = seeded_rand (25);
 
-  for (gint i = 0; i < 9; i++)
-    g_assert_cmpfloat (pxl_angle_of (table, i / 3 - 1, i % 3 - 1), ==,
-        atan2 (i / 3 - 1, i % 3 - 1));
+  for (gint y = -1; y <= 1; y++)
+    for (gint x = -1; x <= 1; x++)
+      g_assert_cmpfloat (pxl_angle_of (table, y, x), ==, atan2 (y, x));
   for (guint i = 0; i < rounds (1000000); i++) {
     gdouble y = ldexp (g_rand_double_range (rand, -1, 1), (gint) (i % 16) - 8);
     gdouble x = g_rand_double_range (rand, -1, 1), right = atan2 (y, x);

@@ -6,6 +6,7 @@ foreach name : ['selection', 'labelling']
   )
   foreach backend : have_opencl ? ['opencl', 'cpu'] : ['cpu']
     test(name + '-' + backend, program, args: ['-r', '/' + backend],
-      suite: backend, priority: 10, kwargs: tap)
+      suite: [backend] + (name == 'labelling' ? ['one-thread'] : []),
+      priority: 10, kwargs: tap)
   endforeach
 endforeach

@@ -31,6 +31,6 @@ endforeach
 test('numbers',
   executable('test-numbers', 'numbers.c', '../../gst/plugin/output/numbers.c',
     include_directories: '../../gst/plugin', dependencies: [reference_dep, glib_dep, math_dep]),
-  suite: 'cpu', kwargs: tap)
+  suite: ['cpu', 'one-thread'], kwargs: tap)
 
 soak = executable('pixellist-soak', 'soak.c', dependencies: rig_dep)

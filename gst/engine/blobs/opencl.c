@@ -241,20 +241,21 @@ start_job (BlobJob *job, guint n_blobs, GError **error)
   PxlDeviceLabeller *self = job->labeller;
   GError *failure = NULL;
   PxlFence **oldest;
+  gboolean ok;
 
   g_mutex_lock (&self->lock);
   oldest = &self->in_flight[self->n_submitted++ % MAX_LISTS_IN_FLIGHT];
   /* If those kernels failed, their own job reports it. */
   pxl_fence_wait (*oldest, NULL);
-  if (enqueue_kernels (job, n_blobs, &failure))
+  if ((ok = enqueue_kernels (job, n_blobs, &failure)))
     pxl_fence_set (oldest, job->done);
   else
     /* The list may be used again soon, and some kernels may still read it. */
     CL_CALL (NULL, clFinish, self->queue);
   g_mutex_unlock (&self->lock);
-  if (failure)
+  if (!ok)
     pxl_device_propagate_failure (self->device, error, failure);
-  return !failure;
+  return ok;
 }
 
 static gboolean

@@ -156,7 +156,7 @@ pxl_records_write_json (
       to = put_point (to, points[i]);
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "]"));
     }
-    g_string_append_c (stream->text, ']');
+    g_string_append (stream->text, "]");
   }
   if (flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
     write_json_blobs (stream, result);
