@@ -10,8 +10,9 @@ endforeach
 kernel_sources = custom_target('kernel-source',
   input: programs,
   depend_files: files(
-    'common/arguments.h', 'common/batch.cl', 'common/blob.h',
-    'common/blob-filter.h', 'common/frame.cl', 'common/group.cl',
+    'blobs/label.cl', 'blobs/measure.cl', 'blobs/pick.cl', 'blobs/work.cl',
+    'common/angle.h', 'common/arguments.h', 'common/batch.cl', 'common/blob.h',
+    'common/blob-filter.h', 'common/blob-shape.h', 'common/frame.cl', 'common/group.cl',
     'common/histogram.cl', 'common/levels.h', 'common/list.cl', 'common/peak.h',
     'common/predicate.h', 'common/types.h', 'common/uint256.h',
   ),

@@ -18,7 +18,7 @@ def expand(path: Path, pasted: set[Path]) -> str:
     text = f'#line 1 "{path.name}"\n'
     for number, line in enumerate(path.read_text("ascii").splitlines(), 1):
         if included := re.fullmatch(r'#include "(.*)"', line):
-            line = expand(path.parent / included[1], pasted) + f'#line {number + 1} "{path.name}"'
+            line = expand((path.parent / included[1]).resolve(), pasted) + f'#line {number + 1} "{path.name}"'
         text += line + "\n"
     return text
 

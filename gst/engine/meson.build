@@ -5,8 +5,9 @@ engine_include = [include_directories('.'), kernels_include, root_include]
 # -O2 in CFLAGS would outrank Meson's option. Builds at -O1 or -Og, which are for
 # checkers and debuggers, keep their level and compile five times as fast.
 engine_args = get_option('optimization') in ['1', 'g'] ? [] : ['-O3']
-# Lets loops with square roots be vectorised. No result changes.
-engine_args += ['-fno-math-errno', '-fno-trapping-math']
+# The first two let loops with square roots be vectorised, and change no result.
+# The last keeps the rounding of a blob's shape the same as on OpenCL.
+engine_args += ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
 
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -53,6 +53,9 @@ typedef struct
 {
   guint32 total, stored;
   gint32 threshold;
+  /* Only for a list of blobs: its items are sorted GstPixelListBlobs, where
+   * otherwise they are PxlBlobSums in any order. */
+  guint32 is_finished;
 } PxlHeader;
 
 /* What the kernels of a frame hand on to each other. It is one buffer, because

@@ -211,7 +211,10 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
   terms[PXL_MOMENT_YY] = pxl_wide_product (wy, dy);
 }
 
-/* The first argument of the kernels in blobs.cl. */
+/* How many work-items share the search for one blob's place in the order. */
+#define PXL_ITEMS_PER_BLOB 8u
+
+/* The first argument of the blob kernels. */
 typedef struct
 {
   PxlBlobRules rules;
@@ -221,12 +224,13 @@ typedef struct
   guint32 output_capacity, output_offset_bytes;
   /* The most blobs that such a list can hold, and the words in a row. */
   guint32 max_slots, row_words;
-  /* Where the arrays of blobs.cl lie in the working buffer. */
+  /* Where the arrays of work.cl lie in the working buffer. */
   guint32 sums_offset_bytes, ranks_offset_bytes, words_offset_bytes;
   guint32 bits_offset_bytes, parents_offset_bytes, slots_offset_bytes;
   /* For measure_runs: this launch is for the blobs whose weight is 0. */
   guint32 weightless_only;
-  guint32 unused;
+  /* pick_blobs sorts and finishes the blobs itself if there are no more. */
+  guint32 max_finished;
 } PxlBlobParams;
 
 #endif

@@ -12,11 +12,13 @@ typedef ulong guint64;
 #define KERNEL(items) \
   kernel __attribute__ ((reqd_work_group_size (items, 1, 1))) void
 #define PXL_GLOBAL global
+#define PXL_CONSTANT constant
 #define PXL_UNROLL _Pragma ("unroll")
 #define pxl_popcount(word) popcount (word)
 #define pxl_lowest_bit(word) (31u - clz ((word) & (0u - (word))))
 #else
 #include <glib.h>
+#define PXL_CONSTANT static const
 #define PXL_GLOBAL
 #define PXL_UNROLL
 #define pxl_popcount(word) ((guint32) __builtin_popcount (word))

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "blobs/angle.h"
+#include "blob-shape.h"
 #include "blobs/cpu.h"
 #include "engines.h"
 #include "naive-blobs.h"
@@ -16,7 +16,7 @@ typedef struct
 {
   /* NULL for OpenCL. */
   const PxlInstructionSet *set;
-  gboolean narrow_atomics;
+  gboolean as_basic_device;
   guint group_size;
 } Variant;
 
@@ -62,7 +62,7 @@ open_rig (Rig *rig, const Variant *variant, guint seed)
 #ifdef HAVE_OPENCL
   if (rig->engine && !variant->set) {
     rig->on_device = pxl_device_labeller_new (
-        get_device (), variant->group_size, variant->narrow_atomics, NULL);
+        get_device (), variant->group_size, variant->as_basic_device, NULL);
     g_assert_nonnull (rig->on_device);
   }
 #endif
@@ -114,8 +114,6 @@ check_device (Rig *rig, PxlJob *list, const PxlBlobRules *rules,
   g_autofree GstPixelListBlob *blobs = NULL;
   PxlDeviceList on_device;
   const PxlHeader *counts;
-  gconstpointer sums;
-
   if (!rig->on_device)
     return;
   on_device = pxl_device_job_get_list (list);
@@ -125,9 +123,8 @@ check_device (Rig *rig, PxlJob *list, const PxlBlobRules *rules,
   g_assert_no_error (error);
   g_assert_cmpuint (counts->total, ==, right_counts->total);
   g_assert_cmpuint (counts->stored, ==, right_counts->stored);
-  g_assert_true (job->methods->read (job, PXL_OUTPUT_BLOB_SUMS, &sums, NULL));
-  g_assert_true (pxl_blobs_from_sums (
-      sums, counts->stored, rules, list_overflowed, &blobs, NULL));
+  g_assert_true (
+      pxl_device_labeller_read_blobs (job, list_overflowed, &blobs, NULL));
   g_assert_cmpmem (blobs, counts->stored * sizeof *blobs, right,
       counts->stored * sizeof *right);
 #endif
@@ -198,7 +195,8 @@ random_lists (gconstpointer variant)
   }
 }
 
-/* With so many blobs the CPU ranks them before it measures any. */
+/* With thousands of blobs a device leaves the sorting to the host, and with tens
+ * of thousands the CPU ranks them before it measures any. */
 static void
 noisy_frames (gconstpointer variant)
 {
@@ -208,8 +206,9 @@ noisy_frames (gconstpointer variant)
     return;
   rig.draw_caps = TRUE;
   rig.choices.threshold = 32767;
-  for (guint i = 0; i < 3 + rounds (12); i++) {
-    g_autoptr (Image) image = image_new (640, 400, 65535, FALSE);
+  for (guint i = 0; i < 6 + rounds (18); i++) {
+    g_autoptr (Image) image =
+        image_new (640, i % 2 ? 400 : DRAW (10, 150), 65535, FALSE);
 
     image_scatter (image, rig.rand, 0.16, DRAW (0, 1) ? 0 : 2);
     draw_blob_choices (&rig.wanted, rig.rand);
@@ -333,17 +332,17 @@ ties_at_the_cap_go_to_the_first (gconstpointer variant)
 static void
 angles_are_those_of_atan2 (void)
 {
-  const PxlAngleTable *table = pxl_angle_table_get ();
+
   g_autoptr (GRand) rand = seeded_rand (25);
 
   for (gint y = -1; y <= 1; y++)
     for (gint x = -1; x <= 1; x++)
-      g_assert_cmpfloat (pxl_angle_of (table, y, x), ==, atan2 (y, x));
+      g_assert_cmpfloat (pxl_angle_of (y, x), ==, atan2 (y, x));
   for (guint i = 0; i < rounds (1000000); i++) {
     gdouble y = ldexp (g_rand_double_range (rand, -1, 1), (gint) (i % 16) - 8);
     gdouble x = g_rand_double_range (rand, -1, 1), right = atan2 (y, x);
 
-    g_assert_cmpfloat (fabs (pxl_angle_of (table, y, x) / right - 1), <, 1e-15);
+    g_assert_cmpfloat (fabs (pxl_angle_of (y, x) / right - 1), <, 1e-15);
   }
 }
 
@@ -376,8 +375,7 @@ main (int argc, char **argv)
   }
 #ifdef HAVE_OPENCL
   add_suite ("/opencl/usual", &(Variant){ 0 });
-  add_suite (
-      "/opencl/narrow_atomics_in_groups_of_32", &(Variant){ NULL, TRUE, 32 });
+  add_suite ("/opencl/basic_in_groups_of_32", &(Variant){ NULL, TRUE, 32 });
 #endif
   return g_test_run ();
 }

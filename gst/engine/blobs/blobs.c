@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "angle.h"
+#include "blob-shape.h"
 #include "core/error.h"
 
 /* No blob in the largest frame is as elongated as this. */
@@ -123,97 +123,33 @@ pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n)
   return ranks;
 }
 
-/* It is exact up to 1 << 53. Both ways round a larger number once, so it does
- * not matter how a back end has shared it out between the halves. */
-static inline gdouble
-to_double (PxlWide wide)
-{
-  if (wide.high == 0)
-    return (gdouble) wide.low;
-  wide = pxl_wide_carry (wide);
-  return (gdouble) wide.high * 0x1p32 + (gdouble) wide.low;
-}
-
 /* Blobs are finished this many at a time, one step after another. One blob's
  * divisions and roots each wait for the last, and those of many do not. */
 #define BATCH 64
 
-typedef struct
-{
-  gdouble weight[BATCH], moments[PXL_N_MOMENTS][BATCH];
-  /* The centre, counted from the first pixel. */
-  gdouble x[BATCH], y[BATCH];
-  /* A vector at twice the angle of the long axis. */
-  gdouble stretch[BATCH], skew[BATCH];
-  gdouble elongation[BATCH], size[BATCH], angle[BATCH];
-} Batch;
-
-static inline void
-find_shapes (Batch *batch, guint n)
-{
-  const PxlAngleTable *angles = pxl_angle_table_get ();
-
-  for (guint i = 0; i < n; i++) {
-#define MEAN(moment) (batch->moments[PXL_MOMENT_##moment][i] / batch->weight[i])
-    gdouble x = MEAN (X), y = MEAN (Y);
-    gdouble xx = MEAN (XX) - x * x, yy = MEAN (YY) - y * y,
-            xy = MEAN (XY) - x * y;
-    /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
-    gdouble mean = (xx + yy) / 2 + 1.0 / 12, stretch = (xx - yy) / 2;
-    gdouble spread = sqrt (stretch * stretch + xy * xy);
-
-    batch->x[i] = x;
-    batch->y[i] = y;
-    batch->stretch[i] = stretch;
-    batch->skew[i] = xy;
-    batch->elongation[i] =
-        sqrt ((mean + spread) / MAX (mean - spread, 1.0 / 12));
-    batch->size[i] = sqrt (MAX (xx + yy, 0));
-  }
-  for (guint i = 0; i < n; i++)
-    batch->angle[i] =
-        pxl_angle_of (angles, batch->skew[i], batch->stretch[i]) / 2;
-}
-
 static void
-finish_batch (const PxlBlobSums *all_sums, const PxlBlobRank *ranks, guint n,
-    const PxlBlobRules *rules, GstPixelListBlobFlags flags,
+finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
+    const PxlBlobRules *rules, gboolean list_overflowed,
     GstPixelListBlob *blobs)
 {
-  Batch batch;
+  gdouble weights[BATCH], moments[PXL_N_MOMENTS][BATCH], angles[BATCH];
+  PxlBlobShape shapes[BATCH];
 
-  for (guint i = 0; i < n; i++) {
-    const PxlBlobSums *sums = &all_sums[ranks[i].index];
-
-    batch.weight[i] =
-        (gdouble) (gint64) (sums->weight ? sums->weight : sums->area);
+  for (gsize i = 0; i < n; i++) {
+    __builtin_prefetch (&blobs[i], 1);
+    weights[i] = pxl_weight_as_double (&sums[ranks[i].index]);
     for (guint m = 0; m < PXL_N_MOMENTS; m++)
-      batch.moments[m][i] = to_double (pxl_moment (sums, m));
+      moments[m][i] = pxl_moment_as_double (&sums[ranks[i].index], m);
   }
-  find_shapes (&batch, n);
-  for (guint i = 0; i < n; i++) {
-    const PxlBlobSums *sums = &all_sums[ranks[i].index];
-    guint left = ~sums->not_left, top = PXL_Y_OF (sums->first),
-          bottom = sums->last_row + 1;
-    gboolean at_edge = left == 0 || top == 0 ||
-        sums->right == rules->frame_width || bottom == rules->frame_height;
-
-    blobs[i] = (GstPixelListBlob){
-      .x = PXL_X_OF (sums->first) + batch.x[i],
-      .y = top + batch.y[i],
-      .angle = batch.angle[i],
-      .elongation = batch.elongation[i],
-      .sum = sums->sum,
-      .area = sums->area,
-      .peak = sums->peak,
-      .box_x = (guint16) left,
-      .box_y = (guint16) top,
-      .box_width = (guint16) (sums->right - left),
-      .box_height = (guint16) (bottom - top),
-      .flags = flags | (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0),
-      .size = batch.size[i],
-    };
-  }
+  for (gsize i = 0; i < n; i++)
+    shapes[i] = pxl_blob_shape (weights[i],
+        (gdouble[]){ moments[0][i], moments[1][i], moments[2][i], moments[3][i],
+            moments[4][i] });
+  for (gsize i = 0; i < n; i++)
+    angles[i] = pxl_blob_angle (&shapes[i]);
+  for (gsize i = 0; i < n; i++)
+    blobs[i] = pxl_blob_finish (
+        &sums[ranks[i].index], &shapes[i], angles[i], rules, list_overflowed);
 }
 
 gboolean
@@ -236,7 +172,6 @@ pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
   sorted = pxl_blob_ranks_sort (ranks, n);
   for (guint i = 0; i < n_stored; i += BATCH)
     finish_batch (sums, sorted + i, MIN (n_stored - i, BATCH), rules,
-        list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0,
-        *blobs + i);
+        list_overflowed, *blobs + i);
   return TRUE;
 }

@@ -38,8 +38,7 @@ typedef struct
 PxlBlobRank *pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n);
 
 /* Turns @n sums, in any order, into a new array of the best blobs that the cap
- * allows, sorted. This has all of the floating point, so back ends agree
- * exactly. */
+ * allows, sorted. */
 gboolean pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
     const PxlBlobRules *rules, gboolean list_overflowed,
     GstPixelListBlob **blobs, GError **error);

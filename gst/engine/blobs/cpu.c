@@ -329,7 +329,8 @@ pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
         "The frame has %u blobs, and max-blobs=-1 stores at most %d. "
         "Set a cap, or raise min-area.",
         total, PXL_MAX_BLOBS);
-  *counts = (PxlHeader){ total, MIN (total, rules->cap), list->threshold };
+  *counts =
+      (PxlHeader){ total, MIN (total, rules->cap), list->threshold, TRUE };
   return pxl_blobs_from_sums (self->sums.data, work.n_blobs, rules,
       list->total > list->stored, blobs, error);
 }

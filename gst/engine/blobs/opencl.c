@@ -1,5 +1,8 @@
 #include "opencl.h"
 
+#include <math.h>
+
+#include "blob-filter.h"
 #include "core/log.h"
 
 /* The working memory has to allow for a blob in each point. Lists that would
@@ -10,6 +13,9 @@
 #define FIXED_OUTPUT_BLOBS 8192u
 /* Without a bound, a stream that nobody reads could queue kernels for ever. */
 #define MAX_LISTS_IN_FLIGHT 4
+/* A device sorts blobs by comparing all pairs. With more pairs than this for each
+ * of its compute units, the host's sort is faster. */
+#define MAX_PAIRS_PER_UNIT (1u << 20)
 
 enum
 {
@@ -80,13 +86,14 @@ labeller_clear (gpointer data)
 
 PxlDeviceLabeller *
 pxl_device_labeller_new (PxlDevice *device, guint group_size,
-    gboolean narrow_atomics, GError **error)
+    gboolean as_basic_device, GError **error)
 {
   PxlDeviceLabeller *self = g_atomic_rc_box_new0 (PxlDeviceLabeller);
 
   self->device = pxl_device_ref (device);
   self->group_size = pxl_program_first_group_size (device, group_size);
-  self->program.more_options = narrow_atomics ? "-DNARROW_ATOMICS" : NULL;
+  self->program.more_options =
+      as_basic_device ? "-DNARROW_ATOMICS -DNO_DOUBLES" : NULL;
   g_mutex_init (&self->lock);
   if (!CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
           device->id, 0) ||
@@ -137,6 +144,11 @@ make_params (
     .max_slots =
         MIN (n_points, (rules->frame_width + 1) / 2 * rules->frame_height),
     .row_words = (guint32) pxl_groups_for (rules->frame_width, PXL_WORD_PIXELS),
+    /* Judging a shape for each pair would cost too much. */
+    .max_finished = pxl_filters_shape (rules)
+        ? 0
+        : (guint32) sqrt (
+              (gdouble) MAX_PAIRS_PER_UNIT * list->device->compute_units),
   };
 
   /* The count of the slots comes first. */
@@ -190,8 +202,10 @@ launch (BlobJob *job, guint index, const PxlBlobParams *params, cl_mem output,
   const PxlKernel *kernel = &self->program.kernels[index];
   const cl_mem buffers[] = { job->list.buffer.mem, self->memory.mem, output,
     NULL };
-  guint n_items =
-      index == PICK_BLOBS ? params->output_capacity : params->list_capacity;
+  guint n_items = index == PICK_BLOBS
+      ? MAX (params->output_capacity,
+            PXL_ITEMS_PER_BLOB * MIN (params->max_finished, params->max_slots))
+      : params->list_capacity;
   gsize n_groups = MIN (pxl_groups_for (n_items, kernel->group_size),
       pxl_device_get_resident_groups (self->device));
 
@@ -299,6 +313,22 @@ job_read (PxlJob *base, PxlOutput output, gconstpointer *data, GError **error)
       return FALSE;
   }
   return job->output->methods->read (job->output, output, data, error);
+}
+
+gboolean
+pxl_device_labeller_read_blobs (PxlJob *base, gboolean list_overflowed,
+    GstPixelListBlob **blobs, GError **error)
+{
+  BlobJob *job = (BlobJob *) base;
+  gconstpointer items;
+
+  if (!job_read (base, PXL_OUTPUT_BLOBS, &items, error))
+    return FALSE;
+  if (!job->header.is_finished)
+    return pxl_blobs_from_sums (
+        items, job->header.stored, &job->rules, list_overflowed, blobs, error);
+  *blobs = g_memdup2 (items, job->header.stored * sizeof **blobs);
+  return TRUE;
 }
 
 static void

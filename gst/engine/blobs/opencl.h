@@ -8,11 +8,11 @@
  * may use it, and it lives until the last of its jobs is freed. */
 typedef struct PxlDeviceLabeller PxlDeviceLabeller;
 
-/* @group_size is a power of two, or 0 for the usual one. With @narrow_atomics
- * the kernels do without 64-bit atomics even on a device that has them, so that
- * any device can test that path. */
+/* @group_size is a power of two, or 0 for the usual one. With @as_basic_device
+ * the kernels do without 64-bit atomics and doubles even where there are some, so
+ * that any device can test those paths. */
 PxlDeviceLabeller *pxl_device_labeller_new (PxlDevice *device, guint group_size,
-    gboolean narrow_atomics, GError **error);
+    gboolean as_basic_device, GError **error);
 void pxl_device_labeller_close (PxlDeviceLabeller *labeller);
 
 PxlDevice *pxl_device_labeller_get_device (const PxlDeviceLabeller *labeller);
@@ -24,7 +24,10 @@ gboolean pxl_device_labeller_can_take (
 
 /* Enqueues the kernels behind those that write @list, and does not wait for
  * them unless the device is several lists behind. The job's header counts the
- * blobs, and its other output is PXL_OUTPUT_BLOB_SUMS. The job of @list must
- * outlive it. */
+ * blobs. The job of @list must outlive it. */
 PxlJob *pxl_device_labeller_submit (PxlDeviceLabeller *labeller,
     const PxlDeviceList *list, const PxlBlobRules *rules, GError **error);
+
+/* Waits for such a job, and makes a new array of its stored blobs. */
+gboolean pxl_device_labeller_read_blobs (PxlJob *job, gboolean list_overflowed,
+    GstPixelListBlob **blobs, GError **error);

@@ -5,6 +5,9 @@
 #include "cpu/simd.h"
 
 #define BLOCK_POINTS (2 * PXL_WORD_PIXELS)
+/* A long list has left the nearer caches, and the hardware's prefetcher stops at
+ * each page. So points are prefetched this far ahead. */
+#define PREFETCH_POINTS 512
 
 /* The top bit of each of these says that some point lies before the one that it
  * follows, and that some value is negative. */
@@ -50,6 +53,8 @@ find_runs (PxlLabelledRuns *list)
         ? find_starts (block, BLOCK_POINTS, &findings)
         : find_starts (block, n_points - done, &findings);
 
+    for (gsize i = 0; i < BLOCK_POINTS; i += 8)
+      __builtin_prefetch (block + PREFETCH_POINTS + i);
     for (; starts; starts &= starts - 1) {
       const GstPixelListPoint *first = block + __builtin_ctzll (starts);
 
@@ -207,6 +212,7 @@ measure_runs (const PxlLabelledRuns *list, PxlMeasures measures,
     PxlPointRun run = own.runs[i];
     guint place = places[own.labels[i]];
 
+    __builtin_prefetch (point + PREFETCH_POINTS);
     next += run.end - run.start;
     if (place == PXL_NOT_MEASURED)
       continue;

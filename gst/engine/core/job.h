@@ -13,8 +13,9 @@ typedef enum
   PXL_OUTPUT_HEADER,
   /* The header's stored GstPixelListPoints; may be NULL for none. */
   PXL_OUTPUT_POINTS,
-  /* Instead of those, in a job that finds blobs: its stored PxlBlobSums. */
-  PXL_OUTPUT_BLOB_SUMS,
+  /* Instead of those, in a job that finds blobs: its stored ones, in the form that
+ * the header names. */
+  PXL_OUTPUT_BLOBS,
 } PxlOutput;
 
 /* OpenCL objects, borrowed from the job. */

@@ -79,7 +79,7 @@ pxl_point_list_to_job (PxlPointList *points, guint total, gint threshold)
   HostJob *job = g_new0 (HostJob, 1);
 
   job->parent.methods = &methods;
-  job->header = (PxlHeader){ total, points->stored, threshold };
+  job->header = (PxlHeader){ total, points->stored, .threshold = threshold };
   job->points = g_steal_pointer (&points->data);
   /* Results may be held for long, so a list that is mostly empty is shrunk. One
    * that fits is left alone, so that malloc can give its pages to the next

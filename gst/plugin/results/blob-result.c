@@ -65,7 +65,6 @@ device_blobs_read (GstPixelListResult *result, const PxlListing *points,
   gboolean is_first_overflow = FALSE, is_first_failure = FALSE, ok;
   g_autoptr (GError) failure = NULL;
   const PxlHeader *counts;
-  gconstpointer sums;
 
   if (!with_data && g_atomic_int_get (&self->counts_are_final))
     return TRUE;
@@ -78,10 +77,8 @@ device_blobs_read (GstPixelListResult *result, const PxlListing *points,
     g_atomic_int_set (&self->counts_are_final, !is_first_overflow);
   }
   if (!self->error && !failure && with_data && !self->has_data)
-    self->has_data = self->job->methods->read (
-                         self->job, PXL_OUTPUT_BLOB_SUMS, &sums, &failure) &&
-        pxl_blobs_from_sums (sums, result->blobs.stored, &self->rules,
-            points->total > points->stored, &result->blobs.data, &failure);
+    self->has_data = pxl_device_labeller_read_blobs (self->job,
+        points->total > points->stored, &result->blobs.data, &failure);
   if (failure) {
     g_atomic_int_set (&self->counts_are_final, FALSE);
     self->error = pxl_report_convert (failure);
@@ -179,7 +176,8 @@ label_on_host (PxlBlobSession *self, Labellers *labellers,
   }
   if (!points ||
       !pxl_cpu_labeller_run (labellers->on_host,
-          &(PxlHeader){ points->total, points->stored, points->threshold },
+          &(PxlHeader){
+              points->total, points->stored, .threshold = points->threshold },
           points->points, rules, &counts, &result->blobs.data, error))
     return FALSE;
   if (set_counts (&result->blobs, &counts, rules, self->stats))

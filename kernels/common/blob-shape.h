@@ -1,0 +1,115 @@
+/* From a blob's sums to what users read, for the CPU and for OpenCL devices that
+ * have doubles. It uses only operations that IEEE 754 and OpenCL both round
+ * correctly, and no compiler may fuse them, so the two agree bit for bit. */
+#ifndef PXL_BLOB_SHAPE_H
+#define PXL_BLOB_SHAPE_H
+
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+typedef double gdouble;
+
+/* As in the public header, which OpenCL cannot include. */
+#define GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE 1
+#define GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED 2
+typedef struct
+{
+  double x, y, angle, elongation;
+  ulong sum;
+  uint area;
+  int peak;
+  ushort box_x, box_y, box_width, box_height;
+  uint flags, _reserved0;
+  double size;
+  uint _reserved[2];
+} GstPixelListBlob;
+#else
+#include <float.h>
+#include <gst/pixellist/pixellist-types.h>
+#include <math.h>
+#endif
+
+#include "angle.h"
+#include "blob.h"
+
+/* It is exact up to 1 << 53. Both ways round a larger number once, so it does
+ * not matter how a back end has shared it out between the halves. */
+PXL_INLINE gdouble
+pxl_moment_as_double (const PxlBlobSums *sums, guint32 moment)
+{
+  PxlWide wide = pxl_moment (sums, moment);
+
+  if (wide.high == 0)
+    return (gdouble) wide.low;
+  wide = pxl_wide_carry (wide);
+  return (gdouble) wide.high * 0x1p32 + (gdouble) wide.low;
+}
+
+PXL_INLINE gdouble
+pxl_weight_as_double (const PxlBlobSums *sums)
+{
+  return (gdouble) (gint64) (sums->weight ? sums->weight : sums->area);
+}
+
+typedef struct
+{
+  /* The centre, counted from the first pixel. */
+  gdouble x, y;
+  /* A vector at twice the angle of the long axis. */
+  gdouble stretch, skew;
+  gdouble elongation, size;
+} PxlBlobShape;
+
+PXL_INLINE PxlBlobShape
+pxl_blob_shape (gdouble weight, const gdouble moments[PXL_N_MOMENTS])
+{
+  gdouble x = moments[PXL_MOMENT_X] / weight,
+          y = moments[PXL_MOMENT_Y] / weight;
+  gdouble xx = moments[PXL_MOMENT_XX] / weight - x * x;
+  gdouble yy = moments[PXL_MOMENT_YY] / weight - y * y;
+  gdouble xy = moments[PXL_MOMENT_XY] / weight - x * y;
+  /* Each pixel is a unit square, whose own variance is 1/12 along any axis. */
+  gdouble mean = (xx + yy) / 2 + 1.0 / 12, stretch = (xx - yy) / 2;
+  gdouble spread = sqrt (stretch * stretch + xy * xy);
+  gdouble least = mean - spread > 1.0 / 12 ? mean - spread : 1.0 / 12;
+  PxlBlobShape shape = { x, y, stretch, xy, sqrt ((mean + spread) / least),
+    sqrt (xx + yy > 0 ? xx + yy : 0.0) };
+
+  return shape;
+}
+
+PXL_INLINE gdouble
+pxl_blob_angle (const PxlBlobShape *shape)
+{
+  return pxl_angle_of (shape->skew, shape->stretch) / 2;
+}
+
+PXL_INLINE GstPixelListBlob
+pxl_blob_finish (const PxlBlobSums *sums, const PxlBlobShape *shape,
+    gdouble angle, const PxlBlobRules *rules, guint32 list_overflowed)
+{
+  guint32 left = ~sums->not_left, top = PXL_Y_OF (sums->first),
+          bottom = sums->last_row + 1;
+  guint32 at_edge = left == 0 || top == 0 ||
+      sums->right == rules->frame_width || bottom == rules->frame_height;
+  GstPixelListBlob blob = {
+    .x = PXL_X_OF (sums->first) + shape->x,
+    .y = top + shape->y,
+    .angle = angle,
+    .elongation = shape->elongation,
+    .sum = sums->sum,
+    .area = sums->area,
+    .peak = sums->peak,
+    .box_x = (guint16) left,
+    .box_y = (guint16) top,
+    .box_width = (guint16) (sums->right - left),
+    .box_height = (guint16) (bottom - top),
+    .flags = (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0) |
+        (list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0),
+    .size = shape->size,
+  };
+
+  return blob;
+}
+
+#endif
