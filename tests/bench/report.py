@@ -33,6 +33,7 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
         for target in (
             ("gpu", "upload", 0, 1.15),
             ("PyTorch pinned", "gpu", 1.5, 0),
+            ("PyTorch pinned delay", "gpu delay", 1.5, 0),
             ("OpenCV", "gpu", 20, 0),
             ("gpu recycled", "upload", 0, 1.3),
             ("PyTorch pageable", "gpu recycled", 5, 0),
@@ -86,23 +87,43 @@ def print_ratios(rows: list[Row]) -> None:
         print(f"Ten times the pixels: {time:.1f} times the time, {heap:.1f} times the heap")
 
 
+# For each panel: its scene, its title, and the contenders with their labels.
+PANELS = [
+    (
+        "GRAY8 1080p 5000 spots",
+        "µs from frame to sub-pixel centres on the host (1080p GRAY8, 5,000 spots)",
+        {
+            "upload": "bare upload (ceiling)",
+            "gpu blobs": "pixellist, GPU",
+            "CuPy with a kernel": "CuPy with a CUDA kernel",
+            "CuPy": "CuPy",
+            "cpu blobs": "pixellist, one CPU thread",
+            "OpenCV blobs": "OpenCV, one thread",
+        },
+    ),
+    (
+        "RGB 1080p 0.1%",
+        "µs from frame to list of points on the host (1080p RGB, 0.1% lit)",
+        {
+            "upload": "bare upload (ceiling)",
+            "gpu": "pixellist, GPU",
+            "PyTorch pinned": "PyTorch",
+            "CuPy pinned": "CuPy",
+            "cpu": "pixellist, one CPU thread",
+            "OpenCV": "OpenCV, one thread",
+        },
+    ),
+]
+
+
 def draw_chart(rows: list[Row], path: Path) -> None:
-    names = {
-        "upload": "bare upload (ceiling)",
-        "gpu": "pixellist, GPU",
-        "PyTorch pinned": "PyTorch, pinned",
-        "CuPy pinned": "CuPy, pinned",
-        "cpu": "pixellist, one CPU thread",
-        "OpenCV": "OpenCV, one thread",
-        "numpy": "numpy",
-    }
     times = times_of(rows)
-    bars = {name: times[key] for who, name in names.items() if (key := ("RGB 1080p 0.1%", who)) in times}
-    figure = importlib.import_module("matplotlib.figure").Figure((7, 2.8), layout="tight")
-    axes = figure.subplots()
-    colours = ["#1a7f37" if name.startswith("pixellist") else "#8c959f" for name in bars]
-    axes.bar_label(axes.barh(list(bars), list(bars.values()), color=colours), fmt=" %.0f")
-    axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_xlabel("µs from frame to list on the host (1080p RGB, 0.1% lit)")
+    figure = importlib.import_module("matplotlib.figure").Figure((8, 4.8), layout="tight")
+    for axes, (scene, title, names) in zip(figure.subplots(len(PANELS)), PANELS):
+        bars = {name: times[scene, who] for who, name in names.items() if (scene, who) in times}
+        colours = ["#1a7f37" if name.startswith("pixellist") else "#8c959f" for name in bars]
+        axes.bar_label(axes.barh(list(bars), list(bars.values()), color=colours), fmt=" %.0f")
+        axes.invert_yaxis()
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_xlabel(title)
     figure.savefig(path, dpi=110)

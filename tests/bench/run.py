@@ -259,7 +259,7 @@ def python(run: Run) -> None:
         run.note(who, {"us": float(figure)}, "a million points")
 
 
-SUITES = {suite.__name__: suite for suite in (gpu, blobs, shapes, kernels, decode, options, cpu, scenes, start, python)}
+SUITES = {suite.__name__: suite for suite in (gpu, blobs, shapes, kernels, decode, options, cpu, start, python, scenes)}
 
 
 def main() -> None:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from scenes import Scene
+from scenes import N_FRAMES, Scene
 
 Recipe = Callable[[Any], Any]
 
-BATCH = 8
+BATCH = N_FRAMES
 # A pipelined recipe answers for the frame that it was given this many calls before.
 FRAMES_AHEAD = 2
 
