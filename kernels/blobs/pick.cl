@@ -134,9 +134,13 @@ finish_blob (const Work *work, uint slot, global uchar *output, uint place)
 PXL_INLINE uint4
 rank_or_last (const Work *work, uint slot, uint n_slots)
 {
-  return slot < n_slots &&
-          pxl_area_is_wanted (&work->params->rules, work->sums[slot].area)
-      ? rank_of (&work->sums[slot], slot)
+  global const PxlBlobSums *blob = &work->sums[min (slot, n_slots - 1)];
+  /* This is loaded whatever the area is, so as not to wait for that first. */
+  uint4 rank = rank_of (blob, slot);
+
+  return (slot < n_slots) &
+          pxl_area_is_wanted (&work->params->rules, blob->area)
+      ? rank
       : (uint4) (~0u);
 }
 
@@ -147,24 +151,27 @@ PXL_INLINE void
 sort_and_finish (const Work *work, uint n_slots, global uchar *output,
     local uint4 *tile, local uint *places)
 {
-  const uint lanes = PXL_MIN (PXL_ITEMS_PER_BLOB, SINGLE_GROUP_SIZE),
-             blobs = SINGLE_GROUP_SIZE / lanes;
+  const uint lanes = PXL_ITEMS_PER_BLOB < SINGLE_GROUP_SIZE ? PXL_ITEMS_PER_BLOB
+                                                            : SINGLE_GROUP_SIZE;
+  const uint blobs = SINGLE_GROUP_SIZE / lanes;
   uint item = (uint) get_local_id (0);
 
   for (uint base = (uint) get_group_id (0) * blobs; base < n_slots;
        base += (uint) get_num_groups (0) * blobs) {
     uint4 own = rank_or_last (work, base + item / lanes, n_slots);
+    uint4 other = rank_or_last (work, item, n_slots);
     uint n_below = 0;
 
     for (uint first = 0; first < n_slots; first += SINGLE_GROUP_SIZE) {
-      uint4 other = rank_or_last (work, first + item, n_slots);
-
       barrier (CLK_LOCAL_MEM_FENCE);
       tile[item] = other;
       places[item] = 0;
       barrier (CLK_LOCAL_MEM_FENCE);
-      for (uint i = item % lanes; i < SINGLE_GROUP_SIZE; i += lanes)
-        n_below += is_below (tile[i], own);
+      /* The next tile is on its way while this one is compared. */
+      other = rank_or_last (work, first + SINGLE_GROUP_SIZE + item, n_slots);
+      PXL_UNROLL
+      for (uint i = 0; i < blobs; i++)
+        n_below += is_below (tile[i * lanes + item % lanes], own);
     }
     atomic_add (&places[item / lanes], n_below);
     barrier (CLK_LOCAL_MEM_FENCE);

@@ -212,7 +212,7 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
 }
 
 /* How many work-items share the search for one blob's place in the order. */
-#define PXL_ITEMS_PER_BLOB 8u
+#define PXL_ITEMS_PER_BLOB 16u
 
 /* The first argument of the blob kernels. */
 typedef struct
