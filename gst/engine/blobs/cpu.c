@@ -129,6 +129,38 @@ join (guint *parents, guint one, guint other)
   parents[MAX (a, b)] = MIN (a, b);
 }
 
+/* Moves @above on to the first run that ends beyond where the row above starts
+ * to touch @run. Most often one run is passed, and seldom more than three. */
+static inline gsize
+skip_to_above (const PxlPointRun *runs, gsize above, gsize run, gint64 reach)
+{
+  gint64 start = (gint64) runs[run].start - PXL_ONE_ROW - reach;
+
+  above += (gsize) (runs[above].end <= start) + (runs[above + 1].end <= start) +
+      (runs[above + 2].end <= start);
+  while (runs[above].end <= start)
+    above++;
+  return above;
+}
+
+/* Writes that run for each run. One step waits for the last, so the list's two
+ * halves are gone through side by side. */
+static void
+find_runs_above (
+    const PxlPointRun *runs, gsize n_runs, gint64 reach, guint *found)
+{
+  gsize half = n_runs / 2, in_first = 0, in_second = half;
+
+  while (in_second > 0 &&
+      PXL_Y_OF (runs[in_second].start) + 1 >= PXL_Y_OF (runs[half].start))
+    in_second--;
+  for (gsize i = 0; i < n_runs - half; i++) {
+    found[i] = (guint) (in_first = skip_to_above (runs, in_first, i, reach));
+    found[half + i] =
+        (guint) (in_second = skip_to_above (runs, in_second, half + i, reach));
+  }
+}
+
 /* Whether a run touches another is as good as random, so that is decided
  * without a branch: each run prepares a new label, which the next one
  * overwrites if it was not taken. */
@@ -140,18 +172,11 @@ label_runs (
   const gsize n_runs = list->n_runs;
   guint *labels = list->labels, n_labels = 0;
 
-  for (gsize run = 0, above = 0; run < n_runs; run++) {
-    /* The positions in the row above that touch this run. */
-    gint64 start = (gint64) runs[run].start - PXL_ONE_ROW - reach;
+  find_runs_above (runs, n_runs, reach, labels);
+  for (gsize run = 0; run < n_runs; run++) {
     gint64 end = (gint64) runs[run].end - PXL_ONE_ROW + reach;
-    gsize touches;
+    gsize above = labels[run], touches = runs[above].start < end;
 
-    /* Most often one run above is passed, and seldom more than three. */
-    above += (gsize) ((runs[above].end <= start) +
-        (runs[above + 1].end <= start) + (runs[above + 2].end <= start));
-    while (runs[above].end <= start)
-      above++;
-    touches = runs[above].start < end;
     firsts[n_labels] = runs[run].start;
     labels[run] = parents[n_labels] = n_labels;
     labels[run] = labels[run ^ ((run ^ above) & -touches)];
@@ -252,8 +277,8 @@ add_weightless_runs (const Work *work, PxlBlobSums *sums)
   }
 }
 
-/* A peak's strength tells its value, except in a list that has both signs. Then
- * the points are gone through backwards, so that the earliest one stays. */
+/* In a list that has negative values, a peak's strength does not tell its sign.
+ * The points are gone through backwards, so that the earliest one stays. */
 static void
 find_peak_values (const Work *work, PxlBlobSums *sums)
 {
@@ -261,11 +286,7 @@ find_peak_values (const Work *work, PxlBlobSums *sums)
   const GstPixelListPoint *point = list->points + list->n_points;
   PxlMeasure strength = work->measures.strength;
 
-  for (guint i = 0; i < work->n_blobs; i++)
-    sums[i].peak = (gint32) (strength.low > 0
-            ? (guint32) strength.low - sums[i].peak_strength
-            : sums[i].peak_strength);
-  for (guint i = list->n_runs; list->has_negative_values && i-- > 0;) {
+  for (guint i = list->n_runs; i-- > 0;) {
     guint place = work->places[list->labels[i]];
 
     for (guint32 at = list->runs[i].start; at < list->runs[i].end; at++) {
@@ -283,6 +304,7 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
 {
   PxlBlobSums *sums = RESERVE (&self->sums, PxlBlobSums, work->n_blobs);
   const PxlLabelledRuns *list = &work->list;
+  guint32 dark_threshold = (guint32) work->measures.strength.low;
   gboolean any_weightless = FALSE;
   guint n_wanted = 0;
 
@@ -292,9 +314,16 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
   for (guint i = 0; i < work->n_blobs; i++)
     sums[i].first = work->firsts[i];
   self->loops->measure (list, work->measures, work->places, sums);
-  find_peak_values (work, sums);
-  for (guint i = 0; i < work->n_blobs; i++)
+  for (guint i = 0; i < work->n_blobs; i++) {
+    guint32 strength = sums[i].peak_strength;
+
+    /* Only a dark list measures strength down from a threshold. */
+    sums[i].peak =
+        (gint32) (dark_threshold > 0 ? dark_threshold - strength : strength);
     any_weightless |= sums[i].weight == 0;
+  }
+  if (list->has_negative_values)
+    find_peak_values (work, sums);
   if (any_weightless)
     add_weightless_runs (work, sums);
   for (guint i = 0; i < work->n_blobs; i++)

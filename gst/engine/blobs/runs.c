@@ -37,35 +37,42 @@ find_starts (const GstPixelListPoint *points, guint n, Findings *findings)
       (guint64) pack_flags (flags + PXL_WORD_PIXELS) << 32;
 }
 
+/* This goes through the list from its end, which was written last and is still
+ * in the cache. That leaves the list's start there for measure_runs(). */
 static gboolean
 find_runs (PxlLabelledRuns *list)
 {
   const GstPixelListPoint *points = list->points;
-  const guint n_points = list->n_points;
   Findings findings = { 0, (guint32) points->value };
-  PxlPointRun *run = list->runs;
+  PxlPointRun *last = list->runs + list->n_points - 1, *earliest = last;
 
-  run->start = pxl_position_of (points);
-  for (guint done = 1; done < n_points && !findings.backwards;
-       done += BLOCK_POINTS) {
-    const GstPixelListPoint *block = points + done;
-    guint64 starts = n_points - done >= BLOCK_POINTS
-        ? find_starts (block, BLOCK_POINTS, &findings)
-        : find_starts (block, n_points - done, &findings);
+  last->end = pxl_position_of (points + list->n_points - 1) + 1;
+  for (guint n, left = list->n_points - 1; left > 0 && !findings.backwards;
+       left -= n) {
+    const GstPixelListPoint *block;
+    guint64 starts;
 
-    for (gsize i = 0; i < BLOCK_POINTS; i += 8)
-      __builtin_prefetch (block + PREFETCH_POINTS + i);
-    for (; starts; starts &= starts - 1) {
+    n = MIN (left, BLOCK_POINTS);
+    block = points + 1 + left - n;
+    starts = n == BLOCK_POINTS ? find_starts (block, BLOCK_POINTS, &findings)
+                               : find_starts (block, n, &findings);
+    for (gsize i = 0; left > 2 * PREFETCH_POINTS && i < BLOCK_POINTS; i += 8)
+      __builtin_prefetch (block - PREFETCH_POINTS + i);
+    earliest -= __builtin_popcountll (starts);
+    for (PxlPointRun *run = earliest; starts; starts &= starts - 1) {
       const GstPixelListPoint *first = block + __builtin_ctzll (starts);
 
       run->end = pxl_position_of (first - 1) + 1;
       (++run)->start = pxl_position_of (first);
     }
   }
-  run->end = pxl_position_of (points + n_points - 1) + 1;
-  list->n_runs = (guint) (run - list->runs) + 1;
+  earliest->start = pxl_position_of (points);
+  if (findings.backwards)
+    return FALSE;
+  list->runs = earliest;
+  list->n_runs = (guint) (last - earliest) + 1;
   list->has_negative_values = findings.negative >> 31;
-  return !findings.backwards;
+  return TRUE;
 }
 
 /* Adds any run, whose points start at @point. It is kept out of line, so that it

@@ -28,8 +28,9 @@ typedef struct
 
 typedef struct
 {
-  /* Fills in the runs, which have room for one for each point, and looks for
-   * negative values. FALSE if the points are not row by row. */
+  /* Writes the runs to the end of @runs, which has room for one for each point,
+   * points @runs at the first, and looks for negative values. FALSE if the
+   * points are not row by row. */
   gboolean (*find) (PxlLabelledRuns *list);
 
   /* Adds each run to sums[places[its label]], unless that place is
