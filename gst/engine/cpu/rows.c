@@ -13,6 +13,8 @@
 /* How far ahead of a span its pixels are prefetched. The hardware's prefetcher
  * is not enough: it stops at each page, and while a span is being worked on. */
 #define PREFETCH_BYTES 4096
+/* The same for the list, whose memory is seldom in the cache. */
+#define PREFETCH_POINTS 256
 
 /* The input of select_rows(), and what is worked out from it once. */
 typedef struct
@@ -112,6 +114,7 @@ write_points (GstPixelListPoint *to, const guint32 words[SPAN_WORDS], guint x,
     guint64 bits = words[w] | (guint64) words[w + 1] << 32;
     GstPixelListPoint *next = to;
 
+    __builtin_prefetch (to + PREFETCH_POINTS + 4 * w, 1);
     to += __builtin_popcountll (bits);
     WRITE_BATCH (whole ? 2 : 0);
     while (bits)
