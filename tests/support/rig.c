@@ -232,14 +232,16 @@ GstSample *
 rig_pull (Rig *rig)
 {
   gint64 end = g_get_monotonic_time () + PATIENCE_US;
-  GstSample *sample = NULL;
+  g_autoptr (GstSample) sample = NULL;
 
   while (!sample && !rig_has_error (rig)) {
     sample = gst_app_sink_try_pull_sample (
         GST_APP_SINK (rig->sink), 5 * GST_MSECOND);
     g_assert_cmpint (g_get_monotonic_time (), <, end);
   }
-  return sample;
+  /* After a flush, the appsink of GStreamer 1.22 may write to the sample that it
+   * gave out last, and logs a critical if that is still held. */
+  return sample ? gst_sample_copy (sample) : NULL;
 }
 
 GstSample *
