@@ -87,14 +87,14 @@ load_sums (const Work *work, uint slot)
   return blob;
 }
 
-#define OUTPUT(type) \
-  ((global type *) (output + work->params->output_offset_bytes))
+#define OUTPUT(type, index) \
+  ((global type *) (output + work->params->output_offset_bytes))[index]
 
 PXL_INLINE void
 copy_out (const Work *work, uint slot, global uchar *output, uint to)
 {
   if (to < work->params->output_capacity)
-    OUTPUT (PxlBlobSums)[to] = load_sums (work, slot);
+    OUTPUT (PxlBlobSums, to) = load_sums (work, slot);
 }
 
 /* Define NO_DOUBLES to leave all finishing to the host. */
@@ -120,9 +120,8 @@ finish_blob (const Work *work, uint slot, global uchar *output, uint place)
     moments[m] = pxl_moment_as_double (&sums, m);
   shape = pxl_blob_shape (pxl_weight_as_double (&sums), moments);
   if (place < work->params->output_capacity)
-    OUTPUT (GstPixelListBlob)
-  [place] = pxl_blob_finish (&sums, &shape, pxl_blob_angle (&shape),
-      &work->params->rules, work->list_overflowed);
+    OUTPUT (GstPixelListBlob, place) = pxl_blob_finish (&sums, &shape,
+        pxl_blob_angle (&shape), &work->params->rules, work->list_overflowed);
 }
 #else
 #define CAN_FINISH 0
@@ -180,8 +179,8 @@ sort_and_finish (const Work *work, uint n_slots, global uchar *output,
   }
 }
 
-/* If the blobs cannot be finished here but the cap allows for all of them, every
- * group copies some. Otherwise the first group selects them alone. */
+/* If the blobs cannot be finished here but the cap allows for all of them,
+ * every group copies some. Otherwise the first group selects them alone. */
 KERNEL (SINGLE_GROUP_SIZE)
 pick_blobs (BLOB_ARGUMENTS)
 {

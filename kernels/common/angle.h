@@ -25,7 +25,8 @@ PXL_CONSTANT gdouble pxl_octant_starts[4] = { 0, PXL_PI / 2, PXL_PI,
 PXL_CONSTANT gdouble pxl_octant_turns[4] = { 1, -1, -1, 1 };
 
 /* A nearby step's angle, and a series for the little that is left. The step is
- * more often the lower one, since subtracting from a small angle loses digits. */
+ * more often the lower one, since subtracting from a small angle loses
+ * digits. */
 PXL_INLINE gdouble
 pxl_angle_of (gdouble y, gdouble x)
 {

@@ -141,8 +141,8 @@ typedef struct
   /* These four only ever grow: the complement of the first column, the column
    * after the last, the last row, and the strength of the strongest point. */
   guint32 not_left, right, last_row, peak_strength;
-  /* That point, ties to the earlier one: on a device its index in the list while
-   * points are being added, and its value afterwards. */
+  /* That point, ties to the earlier one: on a device its index in the list
+   * while points are being added, and its value afterwards. */
   guint32 peak_index;
   gint32 peak;
   gint64 highs[PXL_N_MOMENTS];
@@ -156,8 +156,8 @@ pxl_moment (const PxlBlobSums *blob, guint32 moment)
   return wide;
 }
 
-/* A run is neighbouring points of one row. One that is longer than this is added
- * in pieces, which keeps the sums below within 63 bits. */
+/* A run is neighbouring points of one row. One that is longer than this is
+ * added in pieces, which keeps the sums below within 63 bits. */
 #define PXL_MAX_RUN 1024u
 
 /* The sums of weight, weight * i and weight * i * i over a run, where i
@@ -179,10 +179,10 @@ pxl_run_add_point (PxlRunSums *run, guint64 i, guint64 weight)
 /* What the run that starts at @position adds to the moments of the blob whose
  * first pixel is at @first.
  *
- * The terms of a light run near the first pixel have no high halves, which saves
- * half of a spot's atomics. Such a term is below 2^43, and at most 2^16 runs are
- * that near. Any other puts at most 33 bits into the low half, at most 2^28
- * times. */
+ * The terms of a light run near the first pixel have no high halves, which
+ * saves half of a spot's atomics. Such a term is below 2^43, and at most 2^16
+ * runs are that near. Any other puts at most 33 bits into the low half, at most
+ * 2^28 times. */
 PXL_INLINE void
 pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
     PxlWide terms[PXL_N_MOMENTS])

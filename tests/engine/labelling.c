@@ -195,8 +195,8 @@ random_lists (gconstpointer variant)
   }
 }
 
-/* With thousands of blobs a device leaves the sorting to the host, and with tens
- * of thousands the CPU ranks them before it measures any. */
+/* With thousands of blobs a device leaves the sorting to the host, and with
+ * tens of thousands the CPU ranks them before it measures any. */
 static void
 noisy_frames (gconstpointer variant)
 {
@@ -313,6 +313,22 @@ the_largest_weights_and_distances (gconstpointer variant)
   }
 }
 
+/* The heaviest points that the CPU's vectors take, at the edge of their
+ * reach. */
+static void
+the_largest_sums_of_a_vector (gconstpointer variant)
+{
+  g_autoptr (Image) image = image_new (39, 70, 65535, FALSE);
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 26))
+    return;
+  image_scatter (image, rig.rand, 1, 1);
+  rig.choices.threshold = -65535;
+  rig.wanted.weight = "excess";
+  g_assert_cmpuint (check_image (&rig, image), ==, 1);
+}
+
 /* A checkerboard of equal values leaves only the first pixel to rank by. */
 static void
 ties_at_the_cap_go_to_the_first (gconstpointer variant)
@@ -353,6 +369,7 @@ add_suite (const gchar *prefix, const Variant *variant)
   ADD ("small", random_lists);
   ADD ("small", small_hard_shapes);
   ADD ("small", ties_at_the_cap_go_to_the_first);
+  ADD ("large", the_largest_sums_of_a_vector);
   ADD ("large", noisy_frames);
   ADD ("large", large_hard_shapes);
   ADD ("large", the_largest_weights_and_distances);

@@ -36,7 +36,8 @@ has_failed (Rig *rig, GstPixelListResult *result)
 }
 
 /* The frames cover ordinary, recycled and offered memory, a mask, a fixed
- * reference, a frame kept as the next one's reference, and a list that grows. */
+ * reference, a frame kept as the next one's reference, and a list that
+ * grows. */
 static gboolean
 run_list_frames (Rig *rig, guint n_frames)
 {

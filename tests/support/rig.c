@@ -239,8 +239,8 @@ rig_pull (Rig *rig)
         GST_APP_SINK (rig->sink), 5 * GST_MSECOND);
     g_assert_cmpint (g_get_monotonic_time (), <, end);
   }
-  /* After a flush, the appsink of GStreamer 1.22 may write to the sample that it
-   * gave out last, and logs a critical if that is still held. */
+  /* After a flush, the appsink of GStreamer 1.22 may write to the sample that
+   * it gave out last, and logs a critical if that is still held. */
   return sample ? gst_sample_copy (sample) : NULL;
 }
 

@@ -13,8 +13,8 @@
 #define FIXED_OUTPUT_BLOBS 8192u
 /* Without a bound, a stream that nobody reads could queue kernels for ever. */
 #define MAX_LISTS_IN_FLIGHT 4
-/* A device sorts blobs by comparing all pairs. With more pairs than this for each
- * of its compute units, the host's sort is faster. */
+/* A device sorts blobs by comparing all pairs. With more pairs than this for
+ * each of its compute units, the host's sort is faster. */
 #define MAX_PAIRS_PER_UNIT (1u << 20)
 
 enum

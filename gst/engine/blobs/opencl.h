@@ -9,8 +9,8 @@
 typedef struct PxlDeviceLabeller PxlDeviceLabeller;
 
 /* @group_size is a power of two, or 0 for the usual one. With @as_basic_device
- * the kernels do without 64-bit atomics and doubles even where there are some, so
- * that any device can test those paths. */
+ * the kernels do without 64-bit atomics and doubles even where there are some,
+ * so that any device can test those paths. */
 PxlDeviceLabeller *pxl_device_labeller_new (PxlDevice *device, guint group_size,
     gboolean as_basic_device, GError **error);
 void pxl_device_labeller_close (PxlDeviceLabeller *labeller);

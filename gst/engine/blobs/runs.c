@@ -1,12 +1,13 @@
 /* Where a run ends is as good as random, and a mispredicted branch costs more
- * than a short run's arithmetic. So neither loop here branches on each point. */
+ * than a short run's arithmetic. So neither loop here branches on each
+ * point. */
 #include "runs.h"
 
 #include "cpu/simd.h"
 
 #define BLOCK_POINTS (2 * PXL_WORD_PIXELS)
-/* A long list has left the nearer caches, and the hardware's prefetcher stops at
- * each page. So points are prefetched this far ahead. */
+/* A long list has left the nearer caches, and the hardware's prefetcher stops
+ * at each page. So points are prefetched this far ahead. */
 #define PREFETCH_POINTS 512
 
 /* The top bit of each of these says that some point lies before the one that it
@@ -75,8 +76,8 @@ find_runs (PxlLabelledRuns *list)
   return TRUE;
 }
 
-/* Adds any run, whose points start at @point. It is kept out of line, so that it
- * takes no registers from the vectors' loop. */
+/* Adds any run, whose points start at @point. It is kept out of line, so that
+ * it takes no registers from the vectors' loop. */
 static __attribute__ ((noinline)) void
 add_run (PxlBlobSums *restrict blob, const GstPixelListPoint *point,
     PxlPointRun run, const PxlMeasures *measures)
@@ -141,8 +142,8 @@ measure_vector (PxlMeasure measure, __m256i values)
       _mm256_sub_epi32 (values, _mm256_set1_epi32 (measure.high)));
 }
 
-/* As add_run(), for the first VECTOR_POINTS of a run at most; it always reads as
- * many. FALSE if the run is out of reach. */
+/* As add_run(), for the first VECTOR_POINTS of a run at most; it always reads
+ * as many. FALSE if the run is out of reach. */
 PXL_INLINE gboolean
 add_vector (PxlBlobSums *blob, const GstPixelListPoint *points, guint32 start,
     guint n, PxlMeasures measures)

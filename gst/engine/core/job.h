@@ -13,8 +13,8 @@ typedef enum
   PXL_OUTPUT_HEADER,
   /* The header's stored GstPixelListPoints; may be NULL for none. */
   PXL_OUTPUT_POINTS,
-  /* Instead of those, in a job that finds blobs: its stored ones, in the form that
- * the header names. */
+  /* Instead of those, in a job that finds blobs: its stored ones, in the form
+   * that the header names. */
   PXL_OUTPUT_BLOBS,
 } PxlOutput;
 

@@ -9,7 +9,8 @@ typedef struct
   cl_event event;
   const gchar *call;
   /* Atomic: the command's final status, or CL_QUEUED until that is known. Each
-   * question to the driver costs microseconds, under a lock that launches need. */
+   * question to the driver costs microseconds, under a lock that launches
+   * need. */
   gint outcome;
 } PxlFence;
 
