@@ -70,6 +70,22 @@ describe (GstPixelListResult *result, guint frame)
   g_print ("\n");
 }
 
+/* An error's own text can be as bare as "Resource not found". The debug text
+ * names the file or the cause, after a first line that says where in the source
+ * the error arose. */
+static void
+parse_error (GstMessage *message, GError **error)
+{
+  g_autoptr (GError) bare = NULL;
+  g_autofree gchar *debug = NULL;
+  const gchar *details;
+
+  gst_message_parse_error (message, &bare, &debug);
+  details = debug ? strchr (debug, '\n') : NULL;
+  g_set_error (error, bare->domain, bare->code, "%s%s", bare->message,
+      details ? details : "");
+}
+
 /* The overlay comes after the conversion, so that it is in colour. */
 static gboolean
 save_picture (GstSample *sample, const gchar *path, GError **error)
@@ -93,7 +109,7 @@ save_picture (GstSample *sample, const gchar *path, GError **error)
   end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
       GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
   if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR)
-    gst_message_parse_error (end, error, NULL);
+    parse_error (end, error);
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return *error == NULL;
 }
@@ -109,7 +125,7 @@ read_bus (GstElement *pipeline, GError **error)
     g_autoptr (GError) warning = NULL;
 
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
-      gst_message_parse_error (message, error, NULL);
+      parse_error (message, error);
     } else {
       gst_message_parse_warning (message, &warning, NULL);
       g_printerr ("Warning: %s\n", warning->message);

@@ -42,7 +42,9 @@ def main(source: str = "videotestsrc pattern=ball num-buffers=30") -> None:
 
     pipeline.set_state(Gst.State.NULL)
     if error:
-        sys.exit(error.parse_error()[0].message)
+        # The debug text names the file or the cause, after a first line that locates the code.
+        reason, debug = error.parse_error()
+        sys.exit("\n".join([reason.message, *(debug or "").splitlines()[1:]]))
 
 
 if __name__ == "__main__":

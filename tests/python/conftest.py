@@ -77,7 +77,8 @@ def decoded(path):
 
 def need_elements(*names):
     for name in names:
-        if run("gst-inspect-1.0", "--exists", name, check=None).returncode != 0:
+        # By itself, --exists denies an element whose version is below GStreamer's, as ours is.
+        if run("gst-inspect-1.0", "--exists", "--atleast-version=0.0", name, check=None).returncode != 0:
             pytest.skip(f"No {name} element")
 
 

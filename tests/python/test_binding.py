@@ -125,6 +125,11 @@ def test_the_tracker_follows_one_ball():
     assert [float(value) for value in rows[0][2:]] == pytest.approx([160, 120], abs=1)
 
 
+def test_the_tracker_names_a_missing_file():
+    source = "filesrc location=absent.mkv ! decodebin"
+    assert "absent.mkv" in run("/usr/bin/python3", ROOT / "samples/track.py", source, check=False).stderr
+
+
 def describe_c():
     library = BUILD / "gst/pixellist/libgstpixellist-1.0.so"
     for line in run("nm", "-D", "--defined-only", library).stdout.splitlines():
