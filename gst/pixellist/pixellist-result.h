@@ -13,11 +13,14 @@ G_BEGIN_DECLS
  * @GST_PIXEL_LIST_FLAG_OVERFLOW: more points were selected than stored
  * @GST_PIXEL_LIST_FLAG_COUNT_ONLY: max-points was 0
  * @GST_PIXEL_LIST_FLAG_NO_REFERENCE: nothing was selected, because there was no
- *   previous frame to subtract
+ *   previous frame to subtract, or the running background was still being
+ *   learnt
  * @GST_PIXEL_LIST_FLAG_HAS_BLOBS: pixellistblobs has worked on the list
  * @GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW: more blobs were found than stored
  * @GST_PIXEL_LIST_FLAG_FAILED: the device failed, and the list reads as empty;
  *   gst_pixel_list_result_wait() says why
+ * @GST_PIXEL_LIST_FLAG_HAS_NOISE: the list came from auto-threshold=noise, so
+ *   each point has a noise and each blob an snr
  */
 typedef enum
 {
@@ -27,6 +30,7 @@ typedef enum
   GST_PIXEL_LIST_FLAG_HAS_BLOBS = 1 << 3,
   GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW = 1 << 4,
   GST_PIXEL_LIST_FLAG_FAILED = 1 << 5,
+  GST_PIXEL_LIST_FLAG_HAS_NOISE = 1 << 6,
 } GstPixelListFlags;
 
 /**
@@ -66,6 +70,9 @@ GST_PIXEL_LIST_API
 guint gst_pixel_list_result_get_height (GstPixelListResult *result);
 
 GST_PIXEL_LIST_API
+guint gst_pixel_list_result_get_scale (GstPixelListResult *result);
+
+GST_PIXEL_LIST_API
 gint gst_pixel_list_result_get_threshold (GstPixelListResult *result);
 
 GST_PIXEL_LIST_API
@@ -83,6 +90,13 @@ const GstPixelListPoint *gst_pixel_list_result_get_points (
 
 GST_PIXEL_LIST_API
 GBytes *gst_pixel_list_result_get_point_bytes (GstPixelListResult *result);
+
+GST_PIXEL_LIST_API
+const guint32 *gst_pixel_list_result_get_noise (
+    GstPixelListResult *result, guint *n_points);
+
+GST_PIXEL_LIST_API
+GBytes *gst_pixel_list_result_get_noise_bytes (GstPixelListResult *result);
 
 GST_PIXEL_LIST_API
 guint gst_pixel_list_result_get_blobs_total (GstPixelListResult *result);

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
  * GstPixelListPoint:
  * @x: the column; (0, 0) is the centre of the top-left pixel
  * @y: the row
- * @value: the value that was tested, in the format's own code values
+ * @value: the value that was tested: code values times the result's scale
  */
 typedef struct
 {
@@ -46,8 +46,10 @@ typedef enum
  * @flags: #GstPixelListBlobFlags
  * @size: the weighted rms distance of its pixels from the centroid; NaN in a
  *   blob that was serialised in version 1
+ * @snr: |peak| over the noise there; NaN if the list has no noise
  *
- * A list is dark if it came from compare=below with a threshold above 0.
+ * A list is dark if it came from compare=below with a threshold above 0 and no
+ * background. @sum and @peak are code values times the result's scale.
  */
 typedef struct
 {
@@ -62,10 +64,7 @@ typedef struct
   guint32 _reserved0;
 
   /*< public >*/
-  gdouble size;
-
-  /*< private >*/
-  guint32 _reserved[2];
+  gdouble size, snr;
 } GstPixelListBlob;
 
 G_END_DECLS

@@ -2,32 +2,35 @@
  * the plugin and the library must come from the same build. */
 #pragma once
 
+#include <gst/pixellist/criterion-private.h>
 #include <gst/pixellist/pixellist-opencl.h>
 
-/* @points is set only once they have been asked for. */
+/* @points and @noise are each set only once they have been asked for. */
 typedef struct
 {
   guint total, stored;
   gint threshold;
   const GstPixelListPoint *points;
+  const guint32 *noise;
 } PxlListing;
 
-/* The compare property that selected the points, with the same values. */
+/* What a reader needs on the host, besides all the counts. */
 typedef enum
 {
-  PXL_LIST_ABOVE,
-  PXL_LIST_BELOW,
-  PXL_LIST_INSIDE,
-  PXL_LIST_OUTSIDE,
-} PxlListCompare;
+  PXL_NEED_COUNTS = 0,
+  PXL_NEED_POINTS = 1 << 0,
+  PXL_NEED_BLOBS = 1 << 1,
+  /* Each point's noise, if the list has any. */
+  PXL_NEED_NOISE = 1 << 2,
+  PXL_NEED_ALL = PXL_NEED_POINTS | PXL_NEED_BLOBS | PXL_NEED_NOISE,
+} PxlNeeds;
 
 /* Where a result's points come from. Any thread. */
 typedef struct
 {
-  /* Waits until the counts are on the host, and with @with_points the points
-   * too. What has been read does not change afterwards. */
-  const PxlListing *(*read) (
-      gpointer list, gboolean with_points, GError **error);
+  /* Waits until the counts are on the host, and the points and the noise if
+   * they are @needed. What has been read does not change afterwards. */
+  const PxlListing *(*read) (gpointer list, PxlNeeds needed, GError **error);
   /* Both NULL for a list that is not on a device. */
   void (*get_opencl) (gpointer list, GstPixelListOpenCL *opencl);
   gboolean (*add_reader) (gpointer list, gpointer event, GError **error);
@@ -52,15 +55,6 @@ typedef struct
   GDestroyNotify free;
 } PxlBlobMethods;
 
-/* What a reader needs on the host, besides all the counts. */
-typedef enum
-{
-  PXL_NEED_COUNTS = 0,
-  PXL_NEED_POINTS = 1 << 0,
-  PXL_NEED_BLOBS = 1 << 1,
-  PXL_NEED_ALL = PXL_NEED_POINTS | PXL_NEED_BLOBS,
-} PxlNeeds;
-
 struct _GstPixelListResult
 {
   GstMiniObject parent;
@@ -68,9 +62,7 @@ struct _GstPixelListResult
   guint width, height;
   /* The flags apart from the two overflows and failure. */
   GstPixelListFlags flags;
-  /* With the threshold, these tell how far each point passed its test. */
-  PxlListCompare compare;
-  gint threshold_high;
+  PxlCriterion criterion;
 
   const PxlListMethods *methods;
   gpointer list;
@@ -123,8 +115,8 @@ static inline const PxlListing *
 pxl_result_wait_for (
     GstPixelListResult *result, PxlNeeds needed, GError **error)
 {
-  const PxlListing *listing = result->methods->read (
-      result->list, (needed & PXL_NEED_POINTS) != 0, error);
+  const PxlListing *listing =
+      result->methods->read (result->list, needed, error);
 
   if (listing && result->blob_methods &&
       !result->blob_methods->read (
@@ -142,7 +134,6 @@ pxl_result_new_for_blobs (GstPixelListResult *base)
       base->methods, base->list);
 
   result->owner = gst_pixel_list_result_ref (base->owner ? base->owner : base);
-  result->compare = base->compare;
-  result->threshold_high = base->threshold_high;
+  result->criterion = base->criterion;
   return result;
 }

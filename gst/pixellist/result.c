@@ -29,9 +29,9 @@ gst_pixel_list_result_unref (GstPixelListResult *result)
  * @result: a result
  * @error: where to put the cause of a failure
  *
- * Waits until the whole list is on the host, points and blobs. The getters wait
- * only for what they return, so asking for a count or for the blobs does not
- * bring the points. They can report a failure only as
+ * Waits until the whole list is on the host: points, noise and blobs. The
+ * getters wait only for what they return, so asking for a count or for the
+ * blobs does not bring the points. They can report a failure only as
  * %GST_PIXEL_LIST_FLAG_FAILED; then call this for its cause. A failure also
  * goes to the bus of the element that made the list, if that still exists.
  *
@@ -108,10 +108,27 @@ gst_pixel_list_result_get_height (GstPixelListResult *result)
 }
 
 /**
+ * gst_pixel_list_result_get_scale:
+ * @result: a result
+ *
+ * Divide the threshold, the points' values and noise, and the blobs' sums and
+ * peaks by this to get code values.
+ *
+ * Returns: 256 with the smooth or background property, else 1
+ */
+guint
+gst_pixel_list_result_get_scale (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, 1);
+  return pxl_criterion_scale (&result->criterion);
+}
+
+/**
  * gst_pixel_list_result_get_threshold:
  * @result: a result
  *
- * Returns: the threshold used, also where it was automatic; 0 for a bit mask
+ * Returns: the threshold used, also where it was automatic; with
+ *   auto-threshold=noise its floor; 0 for a bit mask
  */
 gint
 gst_pixel_list_result_get_threshold (GstPixelListResult *result)
@@ -161,6 +178,8 @@ gst_pixel_list_result_get_flags (GstPixelListResult *result)
   if (listing->total > listing->stored &&
       !(flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY))
     flags |= GST_PIXEL_LIST_FLAG_OVERFLOW;
+  if (result->criterion.values == PXL_VALUES_WITH_NOISE)
+    flags |= GST_PIXEL_LIST_FLAG_HAS_NOISE;
   if (result->blobs.overflow)
     flags |= GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW;
   return flags;
@@ -204,6 +223,41 @@ gst_pixel_list_result_get_point_bytes (GstPixelListResult *result)
 
   return share (
       result, listing->points, listing->stored * sizeof *listing->points);
+}
+
+/**
+ * gst_pixel_list_result_get_noise: (skip)
+ * @result: a result
+ * @n_points: (out) (optional): for how many points there is a noise: all that
+ *   are stored with %GST_PIXEL_LIST_FLAG_HAS_NOISE, and else none
+ *
+ * Returns: the standard deviation of each point's value, in the same order and
+ *   scale, valid as long as @result; may be %NULL for none
+ */
+const guint32 *
+gst_pixel_list_result_get_noise (GstPixelListResult *result, guint *n_points)
+{
+  const PxlListing *listing = read_listing (result, PXL_NEED_NOISE);
+
+  if (n_points)
+    *n_points = listing->noise ? listing->stored : 0;
+  return listing->noise;
+}
+
+/**
+ * gst_pixel_list_result_get_noise_bytes:
+ * @result: a result
+ *
+ * Returns: (transfer full): the array of each point's noise as #guint32, not
+ *   copied; empty without %GST_PIXEL_LIST_FLAG_HAS_NOISE
+ */
+GBytes *
+gst_pixel_list_result_get_noise_bytes (GstPixelListResult *result)
+{
+  guint n;
+  const guint32 *noise = gst_pixel_list_result_get_noise (result, &n);
+
+  return share (result, noise, n * sizeof *noise);
 }
 
 /**

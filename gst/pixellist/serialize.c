@@ -7,6 +7,9 @@
 
 #define DIGEST_BYTES 16
 #define MAX_SIDE 65535
+#define MAX_CODE_VALUE 65535
+/* A signed difference of two frames, less its background. */
+#define MAX_FINE_VALUE (2 * MAX_CODE_VALUE * PXL_LIST_FINE_SCALE)
 #define STORED_FLAGS                                                   \
   (GST_PIXEL_LIST_FLAG_COUNT_ONLY | GST_PIXEL_LIST_FLAG_NO_REFERENCE | \
       GST_PIXEL_LIST_FLAG_HAS_BLOBS | GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW)
@@ -18,16 +21,15 @@ typedef struct
   guint32 width, height, flags;
   gint32 threshold;
   guint32 total, stored, blobs_total, blobs_stored, source_bytes;
-  /* Always 0, which is compare=above, in version 1. */
-  guint32 compare;
-
-  /* Version 1 ends here. */
-  gint32 threshold_high;
+  /* Version 1 ends after its first field, which is always compare=above. */
+  PxlCriterion criterion;
   /* Room for later fields, each of which will mean "none" by 0. */
-  guint32 zero[7];
+  guint32 zero[5];
 } Head;
 
-G_STATIC_ASSERT (offsetof (Head, threshold_high) == 88 && sizeof (Head) == 120);
+#define VERSION_1_HEAD_BYTES offsetof (Head, criterion.threshold_high)
+
+G_STATIC_ASSERT (VERSION_1_HEAD_BYTES == 88 && sizeof (Head) == 120);
 G_STATIC_ASSERT (sizeof (GstPixelListPoint) == 8);
 G_STATIC_ASSERT (sizeof (GstPixelListBlob) == 80);
 G_STATIC_ASSERT (offsetof (GstPixelListBlob, size) == 64);
@@ -47,7 +49,15 @@ make_digest (const guint8 *data, gsize size, guint8 digest[DIGEST_BYTES])
 static gsize
 head_bytes (guint version)
 {
-  return version == 1 ? offsetof (Head, threshold_high) : sizeof (Head);
+  return version == 1 ? VERSION_1_HEAD_BYTES : sizeof (Head);
+}
+
+static guint64
+noise_bytes (const Head *head)
+{
+  return head->criterion.values == PXL_VALUES_WITH_NOISE
+      ? (guint64) head->stored * sizeof (guint32)
+      : 0;
 }
 
 static guint64
@@ -56,7 +66,7 @@ all_bytes (const Head *head, guint version)
   return head_bytes (version) +
       (guint64) head->stored * sizeof (GstPixelListPoint) +
       (guint64) head->blobs_stored * sizeof (GstPixelListBlob) +
-      head->source_bytes + DIGEST_BYTES;
+      noise_bytes (head) + head->source_bytes + DIGEST_BYTES;
 }
 
 guint8
@@ -68,7 +78,10 @@ pxl_serial_version (GstPixelListResult *result)
   for (guint i = 0; i < n; i++)
     if (!isnan (blobs[i].size))
       return 2;
-  return result->compare == PXL_LIST_ABOVE ? 1 : 2;
+  return result->criterion.compare == PXL_LIST_ABOVE &&
+          result->criterion.values == PXL_VALUES_CODE
+      ? 1
+      : 2;
 }
 
 static guint8 *
@@ -90,8 +103,7 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
   head = (Head){ *map, result->width, result->height,
     gst_pixel_list_result_get_flags (result) & STORED_FLAGS, listing->threshold,
     listing->total, listing->stored, result->blobs.total, result->blobs.stored,
-    (guint32) strlen (result->source), result->compare, result->threshold_high,
-    { 0 } };
+    (guint32) strlen (result->source), result->criterion, { 0 } };
   if (!(data = g_try_malloc (all_bytes (&head, version))))
     return NULL;
   end = put_bytes (data, &head, head_bytes (version));
@@ -101,15 +113,18 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
 
     if (version == 1)
       blob.size = 0;
+    if (head.criterion.values != PXL_VALUES_WITH_NOISE)
+      blob.snr = 0;
     end = put_bytes (end, &blob, sizeof blob);
   }
+  end = put_bytes (end, listing->noise, (gsize) noise_bytes (&head));
   end = put_bytes (end, result->source, head.source_bytes);
   make_digest (data, (gsize) (end - data), end);
   return g_bytes_new_take (data, all_bytes (&head, version));
 }
 
 static const PxlListing *
-read_listing (gpointer listing, gboolean with_points, GError **error)
+read_listing (gpointer listing, PxlNeeds needed, GError **error)
 {
   return listing;
 }
@@ -118,6 +133,7 @@ static void
 free_listing (gpointer listing)
 {
   g_free ((gpointer) ((PxlListing *) listing)->points);
+  g_free ((gpointer) ((PxlListing *) listing)->noise);
   g_free (listing);
 }
 
@@ -133,7 +149,9 @@ head_is_possible (const Head *head, guint version, gsize size)
   return size == all_bytes (head, version) && head->width >= 1 &&
       head->width <= MAX_SIDE && head->height >= 1 &&
       head->height <= MAX_SIDE && !(head->flags & ~STORED_FLAGS) &&
-      head->compare <= (version == 1 ? PXL_LIST_ABOVE : PXL_LIST_OUTSIDE) &&
+      head->criterion.compare <=
+      (version == 1 ? PXL_LIST_ABOVE : PXL_LIST_OUTSIDE) &&
+      head->criterion.values <= PXL_VALUES_WITH_NOISE &&
       head->total <= head->width * head->height &&
       head->stored <= head->total && head->blobs_stored <= head->blobs_total &&
       head->blobs_total <=
@@ -146,12 +164,15 @@ static gboolean
 contents_are_possible (GstPixelListResult *result)
 {
   const PxlListing *listing = result->list;
+  gint32 largest = result->criterion.values == PXL_VALUES_CODE ? MAX_CODE_VALUE
+                                                               : MAX_FINE_VALUE;
 
   for (guint i = 0; i < listing->stored; i++) {
     GstPixelListPoint point = listing->points[i];
 
     if (point.x >= result->width || point.y >= result->height ||
-        point.value < -65535 || point.value > 65535)
+        point.value < -largest || point.value > largest ||
+        (listing->noise && listing->noise[i] == 0))
       return FALSE;
   }
   for (guint i = 0; i < result->blobs.stored; i++) {
@@ -162,20 +183,34 @@ contents_are_possible (GstPixelListResult *result)
         !(blob->x >= 0 && blob->x < result->width) ||
         !(blob->y >= 0 && blob->y < result->height) ||
         !isfinite (blob->angle) || !isfinite (blob->elongation) ||
-        isinf (blob->size) || blob->size < 0)
+        isinf (blob->size) || blob->size < 0 || isinf (blob->snr) ||
+        blob->snr < 0)
       return FALSE;
   }
   return TRUE;
 }
 
-/* Version 1 has zeros where the size is now. FALSE if it has anything else. */
+/* A field that a blob does not have is stored as zeros, and reads as NaN. FALSE
+ * if it was stored as anything else. */
 static gboolean
-mark_sizes_unknown (PxlBlobListing *blobs)
+mark_unknown (gdouble *field)
 {
-  for (guint i = 0; i < blobs->stored; i++) {
-    if (blobs->data[i].size != 0 || signbit (blobs->data[i].size))
+  gboolean was_zero = *field == 0 && !signbit (*field);
+
+  *field = NAN;
+  return was_zero;
+}
+
+static gboolean
+mark_unknown_fields (GstPixelListResult *result, guint version)
+{
+  for (guint i = 0; i < result->blobs.stored; i++) {
+    GstPixelListBlob *blob = &result->blobs.data[i];
+
+    if ((version == 1 && !mark_unknown (&blob->size)) ||
+        (result->criterion.values != PXL_VALUES_WITH_NOISE &&
+            !mark_unknown (&blob->snr)))
       return FALSE;
-    blobs->data[i].size = NAN;
   }
   return TRUE;
 }
@@ -186,7 +221,7 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   static const PxlListMethods methods = { .read = read_listing,
     .free = free_listing };
   g_autoptr (GstPixelListResult) result = NULL;
-  const guint8 *points, *blobs, *source;
+  const guint8 *points, *blobs, *noise, *source;
   guint8 digest[DIGEST_BYTES];
   PxlListing *listing;
   Head head = { 0 };
@@ -198,7 +233,8 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
     return NULL;
   points = data + head_bytes (version);
   blobs = points + head.stored * sizeof (GstPixelListPoint);
-  source = blobs + head.blobs_stored * sizeof (GstPixelListBlob);
+  noise = blobs + head.blobs_stored * sizeof (GstPixelListBlob);
+  source = noise + noise_bytes (&head);
   make_digest (data, size - DIGEST_BYTES, digest);
   if (memcmp (digest, source + head.source_bytes, DIGEST_BYTES) != 0 ||
       !g_utf8_validate_len ((const gchar *) source, head.source_bytes, NULL))
@@ -206,17 +242,17 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
 
   listing = g_new (PxlListing, 1);
   *listing = (PxlListing){ head.total, head.stored, head.threshold,
-    g_memdup2 (points, (gsize) (blobs - points)) };
+    g_memdup2 (points, (gsize) (blobs - points)),
+    g_memdup2 (noise, (gsize) (source - noise)) };
   result =
       pxl_result_new (g_strndup ((const gchar *) source, head.source_bytes),
           head.width, head.height,
           head.flags & ~GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW, &methods, listing);
-  result->compare = head.compare;
-  result->threshold_high = head.threshold_high;
+  result->criterion = head.criterion;
   result->blobs = (PxlBlobListing){ head.blobs_total, head.blobs_stored,
     (head.flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW) != 0,
-    g_memdup2 (blobs, (gsize) (source - blobs)) };
-  if (version == 1 && !mark_sizes_unknown (&result->blobs))
+    g_memdup2 (blobs, (gsize) (noise - blobs)) };
+  if (!mark_unknown_fields (result, version))
     return NULL;
   *map = head.map;
   return contents_are_possible (result) ? g_steal_pointer (&result) : NULL;

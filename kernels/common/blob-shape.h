@@ -21,13 +21,16 @@ typedef struct
   int peak;
   ushort box_x, box_y, box_width, box_height;
   uint flags, _reserved0;
-  double size;
-  uint _reserved[2];
+  double size, snr;
 } GstPixelListBlob;
+
+/* Devices differ in the bits of their own NAN. These are the host's. */
+#define PXL_NAN as_double (0x7ff8000000000000ul)
 #else
 #include <float.h>
 #include <gst/pixellist/pixellist-types.h>
 #include <math.h>
+#define PXL_NAN NAN
 #endif
 
 #include "angle.h"
@@ -108,6 +111,7 @@ pxl_blob_finish (const PxlBlobSums *sums, const PxlBlobShape *shape,
     .flags = (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0) |
         (list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0),
     .size = shape->size,
+    .snr = PXL_NAN,
   };
 
   return blob;

@@ -99,8 +99,8 @@ rules_for (const Rig *rig, const Image *image, const PxlJob *list)
     wanted->connectivity, wanted->min_area, wanted->max_area,
     wanted->max_elongation, wanted->min_fill, rig->max_blobs };
 
-  return pxl_blob_rules_make (&settings, image->width, image->height,
-      list->compare, list->threshold_high);
+  return pxl_blob_rules_make (
+      &settings, image->width, image->height, &list->criterion);
 }
 
 static void

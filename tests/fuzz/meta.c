@@ -41,19 +41,23 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   memcpy (sealed, data, size);
   if (size >= head_bytes && data[0] & 1) {
     guint32 *fields = (guint32 *) (sealed + 48),
-            rest = (guint32) (size - head_bytes);
+            rest = (guint32) (size - head_bytes), point_bytes = 8;
 
     fields[0] %= 70000;
     fields[1] %= 70000;
     fields[2] %= 32;
     fields[7] %= rest / 80 + 1;
-    fields[5] %= (rest - 80 * fields[7]) / 8 + 1;
+    if (version == 2) {
+      fields[11] %= 5;
+      memset (&fields[13], 0, 5 * sizeof *fields);
+      /* Each point has a noise too. */
+      point_bytes += fields[11] == 3 ? 4 : 0;
+    }
+    fields[5] %= (rest - 80 * fields[7]) / point_bytes + 1;
     fields[4] = fields[5] + fields[4] % 3;
     fields[6] = fields[7] + fields[6] % 2;
-    fields[8] = rest - 80 * fields[7] - 8 * fields[5];
+    fields[8] = rest - 80 * fields[7] - point_bytes * fields[5];
     fields[9] = version == 1 ? 0 : fields[9] % 5;
-    if (version == 2)
-      memset (&fields[11], 0, 7 * sizeof *fields);
   }
   g_checksum_update (checksum, sealed, (gssize) size);
   g_checksum_get_digest (checksum, sealed + size, &digest_bytes);

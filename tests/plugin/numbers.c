@@ -77,6 +77,23 @@ reals_are_as_printf_writes_them (void)
   }
 }
 
+static void
+fine_values_are_written_in_full (void)
+{
+  g_autoptr (GRand) rand = seeded_rand (52);
+
+  for (gint i = -600; i < 20000; i++) {
+    gint64 value =
+        i < 600 ? i : (gint64) (gint32) g_rand_int (rand) * (1 << i % 21);
+    gchar expected[64], *last;
+
+    g_ascii_formatd (expected, sizeof expected, "%.8f", (gdouble) value / 256);
+    for (last = strchr (expected, '.') + 8; *last == '0' && last[-1] != '.';)
+      *last-- = '\0';
+    ASSERT_WRITES (pxl_put_256ths, value, expected);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -85,5 +102,7 @@ main (int argc, char **argv)
       integers_are_as_printf_writes_them);
   g_test_add_func (
       "/cpu/reals_are_as_printf_writes_them", reals_are_as_printf_writes_them);
+  g_test_add_func (
+      "/cpu/fine_values_are_written_in_full", fine_values_are_written_in_full);
   return g_test_run ();
 }

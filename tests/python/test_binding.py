@@ -163,7 +163,8 @@ def describe_output():
     line = "videotestsrc num-buffers=2 ! pixellist reference=previous threshold=0 ! pixellistblobs"
     for record in map(json.loads, launch(f"{line} ! pixellistenc ! fdsink").stdout.splitlines()):
         fields = record | {f"blob.{k}": v for blob in record["blobs"][:1] for k, v in blob.items()}
-        # A time or offset is an integer wherever it is not null.
+        # Where they are not null, an snr is a real number, and a time or offset is an integer.
+        fields |= {"blob.snr": 0.0} if record["blobs"] else {}
         yield from (f"json {name} {type(0 if value is None else value).__name__}" for name, value in fields.items())
     for rows in ("points", "blobs", "frames"):
         for kind, columns in (("csv", ""), ("csv-all", "columns=all")):

@@ -30,7 +30,7 @@ pxl_blob_settings_check (const PxlBlobSettings *settings, GError **error)
 /* The two limits on the shape are rounded towards keeping a blob. */
 PxlBlobRules
 pxl_blob_rules_make (const PxlBlobSettings *settings, guint width, guint height,
-    PxlCompare compare, gint threshold_high)
+    const PxlCriterion *criterion)
 {
   return (PxlBlobRules){
     .max_elongation = settings->max_elongation < MAX_ELONGATION
@@ -42,8 +42,8 @@ pxl_blob_rules_make (const PxlBlobSettings *settings, guint width, guint height,
     .cap = settings->max_blobs < 0 ? G_MAXUINT32 : (guint) settings->max_blobs,
     .frame_width = width,
     .frame_height = height,
-    .compare = compare,
-    .threshold_high = threshold_high,
+    .compare = criterion->compare,
+    .threshold_high = criterion->threshold_high,
     .weight = settings->weight,
     .diagonal = settings->connectivity == 8,
   };

@@ -24,7 +24,7 @@ gboolean pxl_blob_settings_check (
 
 /* For a list of a frame of that size, whose points passed that test. */
 PxlBlobRules pxl_blob_rules_make (const PxlBlobSettings *settings, guint width,
-    guint height, PxlCompare compare, gint threshold_high);
+    guint height, const PxlCriterion *criterion);
 
 /* What blobs are sorted by, and the index of the one that this stands for. */
 typedef struct

@@ -62,8 +62,8 @@ pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
   if (job) {
     job->no_reference = no_reference;
     job->count_only = settings->max_points == 0;
-    job->compare = plan.compare;
-    job->threshold_high = plan.threshold_high;
+    job->criterion = (PxlCriterion){ .compare = plan.compare,
+      .threshold_high = plan.threshold_high };
     job->least_threshold = plan.threshold;
   }
   if (job && plan.keep_frame)

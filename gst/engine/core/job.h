@@ -2,6 +2,7 @@
  * its engine. Any thread may use it, but only one at a time. */
 #pragma once
 
+#include <gst/pixellist/criterion-private.h>
 #include <gst/pixellist/pixellist-types.h>
 
 #include "arguments.h"
@@ -13,6 +14,8 @@ typedef enum
   PXL_OUTPUT_HEADER,
   /* The header's stored GstPixelListPoints; may be NULL for none. */
   PXL_OUTPUT_POINTS,
+  /* Their noise as guint32, only if the job's criterion has any. */
+  PXL_OUTPUT_NOISE,
   /* Instead of those, in a job that finds blobs: its stored ones, in the form
    * that the header names. */
   PXL_OUTPUT_BLOBS,
@@ -48,14 +51,13 @@ typedef struct
 struct PxlJob
 {
   const PxlJobMethods *methods;
-  /* There was no previous frame to subtract, so nothing is selected. */
+  /* There was no previous frame to subtract, or no running background yet, so
+   * nothing is selected. */
   gboolean no_reference;
   /* The list's cap is 0, so more points than it stores are no overflow. */
   gboolean count_only;
-  /* The test that selects the points. The header has its threshold. */
-  PxlCompare compare;
-  gint threshold_high;
-  /* That threshold is known to be at least this. */
+  PxlCriterion criterion;
+  /* The header's threshold is known to be at least this. */
   gint least_threshold;
 };
 
@@ -77,6 +79,18 @@ pxl_job_read_points (
   gboolean ok = job->methods->read (job, PXL_OUTPUT_POINTS, &data, error);
 
   *points = data;
+  return ok;
+}
+
+/* *@noise becomes NULL if the list has none. */
+static inline gboolean
+pxl_job_read_noise (PxlJob *job, const guint32 **noise, GError **error)
+{
+  gconstpointer data = NULL;
+  gboolean ok = job->criterion.values != PXL_VALUES_WITH_NOISE ||
+      job->methods->read (job, PXL_OUTPUT_NOISE, &data, error);
+
+  *noise = data;
   return ok;
 }
 

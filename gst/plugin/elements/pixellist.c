@@ -194,7 +194,8 @@ post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result)
       "time", G_TYPE_UINT64, times.stream_time,
       "clock-time", G_TYPE_UINT64, times.clock_time,
       "reference-time", G_TYPE_UINT64, times.reference_time,
-      "offset", G_TYPE_UINT64, times.offset, NULL);
+      "offset", G_TYPE_UINT64, times.offset,
+      "scale", G_TYPE_UINT, gst_pixel_list_result_get_scale (result), NULL);
   /* clang-format on */
   gst_element_post_message (
       GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), fields));

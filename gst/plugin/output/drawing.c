@@ -158,8 +158,12 @@ write_counts (Canvas *canvas, GstPixelListResult *result, gboolean overflow)
     g_string_append_printf (
         text, "%u blobs", gst_pixel_list_result_get_blobs_total (result));
   }
-  g_string_append_printf (
-      text, ", threshold %d", gst_pixel_list_result_get_threshold (result));
+  if (flags & GST_PIXEL_LIST_FLAG_HAS_NOISE)
+    g_string_append (text, ", threshold by noise");
+  else
+    g_string_append_printf (text, ", threshold %.7g",
+        (gdouble) gst_pixel_list_result_get_threshold (result) /
+            gst_pixel_list_result_get_scale (result));
 
   cairo_select_font_face (
       cairo, "sans", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_BOLD);

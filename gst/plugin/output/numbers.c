@@ -65,6 +65,19 @@ pxl_put_signed (gchar *to, gint32 number)
   return pxl_put_unsigned (to + (number < 0), (guint64) ABS ((gint64) number));
 }
 
+gchar *
+pxl_put_256ths (gchar *to, gint64 number)
+{
+  guint64 size = (guint64) ABS (number);
+  guint64 decimals = eight_digits ((guint32) (size % 256) * (100000000 / 256));
+
+  *to = '-';
+  to = pxl_put_unsigned (to + (number < 0), size / 256);
+  *to++ = '.';
+  put_digits (to, decimals);
+  return to + 8 - __builtin_clzll (decimals | 1) / 8;
+}
+
 static gchar *
 put_with_printf (gchar *to, gdouble number)
 {

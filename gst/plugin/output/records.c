@@ -29,23 +29,49 @@ put_flag (gchar *to, guint flag)
   return flag ? PUT_LITERAL (to, "true") : PUT_LITERAL (to, "false");
 }
 
+/* Text is always in code values, so those of a fine list have decimals. */
+static inline gboolean
+has_fine_values (GstPixelListResult *result)
+{
+  return gst_pixel_list_result_get_scale (result) > 1;
+}
+
 static inline gchar *
-put_point (gchar *to, GstPixelListPoint point)
+put_value (gchar *to, gint32 value, gboolean is_fine)
+{
+  return is_fine ? pxl_put_256ths (to, value) : pxl_put_signed (to, value);
+}
+
+static void
+append_threshold (GString *text, GstPixelListResult *result)
+{
+  gchar number[PXL_NUMBER_BYTES];
+  const gchar *end = put_value (number,
+      gst_pixel_list_result_get_threshold (result), has_fine_values (result));
+
+  g_string_append_len (text, number, end - number);
+}
+
+static inline gchar *
+put_point (gchar *to, GstPixelListPoint point, gboolean is_fine)
 {
   to = PUT_LITERAL (pxl_put_unsigned (to, point.x), ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, point.y), ",");
-  return pxl_put_signed (to, point.value);
+  return put_value (to, point.value, is_fine);
 }
 
 /* The fields that are CSV's standard columns, from the value of x on. */
 static inline gchar *
-put_blob (gchar *to, const GstPixelListBlob *blob, gboolean is_json)
+put_blob (
+    gchar *to, const GstPixelListBlob *blob, gboolean is_json, gboolean is_fine)
 {
   to = pxl_put_real (to, blob->x);
   to = pxl_put_real (PUT_NAME (to, is_json, "y"), blob->y);
   to = pxl_put_unsigned (PUT_NAME (to, is_json, "area"), blob->area);
-  to = pxl_put_unsigned (PUT_NAME (to, is_json, "sum"), blob->sum);
-  to = pxl_put_signed (PUT_NAME (to, is_json, "peak"), blob->peak);
+  to = PUT_NAME (to, is_json, "sum");
+  to = is_fine ? pxl_put_256ths (to, (gint64) (blob->sum & G_MAXINT64))
+               : pxl_put_unsigned (to, blob->sum);
+  to = put_value (PUT_NAME (to, is_json, "peak"), blob->peak, is_fine);
   to = is_json ? PUT_LITERAL (to, ",\"box\":[") : PUT_LITERAL (to, ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_x), ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_y), ",");
@@ -60,15 +86,21 @@ put_blob (gchar *to, const GstPixelListBlob *blob, gboolean is_json)
       blob->flags & GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED);
 }
 
+static inline gchar *
+put_real_or_none (gchar *to, gdouble number, gboolean is_json)
+{
+  if (isnan (number))
+    return is_json ? PUT_LITERAL (to, "null") : to;
+  return pxl_put_real (to, number);
+}
+
 /* The fields that CSV has only with columns=all. */
 static inline gchar *
 put_further_blob_fields (
     gchar *to, const GstPixelListBlob *blob, gboolean is_json)
 {
-  to = PUT_NAME (to, is_json, "size");
-  if (isnan (blob->size))
-    return is_json ? PUT_LITERAL (to, "null") : to;
-  return pxl_put_real (to, blob->size);
+  to = put_real_or_none (PUT_NAME (to, is_json, "size"), blob->size, is_json);
+  return put_real_or_none (PUT_NAME (to, is_json, "snr"), blob->snr, is_json);
 }
 
 /* Appends @before and a time or offset, or @none for one that is unknown. */
@@ -99,17 +131,52 @@ append_json_string (GString *text, const gchar *string)
 }
 
 static void
+write_json_points (PxlTextStream *stream, GstPixelListResult *result)
+{
+  guint n;
+  const GstPixelListPoint *points =
+      gst_pixel_list_result_get_points (result, &n);
+  gboolean is_fine = has_fine_values (result);
+  gchar *to;
+
+  g_string_append (stream->text, ",\"points\":[");
+  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
+       i++) {
+    to = i > 0 ? PUT_LITERAL (to, ",[") : PUT_LITERAL (to, "[");
+    to = put_point (to, points[i], is_fine);
+    pxl_text_stream_commit (stream, PUT_LITERAL (to, "]"));
+  }
+  g_string_append (stream->text, "]");
+}
+
+static void
+write_json_noise (PxlTextStream *stream, GstPixelListResult *result)
+{
+  guint n;
+  const guint32 *noise = gst_pixel_list_result_get_noise (result, &n);
+  gchar *to;
+
+  g_string_append (stream->text, ",\"noise\":[");
+  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
+       i++)
+    pxl_text_stream_commit (
+        stream, pxl_put_256ths (i > 0 ? PUT_LITERAL (to, ",") : to, noise[i]));
+  g_string_append (stream->text, "]");
+}
+
+static void
 write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
 {
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
+  gboolean is_fine = has_fine_values (result);
   gchar *to;
 
   g_string_append (stream->text, ",\"blobs\":[");
   for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
        i++) {
     to = i > 0 ? PUT_LITERAL (to, ",{\"x\":") : PUT_LITERAL (to, "{\"x\":");
-    to = put_blob (to, &blobs[i], TRUE);
+    to = put_blob (to, &blobs[i], TRUE, is_fine);
     to = put_further_blob_fields (to, &blobs[i], TRUE);
     pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
   }
@@ -128,36 +195,25 @@ pxl_records_write_json (
   GString *text = stream->text;
   GstPixelListResult *result = record->result;
   GstPixelListFlags flags = gst_pixel_list_result_get_flags (result);
-  guint stored = gst_pixel_list_result_get_stored (result);
 
   g_string_append_printf (text, "{\"frame\":%" G_GUINT64_FORMAT, record->frame);
   append_optional (text, ",\"pts\":", times->pts, "null");
   g_string_append (text, ",\"source\":");
   append_json_string (text, gst_pixel_list_result_get_source (result));
-  g_string_append_printf (text,
-      ",\"width\":%u,\"height\":%u,\"threshold\":%d,\"total\":%u,\"stored\":%u,"
-      "\"overflow\":%s",
+  g_string_append_printf (text, ",\"width\":%u,\"height\":%u,\"threshold\":",
       gst_pixel_list_result_get_width (result),
-      gst_pixel_list_result_get_height (result),
-      gst_pixel_list_result_get_threshold (result),
-      gst_pixel_list_result_get_total (result), stored,
+      gst_pixel_list_result_get_height (result));
+  append_threshold (text, result);
+  g_string_append_printf (text, ",\"total\":%u,\"stored\":%u,\"overflow\":%s",
+      gst_pixel_list_result_get_total (result),
+      gst_pixel_list_result_get_stored (result),
       YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_OVERFLOW));
   if (flags & GST_PIXEL_LIST_FLAG_NO_REFERENCE)
     g_string_append (text, ",\"no-reference\":true");
-  if (with_points) {
-    const GstPixelListPoint *points =
-        gst_pixel_list_result_get_points (result, &stored);
-    gchar *to;
-
-    g_string_append (text, ",\"points\":[");
-    for (guint i = 0;
-         i < stored && (to = pxl_text_stream_claim (stream, ITEM_BYTES)); i++) {
-      to = i > 0 ? PUT_LITERAL (to, ",[") : PUT_LITERAL (to, "[");
-      to = put_point (to, points[i]);
-      pxl_text_stream_commit (stream, PUT_LITERAL (to, "]"));
-    }
-    g_string_append (stream->text, "]");
-  }
+  if (with_points)
+    write_json_points (stream, result);
+  if (with_points && flags & GST_PIXEL_LIST_FLAG_HAS_NOISE)
+    write_json_noise (stream, result);
   if (flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
     write_json_blobs (stream, result);
 
@@ -203,9 +259,10 @@ const gchar *
 pxl_records_csv_header (PxlRowKind rows, PxlColumns columns)
 {
   static const gchar *const headers[][2] = {
-    [PXL_ROWS_POINTS] = { POINT_COLUMNS "\n", POINT_COLUMNS TIME_COLUMNS "\n" },
+    [PXL_ROWS_POINTS] = { POINT_COLUMNS "\n",
+        POINT_COLUMNS TIME_COLUMNS ",noise\n" },
     [PXL_ROWS_BLOBS] = { BLOB_COLUMNS "\n",
-        BLOB_COLUMNS TIME_COLUMNS ",size\n" },
+        BLOB_COLUMNS TIME_COLUMNS ",size,snr\n" },
     [PXL_ROWS_FRAMES] = { FRAME_COLUMNS "\n", FRAME_COLUMNS TIME_COLUMNS "\n" },
   };
 
@@ -259,17 +316,25 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
   g_autoptr (GString) start = make_row_start (record, rows);
   g_autoptr (GString) times = make_time_columns (&record->times, columns);
   gsize row_bytes = start->len + ITEM_BYTES + times->len;
+  gboolean is_fine = has_fine_values (result);
   gchar *to;
   guint n;
 
   if (rows == PXL_ROWS_POINTS) {
     const GstPixelListPoint *points =
         gst_pixel_list_result_get_points (result, &n);
+    const guint32 *noise = columns == PXL_COLUMNS_ALL
+        ? gst_pixel_list_result_get_noise (result, NULL)
+        : NULL;
 
     for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
          i++) {
-      to = put_point (put_text (to, start->str, start->len), points[i]);
-      to = put_text (to, times->str, times->len);
+      to =
+          put_point (put_text (to, start->str, start->len), points[i], is_fine);
+      if (columns == PXL_COLUMNS_ALL)
+        to = PUT_LITERAL (put_text (to, times->str, times->len), ",");
+      if (noise)
+        to = pxl_put_256ths (to, noise[i]);
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
   } else if (rows == PXL_ROWS_BLOBS) {
@@ -278,17 +343,19 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
 
     for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
          i++) {
-      to = put_blob (put_text (to, start->str, start->len), &blobs[i], FALSE);
+      to = put_blob (
+          put_text (to, start->str, start->len), &blobs[i], FALSE, is_fine);
       if (columns == PXL_COLUMNS_ALL)
         to = put_further_blob_fields (
             put_text (to, times->str, times->len), &blobs[i], FALSE);
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
   } else {
-    g_string_append_printf (stream->text, "%s%u,%u,%d,%u,%s%s\n", start->str,
+    g_string_append_printf (stream->text, "%s%u,%u,", start->str,
         gst_pixel_list_result_get_width (result),
-        gst_pixel_list_result_get_height (result),
-        gst_pixel_list_result_get_threshold (result),
+        gst_pixel_list_result_get_height (result));
+    append_threshold (stream->text, result);
+    g_string_append_printf (stream->text, ",%u,%s%s\n",
         gst_pixel_list_result_get_stored (result),
         YES_OR_NO (gst_pixel_list_result_get_flags (result) &
             GST_PIXEL_LIST_FLAG_NO_REFERENCE),

@@ -190,8 +190,8 @@ pxl_blob_session_label (PxlBlobSession *self, guint index,
     GstPixelListResult *list, const PxlBlobSettings *settings, GError **error)
 {
   g_autoptr (GstPixelListResult) result = pxl_result_new_for_blobs (list);
-  PxlBlobRules rules = pxl_blob_rules_make (settings, list->width, list->height,
-      (PxlCompare) list->compare, list->threshold_high);
+  PxlBlobRules rules = pxl_blob_rules_make (
+      settings, list->width, list->height, &list->criterion);
   PxlDeviceList on_device;
   Labellers *labellers;
   gboolean ok;

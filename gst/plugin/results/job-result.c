@@ -11,7 +11,7 @@ typedef struct
   /* Guards all of these, and keeps the job to one thread at a time. */
   GMutex lock;
   PxlJob *job;
-  gboolean has_counts, has_points;
+  gboolean has_counts, has_points, has_noise;
   PxlListing listing;
   GError *error;
 } JobList;
@@ -25,14 +25,14 @@ read_counts (JobList *self, GError **error)
   if (!header)
     return FALSE;
   self->has_counts = TRUE;
-  self->listing =
-      (PxlListing){ header->total, header->stored, header->threshold, NULL };
+  self->listing = (PxlListing){ header->total, header->stored,
+    header->threshold, NULL, NULL };
   return pxl_stats_add_total (self->stats, header->total,
       !self->job->count_only && header->total > header->stored);
 }
 
 static const PxlListing *
-list_read (gpointer list, gboolean with_points, GError **error)
+list_read (gpointer list, PxlNeeds needed, GError **error)
 {
   JobList *self = list;
   gboolean is_first_overflow = FALSE, is_first_failure = FALSE, ok;
@@ -41,9 +41,12 @@ list_read (gpointer list, gboolean with_points, GError **error)
   g_mutex_lock (&self->lock);
   if (!self->error && !self->has_counts)
     is_first_overflow = read_counts (self, &failure);
-  if (!self->error && !failure && with_points && !self->has_points)
+  if (!self->error && !failure && needed & PXL_NEED_POINTS && !self->has_points)
     self->has_points =
         pxl_job_read_points (self->job, &self->listing.points, &failure);
+  if (!self->error && !failure && needed & PXL_NEED_NOISE && !self->has_noise)
+    self->has_noise =
+        pxl_job_read_noise (self->job, &self->listing.noise, &failure);
   if (failure) {
     self->error = pxl_report_convert (failure);
     is_first_failure = pxl_stats_add_failure (self->stats);
@@ -117,8 +120,7 @@ pxl_job_result_new (
       pxl_result_new (source, shape->width, shape->height, flags,
           job->methods->get_handles ? &on_device : &on_host, self);
 
-  result->compare = (PxlListCompare) job->compare;
-  result->threshold_high = job->threshold_high;
+  result->criterion = job->criterion;
   self->stats = pxl_stats_ref (stats);
   self->job = job;
   g_mutex_init (&self->lock);

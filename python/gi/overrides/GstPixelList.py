@@ -6,7 +6,7 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple, Optional, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -15,6 +15,7 @@ from gi.overrides import override
 from gi.repository import GLib, Gst
 
 _module: Any = get_introspection_module("GstPixelList")
+_Item = TypeVar("_Item", bound=np.generic)
 
 __all__ = [
     "BLOB_DTYPE",
@@ -30,9 +31,9 @@ __all__ = [
 POINT_DTYPE = np.dtype([("x", "u2"), ("y", "u2"), ("value", "i4")])
 BLOB_DTYPE = np.dtype(
     {
-        "names": ["x", "y", "angle", "elongation", "sum", "area", "peak", "box", "flags", "size"],
-        "formats": ["f8", "f8", "f8", "f8", "u8", "u4", "i4", "4u2", "u4", "f8"],
-        "offsets": [0, 8, 16, 24, 32, 40, 44, 48, 56, 64],
+        "names": ["x", "y", "angle", "elongation", "sum", "area", "peak", "box", "flags", "size", "snr"],
+        "formats": ["f8", "f8", "f8", "f8", "u8", "u4", "i4", "4u2", "u4", "f8", "f8"],
+        "offsets": [0, 8, 16, 24, 32, 40, 44, 48, 56, 64, 72],
         "itemsize": 80,
     }
 )
@@ -51,7 +52,7 @@ class _Memory:
         }
 
 
-def _as_array(data: GLib.Bytes, dtype: np.dtype[np.void]) -> npt.NDArray[np.void]:
+def _as_array(data: GLib.Bytes, dtype: np.dtype[_Item]) -> npt.NDArray[_Item]:
     if data.get_size() == 0:
         return np.empty(0, dtype)
     return np.asarray(_Memory(data)).view(dtype)
@@ -67,7 +68,7 @@ class Result(_module.Result):  # type: ignore[misc]
             self.wait()
         return self
 
-    def _checked_array(self, data: GLib.Bytes, dtype: np.dtype[np.void]) -> npt.NDArray[np.void]:
+    def _checked_array(self, data: GLib.Bytes, dtype: np.dtype[_Item]) -> npt.NDArray[_Item]:
         """A read that failed gave no data, and has set the flag by now."""
         self._counted()
         return _as_array(data, dtype)
@@ -83,6 +84,11 @@ class Result(_module.Result):  # type: ignore[misc]
     @property
     def height(self) -> int:
         return int(self.get_height())
+
+    @property
+    def scale(self) -> int:
+        """Divide the threshold, values, noise, sums and peaks by this to get code values."""
+        return int(self.get_scale())
 
     @property
     def threshold(self) -> int:
@@ -104,6 +110,11 @@ class Result(_module.Result):  # type: ignore[misc]
     def points(self) -> npt.NDArray[np.void]:
         """A read-only array of POINT_DTYPE, valid for as long as you keep it."""
         return self._checked_array(self.get_point_bytes(), POINT_DTYPE)
+
+    @property
+    def noise(self) -> npt.NDArray[np.uint32]:
+        """The same of each point's noise; empty without auto-threshold=noise."""
+        return self._checked_array(self.get_noise_bytes(), np.dtype(np.uint32))
 
     @property
     def blobs(self) -> npt.NDArray[np.void]:
