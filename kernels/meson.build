@@ -1,20 +1,23 @@
 kernels_include = include_directories('common')
 
 # Each has a folder in gst/engine/stages, and an OpenCL program of its own here.
-stage_names = ['auto-threshold', 'select', 'peaks', 'strongest', 'compact']
+stage_names = ['smooth', 'local-background', 'running-background', 'auto-threshold', 'select',
+  'colour-gate', 'peaks', 'strongest', 'compact']
 
-programs = ['blobs.cl']
+programs = ['blobs.cl', 'split.cl']
 foreach name : stage_names
   programs += name + '.cl'
 endforeach
 kernel_sources = custom_target('kernel-source',
   input: programs,
   depend_files: files(
-    'blobs/label.cl', 'blobs/measure.cl', 'blobs/pick.cl', 'blobs/work.cl',
+    'blobs/forest.cl', 'blobs/label.cl', 'blobs/measure.cl', 'blobs/pick.cl', 'blobs/work.cl',
     'common/angle.h', 'common/arguments.h', 'common/batch.cl', 'common/blob.h',
-    'common/blob-filter.h', 'common/blob-shape.h', 'common/frame.cl', 'common/group.cl',
-    'common/histogram.cl', 'common/levels.h', 'common/list.cl', 'common/peak.h',
-    'common/predicate.h', 'common/types.h', 'common/uint256.h',
+    'common/blob-filter.h', 'common/blob-shape.h', 'common/colour.h', 'common/frame.cl',
+    'common/group.cl', 'common/histogram.cl', 'common/levels.h', 'common/list.cl',
+    'common/mesh.h', 'common/mesh-fill.h', 'common/mesh-params.h', 'common/noise.h',
+    'common/peak.h', 'common/predicate.h', 'common/running.h', 'common/strip.cl',
+    'common/types.h', 'common/uint256.h', 'common/window.h',
   ),
   output: 'kernel-source.c',
   command: [find_program('../tools/embed_kernels.py'), '@OUTPUT@', '@INPUT@'],

@@ -1,5 +1,6 @@
 /* Thins the bitmap out to its @cap strongest points. The kernels run in the
- * order that they stand here, and the host decides nothing between them. */
+ * order that they stand here, the first two twice for fine values. The host
+ * decides nothing between them. */
 #include "common/histogram.cl"
 
 /* One group for each chunk, as for all kernels here but the next. */
@@ -9,8 +10,9 @@ count_strengths (
 {
   local uint window[WINDOW];
   PxlView view = FRAME_VIEW;
+  PxlPass pass = { params.is_second_pass, state->cut_off.strength };
 
-  count_levels (&params, &view, true, bitmap, window, histogram);
+  count_levels (&params, &view, &pass, bitmap, window, histogram);
 }
 
 /* Leaves the total and the cut-off in @state. It runs as a single group. */
@@ -20,15 +22,20 @@ choose_cut_off (FRAME_ARGUMENTS, global uint *histogram)
   local uint parts[SINGLE_GROUP_SIZE];
   PxlView view = FRAME_VIEW;
   uint item = (uint) get_local_id (0), above = 0;
-  uint2 own = own_levels (&view.rule);
+  uint2 own = own_levels (pxl_strength_levels (&view.rule));
+  PxlPass pass = { params.is_second_pass, state->cut_off.strength };
 
   parts[item] = (uint) pxl_moments (histogram, own.x, own.y).count;
-  barrier (CLK_LOCAL_MEM_FENCE);
+  barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   for (uint i = item + 1; i < SINGLE_GROUP_SIZE; i++)
     above += parts[i];
-  if (above < params.cap && above + parts[item] >= params.cap)
-    state->cut_off = pxl_find_cut_off (histogram, own.y, above, params.cap);
+  if (above < params.cap && above + parts[item] >= params.cap) {
+    PxlCutOff cut = pxl_find_cut_off (histogram, own.y, above, params.cap);
+
+    cut.strength = pxl_level_strength (&view.rule, pass, cut.strength);
+    state->cut_off = cut;
+  }
   if (item == 0) {
     PxlCutOff keep_all = { 0, UINT_MAX };
 
@@ -36,7 +43,7 @@ choose_cut_off (FRAME_ARGUMENTS, global uint *histogram)
     if (above + parts[0] < params.cap)
       state->cut_off = keep_all;
   }
-  clear_histogram (&view.rule, histogram);
+  clear_histogram (pxl_strength_levels (&view.rule), histogram);
 }
 
 /* Splits the word @index into the points that are stronger than @strength, in

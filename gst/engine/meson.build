@@ -20,6 +20,8 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 vector_sources = {
   'rows': {'source': 'cpu/rows.c', 'args': []},
+  'fine_loops': {'source': 'cpu/fine-loops.c', 'args': []},
+  'colours': {'source': 'cpu/colours.c', 'args': []},
   # Packing a blob's separate sums into vectors would cost a third more.
   'runs': {'source': 'blobs/runs.c', 'args': ['-fno-tree-slp-vectorize']},
 }
@@ -37,10 +39,11 @@ foreach name, flags : instruction_sets
 endforeach
 
 engine_sources = files(
-  'blobs/blobs.c', 'blobs/cpu.c',
-  'core/engine.c', 'core/frame.c', 'core/log.c', 'core/match.c', 'core/plan.c',
-  'core/stages.c',
+  'blobs/blobs.c', 'blobs/cpu.c', 'blobs/split.c',
+  'core/engine.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
+  'core/plan.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
+  'cpu/fine.c', 'stages/select/cpu-fine.c',
 )
 foreach name : stage_names
   engine_sources += files('stages' / name / 'cpu.c')

@@ -1,6 +1,6 @@
 /* The first two kernels: one indexes the list by words, and the other joins the
  * runs that touch, by union-find. */
-#include "work.cl"
+#include "forest.cl"
 
 KERNEL (GROUP_SIZE)
 index_words (BLOB_ARGUMENTS)
@@ -9,7 +9,8 @@ index_words (BLOB_ARGUMENTS)
 
   if (get_global_id (0) == 0) {
     *work->n_slots = 0;
-    *(global PxlHeader *) output = (PxlHeader){ 0, 0, work->threshold, false };
+    *(global PxlHeader *) output =
+        (PxlHeader){ 0, 0, work->measures.threshold, false };
   }
   FOR_EACH_POINT (i) {
     uint bits = 0, next = i;
@@ -25,37 +26,12 @@ index_words (BLOB_ARGUMENTS)
   }
 }
 
-/* OpenCL C 1.2 has no atomic load, and promises nothing of a plain one while
- * other groups write. */
-PXL_INLINE uint
-load_shared (global uint *word)
-{
-  return atomic_or (word, 0);
-}
-
-/* Points each run on the way at its grandparent, so that the long chains of a
- * spiral or a white frame are walked only once. */
-PXL_INLINE uint
-find_root (const Work *work, uint run)
-{
-  uint parent = load_shared (&work->parents[run]);
-
-  while (parent != run) {
-    uint grandparent = load_shared (&work->parents[parent]);
-
-    if (grandparent != parent)
-      atomic_xchg (&work->parents[run], grandparent);
-    run = parent;
-    parent = grandparent;
-  }
-  return run;
-}
-
 PXL_INLINE void
 join (const Work *work, uint a, uint b)
 {
   for (;;) {
-    uint one = find_root (work, a), other = find_root (work, b);
+    uint one = find_root (work->parents, a),
+         other = find_root (work->parents, b);
 
     if (POSITION (one) == POSITION (other))
       return;
@@ -75,8 +51,8 @@ join_to_word (const Work *work, uint run, uint position, uint pixels)
 
   if (!pixels || !is_in_frame (work, position))
     return false;
-  first = *word_entry (work, position);
-  if (first >= work->n_points || !share_a_word (POSITION (first), position))
+  first = find_word (work, position);
+  if (first >= work->n_points)
     return false;
   bits = work->bits[first];
   starts = bits & ~(bits << 1);
@@ -97,7 +73,7 @@ join_runs (BLOB_ARGUMENTS)
 
   FOR_EACH_POINT (i) {
     uint position = POSITION (i), run = 0, next = i, x = PXL_X_OF (position);
-    uint above = position - PXL_ONE_ROW, to_left, to_right, slot;
+    uint above = position - PXL_ONE_ROW, to_left, to_right;
     bool touches = false;
 
     if (!starts_run (work, i))
@@ -121,10 +97,7 @@ join_runs (BLOB_ARGUMENTS)
               : side == 1 ? to_left
               : side == 2 ? to_left & corners
                           : to_right & corners);
-    if (touches)
-      continue;
-    slot = min (atomic_inc (work->n_slots), params.max_slots - 1);
-    work->slots[i] = slot;
-    work->sums[slot] = (PxlBlobSums){ .first = position, .peak_index = i };
+    if (!touches)
+      open_slot (work, i, position);
   }
 }

@@ -27,22 +27,20 @@ add_shared (global ulong *sum, ulong term)
 }
 #endif
 
+/* Splitting may cut a run into parts of different blobs. */
 PXL_INLINE bool
-outranks (const Work *work, PxlMeasure strength, uint point, uint other)
+continues_part (const Work *work, uint i)
 {
-  uint own = pxl_measure (strength, VALUE (point));
-  uint others = pxl_measure (strength, VALUE (other));
-
-  return own > others || (own == others && POSITION (point) < POSITION (other));
+  return continues_run (work, i) &&
+      (!work->params->rules.split || work->slots[i] == work->slots[i - 1]);
 }
 
 PXL_INLINE void
-offer_peak (
-    const Work *work, PxlMeasure strength, global uint *peak_index, uint point)
+offer_peak (const Work *work, global uint *peak_index, uint point)
 {
   uint holder = load_shared (peak_index);
 
-  while (holder < work->n_points && outranks (work, strength, point, holder)) {
+  while (holder < work->n_points && outranks (work, point, holder)) {
     uint seen = atomic_cmpxchg (peak_index, holder, point);
 
     holder = seen == holder ? point : seen;
@@ -53,7 +51,6 @@ KERNEL (GROUP_SIZE)
 measure_runs (BLOB_ARGUMENTS)
 {
   Work own = make_work (&params, list, memory), *work = &own;
-  PxlMeasures measures = pxl_measures_for (&params.rules, work->threshold);
 
   FOR_EACH_POINT (i) {
     uint position = POSITION (i), root, peak = i, next = i;
@@ -62,21 +59,23 @@ measure_runs (BLOB_ARGUMENTS)
     global PxlBlobSums *blob;
     ulong sum = 0;
 
-    if (!starts_run (work, i))
+    if (!is_in_frame (work, position) || continues_part (work, i))
       continue;
-    root = find_root (work, i);
+    root = params.rules.split ? i : find_root (work->parents, i);
     blob = &work->sums[min (work->slots[root], params.max_slots - 1)];
     if (params.weightless_only && blob->weight > 0)
       continue;
     do {
       pxl_run_add_point (&run, next - i,
-          params.weightless_only ? 1
-                                 : pxl_measure (measures.weight, VALUE (next)));
-      sum += pxl_measure (measures.strength, VALUE (next));
-      peak = outranks (work, measures.strength, next, peak) ? next : peak;
-    } while (continues_run (work, ++next));
+          params.weightless_only
+              ? 1
+              : pxl_weight (&work->measures, VALUE (next), NOISE (next)));
+      sum += pxl_measure (work->measures.strength, VALUE (next));
+      peak = outranks (work, next, peak) ? next : peak;
+    } while (continues_part (work, ++next));
 
-    pxl_run_moments (&run, position, POSITION (root), terms);
+    pxl_run_moments (&run, position,
+        params.rules.split ? blob->first : POSITION (root), terms);
     PXL_UNROLL
     for (uint m = 0; m < PXL_N_MOMENTS; m++) {
       add_shared ((global ulong *) &blob->lows[m], (ulong) terms[m].low);
@@ -90,6 +89,6 @@ measure_runs (BLOB_ARGUMENTS)
     atomic_max (&blob->not_left, ~PXL_X_OF (position));
     atomic_max (&blob->right, PXL_X_OF (position) + (next - i));
     atomic_max (&blob->last_row, PXL_Y_OF (position));
-    offer_peak (work, measures.strength, &blob->peak_index, peak);
+    offer_peak (work, &blob->peak_index, peak);
   }
 }

@@ -82,8 +82,10 @@ PXL_INLINE PxlBlobSums
 load_sums (const Work *work, uint slot)
 {
   PxlBlobSums blob = work->sums[slot];
+  uint peak = min (blob.peak_index, work->params->list_capacity - 1);
 
-  blob.peak = VALUE (min (blob.peak_index, work->params->list_capacity - 1));
+  blob.peak = VALUE (peak);
+  blob.peak_noise = NOISE (peak);
   return blob;
 }
 
@@ -263,5 +265,6 @@ pick_blobs (BLOB_ARGUMENTS)
     if (!is_below (highest, ranks[i]))
       copy_out (work, ranks[i].w, output, atomic_inc (&n_copied));
   if (item == 0)
-    *header = (PxlHeader){ total, min (total, cap), work->threshold, false };
+    *header =
+        (PxlHeader){ total, min (total, cap), work->measures.threshold, false };
 }

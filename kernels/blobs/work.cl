@@ -12,8 +12,9 @@ typedef struct
   const PxlBlobParams *params;
   /* Each is a position and a value. */
   global const uint2 *points;
+  global const uint *noise;
   uint n_points;
-  int threshold;
+  PxlMeasures measures;
   bool list_overflowed;
 
   /* For each word of the frame, the index of its first point. It is never
@@ -22,16 +23,23 @@ typedef struct
   /* For the first point of a word, the word's bits. */
   global uint *bits;
   /* The union-find forest. A run's parent lies earlier in the frame, so a
-   * blob's root is the run that has its first pixel. */
+   * blob's root is the run that has its first pixel. With split=true a
+   * point's parent is a stronger one, and a root is a peak. */
   global uint *parents;
   /* A run that touches no earlier one may turn out to be a root, and gets a
-   * slot in @sums. Slots that no root has keep an area of 0. */
+   * slot in @sums. Slots that no root has keep an area of 0. With
+   * split=true every point is given its blob's slot. */
   global uint *slots, *n_slots;
   global PxlBlobSums *sums;
+  /* Only for split.cl: each peak's link, and a forest of peaks in which each blob
+   * is a tree. */
+  global ulong *links;
+  global uint *owners;
 } Work;
 
 #define POSITION(i) (work->points[i].x)
 #define VALUE(i) ((int) work->points[i].y)
+#define NOISE(i) (work->params->rules.has_noise ? work->noise[i] : 0)
 #define FOR_EACH_POINT(i)                                     \
   for (uint i = (uint) get_global_id (0); i < work->n_points; \
        i += (uint) get_global_size (0))
@@ -46,7 +54,8 @@ make_work (
   work.params = params;
   work.points = (global const uint2 *) (list + params->points_offset_bytes);
   work.n_points = min (header->stored, params->list_capacity);
-  work.threshold = header->threshold;
+  work.noise = (global const uint *) (list + params->noise_offset_bytes);
+  work.measures = pxl_measures_for (&params->rules, header->threshold);
   work.list_overflowed = header->total > header->stored;
   work.words = (global uint *) (memory + params->words_offset_bytes);
   work.bits = (global uint *) (memory + params->bits_offset_bytes);
@@ -54,6 +63,8 @@ make_work (
   work.slots = (global uint *) (memory + params->slots_offset_bytes);
   work.n_slots = (global uint *) memory;
   work.sums = (global PxlBlobSums *) (memory + params->sums_offset_bytes);
+  work.links = (global ulong *) (memory + params->links_offset_bytes);
+  work.owners = (global uint *) (memory + params->owners_offset_bytes);
   return work;
 }
 

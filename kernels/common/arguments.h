@@ -15,6 +15,8 @@
 /* The bitmap is cut into at most this many chunks, one for each work-group. */
 #define PXL_MAX_CHUNKS 2048
 #define PXL_RECIPROCAL_BITS 40
+/* See strip.cl. */
+#define PXL_STRIP_ROWS 8u
 
 /* A PxlImage as offsets into one OpenCL buffer. */
 typedef struct
@@ -23,8 +25,9 @@ typedef struct
   guint32 stride_bytes[3];
 } PxlBufferImage;
 
-/* The first argument of every kernel. It holds all the numbers of a frame, so
- * that changing one never rebuilds a program. */
+/* The first argument of every kernel. It holds the numbers of a frame, so
+ * that changing one never rebuilds a program. A stage with many numbers of its
+ * own passes those in a second struct. */
 typedef struct
 {
   /* In units of 1 / PXL_SIGMA_UNIT. */
@@ -46,6 +49,14 @@ typedef struct
   guint32 cap, capacity, points_offset_bytes;
   /* The bitmap was thinned to the strongest points, so it lacks the total. */
   guint32 strongest;
+  /* As in PxlPass. */
+  guint32 is_second_pass;
+
+  /* The radius of the filter, and the distance between the fine plane's rows. */
+  guint32 smooth, fine_row_pixels;
+  /* These are 0 without auto-threshold=noise: its sigma, how many samples into
+   * the fine plane's buffer the noise starts, and where it does in the list's. */
+  guint32 noise_sigma, noise_plane_offset, list_noise_offset_bytes;
 } PxlKernelParams;
 
 /* The start of a list's buffer. Users' kernels rely on the first two fields. */
@@ -68,6 +79,8 @@ typedef struct
   gint32 threshold;
   guint32 total_before_cut_off;
   PxlCutOff cut_off;
+  /* The fields of PxlExposure, which the next frame starts from. */
+  guint32 gain, exposure_excess;
   /* For each chunk: its selected pixels, and those exactly at the cut-off. */
   guint32 counts[PXL_MAX_CHUNKS], ties[PXL_MAX_CHUNKS];
 } PxlState;

@@ -4,6 +4,7 @@
  * items take neighbouring batches. With a whole word for each item, the loads
  * of a group would lie too far apart to coalesce. */
 #include "frame.cl"
+#include "noise.h"
 
 #define BATCH 16
 #define PLANES (PLANAR ? 3 : 1)
@@ -110,7 +111,38 @@ read_bit_mask (const PxlView *view, uint2 at, uint pixels)
       (pixels > 0 ? from[0] : 0u) | (pixels > 8 ? from[1] : 0u) << 8);
 }
 
-/* The selected pixels of the bitmap's batch @index. It reads nothing past the
+/* The fine plane is aligned, and has a value for each pixel of every word. */
+PXL_INLINE uint
+test_fine_values (const PxlKernelParams *params, const PxlView *view,
+    PxlRange range, uint2 at)
+{
+  global const uchar *values =
+      pxl_address (&view->rule, &view->frame, 0, at.x, at.y);
+  uint bits = 0;
+
+  PXL_UNROLL
+  for (uint first = 0; first < BATCH; first += 4) {
+    int4 loaded = ((global const int4 *) values)[first / 4];
+    uint4 noise = HAS_NOISE (params) ? *(global const uint4 *) noise_address (
+                                           params, view, at.x + first, at.y)
+                                     : 0;
+    const int value[] = { loaded.x, loaded.y, loaded.z, loaded.w };
+    const uint own_noise[] = { noise.x, noise.y, noise.z, noise.w };
+
+    PXL_UNROLL
+    for (uint i = 0; i < 4; i++)
+      bits |= (HAS_NOISE (params)
+                      ? pxl_passes_noise_test ((PxlCompare) params->compare,
+                            value[i],
+                            pxl_noise_threshold (params->noise_sigma,
+                                params->threshold, own_noise[i]))
+                      : pxl_in_range (range, value[i]) ^ (range.invert & 1))
+          << (first + i);
+  }
+  return bits;
+}
+
+/* The selected pixels of the bitmap's batch @index. Of a frame it reads nothing past the
  * right edge of the region. */
 PXL_INLINE ushort
 select_batch (const PxlKernelParams *params, const PxlView *view,
@@ -127,6 +159,8 @@ select_batch (const PxlKernelParams *params, const PxlView *view,
 
   if (PACKING != PXL_PACKING_SAMPLES)
     return (ushort) (read_bit_mask (view, at, pixels) & unmasked);
+  if (SAMPLE_BYTES == PXL_FINE_BYTES)
+    return (ushort) (test_fine_values (params, view, range, at) & unmasked);
 
   if (pixels == BATCH && is_aligned (&view->rule, &view->frame, at) &&
       (view->rule.difference == PXL_DIFFERENCE_NONE ||

@@ -111,7 +111,9 @@ pxl_blob_finish (const PxlBlobSums *sums, const PxlBlobShape *shape,
     .flags = (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0) |
         (list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0),
     .size = shape->size,
-    .snr = PXL_NAN,
+    .snr = rules->has_noise
+        ? (gdouble) pxl_distance (sums->peak, 0) / sums->peak_noise
+        : PXL_NAN,
   };
 
   return blob;

@@ -3,7 +3,7 @@
 #ifndef PXL_BLOB_H
 #define PXL_BLOB_H
 
-#include "predicate.h"
+#include "noise.h"
 
 /* A position is y << 16 | x, so that positions sort row by row. */
 #define PXL_ONE_ROW 0x10000u
@@ -35,7 +35,13 @@ typedef struct
   /* The PxlCompare that selected the points. The list has its threshold. */
   guint32 compare;
   gint32 threshold_high;
+  /* What is known of the list's values. With noise, @sigma is as in noise.h. */
+  guint32 is_fine, has_background, has_noise, sigma;
   guint32 weight;
+  /* Blobs are cut apart between peaks that stand more than @split_depth above
+   * their pass. A depth of -1 follows the peak's noise or excess. */
+  guint32 split;
+  gint32 split_depth;
   /* 1 if pixels that touch at a corner are joined, else 0. */
   guint32 diagonal;
 } PxlBlobRules;
@@ -52,6 +58,12 @@ typedef struct
   PxlMeasure strength;
   /* What weights a blob's centre and shape. */
   PxlMeasure weight;
+  /* How far a point passes a threshold that all points share. */
+  PxlMeasure excess;
+  /* The weight is instead how far a point passes its own threshold, which follows
+   * from its noise, @sigma and the floor @threshold. */
+  guint32 weighs_by_noise, sigma;
+  gint32 threshold;
 } PxlMeasures;
 
 PXL_INLINE guint32
@@ -65,17 +77,51 @@ PXL_INLINE PxlMeasures
 pxl_measures_for (const PxlBlobRules *rules, gint32 threshold)
 {
   PxlMeasure magnitude = { 0, 0 }, excess = { threshold, threshold };
-  guint32 is_dark = rules->compare == PXL_COMPARE_BELOW && threshold > 0;
+  guint32 is_dark = rules->compare == PXL_COMPARE_BELOW && threshold > 0 &&
+      !rules->has_background;
+  guint32 by_excess = rules->weight == PXL_WEIGHT_AUTO
+      ? is_dark || rules->is_fine
+      : rules->weight == PXL_WEIGHT_EXCESS;
   PxlMeasures measures;
 
   if (rules->compare == PXL_COMPARE_INSIDE)
     excess = magnitude;
   if (rules->compare == PXL_COMPARE_OUTSIDE)
     excess.high = rules->threshold_high;
-  measures.strength = measures.weight = is_dark ? excess : magnitude;
-  if (rules->weight != PXL_WEIGHT_AUTO)
-    measures.weight = rules->weight == PXL_WEIGHT_EXCESS ? excess : magnitude;
+  measures.strength = is_dark ? excess : magnitude;
+  measures.weight = by_excess ? excess : magnitude;
+  measures.excess = excess;
+  measures.weighs_by_noise =
+      by_excess && rules->has_noise && rules->compare != PXL_COMPARE_INSIDE;
+  measures.sigma = rules->sigma;
+  measures.threshold = threshold;
   return measures;
+}
+
+/* @noise is only read if the weight depends on it. */
+PXL_INLINE guint32
+pxl_weight (const PxlMeasures *measures, gint32 value, guint32 noise)
+{
+  if (measures->weighs_by_noise)
+    return (guint32) pxl_distance (value, 0) -
+        (guint32) pxl_noise_threshold (
+            measures->sigma, measures->threshold, noise);
+  return pxl_measure (measures->weight, value);
+}
+
+/* Whether a peak with @value and @noise is a blob of its own, when its highest way
+ * to a stronger peak leads over a point of @pass_value. */
+PXL_INLINE guint32
+pxl_peak_stands (const PxlBlobRules *rules, const PxlMeasures *measures,
+    gint32 value, guint32 noise, gint32 pass_value)
+{
+  guint32 height = pxl_measure (measures->strength, value) -
+      pxl_measure (measures->strength, pass_value);
+
+  if (rules->split_depth >= 0)
+    return height > (guint32) rules->split_depth;
+  return height >
+      (rules->has_noise ? noise : pxl_measure (measures->excess, value) / 10);
 }
 
 /* The number high * 2^32 + low. A second moment can need 92 bits. The two
@@ -142,8 +188,11 @@ typedef struct
    * after the last, the last row, and the strength of the strongest point. */
   guint32 not_left, right, last_row, peak_strength;
   /* That point, ties to the earlier one: on a device its index in the list
-   * while points are being added, and its value afterwards. */
-  guint32 peak_index;
+   * while points are being added, and afterwards its noise, or 0, and value. */
+  union
+  {
+    guint32 peak_index, peak_noise;
+  };
   gint32 peak;
   gint64 highs[PXL_N_MOMENTS];
 } PxlBlobSums;
@@ -219,7 +268,7 @@ typedef struct
 {
   PxlBlobRules rules;
   /* How many points the list has room for, and where in its buffer. */
-  guint32 list_capacity, points_offset_bytes;
+  guint32 list_capacity, points_offset_bytes, noise_offset_bytes;
   /* The same for the blobs in the output. */
   guint32 output_capacity, output_offset_bytes;
   /* The most blobs that such a list can hold, and the words in a row. */
@@ -227,6 +276,7 @@ typedef struct
   /* Where the arrays of work.cl lie in the working buffer. */
   guint32 sums_offset_bytes, ranks_offset_bytes, words_offset_bytes;
   guint32 bits_offset_bytes, parents_offset_bytes, slots_offset_bytes;
+  guint32 links_offset_bytes, owners_offset_bytes;
   /* For measure_runs: this launch is for the blobs whose weight is 0. */
   guint32 weightless_only;
   /* pick_blobs sorts and finishes the blobs itself if there are no more. */

@@ -73,3 +73,16 @@ strength_at (const PxlKernelParams *params, const PxlView *view, uint x, uint y)
   return pxl_strength (
       &view->rule, (PxlCompare) params->compare, pxl_value_at (view, x, y));
 }
+
+/* Only for the fine plane, with auto-threshold=noise. */
+PXL_INLINE global const uint *
+noise_address (
+    const PxlKernelParams *params, const PxlView *view, uint x, uint y)
+{
+  return (global const uint *) pxl_address (
+             &view->rule, &view->frame, 0, x, y) +
+      params->noise_plane_offset;
+}
+
+#define HAS_NOISE(params) \
+  (SAMPLE_BYTES == PXL_FINE_BYTES && (params)->noise_plane_offset)

@@ -9,27 +9,30 @@
 #define WINDOW 4096u
 
 PXL_INLINE uint
-level_at (const PxlKernelParams *params, const PxlView *view, bool of_strengths,
-    uint x, uint y)
+level_at (const PxlKernelParams *params, const PxlView *view,
+    const PxlPass *pass, uint x, uint y)
 {
-  if (of_strengths)
-    return strength_at (params, view, x, y);
-  return (uint) (pxl_value_at (view, x, y) - pxl_lowest_value (&view->rule));
+  if (pass)
+    return pxl_strength_level (
+        &view->rule, *pass, strength_at (params, view, x, y));
+  return pxl_level_of (&view->rule, pxl_value_at (view, x, y));
 }
 
-/* Adds this group's chunk to @histogram. With @of_strengths, @pixels is the
+/* Adds this group's chunk to @histogram. With a @pass, @pixels is the
  * bitmap, and the strengths of its pixels are counted. Otherwise it is the
  * mask, and the values of all unmasked pixels are. @window has WINDOW
  * elements. */
 PXL_INLINE void
 count_levels (const PxlKernelParams *params, const PxlView *view,
-    bool of_strengths, global const uint *pixels, local uint *window,
+    const PxlPass *pass, global const uint *pixels, local uint *window,
     global uint *histogram)
 {
   uint item = (uint) get_local_id (0);
-  uint levels = pxl_levels (&view->rule), size = min (levels, WINDOW);
+  uint levels =
+      pass ? pxl_strength_levels (&view->rule) : pxl_levels (&view->rule);
+  uint size = min (levels, WINDOW);
   uint2 first = word_origin (params, chunk_start (params));
-  uint middle = level_at (params, view, of_strengths, first.x, first.y);
+  uint middle = level_at (params, view, pass, first.x, first.y);
   uint low = min (sub_sat (middle, WINDOW / 2), levels - size);
 
   for (uint i = item; i < size; i += GROUP_SIZE)
@@ -39,13 +42,12 @@ count_levels (const PxlKernelParams *params, const PxlView *view,
   for (uint i = chunk_start (params) + item; i < chunk_end (params);
        i += GROUP_SIZE) {
     uint2 at = word_origin (params, i);
-    uint bits = of_strengths
-        ? pixels[i]
-        : pxl_unmasked_bits (&params->region, pixels, at.x, at.y);
+    uint bits = pass ? pixels[i]
+                     : pxl_unmasked_bits (&params->region, pixels, at.x, at.y);
 
     for (; bits; bits &= bits - 1) {
-      uint level = level_at (
-          params, view, of_strengths, at.x + pxl_lowest_bit (bits), at.y);
+      uint level =
+          level_at (params, view, pass, at.x + pxl_lowest_bit (bits), at.y);
 
       if (level - low < size)
         atomic_inc (&window[level - low]);
@@ -63,20 +65,18 @@ count_levels (const PxlKernelParams *params, const PxlView *view,
 /* The levels from .x up to but not including .y, which this item takes when a
  * single group reads the histogram. */
 PXL_INLINE uint2
-own_levels (const PxlRule *rule)
+own_levels (uint levels)
 {
-  uint levels = pxl_levels (rule),
-       share = (levels + SINGLE_GROUP_SIZE - 1) / SINGLE_GROUP_SIZE;
+  uint share = (levels + SINGLE_GROUP_SIZE - 1) / SINGLE_GROUP_SIZE;
   uint from = min ((uint) get_local_id (0) * share, levels);
 
   return (uint2) (from, min (from + share, levels));
 }
 
 PXL_INLINE void
-clear_histogram (const PxlRule *rule, global uint *histogram)
+clear_histogram (uint levels, global uint *histogram)
 {
   barrier (CLK_GLOBAL_MEM_FENCE);
-  for (uint i = (uint) get_local_id (0); i < pxl_levels (rule);
-       i += SINGLE_GROUP_SIZE)
+  for (uint i = (uint) get_local_id (0); i < levels; i += SINGLE_GROUP_SIZE)
     histogram[i] = 0;
 }

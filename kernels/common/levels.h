@@ -1,5 +1,6 @@
 /* From a histogram to an automatic threshold, or to the cut-off that keeps the
- * strongest points. A level is a histogram's bin: there is one for each value.
+ * strongest points. A level is a histogram's bin: there is one for each value,
+ * unless fine values are too many for that.
  * Each function takes a range of levels, so that one thread can do the whole
  * histogram and a work-group can share it out.
  *
@@ -16,11 +17,36 @@ typedef enum
   PXL_AUTO_NONE,
   PXL_AUTO_OTSU,
   PXL_AUTO_SIGMA,
+  /* This one needs no histogram: see noise.h. */
+  PXL_AUTO_NOISE,
 } PxlAuto;
 
 /* The sigma property is passed as an integer, multiplied by this. A power of
  * ten keeps a value such as 0.3 exact. */
 #define PXL_SIGMA_UNIT ((gint64) 1000000 * 1000000)
+
+/* Each level holds 1 << this values, which keeps the levels within 17 bits. */
+PXL_INLINE guint32
+pxl_level_shift (const PxlRule *rule)
+{
+  return pxl_is_fine (rule) ? pxl_bit_length (rule->layout.max) - 16 : 0;
+}
+
+/* Values go to the nearest level, so that their mean stays the same. */
+PXL_INLINE guint32
+pxl_level_of (const PxlRule *rule, gint32 value)
+{
+  guint32 shift = pxl_level_shift (rule);
+
+  return ((guint32) (value - pxl_lowest_value (rule)) + (1u << shift) / 2) >>
+      shift;
+}
+
+PXL_INLINE guint32
+pxl_levels (const PxlRule *rule)
+{
+  return pxl_level_of (rule, (gint32) rule->layout.max) + 1;
+}
 
 typedef struct
 {
@@ -87,12 +113,13 @@ pxl_best_split (PXL_GLOBAL const guint32 *histogram, guint32 from, guint32 to,
   return best;
 }
 
-/* floor (mean + sigma * deviation): the largest level t for which
+/* floor (mean + sigma * deviation), in 1 / 2^@shift of a level. With a @shift
+ * of 0 that is the largest t for which
  * t * count - sum <= sigma * sqrt (count * squares - sum * sum). */
 PXL_INLINE gint32
-pxl_sigma_level (PxlMoments all, gint64 sigma)
+pxl_sigma_level (PxlMoments all, gint64 sigma, guint32 shift)
 {
-  guint64 factor = (guint64) PXL_ABS (sigma);
+  guint64 factor = (guint64) PXL_ABS (sigma) << shift;
   PxlUint256 spread =
       pxl_uint256_minus (pxl_uint256_product (all.count, all.squares),
           pxl_uint256_product (all.sum, all.sum));
@@ -101,7 +128,8 @@ pxl_sigma_level (PxlMoments all, gint64 sigma)
   gint32 level = -(1 << 27);
 
   for (gint32 step = 1 << 27; step > 0; step /= 2) {
-    gint64 excess = (level + step) * (gint64) all.count - (gint64) all.sum;
+    gint64 excess =
+        (level + step) * (gint64) all.count - (gint64) (all.sum << shift);
     PxlUint256 left = pxl_uint256_square (
         pxl_uint256_product ((guint64) PXL_ABS (excess), PXL_SIGMA_UNIT));
 
@@ -112,23 +140,69 @@ pxl_sigma_level (PxlMoments all, gint64 sigma)
   return level;
 }
 
-/* @best is only read for Otsu's method. Level 0 is the value @lowest. */
+/* @best is only read for Otsu's method. */
 PXL_INLINE gint32
-pxl_auto_threshold (PxlAuto method, PxlMoments all, PxlSplit best, gint64 sigma,
-    gint32 lowest, gint32 at_least)
+pxl_auto_threshold (const PxlRule *rule, PxlAuto method, PxlMoments all,
+    PxlSplit best, gint64 sigma, gint32 at_least)
 {
-  gint32 level;
+  guint32 shift = pxl_level_shift (rule);
+  gint32 threshold = pxl_lowest_value (rule);
 
   if (all.count == 0)
     return at_least;
-  if (method == PXL_AUTO_SIGMA)
-    level = pxl_sigma_level (all, sigma);
-  else /* A constant frame has no split, and its mean is its one level. */
-    level = (gint32) (best.weight ? best.level : all.sum / all.count);
-  return PXL_MAX (level + lowest, at_least);
+  if (method == PXL_AUTO_SIGMA) {
+    threshold += pxl_sigma_level (all, sigma, shift);
+  } else {
+    /* A constant frame has no split, and its mean is its one level. */
+    guint32 level = (guint32) (best.weight ? best.level : all.sum / all.count);
+
+    /* The largest value of that level. */
+    threshold += (gint32) ((level << shift) + ((1u << shift) - 1) / 2);
+  }
+  return PXL_MAX (threshold, at_least);
 }
 
-/* Finds the cut-off that keeps @cap points, searching down from level @to - 1.
+/* Fine strengths are too many for one histogram, so their cut-off takes two
+ * passes. The first counts them without their lowest PXL_PASS_BITS. The second
+ * counts those bits, among the strengths at the first cut-off, and has one more
+ * level at either end for all the others. */
+#define PXL_PASS_BITS 13
+
+typedef struct
+{
+  guint32 is_second;
+  /* The strength of the first pass's cut-off. */
+  guint32 base;
+} PxlPass;
+
+PXL_INLINE guint32
+pxl_strength_levels (const PxlRule *rule)
+{
+  return pxl_is_fine (rule) ? (1u << PXL_PASS_BITS) + 2 : pxl_levels (rule);
+}
+
+PXL_INLINE guint32
+pxl_strength_level (const PxlRule *rule, PxlPass pass, guint32 strength)
+{
+  if (!pxl_is_fine (rule))
+    return strength;
+  if (!pass.is_second)
+    return strength >> PXL_PASS_BITS;
+  return (guint32) pxl_clamp (
+             (gint32) strength - (gint32) pass.base, -1, 1 << PXL_PASS_BITS) +
+      1;
+}
+
+/* The least strength at a @level that holds a cut-off. */
+PXL_INLINE guint32
+pxl_level_strength (const PxlRule *rule, PxlPass pass, guint32 level)
+{
+  if (!pxl_is_fine (rule))
+    return level;
+  return pass.is_second ? pass.base + level - 1 : level << PXL_PASS_BITS;
+}
+
+/* Finds the level of the cut-off that keeps @cap points, searching down from level @to - 1.
  * @above points, fewer than @cap, lie at higher levels than that, and the whole
  * histogram has at least @cap. */
 PXL_INLINE PxlCutOff

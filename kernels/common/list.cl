@@ -42,13 +42,22 @@ make_point (const PxlView *view, uint xy)
   return (uint2) (xy, (uint) pxl_value_at (view, xy & 0xffff, xy >> 16));
 }
 
+PXL_INLINE void
+store_point (const PxlKernelParams *params, const PxlView *view,
+    global uchar *list, uint place, uint2 point)
+{
+  ((global uint2 *) (list + params->points_offset_bytes))[place] = point;
+  if (HAS_NOISE (params))
+    ((global uint *) (list + params->list_noise_offset_bytes))[place] =
+        *noise_address (params, view, point.x & 0xffff, point.x >> 16);
+}
+
 /* Writes the tile's @count points from index @base on. The group must pass a
  * barrier between put_word() and this. */
 PXL_INLINE void
 write_tile (const PxlKernelParams *params, const PxlView *view,
     local const Tile *tile, uint count, uint base, global uchar *list)
 {
-  global uint2 *points = (global uint2 *) (list + params->points_offset_bytes);
   uint item = (uint) get_local_id (0);
 
   if (base >= params->capacity)
@@ -58,8 +67,8 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
 
     for (word.RANK += base; word.BITS && word.RANK < params->capacity;
          word.BITS &= word.BITS - 1)
-      points[word.RANK++] =
-          make_point (view, word.ORIGIN + pxl_lowest_bit (word.BITS));
+      store_point (params, view, list, word.RANK++,
+          make_point (view, word.ORIGIN + pxl_lowest_bit (word.BITS)));
     return;
   }
   /* In a dense tile neighbouring items take neighbouring pixels, so that their
@@ -84,6 +93,6 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
     PXL_UNROLL
     for (uint i = 0; i < LOADS_IN_FLIGHT; i++)
       if (places[i] < params->capacity)
-        points[places[i]] = found[i];
+        store_point (params, view, list, places[i], found[i]);
   }
 }

@@ -29,7 +29,8 @@ pxl_noise_distance (PxlCompare compare, gint32 value)
 PXL_INLINE guint32
 pxl_passes_noise_test (PxlCompare compare, gint32 value, gint32 threshold)
 {
-  return (pxl_noise_distance (compare, value) > threshold) !=
+  return compare != PXL_COMPARE_NOTHING &&
+      (pxl_noise_distance (compare, value) > threshold) !=
       (compare == PXL_COMPARE_INSIDE);
 }
 

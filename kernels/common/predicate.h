@@ -37,9 +37,17 @@ typedef enum
   PXL_COMPARE_BELOW,
   PXL_COMPARE_INSIDE,
   PXL_COMPARE_OUTSIDE,
+  /* No property has this value. It is for frames that are only learnt. */
+  PXL_COMPARE_NOTHING,
 } PxlCompare;
 
-/* How samples lie in a row. A sample is (stored >> shift) & max. */
+/* Smoothing and backgrounds work on fine values, which are in 1 / this of a code
+ * value. The stages after them read the fine plane in place of the frame. Its
+ * samples are signed integers of 4 bytes, from -max to max. */
+#define PXL_FINE_SCALE 256
+#define PXL_FINE_BYTES 4u
+
+/* How samples lie in a row. A frame's sample is (stored >> shift) & max. */
 typedef struct
 {
   PxlPacking packing;
@@ -101,7 +109,21 @@ typedef struct
 
 /* Larger than every value, and small enough that adding to it cannot
  * overflow. */
-#define PXL_BEYOND_VALUES (1 << 20)
+#define PXL_BEYOND_VALUES (1 << 28)
+
+PXL_INLINE gint32
+pxl_clamp (gint32 value, gint32 low, gint32 high)
+{
+  gint32 raised = PXL_MAX (value, low);
+
+  return PXL_MIN (raised, high);
+}
+
+PXL_INLINE guint32
+pxl_is_fine (const PxlRule *rule)
+{
+  return rule->layout.sample_bytes == PXL_FINE_BYTES;
+}
 
 PXL_INLINE guint32
 pxl_components (const PxlRule *rule)
@@ -112,15 +134,9 @@ pxl_components (const PxlRule *rule)
 PXL_INLINE gint32
 pxl_lowest_value (const PxlRule *rule)
 {
-  return rule->difference == PXL_DIFFERENCE_SIGNED ? -(gint32) rule->layout.max
-                                                   : 0;
-}
-
-/* How many values there are, from the lowest one up. */
-PXL_INLINE guint32
-pxl_levels (const PxlRule *rule)
-{
-  return rule->layout.max + 1 + (guint32) -pxl_lowest_value (rule);
+  return rule->difference == PXL_DIFFERENCE_SIGNED || pxl_is_fine (rule)
+      ? -(gint32) rule->layout.max
+      : 0;
 }
 
 /* @stored is the sample's bytes read as little-endian. */
@@ -207,6 +223,9 @@ pxl_value_at (const PxlView *view, guint32 x, guint32 y)
 
   if (view->rule.layout.packing != PXL_PACKING_SAMPLES)
     return 1;
+  if (pxl_is_fine (&view->rule))
+    return *(PXL_GLOBAL const gint32 *) pxl_address (
+        &view->rule, &view->frame, 0, x, y);
   pxl_fetch (&view->rule, &view->frame, x, y, now);
   if (view->rule.difference != PXL_DIFFERENCE_NONE)
     pxl_fetch (&view->rule, &view->reference, x, y, then);
@@ -241,7 +260,7 @@ pxl_range (PxlCompare compare, gint32 threshold, gint32 threshold_high)
     range.high = low - 1;
   }
   /* An empty range becomes one that no value reaches, so low <= high holds. */
-  if (range.low > range.high)
+  if (range.low > range.high || compare == PXL_COMPARE_NOTHING)
     range.low = range.high = PXL_BEYOND_VALUES;
   return range;
 }
@@ -269,7 +288,7 @@ pxl_unmasked_bits (const PxlRegion *region, PXL_GLOBAL const guint32 *mask,
   return bits;
 }
 
-/* A value's rank for peaks and for method=strongest, from 0 to levels - 1. */
+/* A value's rank for peaks and for method=strongest, from 0 to at most twice max. */
 PXL_INLINE guint32
 pxl_strength (const PxlRule *rule, PxlCompare compare, gint32 value)
 {

@@ -16,6 +16,7 @@ typedef ulong guint64;
 #define PXL_UNROLL _Pragma ("unroll")
 #define pxl_popcount(word) popcount (word)
 #define pxl_lowest_bit(word) (31u - clz ((word) & (0u - (word))))
+#define pxl_bit_length(word) (32u - clz (word))
 #else
 #include <glib.h>
 #define PXL_CONSTANT static const
@@ -23,6 +24,7 @@ typedef ulong guint64;
 #define PXL_UNROLL
 #define pxl_popcount(word) ((guint32) __builtin_popcount (word))
 #define pxl_lowest_bit(word) ((guint32) __builtin_ctz (word))
+#define pxl_bit_length(word) (32u - (guint32) __builtin_clz (word))
 #endif
 
 #define PXL_INLINE static inline __attribute__ ((always_inline))

@@ -156,8 +156,8 @@ enqueue_frame (Rig *rig, cl_mem frame)
   PxlInputs inputs = { .frame = {
                            frame, { 0 }, { pxl_shape_row_bytes (shape) } } };
   PxlOpenclRun run;
-  PxlListBuffer output = { rig->target.mem, POINTS_OFFSET_BYTES,
-    rig->plan.cap };
+  PxlListBuffer output = { rig->target.mem, POINTS_OFFSET_BYTES, rig->plan.cap,
+    0 };
   const size_t size[] = { shape->width, shape->height };
   const size_t n_loads = rig->job->frame_bytes / 16 / 256 * 256;
   const cl_uint zero = 0;
@@ -238,6 +238,7 @@ bench_kernels (const Case *job)
     1, { 0 }, { 0, 1, 2 } };
   const gchar *method = case_string (job, "method");
   PxlSettings settings = { .threshold = 200,
+    .hue_max = 360,
     .max_points = PXL_MAX_POINTS,
     .method = g_str_equal (method, "ordered") ? PXL_METHOD_ORDERED
                                               : PXL_METHOD_APPEND };

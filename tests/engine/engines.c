@@ -70,6 +70,7 @@ settings_for (const Choices *choices)
     .sigma = choices->sigma,
     .auto_threshold_floor = choices->floor,
     .peak_radius = choices->peak_radius,
+    .hue_max = 360,
   };
 }
 

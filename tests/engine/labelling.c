@@ -96,7 +96,7 @@ rules_for (const Rig *rig, const Image *image, const PxlJob *list)
 {
   const BlobChoices *wanted = &rig->wanted;
   PxlBlobSettings settings = { index_of (weights, wanted->weight),
-    wanted->connectivity, wanted->min_area, wanted->max_area,
+    wanted->connectivity, FALSE, 0, wanted->min_area, wanted->max_area,
     wanted->max_elongation, wanted->min_fill, rig->max_blobs };
 
   return pxl_blob_rules_make (
@@ -157,7 +157,7 @@ check_image (Rig *rig, const Image *image)
   rules = rules_for (rig, image, list);
 
   g_assert_true (pxl_cpu_labeller_run (
-      rig->on_host, header, points, &rules, &counts, &blobs, NULL));
+      rig->on_host, header, points, NULL, &rules, &counts, &blobs, NULL));
   g_assert_cmpuint (counts.total, ==, right->len);
   g_assert_cmpuint (
       counts.stored, ==, MIN (right->len, (guint) rig->max_blobs));

@@ -303,7 +303,9 @@ ordered_takes_100_million_pixels (gconstpointer set)
   g_autofree guint8 *data = g_malloc0 (side * side);
   PxlFrame frame = { .shape = { *GRAY8, side, side },
     .planes = { { .data = data, .stride_bytes = side } } };
-  PxlSettings settings = { .max_points = -1, .method = PXL_METHOD_ORDERED };
+  PxlSettings settings = {
+    .hue_max = 360, .max_points = -1, .method = PXL_METHOD_ORDERED
+  };
   g_auto (Rig) rig = { 0 };
   g_autoptr (PxlJob) job = NULL;
   Answer answer;
@@ -404,7 +406,7 @@ too_many_points_for_no_cap_are_refused (gconstpointer set)
   g_autofree guint8 *data = memset (g_malloc (bytes), 255, bytes);
   PxlFrame frame = { .shape = { *BITS, side, side },
     .planes = { { .data = data, .stride_bytes = side / 8 } } };
-  PxlSettings settings = { .max_points = -1 };
+  PxlSettings settings = { .hue_max = 360, .max_points = -1 };
   g_autoptr (GError) error = NULL;
   g_auto (Rig) rig = { 0 };
 

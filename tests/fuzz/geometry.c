@@ -87,7 +87,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   g_autoptr (GstCaps) caps = NULL;
   g_autoptr (GstBuffer) buffer = NULL;
   g_auto (PxlInput) input = { 0 };
-  PxlSettings settings = { .max_points = -1 };
+  PxlSettings settings = { .max_points = -1, .hue_max = 360 };
   PxlStream stream;
 
   gst_init (NULL, NULL);

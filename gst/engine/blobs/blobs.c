@@ -32,6 +32,8 @@ PxlBlobRules
 pxl_blob_rules_make (const PxlBlobSettings *settings, guint width, guint height,
     const PxlCriterion *criterion)
 {
+  gdouble depth = settings->split_depth * pxl_criterion_scale (criterion);
+
   return (PxlBlobRules){
     .max_elongation = settings->max_elongation < MAX_ELONGATION
         ? (guint64) ceil (settings->max_elongation * PXL_ELONGATION_UNIT)
@@ -44,6 +46,12 @@ pxl_blob_rules_make (const PxlBlobSettings *settings, guint width, guint height,
     .frame_height = height,
     .compare = criterion->compare,
     .threshold_high = criterion->threshold_high,
+    .is_fine = criterion->values >= PXL_VALUES_FINE,
+    .has_background = criterion->values >= PXL_VALUES_RESIDUAL,
+    .has_noise = criterion->values == PXL_VALUES_WITH_NOISE,
+    .sigma = criterion->sigma,
+    .split = settings->split != FALSE,
+    .split_depth = depth > 0 ? (gint32) MIN (depth, G_MAXINT32) : -1,
     .weight = settings->weight,
     .diagonal = settings->connectivity == 8,
   };

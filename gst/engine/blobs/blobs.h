@@ -12,6 +12,9 @@ typedef struct
 {
   PxlWeight weight;
   gint connectivity;
+  gboolean split;
+  /* In code values; 0 follows each peak's noise or excess. */
+  gdouble split_depth;
   /* For each of these four, 0 is no limit. */
   guint min_area, max_area;
   gdouble max_elongation, min_fill;
@@ -33,7 +36,8 @@ typedef struct
   guint32 first, index;
 } PxlBlobRank;
 
-/* Sorts by falling sum, ties by first pixel, in linear time. @ranks has room
+/* Sorts by falling sum, ties by first pixel, in linear time. Equal ranks keep
+ * their order. @ranks has room
  * for twice @n, and the result lies in either half. */
 PxlBlobRank *pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n);
 

@@ -1,11 +1,13 @@
 /* The points are sorted into rows and cut into runs. A run takes the label of
  * one that it touches in the row above, or else a new one, and union-find joins
- * the labels that meet. Then each blob's runs are added up. */
+ * the labels that meet. With split=true the splitter says instead where runs
+ * end and which blob each is of. Then each blob's runs are added up. */
 #include "cpu.h"
 
 #include "blob-filter.h"
 #include "core/error.h"
-#include "cpu/run.h"
+#include "forest.h"
+#include "split.h"
 
 /* With more blobs than this, as in a noisy frame, it pays to rank them by their
  * sums first and to measure only those that may be stored. */
@@ -17,7 +19,9 @@
 struct PxlCpuLabeller
 {
   const PxlRunLoops *loops;
-  PxlScratch sorted, runs, labels, parents, firsts, areas, ranks, sums;
+  PxlScratch sorted, sorted_noise, runs, labels, parents, firsts, areas, ranks,
+      sums;
+  PxlSplitter splitter;
 };
 
 /* One list on its way. */
@@ -50,29 +54,15 @@ pxl_cpu_labeller_new (const PxlInstructionSet *set)
 void
 pxl_cpu_labeller_free (PxlCpuLabeller *self)
 {
-  PxlScratch *all[] = { &self->sorted, &self->runs, &self->labels,
-    &self->parents, &self->firsts, &self->areas, &self->ranks, &self->sums };
+  PxlScratch *all[] = { &self->sorted, &self->sorted_noise, &self->runs,
+    &self->labels, &self->parents, &self->firsts, &self->areas, &self->ranks,
+    &self->sums };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
     pxl_scratch_clear (all[i]);
+  pxl_splitter_clear (&self->splitter);
   g_free (self);
 }
-
-/* Room for @n elements of @size, or NULL. Memory that is about as large as that
- * is kept, since fresh pages cost more than the labelling. */
-static gpointer
-reserve (PxlScratch *scratch, guint64 n, gsize size)
-{
-  guint64 bytes = MAX (n * size, 4096);
-
-  if (bytes > G_MAXSIZE / 2)
-    return NULL;
-  if (scratch->bytes < bytes || scratch->bytes / 8 > bytes)
-    pxl_scratch_resize (scratch, (gsize) (bytes + bytes / 4), NULL);
-  return scratch->data;
-}
-
-#define RESERVE(scratch, type, n) ((type *) reserve (scratch, n, sizeof (type)))
 
 /* A radix sort by bytes. @room holds 2 * @n; the result is in its second
  * half. */
@@ -96,16 +86,40 @@ sort_into_rows (const GstPixelListPoint *from, guint n, GstPixelListPoint *room)
 
 /* This and the other steps fail only for lack of memory. */
 static gboolean
+sort_list (PxlCpuLabeller *self, PxlLabelledRuns *list)
+{
+  guint n = list->n_points;
+  GstPixelListPoint *room =
+      PXL_RESERVE (&self->sorted, GstPixelListPoint, 2 * (guint64) n);
+  guint32 *noise =
+      list->noise ? PXL_RESERVE (&self->sorted_noise, guint32, n) : NULL;
+
+  if (!room || (list->noise && !noise))
+    return FALSE;
+  /* The noise is sorted in the values' place. */
+  if (noise) {
+    for (guint i = 0; i < n; i++)
+      room[n + i] = (GstPixelListPoint){ list->points[i].x, list->points[i].y,
+        (gint32) list->noise[i] };
+    sort_into_rows (room + n, n, room);
+    for (guint i = 0; i < n; i++)
+      noise[i] = (guint32) room[n + i].value;
+  }
+  list->points = sort_into_rows (list->points, n, room);
+  list->noise = noise;
+  return TRUE;
+}
+
+static gboolean
 cut_into_runs (PxlCpuLabeller *self, PxlLabelledRuns *list)
 {
   guint n = list->n_points;
 
-  if (!(list->runs = RESERVE (&self->runs, PxlPointRun, n + SPARE_RUNS)))
+  if (!(list->runs = PXL_RESERVE (&self->runs, PxlPointRun, n + SPARE_RUNS)))
     return FALSE;
   if (!self->loops->find (list)) {
-    if (!RESERVE (&self->sorted, GstPixelListPoint, 2 * (guint64) n))
+    if (!sort_list (self, list))
       return FALSE;
-    list->points = sort_into_rows (list->points, n, self->sorted.data);
     self->loops->find (list);
   }
   for (guint i = 0; i < SPARE_RUNS; i++)
@@ -113,18 +127,10 @@ cut_into_runs (PxlCpuLabeller *self, PxlLabelledRuns *list)
   return TRUE;
 }
 
-static guint
-find_root (guint *parents, guint label)
-{
-  while (parents[label] != label)
-    label = parents[label] = parents[parents[label]];
-  return label;
-}
-
 static void
 join (guint *parents, guint one, guint other)
 {
-  guint a = find_root (parents, one), b = find_root (parents, other);
+  guint a = pxl_find_root (parents, one), b = pxl_find_root (parents, other);
 
   parents[MAX (a, b)] = MIN (a, b);
 }
@@ -193,9 +199,9 @@ find_blobs (PxlCpuLabeller *self, Work *work)
 {
   guint n_runs = work->list.n_runs, *places;
 
-  if (!(work->list.labels = RESERVE (&self->labels, guint, n_runs)) ||
-      !(places = work->places = RESERVE (&self->parents, guint, n_runs)) ||
-      !(work->firsts = RESERVE (&self->firsts, guint32, n_runs)))
+  if (!(work->list.labels = PXL_RESERVE (&self->labels, guint, n_runs)) ||
+      !(places = work->places = PXL_RESERVE (&self->parents, guint, n_runs)) ||
+      !(work->firsts = PXL_RESERVE (&self->firsts, guint32, n_runs)))
     return FALSE;
   work->n_labels =
       label_runs (&work->list, work->rules->diagonal, places, work->firsts);
@@ -206,6 +212,43 @@ find_blobs (PxlCpuLabeller *self, Work *work)
     places[label] = work->n_blobs;
     places[label] = places[parent];
     work->n_blobs += parent == label;
+  }
+  return TRUE;
+}
+
+/* The same with split=true, which cuts the runs again. A run's label is its
+ * blob's peak. */
+static gboolean
+find_split_blobs (PxlCpuLabeller *self, Work *work)
+{
+  PxlLabelledRuns *list = &work->list;
+  const guint *peaks =
+      pxl_splitter_run (&self->splitter, list, work->rules, &work->measures);
+  guint n = list->n_points, n_runs = 0;
+
+  if (!peaks || !(list->labels = PXL_RESERVE (&self->labels, guint, n)) ||
+      !(work->places = PXL_RESERVE (&self->parents, guint, n)) ||
+      !(work->firsts = PXL_RESERVE (&self->firsts, guint32, n)))
+    return FALSE;
+  list->runs = self->runs.data;
+  for (guint i = 0; i < n; i++) {
+    guint32 position = pxl_position_of (&list->points[i]);
+
+    if (i == 0 || peaks[i] != peaks[i - 1] ||
+        position != list->runs[n_runs - 1].end) {
+      list->runs[n_runs].start = position;
+      list->labels[n_runs++] = peaks[i];
+    }
+    list->runs[n_runs - 1].end = position + 1;
+    work->places[i] = PXL_NOT_MEASURED;
+  }
+  list->n_runs = n_runs;
+  work->n_labels = n;
+  for (guint i = 0; i < n_runs; i++) {
+    if (work->places[list->labels[i]] == PXL_NOT_MEASURED) {
+      work->firsts[work->n_blobs] = list->runs[i].start;
+      work->places[list->labels[i]] = work->n_blobs++;
+    }
   }
   return TRUE;
 }
@@ -236,8 +279,9 @@ static gboolean
 narrow_down (PxlCpuLabeller *self, Work *work)
 {
   guint n_all = work->n_blobs, n_wanted = 0, *new_places;
-  guint *areas = RESERVE (&self->areas, guint, n_all);
-  PxlBlobRank *ranks = RESERVE (&self->ranks, PxlBlobRank, 2 * (guint64) n_all);
+  guint *areas = PXL_RESERVE (&self->areas, guint, n_all);
+  PxlBlobRank *ranks =
+      PXL_RESERVE (&self->ranks, PxlBlobRank, 2 * (guint64) n_all);
 
   if (!areas || !ranks)
     return FALSE;
@@ -259,7 +303,8 @@ narrow_down (PxlCpuLabeller *self, Work *work)
     work->firsts[i] = ranks[i].first;
   }
   for (guint label = 0; label < work->n_labels; label++)
-    work->places[label] = new_places[work->places[label]];
+    if (work->places[label] != PXL_NOT_MEASURED)
+      work->places[label] = new_places[work->places[label]];
   return TRUE;
 }
 
@@ -277,8 +322,8 @@ add_weightless_runs (const Work *work, PxlBlobSums *sums)
   }
 }
 
-/* In a list that has negative values, a peak's strength does not tell its sign.
- * The points are gone through backwards, so that the earliest one stays. */
+/* A peak's strength tells neither its noise nor, among negative values, its
+ * sign. The points are gone through backwards, so that the earliest one stays. */
 static void
 find_peak_values (const Work *work, PxlBlobSums *sums)
 {
@@ -292,8 +337,11 @@ find_peak_values (const Work *work, PxlBlobSums *sums)
     for (guint32 at = list->runs[i].start; at < list->runs[i].end; at++) {
       point--;
       if (place != PXL_NOT_MEASURED &&
-          pxl_measure (strength, point->value) == sums[place].peak_strength)
+          pxl_measure (strength, point->value) == sums[place].peak_strength) {
         sums[place].peak = point->value;
+        sums[place].peak_noise =
+            list->noise ? list->noise[point - list->points] : 0;
+      }
     }
   }
 }
@@ -302,7 +350,7 @@ find_peak_values (const Work *work, PxlBlobSums *sums)
 static gboolean
 measure_blobs (PxlCpuLabeller *self, Work *work)
 {
-  PxlBlobSums *sums = RESERVE (&self->sums, PxlBlobSums, work->n_blobs);
+  PxlBlobSums *sums = PXL_RESERVE (&self->sums, PxlBlobSums, work->n_blobs);
   const PxlLabelledRuns *list = &work->list;
   guint32 dark_threshold = (guint32) work->measures.strength.low;
   gboolean any_weightless = FALSE;
@@ -322,7 +370,7 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
         (gint32) (dark_threshold > 0 ? dark_threshold - strength : strength);
     any_weightless |= sums[i].weight == 0;
   }
-  if (list->has_negative_values)
+  if (list->has_negative_values || list->noise)
     find_peak_values (work, sums);
   if (any_weightless)
     add_weightless_runs (work, sums);
@@ -336,16 +384,21 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
 
 gboolean
 pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
-    const GstPixelListPoint *points, const PxlBlobRules *rules,
-    PxlHeader *counts, GstPixelListBlob **blobs, GError **error)
+    const GstPixelListPoint *points, const guint32 *noise,
+    const PxlBlobRules *rules, PxlHeader *counts, GstPixelListBlob **blobs,
+    GError **error)
 {
   Work work = { .rules = rules,
     .measures = pxl_measures_for (rules, list->threshold),
-    .list = { .points = points, .n_points = list->stored } };
+    .list = { .points = points,
+        .noise = noise,
+        .n_points = list->stored,
+        .is_fine = (gboolean) rules->is_fine } };
   guint total;
 
   if (list->stored > 0 &&
-      !(cut_into_runs (self, &work.list) && find_blobs (self, &work) &&
+      !(cut_into_runs (self, &work.list) &&
+          (rules->split ? find_split_blobs : find_blobs) (self, &work) &&
           (work.n_blobs <= MAX_BLOBS_MEASURED_BLINDLY ||
               narrow_down (self, &work)) &&
           measure_blobs (self, &work)))

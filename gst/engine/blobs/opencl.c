@@ -37,6 +37,27 @@ static const PxlProgramSource source = {
   },
 };
 
+enum
+{
+  CLIMB,
+  MERGE_BASINS,
+  JUDGE_PEAKS,
+  ASSIGN_POINTS,
+  N_SPLIT_KERNELS,
+};
+
+extern const char pxl_split_source[];
+static const PxlProgramSource split_source = {
+  "split",
+  pxl_split_source,
+  {
+      [CLIMB] = { "climb", FALSE },
+      [MERGE_BASINS] = { "merge_basins", FALSE },
+      [JUDGE_PEAKS] = { "judge_peaks", FALSE },
+      [ASSIGN_POINTS] = { "assign_points", FALSE },
+  },
+};
+
 struct PxlDeviceLabeller
 {
   PxlDevice *device;
@@ -48,7 +69,7 @@ struct PxlDeviceLabeller
   /* Guards the rest, and keeps one list's kernels together in the queue, since
    * all lists use the same working memory. */
   GMutex lock;
-  PxlProgram program;
+  PxlProgram program, split_program;
   gsize group_size;
   PxlBuffer memory;
   PxlFence *in_flight[MAX_LISTS_IN_FLIGHT];
@@ -79,6 +100,7 @@ labeller_clear (gpointer data)
     pxl_fence_unref (self->in_flight[i]);
   pxl_buffer_clear (&self->memory);
   pxl_program_clear (&self->program);
+  pxl_program_clear (&self->split_program);
   CL_CLEAR (self->queue, clReleaseCommandQueue);
   g_mutex_clear (&self->lock);
   pxl_device_unref (self->device);
@@ -119,16 +141,6 @@ pxl_device_labeller_get_device (const PxlDeviceLabeller *self)
   return self->device;
 }
 
-/* Adds an array to the working memory, and returns its offset. */
-static guint32
-lay_out (guint64 *bytes, guint64 n, gsize size)
-{
-  guint64 offset = *bytes;
-
-  *bytes += (n * size + 127) / 128 * 128;
-  return (guint32) offset;
-}
-
 /* *@bytes receives the size of the working memory. The offsets are valid only
  * if that is within MAX_WORKING_BYTES. */
 static PxlBlobParams
@@ -140,6 +152,7 @@ make_params (
     .rules = *rules,
     .list_capacity = n_points,
     .points_offset_bytes = (guint32) list->buffer.items_offset_bytes,
+    .noise_offset_bytes = (guint32) list->buffer.noise_offset_bytes,
     /* In a row, at most every second pixel starts a blob. */
     .max_slots =
         MIN (n_points, (rules->frame_width + 1) / 2 * rules->frame_height),
@@ -153,16 +166,25 @@ make_params (
 
   /* The count of the slots comes first. */
   *bytes = 0;
-  lay_out (bytes, 1, sizeof (cl_uint));
+  pxl_buffer_add_array (bytes, 1, sizeof (cl_uint));
   params.sums_offset_bytes =
-      lay_out (bytes, params.max_slots, sizeof (PxlBlobSums));
+      pxl_buffer_add_array (bytes, params.max_slots, sizeof (PxlBlobSums));
   params.ranks_offset_bytes =
-      lay_out (bytes, params.max_slots, sizeof (cl_uint4));
-  params.words_offset_bytes = lay_out (bytes,
+      pxl_buffer_add_array (bytes, params.max_slots, sizeof (cl_uint4));
+  params.words_offset_bytes = pxl_buffer_add_array (bytes,
       (guint64) params.row_words * rules->frame_height, sizeof (cl_uint));
-  params.bits_offset_bytes = lay_out (bytes, n_points, sizeof (cl_uint));
-  params.parents_offset_bytes = lay_out (bytes, n_points, sizeof (cl_uint));
-  params.slots_offset_bytes = lay_out (bytes, n_points, sizeof (cl_uint));
+  params.bits_offset_bytes =
+      pxl_buffer_add_array (bytes, n_points, sizeof (cl_uint));
+  params.parents_offset_bytes =
+      pxl_buffer_add_array (bytes, n_points, sizeof (cl_uint));
+  params.slots_offset_bytes =
+      pxl_buffer_add_array (bytes, n_points, sizeof (cl_uint));
+  if (rules->split) {
+    params.links_offset_bytes =
+        pxl_buffer_add_array (bytes, n_points, sizeof (cl_ulong));
+    params.owners_offset_bytes =
+        pxl_buffer_add_array (bytes, n_points, sizeof (cl_uint));
+  }
   return params;
 }
 
@@ -174,11 +196,13 @@ pxl_device_labeller_can_take (
   guint64 bytes;
 
   make_params (list, rules, &bytes);
-  return bytes <= MIN (MAX_WORKING_BYTES, list->device->max_buffer_bytes / 2);
+  return (!rules->split || list->device->has_wide_atomics) &&
+      bytes <= MIN (MAX_WORKING_BYTES, list->device->max_buffer_bytes / 2);
 }
 
 /* Whether the list can have a point of weight 0, which costs a launch more. An
- * excess is never 0, and nor is a value above a threshold of 0 or more. */
+ * excess is never 0, and nor is a value beyond its noise, or above a threshold
+ * of 0 or more. */
 static gboolean
 may_have_weightless_points (const BlobJob *job)
 {
@@ -186,7 +210,8 @@ may_have_weightless_points (const BlobJob *job)
 
   if (compare == PXL_COMPARE_INSIDE)
     return TRUE;
-  if (job->rules.weight == PXL_WEIGHT_EXCESS)
+  if (job->rules.weight == PXL_WEIGHT_EXCESS || job->rules.has_noise ||
+      (job->rules.weight == PXL_WEIGHT_AUTO && job->rules.is_fine))
     return FALSE;
   if (compare == PXL_COMPARE_BELOW)
     return job->rules.weight == PXL_WEIGHT_VALUE;
@@ -195,14 +220,15 @@ may_have_weightless_points (const BlobJob *job)
 
 /* The fence of PICK_BLOBS becomes the job's. */
 static gboolean
-launch (BlobJob *job, guint index, const PxlBlobParams *params, cl_mem output,
-    GError **error)
+launch (BlobJob *job, const PxlKernel *kernel, const PxlBlobParams *params,
+    cl_mem output, GError **error)
 {
   PxlDeviceLabeller *self = job->labeller;
-  const PxlKernel *kernel = &self->program.kernels[index];
+  gboolean is_first = kernel == &self->program.kernels[INDEX_WORDS];
+  gboolean is_last = kernel == &self->program.kernels[PICK_BLOBS];
   const cl_mem buffers[] = { job->list.buffer.mem, self->memory.mem, output,
     NULL };
-  guint n_items = index == PICK_BLOBS
+  guint n_items = is_last
       ? MAX (params->output_capacity,
             PXL_ITEMS_PER_BLOB * MIN (params->max_finished, params->max_slots))
       : params->list_capacity;
@@ -213,8 +239,25 @@ launch (BlobJob *job, guint index, const PxlBlobParams *params, cl_mem output,
              params) &&
       pxl_kernel_set_buffers (kernel, 1, buffers, error) &&
       pxl_kernel_enqueue (kernel, self->queue, n_groups,
-          index == INDEX_WORDS ? job->list.done : NULL,
-          index == PICK_BLOBS ? &job->done : NULL, error);
+          is_first ? job->list.done : NULL, is_last ? &job->done : NULL, error);
+}
+
+/* Leaves it to measure_runs to find each point's slot. */
+static gboolean
+group_points (
+    BlobJob *job, const PxlBlobParams *params, cl_mem output, GError **error)
+{
+  PxlDeviceLabeller *self = job->labeller;
+  gboolean ok;
+
+  if (!job->rules.split)
+    return launch (
+        job, &self->program.kernels[JOIN_RUNS], params, output, error);
+  ok = pxl_program_load (&self->split_program, &split_source, self->device,
+      NULL, FALSE, &self->group_size, error);
+  for (guint k = 0; ok && k < N_SPLIT_KERNELS; k++)
+    ok = launch (job, &self->split_program.kernels[k], params, output, error);
+  return ok;
 }
 
 static gboolean
@@ -224,26 +267,28 @@ enqueue_kernels (BlobJob *job, guint n_blobs, GError **error)
   guint64 bytes;
   PxlBlobParams params = make_params (&job->list, &job->rules, &bytes);
   PxlBlobParams weightless = params;
+  const PxlKernel *kernels = self->program.kernels;
   PxlListBuffer output;
 
   weightless.weightless_only = TRUE;
   n_blobs = MIN (n_blobs, MIN (job->rules.cap, params.max_slots));
   g_clear_pointer (&job->output, pxl_job_free);
-  if (!pxl_program_load (&self->program, &source, self->device, NULL,
+  if (!pxl_program_load (&self->program, &source, self->device, NULL, FALSE,
           &self->group_size, error) ||
       !pxl_buffer_ensure_size (
           &self->memory, self->device, (gsize) bytes, error) ||
-      !(job->output =
-              pxl_device_job_new (self->outputs, n_blobs, &output, error)))
+      !(job->output = pxl_device_job_new (
+            self->outputs, n_blobs, FALSE, &output, error)))
     return FALSE;
   params.output_capacity = job->capacity = output.capacity;
   params.output_offset_bytes = (guint32) output.items_offset_bytes;
-  return launch (job, INDEX_WORDS, &params, output.mem, error) &&
-      launch (job, JOIN_RUNS, &params, output.mem, error) &&
-      launch (job, MEASURE_RUNS, &params, output.mem, error) &&
+  return launch (job, &kernels[INDEX_WORDS], &params, output.mem, error) &&
+      group_points (job, &params, output.mem, error) &&
+      launch (job, &kernels[MEASURE_RUNS], &params, output.mem, error) &&
       (!may_have_weightless_points (job) ||
-          launch (job, MEASURE_RUNS, &weightless, output.mem, error)) &&
-      launch (job, PICK_BLOBS, &params, output.mem, error) &&
+          launch (
+              job, &kernels[MEASURE_RUNS], &weightless, output.mem, error)) &&
+      launch (job, &kernels[PICK_BLOBS], &params, output.mem, error) &&
       pxl_device_job_start (job->output, NULL, job->done, self->queue, error) &&
       CL_CALL (error, clFlush, self->queue);
 }

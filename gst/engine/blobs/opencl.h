@@ -18,7 +18,7 @@ void pxl_device_labeller_close (PxlDeviceLabeller *labeller);
 PxlDevice *pxl_device_labeller_get_device (const PxlDeviceLabeller *labeller);
 
 /* Whether the working memory for @list is within what its device should be
- * asked for. */
+ * asked for. Splitting also needs 64-bit atomics. */
 gboolean pxl_device_labeller_can_take (
     const PxlDeviceList *list, const PxlBlobRules *rules);
 

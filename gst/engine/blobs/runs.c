@@ -76,11 +76,12 @@ find_runs (PxlLabelledRuns *list)
   return TRUE;
 }
 
-/* Adds any run, whose points start at @point. It is kept out of line, so that
+/* Adds any run, whose points start at @point and whose noise, unless NULL,
+ * at @noise. It is kept out of line, so that
  * it takes no registers from the vectors' loop. */
 static __attribute__ ((noinline)) void
 add_run (PxlBlobSums *restrict blob, const GstPixelListPoint *point,
-    PxlPointRun run, const PxlMeasures *measures)
+    const guint32 *noise, PxlPointRun run, const PxlMeasures *measures)
 {
   blob->area += run.end - run.start;
   blob->not_left = MAX (blob->not_left, ~PXL_X_OF (run.start));
@@ -94,7 +95,7 @@ add_run (PxlBlobSums *restrict blob, const GstPixelListPoint *point,
       guint32 strength = pxl_measure (measures->strength, point->value);
 
       pxl_run_add_point (
-          &piece, i, pxl_measure (measures->weight, point->value));
+          &piece, i, pxl_weight (measures, point->value, noise ? *noise++ : 0));
       blob->sum += strength;
       blob->peak_strength = MAX (blob->peak_strength, strength);
     }
@@ -209,7 +210,8 @@ measure_runs (const PxlLabelledRuns *list, PxlMeasures measures,
   const PxlMeasures in_registers = measures;
   /* A vector may be read at any point before this one. */
   const GstPixelListPoint *vector_end = own.points +
-      (suits_vectors (measures.strength) && suits_vectors (measures.weight) &&
+      (!own.is_fine && suits_vectors (measures.strength) &&
+                  suits_vectors (measures.weight) &&
                   own.n_points > VECTOR_POINTS
               ? own.n_points - VECTOR_POINTS
               : 0);
@@ -233,7 +235,8 @@ measure_runs (const PxlLabelledRuns *list, PxlMeasures measures,
         break;
     }
     if (point < next)
-      add_run (&sums[place], point, run, &measures);
+      add_run (&sums[place], point,
+          own.noise ? own.noise + (point - own.points) : NULL, run, &measures);
   }
 }
 

@@ -20,8 +20,10 @@ typedef struct
 typedef struct
 {
   const GstPixelListPoint *points;
+  /* NULL if the list has none. */
+  const guint32 *noise;
   guint n_points, n_runs;
-  gboolean has_negative_values;
+  gboolean is_fine, has_negative_values;
   PxlPointRun *runs;
   guint *labels;
 } PxlLabelledRuns;

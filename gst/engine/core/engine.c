@@ -1,6 +1,7 @@
 #include "engine.h"
 
 #include "log.h"
+#include "window.h"
 
 /* The back ends read memory by these without checking them again. */
 static void
@@ -12,12 +13,14 @@ assert_frame_is_sound (const PxlFrame *frame)
   g_assert (shape->height >= 1 && shape->height <= PXL_MAX_SIDE);
   g_assert (
       shape->format.n_planes >= 1 && shape->format.n_planes <= PXL_MAX_PLANES);
-  for (guint p = 0; p < shape->format.n_planes && !frame->is_gap; p++) {
+  g_assert (!frame->with_chroma || pxl_yuv_is_set (&frame->yuv));
+  for (guint p = 0; p < pxl_frame_n_planes (frame) && !frame->is_gap; p++) {
     const PxlPlane *plane = &frame->planes[p];
 
-    g_assert (plane->stride_bytes >= pxl_shape_row_bytes (shape));
-    g_assert (pxl_shape_span_bytes (shape, plane->stride_bytes,
-                  shape->height) <= PXL_MAX_FRAME_BYTES);
+    g_assert (p >= shape->format.n_planes ||
+        plane->stride_bytes >= pxl_shape_row_bytes (shape));
+    g_assert (pxl_frame_extent (frame, p, 0, shape->height).bytes <=
+        PXL_MAX_FRAME_BYTES);
     g_assert (plane->data || plane->memory == PXL_MEMORY_DEVICE);
     g_assert (plane->shared || plane->memory == PXL_MEMORY_ORDINARY ||
         plane->memory == PXL_MEMORY_PINNED);
@@ -32,6 +35,15 @@ assert_settings_are_sound (const PxlSettings *settings, const PxlShape *shape)
   g_assert (settings->peak_radius <= PXL_MAX_PEAK_RADIUS);
   g_assert (settings->n_threads <= PXL_MAX_THREADS);
   g_assert (ABS (settings->sigma) <= PXL_MAX_SIGMA);
+  g_assert (settings->smooth <= PXL_MAX_SMOOTH);
+  g_assert (settings->noise_floor >= 0 &&
+      settings->noise_floor <= PXL_MAX_NOISE_FLOOR);
+  g_assert (settings->background != PXL_BACKGROUND_LOCAL ||
+      (settings->tile_size >= PXL_MIN_TILE_SIZE &&
+          settings->tile_size <= PXL_MAX_TILE_SIZE));
+  g_assert (settings->background != PXL_BACKGROUND_RUNNING ||
+      (settings->background_frames >= 1 &&
+          settings->background_frames <= PXL_MAX_BACKGROUND_FRAMES));
   g_assert (!settings->mask ||
       g_bytes_get_size (settings->mask) == pxl_shape_bitmap_bytes (shape));
   g_assert (settings->reference != PXL_REFERENCE_FIXED ||
@@ -46,30 +58,44 @@ pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
 {
   gboolean no_reference = settings->reference == PXL_REFERENCE_PREVIOUS &&
       !pxl_shape_equal (&engine->previous_shape, &frame->shape);
+  gboolean is_running = settings->background == PXL_BACKGROUND_RUNNING,
+           is_warming_up;
+  PxlCriterion criterion;
   PxlPlan plan;
   PxlJob *job;
 
-  if (!pxl_settings_check (settings, &frame->shape.format, error))
+  if (!pxl_settings_check (settings, &frame->shape, &frame->yuv, error))
     return NULL;
   assert_frame_is_sound (frame);
   assert_settings_are_sound (settings, &frame->shape);
+  g_assert (!pxl_settings_have_gate (settings) || frame->shape.format.has_rgb ||
+      frame->with_chroma || frame->is_gap);
   if (no_reference)
     PXL_LOG (
         "this frame has no previous one to subtract, so it selects nothing");
   plan = pxl_plan_make (frame, settings, no_reference || frame->is_gap);
-  job = engine->methods->submit (engine, &plan, error);
-
-  if (job) {
-    job->no_reference = no_reference;
-    job->count_only = settings->max_points == 0;
-    job->criterion = (PxlCriterion){ .compare = plan.compare,
-      .threshold_high = plan.threshold_high };
-    job->least_threshold = plan.threshold;
+  criterion = pxl_plan_criterion (&plan);
+  pxl_history_follow (&engine->history, &frame->shape, settings);
+  plan.fine.n_learnt = engine->history.n_learnt;
+  is_warming_up = is_running && plan.fine.n_learnt < PXL_WARM_UP_FRAMES;
+  if (is_warming_up) {
+    plan.compare = PXL_COMPARE_NOTHING;
+    plan.automatic = PXL_AUTO_NONE;
   }
-  if (job && plan.keep_frame)
-    engine->previous_shape = frame->shape;
-  else if (!job || settings->reference != PXL_REFERENCE_PREVIOUS)
+  if (!(job = engine->methods->submit (engine, &plan, error))) {
     pxl_engine_forget_previous (engine);
+    return NULL;
+  }
+
+  job->no_reference = no_reference || is_warming_up;
+  job->count_only = settings->max_points == 0;
+  job->criterion = criterion;
+  job->least_threshold = plan.threshold;
+  engine->history.n_learnt += is_running && plan.is_fine;
+  if (plan.keep_frame)
+    engine->previous_shape = frame->shape;
+  else if (settings->reference != PXL_REFERENCE_PREVIOUS)
+    engine->previous_shape = (PxlShape){ 0 };
   return job;
 }
 
@@ -77,10 +103,12 @@ void
 pxl_engine_forget_previous (PxlEngine *engine)
 {
   engine->previous_shape = (PxlShape){ 0 };
+  pxl_history_clear (&engine->history);
 }
 
 void
 pxl_engine_free (PxlEngine *engine)
 {
+  pxl_history_clear (&engine->history);
   engine->methods->free (engine);
 }

@@ -2,6 +2,7 @@
  * time may use an engine. */
 #pragma once
 
+#include "history.h"
 #include "job.h"
 #include "stage.h"
 
@@ -25,6 +26,7 @@ struct PxlEngine
   /* The shape of the frame that was kept for reference=previous, or all
    * zero. */
   PxlShape previous_shape;
+  PxlHistory history;
 };
 
 /* Starts the work on @frame, and returns as soon as the caller may let go of
@@ -32,7 +34,7 @@ struct PxlEngine
 PxlJob *pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
     const PxlSettings *settings, GError **error);
 
-/* After this the next frame has no previous one. */
+/* After this the next frame has no previous one, and no running background. */
 void pxl_engine_forget_previous (PxlEngine *engine);
 
 void pxl_engine_free (PxlEngine *engine);

@@ -30,6 +30,32 @@ pxl_shape_span_bytes (const PxlShape *shape, gsize stride_bytes, guint rows)
 }
 
 guint
+pxl_frame_n_planes (const PxlFrame *frame)
+{
+  return frame->with_chroma ? MAX (frame->yuv.plane[0], frame->yuv.plane[1]) + 1
+                            : frame->shape.format.n_planes;
+}
+
+PxlExtent
+pxl_frame_extent (const PxlFrame *frame, guint plane, guint top, guint bottom)
+{
+  const PxlYuv *yuv = &frame->yuv;
+  gsize stride_bytes = frame->planes[plane].stride_bytes, columns;
+  /* Packed pixels share their U and V with a neighbour that may be cropped. */
+  gsize lead_bytes =
+      plane == 0 ? yuv->x_phase * frame->shape.format.layout.step_bytes : 0;
+
+  if (!frame->with_chroma || (plane != yuv->plane[0] && plane != yuv->plane[1]))
+    return (PxlExtent){ (gssize) (top * stride_bytes),
+      pxl_shape_span_bytes (&frame->shape, stride_bytes, bottom - top) };
+  columns = ((frame->shape.width - 1 + yuv->x_phase) >> yuv->x_shift) + 1;
+  top = (top + yuv->y_phase) >> yuv->y_shift;
+  bottom = ((bottom - 1 + yuv->y_phase) >> yuv->y_shift) + 1;
+  return (PxlExtent){ (gssize) (top * stride_bytes) - (gssize) lead_bytes,
+    (bottom - top - 1) * stride_bytes + columns * yuv->step_bytes };
+}
+
+guint
 pxl_shape_mask_row_words (const PxlShape *shape)
 {
   return (shape->width + PXL_WORD_PIXELS - 1) / PXL_WORD_PIXELS;

@@ -16,8 +16,8 @@ typedef enum
   PXL_N_COMPONENTS,
 } PxlComponent;
 
-/* Describes only the components that are read, so not the chroma of YUV. It has
- * no padding, so that two can be compared with memcmp(). */
+/* Describes only the components that give values, so not the chroma of YUV. It
+ * has no padding, so that two can be compared with memcmp(). */
 typedef struct
 {
   PxlLayout layout;
@@ -33,6 +33,30 @@ typedef struct
   PxlFormat format;
   guint width, height;
 } PxlShape;
+
+/* Where the U and V of a YUV frame lie, and what its samples mean. All zero for
+ * other formats. */
+typedef struct
+{
+  guint plane[2];
+  /* Of the samples of pixel (0, 0), from where the plane starts. With packed
+   * pixels that were cropped they may lie before that. */
+  gint offset_bytes[2];
+  guint step_bytes;
+  /* Pixel x has the sample (x + @x_phase) >> @x_shift, and likewise for y. Only
+   * a crop makes a phase. */
+  guint x_shift, y_shift, x_phase, y_phase;
+  /* The Y of black and of white, and the range of U and V. */
+  guint black, white, chroma_range;
+  /* The shares of red and blue in Y. */
+  gdouble kr, kb;
+} PxlYuv;
+
+static inline gboolean
+pxl_yuv_is_set (const PxlYuv *yuv)
+{
+  return yuv->step_bytes > 0;
+}
 
 /* See opencl/shared-memory.h. */
 typedef struct PxlSharedMemory PxlSharedMemory;
@@ -68,7 +92,25 @@ typedef struct
   PxlPlane planes[PXL_MAX_PLANES];
   /* There are no pixels, and the planes are unset. */
   gboolean is_gap;
+  PxlYuv yuv;
+  /* U and V can be read too. Only the colour gate needs them. */
+  gboolean with_chroma;
 } PxlFrame;
+
+/* Some of a plane's bytes. @start counts from the plane's pixel (0, 0). */
+typedef struct
+{
+  gssize start;
+  gsize bytes;
+} PxlExtent;
+
+/* The planes that can be read. */
+guint pxl_frame_n_planes (const PxlFrame *frame);
+
+/* The bytes of @plane that are read for the frame's rows from @top to before
+ * @bottom, of which there is at least one. */
+PxlExtent pxl_frame_extent (
+    const PxlFrame *frame, guint plane, guint top, guint bottom);
 
 gboolean pxl_format_has_component (
     const PxlFormat *format, PxlComponent component);

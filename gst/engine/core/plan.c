@@ -3,45 +3,9 @@
 #include <math.h>
 
 #include "error.h"
+#include "noise.h"
 
-gboolean
-pxl_format_has_channel (const PxlFormat *format, PxlChannel channel)
-{
-  if (channel <= PXL_CHANNEL_LUMA ||
-      format->layout.packing != PXL_PACKING_SAMPLES)
-    return TRUE;
-  return channel == PXL_CHANNEL_ALPHA ? format->has_alpha : format->has_rgb;
-}
-
-gboolean
-pxl_format_check_channel (
-    const PxlFormat *format, PxlChannel channel, GError **error)
-{
-  if (!pxl_format_has_channel (format, channel))
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "The frame's format has no %s for this channel. "
-        "Put videoconvert before the element, or set channel=max.",
-        channel == PXL_CHANNEL_ALPHA ? "alpha" : "RGB components");
-  return TRUE;
-}
-
-gboolean
-pxl_settings_check (
-    const PxlSettings *settings, const PxlFormat *format, GError **error)
-{
-  gboolean bits = format->layout.packing != PXL_PACKING_SAMPLES;
-
-  if (bits && settings->reference != PXL_REFERENCE_NONE)
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "A video/x-bitmask has no values to subtract a reference from. Set "
-        "reference=none.");
-  if (bits && settings->auto_threshold != PXL_AUTO_NONE)
-    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "A video/x-bitmask has no values to choose a threshold from. Set "
-        "auto-threshold=none.");
-
-  return pxl_format_check_channel (format, settings->channel, error);
-}
+G_STATIC_ASSERT (PXL_FINE_SCALE == PXL_LIST_FINE_SCALE);
 
 static void
 choose_components (PxlPlan *plan, const PxlFormat *format, PxlChannel channel)
@@ -75,28 +39,50 @@ choose_components (PxlPlan *plan, const PxlFormat *format, PxlChannel channel)
   }
 }
 
-static guint
-clip_end (guint start, guint size, guint limit)
+/* A threshold beyond all values stays beyond them. */
+static gint
+make_fine (gint threshold)
 {
-  return size == 0 || size > limit - start ? limit : start + size;
+  return CLAMP (
+             threshold, G_MININT / PXL_FINE_SCALE, G_MAXINT / PXL_FINE_SCALE) *
+      PXL_FINE_SCALE;
 }
 
-PxlRegion
-pxl_settings_region (const PxlSettings *settings, const PxlShape *shape)
+static void
+plan_fine_values (PxlPlan *plan, const PxlSettings *settings)
 {
-  PxlRegion region = { 0 };
+  /* What each radius leaves of white noise, in 1/256. */
+  static const gdouble noise_left[] = { 256, 96, 70 };
+  const PxlYuv *yuv = &plan->frame->yuv;
+  gboolean is_y =
+      pxl_yuv_is_set (yuv) && settings->channel != PXL_CHANNEL_ALPHA;
+  gboolean is_light = settings->reference == PXL_REFERENCE_NONE;
+  PxlFinePlan *fine = &plan->fine;
 
-  if (settings->roi_x >= shape->width || settings->roi_y >= shape->height)
-    return region;
-  region.left = settings->roi_x;
-  region.top = settings->roi_y;
-  region.right = clip_end (region.left, settings->roi_width, shape->width);
-  region.bottom = clip_end (region.top, settings->roi_height, shape->height);
-  region.first_word = region.left / PXL_WORD_PIXELS;
-  region.row_words =
-      (region.right - 1) / PXL_WORD_PIXELS + 1 - region.first_word;
-  region.mask_row_words = settings->mask ? pxl_shape_mask_row_words (shape) : 0;
-  return region;
+  plan->threshold = make_fine (plan->threshold);
+  plan->threshold_high = make_fine (plan->threshold_high);
+  *fine = (PxlFinePlan){
+    .smooth = settings->smooth,
+    .background = settings->background,
+    .tile_size = settings->tile_size,
+    .background_frames = settings->background_frames,
+    .lowest = pxl_lowest_value (&plan->rule) * PXL_FINE_SCALE,
+    .highest = (gint) plan->rule.layout.max * PXL_FINE_SCALE,
+    .noise_floor =
+        MAX ((gint) (settings->noise_floor * noise_left[settings->smooth]), 1),
+    .has_noise = settings->auto_threshold == PXL_AUTO_NOISE,
+  };
+  fine->black = is_light && is_y ? (gint) yuv->black * PXL_FINE_SCALE : 0;
+  fine->white =
+      is_light && is_y ? (gint) yuv->white * PXL_FINE_SCALE : fine->highest;
+  if (fine->has_noise)
+    fine->noise_sigma =
+        (guint32) lround (settings->sigma * (1 << PXL_NOISE_SIGMA_BITS));
+  fine->rule.layout = (PxlLayout){ .sample_bytes = PXL_FINE_BYTES,
+    .step_bytes = PXL_FINE_BYTES,
+    .max = (guint32) (fine->background ? fine->highest - fine->lowest
+                                       : fine->highest) };
+  fine->rule.difference = PXL_DIFFERENCE_NONE;
 }
 
 PxlPlan
@@ -118,6 +104,9 @@ pxl_plan_make (
     .uncapped = settings->max_points < 0,
     .keep_frame =
         settings->reference == PXL_REFERENCE_PREVIOUS && !frame->is_gap,
+    .hue_min = settings->hue_min,
+    .hue_max = settings->hue_max,
+    .saturation_min = settings->saturation_min,
     .mask = settings->mask,
     .n_threads = settings->n_threads,
   };
@@ -130,6 +119,8 @@ pxl_plan_make (
   }
   if (settings->reference == PXL_REFERENCE_FIXED)
     plan.fixed_reference = settings->fixed_reference;
+  if (pxl_settings_are_fine (settings))
+    plan_fine_values (&plan, settings);
   if (!blank)
     plan.region = pxl_settings_region (settings, &frame->shape);
 
@@ -139,7 +130,10 @@ pxl_plan_make (
       plan.uncapped ? PXL_MAX_POINTS : (guint) settings->max_points);
   plan.cap = MIN (plan.frame_cap, pixels);
   if (pixels > 0) {
-    plan.automatic = settings->auto_threshold;
+    plan.is_fine = pxl_settings_are_fine (settings);
+    plan.has_gate = pxl_settings_have_gate (settings);
+    plan.automatic =
+        plan.fine.has_noise ? PXL_AUTO_NONE : settings->auto_threshold;
     plan.peak_radius = settings->peak_radius;
   }
   if (plan.cap > 0)
@@ -148,6 +142,32 @@ pxl_plan_make (
       (plan.uncapped || plan.cap == pixels))
     plan.method = PXL_METHOD_ORDERED;
   return plan;
+}
+
+PxlCriterion
+pxl_plan_criterion (const PxlPlan *plan)
+{
+  const PxlFinePlan *fine = &plan->fine;
+
+  return (PxlCriterion){ plan->compare, plan->threshold_high,
+    fine->has_noise        ? PXL_VALUES_WITH_NOISE
+        : fine->background ? PXL_VALUES_RESIDUAL
+        : fine->smooth     ? PXL_VALUES_FINE
+                           : PXL_VALUES_CODE,
+    fine->noise_sigma };
+}
+
+gsize
+pxl_plan_fine_row_pixels (const PxlPlan *plan)
+{
+  return (gsize) pxl_shape_mask_row_words (&plan->frame->shape) *
+      PXL_WORD_PIXELS;
+}
+
+gsize
+pxl_plan_fine_pixels (const PxlPlan *plan)
+{
+  return pxl_plan_fine_row_pixels (plan) * plan->frame->shape.height;
 }
 
 gsize

@@ -2,7 +2,30 @@
  * and its stages are told. */
 #pragma once
 
+#include <gst/pixellist/criterion-private.h>
+
 #include "settings.h"
+
+/* The plan for smoothing and backgrounds; all zero without them. Values and
+ * noise are fine: in 1 / PXL_FINE_SCALE of a code value. */
+typedef struct
+{
+  guint smooth;
+  PxlBackground background;
+  guint tile_size, background_frames;
+  /* How many frames a running background has learnt before this one. */
+  guint64 n_learnt;
+  /* The values that pixels can have before a background is subtracted, and
+   * those of no light and of a saturated sensor. */
+  gint lowest, highest, black, white;
+  /* The least noise of a smoothed value. It is at least 1. */
+  gint noise_floor;
+  /* auto-threshold=noise, and its sigma as noise.h takes it. */
+  gboolean has_noise;
+  guint32 noise_sigma;
+  /* How later stages read the fine plane. */
+  PxlRule rule;
+} PxlFinePlan;
 
 typedef struct
 {
@@ -14,11 +37,19 @@ typedef struct
   PxlRegion region;
 
   PxlCompare compare;
-  /* With @automatic, @threshold is the floor. */
+  /* In the scale of the values. With an automatic threshold or noise,
+   * @threshold is the floor. */
   gint threshold, threshold_high;
+  /* One of the methods that need a histogram, or none. */
   PxlAuto automatic;
   gint64 sigma;
   guint peak_radius;
+
+  /* These two are FALSE also when there is nothing to look at. */
+  gboolean is_fine, has_gate;
+  PxlFinePlan fine;
+  gdouble hue_min, hue_max;
+  guint saturation_min;
 
   /* The most points to store. It is at most the region's pixels. */
   guint cap;
@@ -38,19 +69,16 @@ typedef struct
   guint n_threads;
 } PxlPlan;
 
-/* Whether @settings make sense for @format. The error names the properties. */
-gboolean pxl_settings_check (
-    const PxlSettings *settings, const PxlFormat *format, GError **error);
-
-/* The region of interest within frames of @shape; all zero if it lies
- * outside. */
-PxlRegion pxl_settings_region (
-    const PxlSettings *settings, const PxlShape *shape);
-
 /* @settings must pass pxl_settings_check(). With @blank the plan selects
  * nothing. The plan borrows from both @frame and @settings. */
 PxlPlan pxl_plan_make (
     const PxlFrame *frame, const PxlSettings *settings, gboolean blank);
+
+PxlCriterion pxl_plan_criterion (const PxlPlan *plan);
+
+/* The fine plane covers the whole frame, and its rows are whole words long. */
+gsize pxl_plan_fine_row_pixels (const PxlPlan *plan);
+gsize pxl_plan_fine_pixels (const PxlPlan *plan);
 
 /* The words in the bitmap of the plan's region. */
 gsize pxl_plan_bitmap_words (const PxlPlan *plan);

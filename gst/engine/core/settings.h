@@ -9,6 +9,13 @@
 #define PXL_MAX_PEAK_RADIUS 255
 #define PXL_MAX_SIGMA 1000
 #define PXL_MAX_THREADS 64
+#define PXL_MIN_TILE_SIZE 16
+#define PXL_MAX_TILE_SIZE 256
+#define PXL_MAX_BACKGROUND_FRAMES 65536
+#define PXL_MAX_NOISE_FLOOR 65535
+/* In a frame that is smoothed or has a background. Its fine plane and noise then
+ * stay within 32-bit offsets. */
+#define PXL_MAX_FINE_PIXELS (1u << 28)
 
 typedef enum
 {
@@ -38,6 +45,13 @@ typedef enum
   PXL_REFERENCE_FIXED,
 } PxlReference;
 
+typedef enum
+{
+  PXL_BACKGROUND_NONE,
+  PXL_BACKGROUND_LOCAL,
+  PXL_BACKGROUND_RUNNING,
+} PxlBackground;
+
 typedef struct
 {
   gint threshold, threshold_high;
@@ -53,6 +67,12 @@ typedef struct
   gdouble sigma;
   gint auto_threshold_floor;
   guint peak_radius;
+  guint smooth;
+  PxlBackground background;
+  guint tile_size, background_frames;
+  gdouble noise_floor;
+  gdouble hue_min, hue_max;
+  guint saturation_min;
   /* 0 lets the engine choose. */
   guint n_threads;
 
@@ -67,3 +87,27 @@ gboolean pxl_format_has_channel (const PxlFormat *format, PxlChannel channel);
 /* The same, with an error that names the cure. */
 gboolean pxl_format_check_channel (
     const PxlFormat *format, PxlChannel channel, GError **error);
+
+/* Whether values are in 1 / PXL_FINE_SCALE of a code value. */
+static inline gboolean
+pxl_settings_are_fine (const PxlSettings *settings)
+{
+  return settings->smooth > 0 || settings->background != PXL_BACKGROUND_NONE;
+}
+
+static inline gboolean
+pxl_settings_have_gate (const PxlSettings *settings)
+{
+  return settings->hue_min > 0 || settings->hue_max < 360 ||
+      settings->saturation_min > 0;
+}
+
+/* Whether @settings make sense for frames of @shape and @yuv. The error names
+ * the properties. */
+gboolean pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
+    const PxlYuv *yuv, GError **error);
+
+/* The region of interest within frames of @shape; all zero if it lies
+ * outside. */
+PxlRegion pxl_settings_region (
+    const PxlSettings *settings, const PxlShape *shape);

@@ -21,6 +21,8 @@ typedef enum
   PXL_SLOT_BITMAP = 1 << 2,
   /* The list. A stage that changes the bitmap puts it out of date. */
   PXL_SLOT_POINTS = 1 << 3,
+  /* The values are fine from here on. A background comes with their noise. */
+  PXL_SLOT_FINE = 1 << 4,
 } PxlSlots;
 
 /* One frame on its way through the stages. Each back end extends it with the
@@ -28,6 +30,8 @@ typedef enum
 typedef struct
 {
   const PxlPlan *plan;
+  /* How to read the values: the plan's rule, or else that of its fine plane. */
+  const PxlRule *rule;
   /* The slots that are up to date. Stages set them as they write. */
   PxlSlots filled;
   /* The slots that stages after the present one are going to write. */

@@ -2,9 +2,13 @@
 
 #include "log.h"
 #include "stages/auto-threshold/auto-threshold.h"
+#include "stages/colour-gate/colour-gate.h"
 #include "stages/compact/compact.h"
+#include "stages/local-background/local-background.h"
 #include "stages/peaks/peaks.h"
+#include "stages/running-background/running-background.h"
 #include "stages/select/select.h"
+#include "stages/smooth/smooth.h"
 #include "stages/strongest/strongest.h"
 
 typedef struct
@@ -27,11 +31,15 @@ typedef struct
 
 /* The order of the stages, for every back end. */
 static const Stage table[] = {
-  STAGE (auto_threshold, PXL_SLOT_VALUES,                      PXL_SLOT_THRESHOLD),
-  STAGE (select,         PXL_SLOT_VALUES | PXL_SLOT_THRESHOLD, PXL_SLOT_BITMAP | PXL_SLOT_POINTS),
-  STAGE (peaks,          PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
-  STAGE (strongest,      PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
-  STAGE (compact,        PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_POINTS),
+  STAGE (smooth,             PXL_SLOT_VALUES,                      PXL_SLOT_FINE),
+  STAGE (local_background,   PXL_SLOT_FINE,                        PXL_SLOT_FINE),
+  STAGE (running_background, PXL_SLOT_FINE,                        PXL_SLOT_FINE),
+  STAGE (auto_threshold,     PXL_SLOT_VALUES,                      PXL_SLOT_THRESHOLD),
+  STAGE (select,             PXL_SLOT_VALUES | PXL_SLOT_THRESHOLD, PXL_SLOT_BITMAP | PXL_SLOT_POINTS),
+  STAGE (colour_gate,        PXL_SLOT_BITMAP,                      PXL_SLOT_BITMAP),
+  STAGE (peaks,              PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
+  STAGE (strongest,          PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
+  STAGE (compact,            PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_POINTS),
 };
 /* clang-format on */
 
@@ -94,6 +102,7 @@ pxl_stages_run (PxlStages *self, PxlRun *run, GError **error)
 {
   guint ran = 0;
 
+  run->rule = &run->plan->rule;
   run->filled =
       PXL_SLOT_VALUES | (run->plan->automatic ? 0 : PXL_SLOT_THRESHOLD);
   for (guint i = 0; i < N_STAGES; i++) {

@@ -10,7 +10,7 @@
 typedef struct
 {
   PxlEngine parent;
-  const PxlRowLoops *loops;
+  PxlInstructionSet loops;
   PxlStages *stages;
   /* The last frame, for reference=previous, in the layout of
    * pxl_frame_packed(). */
@@ -89,11 +89,12 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
 {
   CpuEngine *self = (CpuEngine *) engine;
   const PxlShape *shape = &plan->frame->shape;
-  gsize region_bytes =
-      pxl_shape_row_bytes (shape) * (plan->region.bottom - plan->region.top);
+  gsize row_bytes = plan->is_fine ? (gsize) PXL_FINE_BYTES * shape->width
+                                  : pxl_shape_row_bytes (shape);
+  gsize region_bytes = row_bytes * (plan->region.bottom - plan->region.top);
   PxlCpuRun run = {
     .parent.plan = plan,
-    .loops = self->loops,
+    .loops = &self->loops,
     .n_bands = pxl_parallel_parts (plan->n_threads, region_bytes),
     .threshold = plan->threshold,
   };
@@ -115,7 +116,8 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
         &(FrameCopy){ plan->frame,
             pxl_frame_packed (shape, self->previous.data), run.n_bands },
         run.n_bands);
-  return pxl_point_list_to_job (&run.points, run.total, run.threshold);
+  return pxl_point_list_to_job (
+      &run.points, run.point_noise, run.total, run.threshold);
 }
 
 static void
@@ -145,7 +147,7 @@ pxl_cpu_engine_new (const gchar *wanted, GError **error)
   self = g_new0 (CpuEngine, 1);
   self->parent.methods = &methods;
   self->parent.device_name = sets[index].name;
-  self->loops = sets[index].rows;
+  self->loops = sets[index];
   self->stages = pxl_stages_new (PXL_BACKEND_CPU);
   return &self->parent;
 }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "blobs/runs.h"
+#include "colours.h"
+#include "fine-loops.h"
 #include "rows.h"
 
 #define PXL_MAX_INSTRUCTION_SETS 3
@@ -12,6 +14,8 @@ typedef struct
   const gchar *name;
   const PxlRowLoops *rows;
   const PxlRunLoops *runs;
+  const PxlFineLoops *fine;
+  PxlColourLoop *colours;
 } PxlInstructionSet;
 
 /* Fills @sets, fastest first, and returns how many there are. */

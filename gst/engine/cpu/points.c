@@ -10,6 +10,7 @@ typedef struct
   PxlJob parent;
   PxlHeader header;
   GstPixelListPoint *points;
+  guint32 *noise;
 } HostJob;
 
 gboolean
@@ -58,8 +59,11 @@ job_read (PxlJob *job, PxlOutput output, gconstpointer *data, GError **error)
 {
   const HostJob *self = (HostJob *) job;
 
-  *data = output == PXL_OUTPUT_HEADER ? (gconstpointer) &self->header
-                                      : self->points;
+  if (output == PXL_OUTPUT_HEADER)
+    *data = &self->header;
+  else
+    *data =
+        output == PXL_OUTPUT_NOISE ? (gconstpointer) self->noise : self->points;
   return TRUE;
 }
 
@@ -67,11 +71,13 @@ static void
 job_free (PxlJob *job)
 {
   g_free (((HostJob *) job)->points);
+  g_free (((HostJob *) job)->noise);
   g_free (job);
 }
 
 PxlJob *
-pxl_point_list_to_job (PxlPointList *points, guint total, gint threshold)
+pxl_point_list_to_job (
+    PxlPointList *points, guint32 *noise, guint total, gint threshold)
 {
   static const PxlJobMethods methods = {
     .poll = job_poll, .read = job_read, .free = job_free
@@ -81,6 +87,7 @@ pxl_point_list_to_job (PxlPointList *points, guint total, gint threshold)
   job->parent.methods = &methods;
   job->header = (PxlHeader){ total, points->stored, .threshold = threshold };
   job->points = g_steal_pointer (&points->data);
+  job->noise = noise;
   /* Results may be held for long, so a list that is mostly empty is shrunk. One
    * that fits is left alone, so that malloc can give its pages to the next
    * frame. */

@@ -37,6 +37,7 @@ pxl_point_list_claim (PxlPointList *points, guint count)
 /* Adds @other to the end of @points, and frees its memory. */
 void pxl_point_list_join (PxlPointList *points, PxlPointList *other);
 
-/* A finished job, which takes over the memory of @points. */
+/* A finished job, which takes over the memory of @points and of @noise, which
+ * may be NULL. */
 PxlJob *pxl_point_list_to_job (
-    PxlPointList *points, guint total, gint threshold);
+    PxlPointList *points, guint32 *noise, guint total, gint threshold);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "levels.h"
 #include "simd.h"
 
 /* Rows are cut into spans whose intermediate arrays stay in the L1 cache. */
@@ -299,4 +300,22 @@ count_rows (
         histogram[level] += narrow[table][level];
 }
 
-const PxlRowLoops PXL_ROWS = { select_rows, count_rows };
+static void
+read_row (const PxlRowInput *input, guint y, gint32 *values)
+{
+  const PxlRegion *region = &input->region;
+
+  for (guint x = region->first_word * PXL_WORD_PIXELS; x < region->right;
+       x += SPAN, values += SPAN) {
+    gsize n = MIN (SPAN, region->right - x);
+
+    for (guint quarter = 0; quarter < 4; quarter++)
+      prefetch (&input->view, x, y, quarter);
+    if (input->view.rule.layout.sample_bytes == 1)
+      read_8 (&input->view, x, y, n, values);
+    else
+      read_16 (&input->view, x, y, n, values);
+  }
+}
+
+const PxlRowLoops PXL_ROWS = { select_rows, count_rows, read_row };

@@ -24,6 +24,10 @@ typedef struct
   /* Adds the value of every unmasked pixel to @histogram. */
   void (*count_levels) (
       const PxlRowInput *input, guint top, guint bottom, guint32 *histogram);
+
+  /* Writes the values of row @y, from the start of the region's first word to
+   * its right edge. */
+  void (*read_values) (const PxlRowInput *input, guint y, gint32 *values);
 } PxlRowLoops;
 
 extern const PxlRowLoops pxl_rows_baseline, pxl_rows_avx2, pxl_rows_avx512;

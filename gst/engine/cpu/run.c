@@ -28,6 +28,14 @@ pxl_cpu_run_set_bitmap (PxlCpuRun *run, guint32 *bitmap)
       (run->parent.filled | PXL_SLOT_BITMAP) & ~PXL_SLOT_POINTS;
 }
 
+void
+pxl_cpu_run_add_up_totals (PxlCpuRun *run, const guint *totals)
+{
+  run->total = 0;
+  for (guint band = 0; band < run->n_bands; band++)
+    run->total += totals[band];
+}
+
 typedef struct
 {
   const PxlCpuRun *run;
@@ -93,6 +101,18 @@ pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error)
         " bytes of working space. Use smaller frames.",
         bytes);
   return TRUE;
+}
+
+gpointer
+pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size)
+{
+  guint64 bytes = MAX (n * size, 4096);
+
+  if (bytes > G_MAXSIZE / 2)
+    return NULL;
+  if (scratch->bytes < bytes || scratch->bytes / 8 > bytes)
+    pxl_scratch_resize (scratch, (gsize) (bytes + bytes / 4), NULL);
+  return scratch->data;
 }
 
 void

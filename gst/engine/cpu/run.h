@@ -2,21 +2,31 @@
 #pragma once
 
 #include "core/stage.h"
+#include "instruction-sets.h"
 #include "parallel.h"
-#include "rows.h"
+
+/* See fine.h. */
+typedef struct PxlFineSource PxlFineSource;
 
 typedef struct
 {
   PxlRun parent;
-  const PxlRowLoops *loops;
+  const PxlInstructionSet *loops;
   /* The region's rows are cut into this many bands, one for each thread. */
   guint n_bands;
 
   /* The contents of the slots. */
   PxlRowInput input;
+  /* Where fine values come from until the select stage has kept those of the
+   * selected pixels in the fine plane. After that @input reads the plane, and
+   * @noise, unless it is NULL, is laid out in the same way. */
+  PxlFineSource *fine;
+  const guint32 *noise;
   gint threshold;
   guint32 *bitmap;
   PxlPointList points;
+  /* That of each stored point, with auto-threshold=noise. */
+  guint32 *point_noise;
   /* The pixels that are selected so far, before any cap. */
   guint total;
 } PxlCpuRun;
@@ -29,6 +39,9 @@ gsize pxl_cpu_run_band_word (const PxlCpuRun *run, guint band);
 
 /* Hands on a changed bitmap, which puts any list out of date. */
 void pxl_cpu_run_set_bitmap (PxlCpuRun *run, guint32 *bitmap);
+
+/* Makes the run's total the sum of each band's. */
+void pxl_cpu_run_add_up_totals (PxlCpuRun *run, const guint *totals);
 
 /* Adds the points of one band to @points, in the order of the rows. */
 typedef void (*PxlCollectFunc) (
@@ -55,6 +68,12 @@ typedef struct
 
 /* Keeps the contents only while the size stays the same. */
 gboolean pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error);
+
+/* Room for @n elements of @type, or NULL. Memory that is about as large as that
+ * is kept, since fresh pages cost more than most work on them. */
+#define PXL_RESERVE(scratch, type, n) \
+  ((type *) pxl_scratch_reserve (scratch, n, sizeof (type)))
+gpointer pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size);
 
 /* Takes a PxlScratch, and so serves to clear a stage's state. */
 void pxl_scratch_clear (gpointer scratch);

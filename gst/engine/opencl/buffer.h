@@ -25,3 +25,14 @@ gboolean pxl_buffer_replace (PxlBuffer *buffer, PxlDevice *device,
     cl_mem_flags access, gconstpointer contents, gsize bytes, GError **error);
 
 void pxl_buffer_clear (PxlBuffer *buffer);
+
+/* For a buffer that holds several arrays: adds one of @n elements of @size to
+ * the *@bytes that it has so far, and returns the array's offset. */
+static inline guint32
+pxl_buffer_add_array (guint64 *bytes, guint64 n, gsize size)
+{
+  guint64 offset = *bytes;
+
+  *bytes += (n * size + 127) / 128 * 128;
+  return (guint32) offset;
+}

@@ -35,6 +35,7 @@ typedef struct
   guint n_fetched;
   gboolean have_header;
   PxlHeader header;
+  guint32 *noise;
 } DeviceJob;
 
 static void
@@ -175,21 +176,44 @@ wait_for_items (DeviceJob *job, GError **error)
   return TRUE;
 }
 
+/* Few readers want the noise, so it is never prefetched. */
+static gboolean
+wait_for_noise (DeviceJob *job, GError **error)
+{
+  const PxlListBuffer *layout = &job->list->layout;
+  gsize bytes = job->header.stored * sizeof *job->noise;
+  g_autoptr (PxlFence) fetched = NULL;
+
+  g_assert (layout->noise_offset_bytes > 0);
+  if (job->noise || bytes == 0)
+    return TRUE;
+  if (!(job->noise = g_try_malloc (bytes)))
+    return PXL_FAIL (error, PXL_ERROR_MEMORY,
+        "Out of memory for the noise of %u points. Lower max-points.",
+        job->header.stored);
+  return CL_ENQUEUE (error, &fetched, job->done, clEnqueueReadBuffer,
+             job->source->queue, layout->mem, CL_FALSE,
+             layout->noise_offset_bytes, bytes, job->noise) &&
+      pxl_fence_wait (fetched, error);
+}
+
 static gboolean
 job_read (PxlJob *base, PxlOutput output, gconstpointer *data, GError **error)
 {
   DeviceJob *job = (DeviceJob *) base;
   GError *failure = NULL;
+  gboolean ok = wait_for_header (job, &failure);
 
-  if (!wait_for_header (job, &failure) ||
-      (output != PXL_OUTPUT_HEADER && !wait_for_items (job, &failure))) {
+  if (ok && output == PXL_OUTPUT_HEADER)
+    *data = &job->header;
+  else if (ok && output == PXL_OUTPUT_NOISE)
+    *data = wait_for_noise (job, &failure) ? job->noise : NULL;
+  else if (ok && wait_for_items (job, &failure))
+    *data = job->list->host->data + list_bytes (job, 0);
+  if (failure) {
     pxl_device_propagate_failure (job->source->device, error, failure);
     return FALSE;
   }
-  if (output != PXL_OUTPUT_HEADER)
-    *data = job->list->host->data + list_bytes (job, 0);
-  else
-    *data = &job->header;
   return TRUE;
 }
 
@@ -227,16 +251,18 @@ job_free (PxlJob *base)
   pxl_fence_unref (job->done);
   pxl_fence_unref (job->fetched);
   g_atomic_rc_box_release_full (job->source, source_clear);
+  g_free (job->noise);
   g_free (job);
 }
 
 PxlJob *
-pxl_device_job_new (
-    PxlJobSource *source, guint capacity, PxlListBuffer *layout, GError **error)
+pxl_device_job_new (PxlJobSource *source, guint capacity, gboolean with_noise,
+    PxlListBuffer *layout, GError **error)
 {
   static const PxlJobMethods methods = { job_poll, job_read, job_get_handles,
     job_add_reader, job_free };
-  PxlList *list = pxl_list_pool_take (source->pool, capacity, error);
+  PxlList *list =
+      pxl_list_pool_take (source->pool, capacity, with_noise, error);
   DeviceJob *job;
 
   if (!list)

@@ -10,14 +10,14 @@
 typedef struct PxlJobSource PxlJobSource;
 
 /* The lists hold items of @item_bytes each, which the log calls @items_name.
- * Every output of their jobs but the header means those items. */
+ * Every output of their jobs but the header and the noise means those items. */
 PxlJobSource *pxl_job_source_new (PxlDevice *device, const gchar *items_name,
     gsize item_bytes, GError **error);
 void pxl_job_source_close (PxlJobSource *source);
 
 /* A job whose @list has room for at least @capacity items. */
-PxlJob *pxl_device_job_new (
-    PxlJobSource *source, guint capacity, PxlListBuffer *list, GError **error);
+PxlJob *pxl_device_job_new (PxlJobSource *source, guint capacity,
+    gboolean with_noise, PxlListBuffer *list, GError **error);
 
 /* Tells @job of the commands that fill its list. Outputs that were read on the
  * host in recent frames are prefetched, in @queue right behind those

@@ -63,6 +63,8 @@ query_device (PxlDevice *device, GError **error)
   device->alignment_bytes = MAX (alignment_bits / 8, 16);
   device->imports_fds =
       strstr (extensions, "cl_khr_external_memory_opaque_fd") != NULL;
+  device->has_wide_atomics =
+      strstr (extensions, "cl_khr_int64_base_atomics") != NULL;
   return little_endian ||
       PXL_FAIL (error, PXL_ERROR_NOT_FOUND,
           "%s is big-endian, which is not supported. Set another device.",

@@ -14,8 +14,9 @@ struct PxlListPool
   gsize item_bytes;
 
   GMutex lock;
-  /* That of the idle lists; 0 once the pool is closed. */
+  /* What the idle lists are like. The capacity is 0 once the pool is closed. */
   guint capacity;
+  gboolean with_noise;
   GQueue idle;
 };
 
@@ -40,20 +41,22 @@ list_free (gpointer data)
 }
 
 static PxlList *
-list_new (const PxlListPool *pool, guint capacity, GError **error)
+list_new (const PxlListPool *pool, guint capacity, gboolean with_noise,
+    GError **error)
 {
   PxlDevice *device = pool->device;
   PxlList *list = g_new0 (PxlList, 1);
   cl_buffer_region header = { 0, sizeof (PxlHeader) };
   cl_buffer_region points = { device->alignment_bytes,
     capacity * pool->item_bytes };
+  gsize points_end = points.origin + points.size;
 
   PXL_LOG ("no idle list is free, so making one for %u items of %u bytes",
       capacity, (guint) pool->item_bytes);
   list->readers =
       g_ptr_array_new_with_free_func ((GDestroyNotify) pxl_fence_unref);
-  if (!pxl_buffer_ensure_size (
-          &list->buffer, device, points.origin + points.size, error) ||
+  if (!pxl_buffer_ensure_size (&list->buffer, device,
+          points_end + (with_noise ? capacity * sizeof (guint32) : 0), error) ||
       !CL_MAKE (error, list->header, clCreateSubBuffer, list->buffer.mem, 0,
           CL_BUFFER_CREATE_TYPE_REGION, &header) ||
       !CL_MAKE (error, list->points, clCreateSubBuffer, list->buffer.mem, 0,
@@ -61,7 +64,8 @@ list_new (const PxlListPool *pool, guint capacity, GError **error)
     list_free (list);
     return NULL;
   }
-  list->layout = (PxlListBuffer){ list->buffer.mem, points.origin, capacity };
+  list->layout = (PxlListBuffer){ list->buffer.mem, points.origin, capacity,
+    with_noise ? points_end : 0 };
   return list;
 }
 
@@ -93,17 +97,18 @@ pool_clear (gpointer data)
   pxl_device_unref (pool->device);
 }
 
-/* Idle lists of another capacity are freed, outside the lock. */
+/* Idle lists of another layout are freed, outside the lock. */
 static void
-pool_set_capacity (PxlListPool *pool, guint capacity)
+pool_set_layout (PxlListPool *pool, guint capacity, gboolean with_noise)
 {
   GQueue unwanted = G_QUEUE_INIT;
 
   g_mutex_lock (&pool->lock);
-  if (capacity != pool->capacity) {
+  if (capacity != pool->capacity || with_noise != pool->with_noise) {
     unwanted = pool->idle;
     g_queue_init (&pool->idle);
     pool->capacity = capacity;
+    pool->with_noise = with_noise;
   }
   g_mutex_unlock (&pool->lock);
   g_queue_clear_full (&unwanted, list_free);
@@ -112,17 +117,18 @@ pool_set_capacity (PxlListPool *pool, guint capacity)
 void
 pxl_list_pool_close (PxlListPool *pool)
 {
-  pool_set_capacity (pool, 0);
+  pool_set_layout (pool, 0, FALSE);
   g_atomic_rc_box_release_full (pool, pool_clear);
 }
 
 PxlList *
-pxl_list_pool_take (PxlListPool *pool, guint capacity, GError **error)
+pxl_list_pool_take (
+    PxlListPool *pool, guint capacity, gboolean with_noise, GError **error)
 {
   PxlList *list = NULL;
 
   capacity = pxl_list_round_capacity (capacity, pool->item_bytes);
-  pool_set_capacity (pool, capacity);
+  pool_set_layout (pool, capacity, with_noise);
   g_mutex_lock (&pool->lock);
   for (GList *item = pool->idle.head; item; item = item->next) {
     if (!list_has_readers (item->data)) {
@@ -132,7 +138,7 @@ pxl_list_pool_take (PxlListPool *pool, guint capacity, GError **error)
     }
   }
   g_mutex_unlock (&pool->lock);
-  if (list || (list = list_new (pool, capacity, error)))
+  if (list || (list = list_new (pool, capacity, with_noise, error)))
     pool = g_atomic_rc_box_acquire (pool);
   return list;
 }
@@ -142,6 +148,7 @@ pxl_list_pool_give_back (PxlListPool *pool, PxlList *list)
 {
   g_mutex_lock (&pool->lock);
   if (list->layout.capacity == pool->capacity &&
+      (list->layout.noise_offset_bytes > 0) == pool->with_noise &&
       (pool->idle.length < MIN_IDLE_LISTS ||
           (pool->idle.length + 1) * list->buffer.bytes <= MAX_IDLE_BYTES))
     g_queue_push_head (&pool->idle, g_steal_pointer (&list));

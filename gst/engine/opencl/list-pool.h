@@ -25,9 +25,10 @@ PxlListPool *pxl_list_pool_new (PxlDevice *device, gsize item_bytes);
 /* Lets go of the pool. Lists that come back after this are freed. */
 void pxl_list_pool_close (PxlListPool *pool);
 
-/* Returns an idle list, or a new one, with room for at least @capacity items.
- * It never waits for a reader. */
-PxlList *pxl_list_pool_take (PxlListPool *pool, guint capacity, GError **error);
+/* Returns an idle list, or a new one, with room for at least @capacity items,
+ * and for their noise if it is wanted. It never waits for a reader. */
+PxlList *pxl_list_pool_take (
+    PxlListPool *pool, guint capacity, gboolean with_noise, GError **error);
 void pxl_list_pool_give_back (PxlListPool *pool, PxlList *list);
 
 /* Capacities are powers of two, so that a changing cap seldom allocates. */

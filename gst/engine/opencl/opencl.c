@@ -70,7 +70,8 @@ grow_list_if_full (
   self->growing_capacity = header->stored;
   self->n_sparse_frames = 0;
   outgrown = *job;
-  *job = pxl_device_job_new (self->jobs, self->growing_capacity, &list, error);
+  *job = pxl_device_job_new (self->jobs, self->growing_capacity,
+      run->parent.plan->fine.has_noise, &list, error);
   return *job && pxl_opencl_run_rewrite_list (run, &list, error) &&
       start_job (self, *job, run, error);
 }
@@ -87,7 +88,8 @@ process_frame (OpenclEngine *self, const PxlPlan *plan, GError **error)
 
   if (!pxl_uploader_begin (self->uploader, plan, &inputs, error) ||
       !(job = pxl_device_job_new (self->jobs,
-            grows ? self->growing_capacity : plan->frame_cap, &list, error)) ||
+            grows ? self->growing_capacity : plan->frame_cap,
+            plan->fine.has_noise, &list, error)) ||
       !pxl_opencl_run_init (
           &run, &self->launcher, plan, &inputs, &list, &done, error) ||
       !pxl_stages_run (self->stages, &run.parent, error) ||

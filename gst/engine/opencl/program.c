@@ -82,10 +82,10 @@ create_kernels (PxlProgram *program, const PxlProgramSource *source,
 
 gboolean
 pxl_program_load (PxlProgram *program, const PxlProgramSource *source,
-    PxlDevice *device, const PxlPlan *plan, gsize *group_size, GError **error)
+    PxlDevice *device, const PxlRule *wanted, gboolean planar,
+    gsize *group_size, GError **error)
 {
-  gboolean planar = plan && plan->plane[0] != plan->plane[1];
-  PxlRule rule = plan ? plan->rule : (PxlRule){ 0 };
+  PxlRule rule = wanted ? *wanted : (PxlRule){ 0 };
   gsize tried;
 
   if (program->kernels[0].handle && program->group_size == *group_size &&

@@ -7,7 +7,7 @@
 #include "device.h"
 #include "fence.h"
 
-#define PXL_MAX_KERNELS 4
+#define PXL_MAX_KERNELS 5
 
 typedef struct
 {
@@ -48,11 +48,13 @@ typedef struct
  * for the usual one, as far as @device allows. */
 gsize pxl_program_first_group_size (const PxlDevice *device, guint wanted);
 
-/* Makes sure that @program has the kernels for @plan's rule; @plan is NULL for
- * one that reads no frame. It is built for work-groups of *@group_size, which
+/* Makes sure that @program has the kernels for @rule, whose components lie in
+ * planes of their own if it is @planar. @rule is NULL for a program that reads
+ * no values. It is built for work-groups of *@group_size, which
  * is halved until @device can run them all. */
 gboolean pxl_program_load (PxlProgram *program, const PxlProgramSource *source,
-    PxlDevice *device, const PxlPlan *plan, gsize *group_size, GError **error);
+    PxlDevice *device, const PxlRule *rule, gboolean planar, gsize *group_size,
+    GError **error);
 
 void pxl_program_clear (PxlProgram *program);
 

@@ -57,6 +57,11 @@ make_params (const PxlPlan *plan, const PxlInputs *inputs)
     .threshold_high = plan->threshold_high,
     .cap = plan->cap,
     .strongest = plan->method == PXL_METHOD_STRONGEST,
+    .smooth = plan->fine.smooth,
+    .fine_row_pixels = (guint32) pxl_plan_fine_row_pixels (plan),
+    .noise_sigma = plan->fine.noise_sigma,
+    .noise_plane_offset =
+        plan->fine.has_noise ? (guint32) pxl_plan_fine_pixels (plan) : 0,
   };
 }
 
@@ -94,16 +99,54 @@ pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
       &launcher->state, launcher->device, sizeof (PxlState), error);
 }
 
+static const PxlKernel *
+load_program (PxlOpenclRun *run, PxlProgram *program,
+    const PxlProgramSource *source, const PxlRule *rule, GError **error)
+{
+  const PxlPlan *plan = run->parent.plan;
+  PxlLauncher *launcher = run->launcher;
+  gboolean planar = rule == &plan->rule && plan->plane[0] != plan->plane[1];
+
+  return pxl_program_load (program, source, launcher->device, rule, planar,
+             &launcher->group_size, error)
+      ? program->kernels
+      : NULL;
+}
+
 const PxlKernel *
 pxl_opencl_run_load (PxlOpenclRun *run, PxlProgram *program,
     const PxlProgramSource *source, GError **error)
 {
-  PxlLauncher *launcher = run->launcher;
+  return load_program (run, program, source, run->parent.rule, error);
+}
 
-  return pxl_program_load (program, source, launcher->device, run->parent.plan,
-             &launcher->group_size, error)
-      ? program->kernels
-      : NULL;
+const PxlKernel *
+pxl_opencl_run_load_for_any_rule (PxlOpenclRun *run, PxlProgram *program,
+    const PxlProgramSource *source, GError **error)
+{
+  return load_program (run, program, source, NULL, error);
+}
+
+void
+pxl_opencl_run_use_fine_plane (PxlOpenclRun *run, cl_mem fine)
+{
+  run->fine = fine;
+  run->parent.rule = &run->parent.plan->fine.rule;
+  run->parent.filled |= PXL_SLOT_FINE;
+  run->params.frame = (PxlBufferImage){ .stride_bytes = { PXL_FINE_BYTES *
+                                            run->params.fine_row_pixels } };
+  run->params.max = run->parent.rule->layout.max;
+}
+
+gsize
+pxl_opencl_run_strip_groups (const PxlOpenclRun *run, const PxlKernel *kernel)
+{
+  const PxlRegion *region = &run->params.region;
+
+  return pxl_groups_for (
+      pxl_groups_for (region->bottom - region->top, PXL_STRIP_ROWS) *
+          region->row_words * PXL_WORD_PIXELS,
+      kernel->group_size);
 }
 
 gboolean
@@ -120,11 +163,11 @@ pxl_opencl_run_replace_bitmap (
 
 static gboolean
 set_arguments (const PxlOpenclRun *run, const PxlKernel *kernel,
-    const cl_mem *buffers, GError **error)
+    gconstpointer own, gsize own_size, const cl_mem *buffers, GError **error)
 {
   const PxlInputs *inputs = run->inputs;
-  const cl_mem frame_buffers[] = { inputs->frame.mem, inputs->reference.mem,
-    inputs->mask, run->launcher->state.mem };
+  const cl_mem frame_buffers[] = { run->fine ? run->fine : inputs->frame.mem,
+    inputs->reference.mem, inputs->mask, run->launcher->state.mem };
   cl_uint index = 0;
   gboolean ok = CL_CALL (error, clSetKernelArg, kernel->handle, index++,
       sizeof run->params, &run->params);
@@ -132,23 +175,35 @@ set_arguments (const PxlOpenclRun *run, const PxlKernel *kernel,
   for (gsize i = 0; ok && i < G_N_ELEMENTS (frame_buffers); i++)
     ok = CL_CALL (error, clSetKernelArg, kernel->handle, index++,
         sizeof (cl_mem), &frame_buffers[i]);
+  if (ok && own)
+    ok =
+        CL_CALL (error, clSetKernelArg, kernel->handle, index++, own_size, own);
   return ok && pxl_kernel_set_buffers (kernel, index, buffers, error);
 }
 
 static gboolean
 enqueue_kernel (PxlOpenclRun *run, const PxlKernel *kernel, gsize n_groups,
-    const cl_mem *buffers, PxlFence **done, GError **error)
+    PxlFence **done, GError **error)
 {
-  return set_arguments (run, kernel, buffers, error) &&
-      pxl_kernel_enqueue (kernel, run->launcher->queue, n_groups,
-          g_steal_pointer (&run->upload), done, error);
+  return pxl_kernel_enqueue (kernel, run->launcher->queue, n_groups,
+      g_steal_pointer (&run->upload), done, error);
+}
+
+gboolean
+pxl_opencl_run_launch_with (PxlOpenclRun *run, const PxlKernel *kernel,
+    gsize n_groups, gconstpointer own, gsize own_size, const cl_mem *buffers,
+    GError **error)
+{
+  return set_arguments (run, kernel, own, own_size, buffers, error) &&
+      enqueue_kernel (run, kernel, n_groups, NULL, error);
 }
 
 gboolean
 pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, const cl_mem *buffers, GError **error)
 {
-  return enqueue_kernel (run, kernel, n_groups, buffers, NULL, error);
+  return pxl_opencl_run_launch_with (
+      run, kernel, n_groups, NULL, 0, buffers, error);
 }
 
 gboolean
@@ -162,10 +217,12 @@ pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
   run->list_bitmap = bitmap;
   run->params.capacity = MIN (run->params.cap, list->capacity);
   run->params.points_offset_bytes = (guint32) list->items_offset_bytes;
+  run->params.list_noise_offset_bytes = (guint32) list->noise_offset_bytes;
   run->parent.filled |= PXL_SLOT_POINTS;
-  return enqueue_kernel (run, kernel, n_groups,
-      bitmap ? PXL_BUFFERS (bitmap, list->mem) : PXL_BUFFERS (list->mem),
-      run->done, error);
+  return set_arguments (run, kernel, NULL, 0,
+             bitmap ? PXL_BUFFERS (bitmap, list->mem) : PXL_BUFFERS (list->mem),
+             error) &&
+      enqueue_kernel (run, kernel, n_groups, run->done, error);
 }
 
 gboolean

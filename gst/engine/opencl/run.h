@@ -25,12 +25,15 @@ void pxl_launcher_init (PxlLauncher *launcher, PxlDevice *device,
 void pxl_launcher_clear (PxlLauncher *launcher);
 
 /* A list's buffer: the header at its start, and @capacity items at the offset.
- * The items are points, or in the output of blobs.cl the sums of blobs. */
+ * The items are points, or in the output of blobs.cl the sums of blobs. Points
+ * may be followed by their noise. */
 typedef struct
 {
   cl_mem mem;
   gsize items_offset_bytes;
   guint capacity;
+  /* 0 without noise. */
+  gsize noise_offset_bytes;
 } PxlListBuffer;
 
 typedef struct
@@ -43,6 +46,8 @@ typedef struct
 
   /* The contents of the slots. The threshold is in the launcher's state. */
   const PxlInputs *inputs;
+  /* The fine plane and its noise, or NULL while the values are the frame's. */
+  cl_mem fine;
   cl_mem bitmap;
   PxlListBuffer list;
 
@@ -83,6 +88,19 @@ gboolean pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
 const PxlKernel *pxl_opencl_run_load (PxlOpenclRun *run, PxlProgram *program,
     const PxlProgramSource *source, GError **error);
 
+/* The same for a program that reads no values, so that one build serves every
+ * rule. */
+const PxlKernel *pxl_opencl_run_load_for_any_rule (PxlOpenclRun *run,
+    PxlProgram *program, const PxlProgramSource *source, GError **error);
+
+/* Makes the later kernels read their values from the fine plane @fine. */
+void pxl_opencl_run_use_fine_plane (PxlOpenclRun *run, cl_mem fine);
+
+/* How many groups of @kernel it takes to have an item for each strip of the
+ * region: see strip.cl. */
+gsize pxl_opencl_run_strip_groups (
+    const PxlOpenclRun *run, const PxlKernel *kernel);
+
 /* Makes @buffer the run's bitmap, for the caller's kernel to write. It is sized
  * for the whole frame, so that moving the region allocates nothing. */
 gboolean pxl_opencl_run_replace_bitmap (
@@ -93,6 +111,11 @@ gboolean pxl_opencl_run_replace_bitmap (
 #define PXL_BUFFERS(...) ((const cl_mem[]){ __VA_ARGS__, NULL })
 gboolean pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, const cl_mem *buffers, GError **error);
+
+/* The same with a struct of the stage's own before the buffers. */
+gboolean pxl_opencl_run_launch_with (PxlOpenclRun *run, const PxlKernel *kernel,
+    gsize n_groups, gconstpointer own, gsize own_size, const cl_mem *buffers,
+    GError **error);
 
 /* The same for the kernel that writes the list, whose arguments end with
  * @bitmap, unless that is NULL, and the list. The kernel must be safe to

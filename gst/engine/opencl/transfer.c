@@ -12,7 +12,7 @@ copy_on_device (const PxlTransfer *transfer, GError **error)
 
   return CL_ENQUEUE (error, &transfer->to->written, NULL, clEnqueueCopyBuffer,
       transfer->queue, from->shared->mem, transfer->to->buffer.mem,
-      from->offset_bytes + transfer->from_offset_bytes,
+      (gsize) ((gssize) from->offset_bytes + transfer->from_offset_bytes),
       transfer->to_offset_bytes, transfer->bytes);
 }
 

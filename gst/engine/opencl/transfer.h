@@ -23,7 +23,8 @@ typedef struct
   const PxlPlane *from;
   PxlTransferTarget *to;
   /* The offset in @from counts from its pixel (0, 0). */
-  gsize from_offset_bytes, to_offset_bytes, bytes;
+  gssize from_offset_bytes;
+  gsize to_offset_bytes, bytes;
 } PxlTransfer;
 
 /* Enqueues @transfer. Sets *@must_wait if the plane's memory must be left alone

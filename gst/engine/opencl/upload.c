@@ -97,7 +97,7 @@ describe_in_buffer (cl_mem mem, const PxlFrame *frame)
 {
   PxlDeviceImage image = { .mem = mem };
 
-  for (guint p = 0; p < frame->shape.format.n_planes; p++) {
+  for (guint p = 0; p < pxl_frame_n_planes (frame); p++) {
     image.offset_bytes[p] = frame->planes[p].offset_bytes;
     image.stride_bytes[p] = frame->planes[p].stride_bytes;
   }
@@ -111,13 +111,13 @@ lay_out_frame (PxlUploader *self, FrameBuffer *buffer, const PxlFrame *frame,
 {
   gsize bytes = 0;
 
-  for (guint p = 0; p < frame->shape.format.n_planes; p++) {
-    gsize stride_bytes = frame->planes[p].stride_bytes;
+  for (guint p = 0; p < pxl_frame_n_planes (frame); p++) {
+    PxlExtent all = pxl_frame_extent (frame, p, 0, frame->shape.height);
+    gsize lead_bytes = (gsize) -all.start;
 
-    buffer->image.offset_bytes[p] = bytes = (bytes + 15) / 16 * 16;
-    buffer->image.stride_bytes[p] = stride_bytes;
-    bytes +=
-        pxl_shape_span_bytes (&frame->shape, stride_bytes, frame->shape.height);
+    buffer->image.offset_bytes[p] = (bytes + lead_bytes + 15) / 16 * 16;
+    buffer->image.stride_bytes[p] = frame->planes[p].stride_bytes;
+    bytes = buffer->image.offset_bytes[p] - lead_bytes + all.bytes;
   }
   if (!pxl_transfer_target_ensure_size (
           &buffer->target, self->device, bytes, error))
@@ -136,23 +136,24 @@ transfer_frame (
   const PxlShape *shape = &frame->shape;
   guint top = plan->keep_frame ? 0 : plan->region.top;
   guint bottom = plan->keep_frame ? shape->height : plan->region.bottom;
-  gboolean all_planes = plan->keep_frame || pxl_components (&plan->rule) > 1;
+  gboolean all_planes =
+      plan->keep_frame || plan->has_gate || pxl_components (&plan->rule) > 1;
 
   if (!pxl_fence_wait (buffer->last_read, error) ||
       !lay_out_frame (self, buffer, frame, error))
     return FALSE;
-  for (guint p = 0; p < shape->format.n_planes; p++) {
-    const PxlPlane *plane = &frame->planes[p];
+  for (guint p = 0; p < pxl_frame_n_planes (frame); p++) {
+    PxlExtent rows = pxl_frame_extent (frame, p, top, bottom);
     PxlTransfer transfer = {
       .queue = self->queue,
       .device = self->device,
       .n_threads = plan->n_threads,
-      .from = plane,
+      .from = &frame->planes[p],
       .to = &buffer->target,
-      .from_offset_bytes = top * plane->stride_bytes,
+      .from_offset_bytes = rows.start,
       .to_offset_bytes =
-          buffer->image.offset_bytes[p] + top * plane->stride_bytes,
-      .bytes = pxl_shape_span_bytes (shape, plane->stride_bytes, bottom - top),
+          (gsize) ((gssize) buffer->image.offset_bytes[p] + rows.start),
+      .bytes = rows.bytes,
     };
 
     if ((all_planes || p == plan->plane[0]) &&
@@ -219,7 +220,7 @@ pxl_uploader_end (
     pxl_fence_set (&previous->last_read, done);
   if (self->must_wait)
     return pxl_fence_wait (newest->target.written, error);
-  for (guint p = 0; p < plan->frame->shape.format.n_planes; p++)
+  for (guint p = 0; p < pxl_frame_n_planes (plan->frame); p++)
     if (planes[p].memory == PXL_MEMORY_PINNED_WRITER_WAITS &&
         (p == 0 || planes[p].shared != planes[p - 1].shared))
       pxl_shared_memory_set_reader (planes[p].shared, newest->target.written);

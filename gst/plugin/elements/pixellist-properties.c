@@ -1,5 +1,7 @@
 #include "pixellist.h"
 
+#include "window.h"
+
 /* The properties that are not plain fields. Those have larger ids. */
 enum
 {
@@ -141,12 +143,15 @@ install_selection (GObjectClass *class)
               { PXL_AUTO_NONE, "Use the threshold property", "none" },
               { PXL_AUTO_OTSU, "Otsu's method", "otsu" },
               { PXL_AUTO_SIGMA, "floor (mean + sigma * standard deviation)",
-                  "sigma" }),
+                  "sigma" },
+              { PXL_AUTO_NOISE,
+                  "For each pixel, sigma * the noise there; needs a background",
+                  "noise" }),
           PXL_AUTO_NONE, PXL_LIVE));
   SETTING (sigma,
       g_param_spec_double ("sigma", "Sigma",
-          "Standard deviations above the mean, for auto-threshold=sigma; "
-          "negative for compare=below",
+          "In standard deviations. For auto-threshold=sigma, above the mean, and negative for compare=below. "
+          "For auto-threshold=noise, from the background",
           -PXL_MAX_SIGMA, PXL_MAX_SIGMA, 5.0, PXL_CONTROLLED));
   SETTING (auto_threshold_floor,
       g_param_spec_int ("auto-threshold-floor", "Automatic threshold floor",
@@ -158,6 +163,55 @@ install_selection (GObjectClass *class)
           "distance in x and y is stronger, or as strong and earlier "
           "(0 = keep all)",
           0, PXL_MAX_PEAK_RADIUS, 0, PXL_CONTROLLED));
+}
+
+static void
+install_smoothing_and_background (GObjectClass *class)
+{
+  SETTING (smooth,
+      g_param_spec_uint ("smooth", "Smooth",
+          "The radius of a binomial filter: 1 is [1 2 1] and 2 is [1 4 6 4 1], in x and y (0 = none)",
+          0, PXL_MAX_SMOOTH, 0, PXL_CONTROLLED));
+  SETTING (background,
+      g_param_spec_enum ("background", "Background",
+          "Test each pixel's signed difference from this",
+          PXL_ENUM ("GstPixelListBackground",
+              { PXL_BACKGROUND_NONE, "Test the values themselves", "none" },
+              { PXL_BACKGROUND_LOCAL,
+                  "A smooth surface through robust means of this frame's tiles",
+                  "local" },
+              { PXL_BACKGROUND_RUNNING,
+                  "Each pixel's own recent past; the first frames select nothing",
+                  "running" }),
+          PXL_BACKGROUND_NONE, PXL_LIVE));
+  SETTING (tile_size,
+      g_param_spec_uint ("tile-size", "Tile size",
+          "For background=local, in pixels. Make it several times as wide as what is to be found",
+          PXL_MIN_TILE_SIZE, PXL_MAX_TILE_SIZE, 32, PXL_CONTROLLED));
+  SETTING (background_frames,
+      g_param_spec_uint ("background-frames", "Background frames",
+          "For background=running: about how many frames it remembers", 1,
+          PXL_MAX_BACKGROUND_FRAMES, 64, PXL_CONTROLLED));
+  SETTING (noise_floor,
+      g_param_spec_double ("noise-floor", "Noise floor",
+          "With a background, the least noise that a raw pixel is taken to have, in code values",
+          0, PXL_MAX_NOISE_FLOOR, 0.5, PXL_CONTROLLED));
+}
+
+static void
+install_colour_gate (GObjectClass *class)
+{
+  SETTING (hue_min,
+      g_param_spec_double ("hue-min", "Minimum hue",
+          "A selected pixel stays only if its HSV hue is from this to hue-max, in degrees: red is 0, green 120 and blue 240. Above hue-max, the range wraps around",
+          0, 360, 0, PXL_CONTROLLED));
+  SETTING (hue_max,
+      g_param_spec_double ("hue-max", "Maximum hue",
+          "The other end of that range", 0, 360, 360, PXL_CONTROLLED));
+  SETTING (saturation_min,
+      g_param_spec_uint ("saturation-min", "Minimum saturation",
+          "A selected pixel stays only if its HSV saturation is at least this",
+          0, 255, 0, PXL_CONTROLLED));
 }
 
 static void
@@ -222,6 +276,8 @@ pxl_element_install_properties (GObjectClass *class)
   class->get_property = get_property;
   install_selection (class);
   install_reference_and_region (class);
+  install_smoothing_and_background (class);
+  install_colour_gate (class);
 
   SETTING (max_points,
       g_param_spec_int ("max-points", "Maximum points",

@@ -36,7 +36,7 @@ fit_settings (const PxlConfig *config, PxlChannel channel,
 
   *settings = config->settings;
   settings->channel = channel;
-  if (!pxl_settings_check (settings, &stream->shape.format, error) ||
+  if (!pxl_settings_check (settings, &stream->shape, &stream->yuv, error) ||
       !check_reference_is_given (config, error))
     return FALSE;
   if (mask && !(settings->mask = pxl_picture_fit (mask, stream, error)))

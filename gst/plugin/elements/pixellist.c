@@ -218,7 +218,9 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
   /* A crop meta can change the size without new caps. */
   stream.shape = input.frame.shape;
   pxl_element_see_stream (self, &stream);
-  if (!pxl_element_update_settings (self, error))
+  if (!pxl_element_update_settings (self, error) ||
+      (pxl_settings_have_gate (&self->settings) &&
+          !pxl_input_add_chroma (&input, error)))
     return NULL;
 
   if (!input.frame.is_gap &&

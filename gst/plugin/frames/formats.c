@@ -53,6 +53,30 @@ describe_format (const GstVideoFormatInfo *info)
   return format;
 }
 
+static PxlYuv
+describe_yuv (const GstVideoInfo *info)
+{
+  const GstVideoFormatInfo *format = info->finfo;
+  gint black[GST_VIDEO_MAX_COMPONENTS], range[GST_VIDEO_MAX_COMPONENTS];
+  PxlYuv yuv = {
+    .plane = { format->plane[1], format->plane[2] },
+    .offset_bytes = { (gint) format->poffset[1], (gint) format->poffset[2] },
+    .step_bytes = (guint) format->pixel_stride[1],
+    .x_shift = format->w_sub[1],
+    .y_shift = format->h_sub[1],
+  };
+
+  gst_video_color_range_offsets (info->colorimetry.range, format, black, range);
+  yuv.black = (guint) black[0];
+  yuv.white = (guint) (black[0] + range[0]);
+  yuv.chroma_range = (guint) range[1];
+  if (!gst_video_color_matrix_get_Kr_Kb (
+          info->colorimetry.matrix, &yuv.kr, &yuv.kb))
+    gst_video_color_matrix_get_Kr_Kb (
+        GST_VIDEO_COLOR_MATRIX_BT601, &yuv.kr, &yuv.kb);
+  return yuv;
+}
+
 GstCaps *
 pxl_formats_raw_caps (PxlChannel channel)
 {
@@ -195,6 +219,8 @@ pxl_stream_from_caps (PxlStream *stream, const GstCaps *caps, GError **error)
   } else if (gst_video_info_from_caps (&stream->info, caps)) {
     stream->is_raw = TRUE;
     stream->shape.format = describe_format (stream->info.finfo);
+    if (GST_VIDEO_INFO_IS_YUV (&stream->info))
+      stream->yuv = describe_yuv (&stream->info);
     stream->shape.height = (guint) GST_VIDEO_INFO_FIELD_HEIGHT (&stream->info);
   } else {
     /* GStreamer gives up on frames of about 4 GiB. */

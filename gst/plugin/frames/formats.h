@@ -8,6 +8,7 @@
 typedef struct
 {
   PxlShape shape;
+  PxlYuv yuv;
   /* The layout of a buffer that has no video meta. Bayer and bit masks are
    * described as grey. */
   GstVideoInfo info;

@@ -80,6 +80,28 @@ get_layout_meta (GstBuffer *buffer)
   return meta && meta->n_planes > 0 ? meta : NULL;
 }
 
+/* The planes after the first are only read by the colour gate. */
+static void
+locate_chroma (PxlFrame *frame, const gint *strides, const gsize *offsets,
+    guint x, guint y)
+{
+  PxlYuv *yuv = &frame->yuv;
+
+  yuv->x_phase = x % (1u << yuv->x_shift);
+  yuv->y_phase = y % (1u << yuv->y_shift);
+  for (guint c = 0; c < 2; c++) {
+    guint p = yuv->plane[c];
+
+    if (p == 0)
+      yuv->offset_bytes[c] -=
+          (gint) (yuv->x_phase * frame->shape.format.layout.step_bytes);
+    else
+      frame->planes[p] = (PxlPlane){ .stride_bytes = (gsize) strides[p],
+        .offset_bytes = offsets[p] + (y >> yuv->y_shift) * (gsize) strides[p] +
+            (gsize) (x >> yuv->x_shift) * yuv->step_bytes };
+  }
+}
+
 gboolean
 pxl_input_locate (
     PxlInput *input, const PxlStream *stream, GstBuffer *buffer, GError **error)
@@ -89,9 +111,13 @@ pxl_input_locate (
   GstVideoCropMeta view = { .width = stream->shape.width,
     .height = stream->shape.height };
   gsize size = gst_buffer_get_size (buffer);
+  const gint *strides = meta ? meta->stride : stream->info.stride;
+  const gsize *offsets = meta ? meta->offset : stream->info.offset;
   PxlShape whole = stream->shape;
 
-  *input = (PxlInput){ .frame.shape = stream->shape, .buffer = buffer };
+  *input = (PxlInput){
+    .frame.shape = stream->shape, .frame.yuv = stream->yuv, .buffer = buffer
+  };
   if (size == 0 && GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP))
     return input->frame.is_gap = TRUE;
 
@@ -131,30 +157,49 @@ pxl_input_locate (
   for (guint p = 0; p < whole.format.n_planes; p++) {
     PxlPlane *plane = &input->frame.planes[p];
 
-    plane->stride_bytes =
-        (gsize) (meta ? meta->stride : stream->info.stride)[p];
-    plane->offset_bytes = (meta ? meta->offset : stream->info.offset)[p] +
-        view.y * plane->stride_bytes +
+    plane->stride_bytes = (gsize) strides[p];
+    plane->offset_bytes = offsets[p] + view.y * plane->stride_bytes +
         (gsize) view.x * whole.format.layout.step_bytes;
   }
+  if (pxl_yuv_is_set (&stream->yuv))
+    locate_chroma (&input->frame, strides, offsets, view.x, view.y);
+  return TRUE;
+}
+
+gboolean
+pxl_input_add_chroma (PxlInput *input, GError **error)
+{
+  PxlFrame *frame = &input->frame;
+  PxlExtent first;
+
+  frame->with_chroma = pxl_yuv_is_set (&frame->yuv) && !frame->is_gap;
+  first = pxl_frame_extent (frame, 0, 0, frame->shape.height);
+  /* The other planes have been checked whole. */
+  if (frame->with_chroma &&
+      (gsize) ((gssize) frame->planes[0].offset_bytes + first.start) +
+              first.bytes >
+          gst_buffer_get_size (input->buffer))
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "The buffer ends before the chroma of its last pixel. Pad each row to a whole pair of pixels.");
   return TRUE;
 }
 
 gboolean
 pxl_input_map (PxlInput *input, GError **error)
 {
-  const PxlShape *shape = &input->frame.shape;
+  PxlFrame *frame = &input->frame;
 
   for (guint p = input->n_maps;
-       p < shape->format.n_planes && !input->frame.is_gap; p++) {
-    PxlPlane *plane = &input->frame.planes[p];
+       p < pxl_frame_n_planes (frame) && !frame->is_gap; p++) {
+    PxlPlane *plane = &frame->planes[p];
+    PxlExtent all = pxl_frame_extent (frame, p, 0, frame->shape.height);
     guint index, length;
     gsize skip_bytes;
 
     /* Mapping the whole buffer would merge its memories, and so copy the
      * chroma. */
-    if (!gst_buffer_find_memory (input->buffer, plane->offset_bytes,
-            pxl_shape_span_bytes (shape, plane->stride_bytes, shape->height),
+    if (!gst_buffer_find_memory (input->buffer,
+            (gsize) ((gssize) plane->offset_bytes + all.start), all.bytes,
             &index, &length, &skip_bytes) ||
         !gst_buffer_map_range (
             input->buffer, index, (gint) length, &input->maps[p], GST_MAP_READ))
@@ -162,7 +207,7 @@ pxl_input_map (PxlInput *input, GError **error)
           "The buffer's memory cannot be mapped for reading. Download or copy "
           "it before this element.");
     input->n_maps++;
-    plane->data = input->maps[p].data + skip_bytes;
+    plane->data = input->maps[p].data + skip_bytes - all.start;
   }
   return TRUE;
 }

@@ -18,6 +18,10 @@ typedef struct
 gboolean pxl_input_locate (PxlInput *input, const PxlStream *stream,
     GstBuffer *buffer, GError **error);
 
+/* Makes the U and V of a located YUV frame part of it. Call this before it is
+ * mapped or imported. */
+gboolean pxl_input_add_chroma (PxlInput *input, GError **error);
+
 /* Maps the planes of a located frame for reading, unless they are mapped
  * already. */
 gboolean pxl_input_map (PxlInput *input, GError **error);

@@ -204,11 +204,10 @@ copy_to_relay (GstMemory **relay, const GstMapInfo *from, const PxlFrame *frame,
   PxlSharedMemory *shared;
   gsize bytes = 0;
 
-  for (guint p = 0; p < frame->shape.format.n_planes; p++) {
-    const PxlPlane *plane = &frame->planes[p];
-    gsize end = plane->offset_bytes +
-        pxl_shape_span_bytes (
-            &frame->shape, plane->stride_bytes, frame->shape.height);
+  for (guint p = 0; p < pxl_frame_n_planes (frame); p++) {
+    PxlExtent all = pxl_frame_extent (frame, p, 0, frame->shape.height);
+    gsize end = (gsize) ((gssize) frame->planes[p].offset_bytes + all.start) +
+        all.bytes;
 
     bytes = MAX (bytes, end);
   }
@@ -249,7 +248,7 @@ cuda_import (PxlImportContext *context, PxlInput *input, const gchar **path,
     *path = "cuda-copy";
   }
   gst_memory_unmap (memory, &map);
-  for (guint p = 0; shared && p < frame->shape.format.n_planes; p++) {
+  for (guint p = 0; shared && p < pxl_frame_n_planes (frame); p++) {
     frame->planes[p].memory = PXL_MEMORY_DEVICE;
     frame->planes[p].shared = shared;
   }

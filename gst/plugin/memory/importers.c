@@ -68,7 +68,7 @@ pxl_importers_propose (PxlImporters *self, GstQuery *query)
 static gboolean
 has_ordinary_plane (const PxlFrame *frame)
 {
-  for (guint p = 0; p < frame->shape.format.n_planes; p++)
+  for (guint p = 0; p < pxl_frame_n_planes (frame); p++)
     if (frame->planes[p].memory == PXL_MEMORY_ORDINARY)
       return TRUE;
   return FALSE;

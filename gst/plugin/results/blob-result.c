@@ -163,14 +163,14 @@ label_on_host (PxlBlobSession *self, Labellers *labellers,
     GstPixelListResult *result, const PxlBlobRules *rules, GError **error)
 {
   const PxlListing *points =
-      pxl_result_wait_for (result, PXL_NEED_POINTS, error);
+      pxl_result_wait_for (result, PXL_NEED_POINTS | PXL_NEED_NOISE, error);
   PxlHeader counts;
 
   if (!labellers->on_host) {
     GST_DEBUG_OBJECT (self->element, "labelling the lists of %s on the host%s",
         result->source,
         result->methods->get_opencl
-            ? ", since their device would need too much working memory"
+            ? ", since their device lacks the working memory or the atomics"
             : "");
     labellers->on_host = pxl_cpu_labeller_new (NULL);
   }
@@ -178,7 +178,8 @@ label_on_host (PxlBlobSession *self, Labellers *labellers,
       !pxl_cpu_labeller_run (labellers->on_host,
           &(PxlHeader){
               points->total, points->stored, .threshold = points->threshold },
-          points->points, rules, &counts, &result->blobs.data, error))
+          points->points, points->noise, rules, &counts, &result->blobs.data,
+          error))
     return FALSE;
   if (set_counts (&result->blobs, &counts, rules, self->stats))
     report_overflow (self->stats, &result->blobs);

@@ -8,10 +8,24 @@ typedef enum
 } Share;
 
 static gboolean
-is_signed (const PxlSettings *settings)
+has_signed_difference (const PxlSettings *settings)
 {
   return settings->reference != PXL_REFERENCE_NONE &&
       settings->difference == PXL_DIFFERENCE_SIGNED;
+}
+
+static gboolean
+is_signed (const PxlSettings *settings)
+{
+  return has_signed_difference (settings) ||
+      settings->background != PXL_BACKGROUND_NONE;
+}
+
+static gint
+highest_value (const PxlSettings *settings, const PxlLayout *layout)
+{
+  return (gint) layout->max *
+      (has_signed_difference (settings) && settings->background ? 2 : 1);
 }
 
 /* With an automatic threshold this is its floor. */
@@ -28,11 +42,15 @@ share_of_values (const PxlSettings *settings, const PxlLayout *layout)
 {
   PxlRange range = pxl_range (
       settings->compare, lowest_threshold (settings), settings->threshold_high);
-  gint highest = (gint) layout->max,
+  gint highest = highest_value (settings, layout),
        lowest = is_signed (settings) ? -highest : 0;
+  gboolean has_noise = settings->auto_threshold == PXL_AUTO_NOISE;
 
-  if (layout->packing != PXL_PACKING_SAMPLES)
+  if (layout->packing != PXL_PACKING_SAMPLES ||
+      (has_noise && settings->auto_threshold_floor < highest))
     return SELECTS_SOME;
+  if (has_noise)
+    return settings->compare == PXL_COMPARE_INSIDE ? SELECTS_ALL : SELECTS_NONE;
   if (range.low > highest || range.high < lowest)
     return range.invert ? SELECTS_ALL : SELECTS_NONE;
   if (range.low <= lowest && range.high >= highest)
@@ -44,6 +62,8 @@ share_of_values (const PxlSettings *settings, const PxlLayout *layout)
 static gboolean
 selects_low_values (const PxlSettings *settings)
 {
+  if (settings->auto_threshold == PXL_AUTO_NOISE)
+    return settings->compare == PXL_COMPARE_INSIDE;
   return settings->compare == PXL_COMPARE_BELOW ||
       settings->compare == PXL_COMPARE_OUTSIDE;
 }
@@ -53,10 +73,11 @@ describe_values (const PxlSettings *settings, const PxlLayout *layout,
     const gchar *outcome, const gchar *how_many)
 {
   return g_strdup_printf (
-      "%s: its values run from %d to %u, and %s meets compare with %s=%d and "
+      "%s: its values run from %d to %d, and %s meets compare with %s=%d and "
       "threshold-high=%d. Set a threshold within that range.",
-      outcome, is_signed (settings) ? -(gint) layout->max : 0, layout->max,
-      how_many, settings->auto_threshold ? "auto-threshold-floor" : "threshold",
+      outcome, is_signed (settings) ? -highest_value (settings, layout) : 0,
+      highest_value (settings, layout), how_many,
+      settings->auto_threshold ? "auto-threshold-floor" : "threshold",
       lowest_threshold (settings), settings->threshold_high);
 }
 
@@ -111,7 +132,7 @@ advise_on_sigma (const PxlSettings *settings)
       settings->auto_threshold_floor >= 0)
     return g_strdup_printf (
         "About half of the pixels will be selected: auto-threshold-floor=%d "
-        "keeps the threshold for a signed difference from going negative. "
+        "keeps the threshold for signed values from going negative. "
         "Lower it.",
         settings->auto_threshold_floor);
   return NULL;
@@ -132,6 +153,11 @@ pxl_advise_everything_selected (
       share_of_values (settings, &shape->format.layout) == SELECTS_ALL)
     return describe_values (settings, &shape->format.layout,
         "Every pixel of this stream is selected", "each");
+  if (settings->background && !settings->auto_threshold && !is_thinned &&
+      selects_low_values (settings) && settings->threshold > 0)
+    return g_strdup_printf (
+        "Most pixels will be selected: with a background their values are near 0, and compare selects what lies below threshold=%d. Set a negative threshold, or auto-threshold=noise.",
+        settings->threshold);
   return settings->auto_threshold == PXL_AUTO_SIGMA ? advise_on_sigma (settings)
                                                     : NULL;
 }
@@ -144,7 +170,8 @@ pxl_advise_no_effect (
     return g_strdup (
         "A setting has no effect: "
         "reference-location and reference-sample need reference=fixed.");
-  if (settings->difference == PXL_DIFFERENCE_SIGNED && !is_signed (settings))
+  if (settings->difference == PXL_DIFFERENCE_SIGNED &&
+      !has_signed_difference (settings))
     return g_strdup ("A setting has no effect: "
                      "difference=signed needs reference=previous or fixed.");
   return NULL;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cpu/run.h"
+#include "cpu/fine.h"
 
 typedef struct
 {
@@ -13,6 +13,24 @@ typedef struct
 } Counting;
 
 static void
+count_fine_band (const PxlCpuRun *run, guint band, guint32 *histogram)
+{
+  const PxlRegion *region = &run->input.region;
+  const PxlRule rule = *run->parent.rule;
+
+  for (guint y = pxl_cpu_run_band_top (run, band);
+       y < pxl_cpu_run_band_top (run, band + 1); y++) {
+    const PxlFineRow *row = pxl_fine_read_row (run, band, y, FALSE);
+
+    for (guint x = row->left; x < region->right; x += PXL_WORD_PIXELS)
+      for (guint32 bits = pxl_unmasked_bits (region, run->input.mask, x, y);
+           bits; bits &= bits - 1)
+        histogram[pxl_level_of (
+            &rule, row->values[x - row->left + pxl_lowest_bit (bits)])]++;
+  }
+}
+
+static void
 count_band (gpointer data, guint band)
 {
   const Counting *counting = data;
@@ -20,8 +38,12 @@ count_band (gpointer data, guint band)
   guint32 *histogram = counting->histograms + band * counting->n_levels;
 
   memset (histogram, 0, counting->n_levels * sizeof *histogram);
-  run->loops->count_levels (&run->input, pxl_cpu_run_band_top (run, band),
-      pxl_cpu_run_band_top (run, band + 1), histogram);
+  if (run->parent.plan->is_fine)
+    count_fine_band (run, band, histogram);
+  else
+    run->loops->rows->count_levels (&run->input,
+        pxl_cpu_run_band_top (run, band), pxl_cpu_run_band_top (run, band + 1),
+        histogram);
 }
 
 static gboolean
@@ -30,7 +52,7 @@ choose_threshold (PxlRun *base, gpointer state, GError **error)
   PxlCpuRun *run = (PxlCpuRun *) base;
   const PxlPlan *plan = base->plan;
   PxlScratch *histograms = state;
-  guint n_levels = pxl_levels (&plan->rule);
+  guint n_levels = pxl_levels (base->rule);
   PxlMoments all, none = { 0 };
   guint32 *histogram;
   PxlSplit best;
@@ -48,8 +70,8 @@ choose_threshold (PxlRun *base, gpointer state, GError **error)
   all = pxl_moments (histogram, 0, n_levels);
   best = pxl_best_split (
       histogram, 0, plan->automatic == PXL_AUTO_OTSU ? n_levels : 0, none, all);
-  run->threshold = pxl_auto_threshold (plan->automatic, all, best, plan->sigma,
-      pxl_lowest_value (&plan->rule), plan->threshold);
+  run->threshold = pxl_auto_threshold (
+      base->rule, plan->automatic, all, best, plan->sigma, plan->threshold);
   base->filled |= PXL_SLOT_THRESHOLD;
   return TRUE;
 }

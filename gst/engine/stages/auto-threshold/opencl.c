@@ -25,7 +25,7 @@ choose_threshold (PxlRun *base, gpointer data, GError **error)
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
       pxl_opencl_run_load (run, &state->program, &source, error);
-  gsize histogram_bytes = sizeof (guint32) * pxl_levels (&base->plan->rule);
+  gsize histogram_bytes = sizeof (guint32) * pxl_levels (base->rule);
   cl_mem histogram;
 
   if (!kernels ||

@@ -1,5 +1,6 @@
 #include "compact.h"
 
+#include "core/error.h"
 #include "cpu/bitmap.h"
 
 static void
@@ -18,6 +19,23 @@ compact_band (const PxlCpuRun *run, guint band, PxlPointList *points)
 }
 
 static gboolean
+gather_noise (PxlCpuRun *run, GError **error)
+{
+  const PxlPointList *points = &run->points;
+  gsize row_pixels = pxl_plan_fine_row_pixels (run->parent.plan);
+
+  if (!(run->point_noise = g_try_new (guint32, points->stored)) &&
+      points->stored > 0)
+    return PXL_FAIL (error, PXL_ERROR_MEMORY,
+        "Out of memory for the noise of %u points. Lower max-points.",
+        points->stored);
+  for (guint i = 0; i < points->stored; i++)
+    run->point_noise[i] =
+        run->noise[points->data[i].y * row_pixels + points->data[i].x];
+  return TRUE;
+}
+
+static gboolean
 compact (PxlRun *base, gpointer history, GError **error)
 {
   PxlCpuRun *run = (PxlCpuRun *) base;
@@ -25,7 +43,8 @@ compact (PxlRun *base, gpointer history, GError **error)
   base->filled |= PXL_SLOT_POINTS;
   return pxl_plan_check_total (base->plan, run->total, error) &&
       pxl_cpu_run_collect_points (
-          run, compact_band, base->plan->cap, history, error);
+          run, compact_band, base->plan->cap, history, error) &&
+      (!run->noise || gather_noise (run, error));
 }
 
 const PxlStageCode pxl_compact_cpu = { sizeof (PxlBandHistory), compact, NULL };

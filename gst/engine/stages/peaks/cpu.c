@@ -48,9 +48,7 @@ keep_peaks (PxlRun *base, gpointer state, GError **error)
   search.peaks = peaks->data;
   pxl_parallel_run (find_peaks_in_band, &search, run->n_bands);
   pxl_cpu_run_set_bitmap (run, search.peaks);
-  run->total = 0;
-  for (guint band = 0; band < run->n_bands; band++)
-    run->total += search.totals[band];
+  pxl_cpu_run_add_up_totals (run, search.totals);
   return TRUE;
 }
 

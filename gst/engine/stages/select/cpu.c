@@ -1,11 +1,11 @@
 /* The loops go row by row, so their list serves every method. */
 #include "select.h"
 
-#include "cpu/run.h"
+#include "cpu-fine.h"
 
 typedef struct
 {
-  PxlScratch bitmap;
+  PxlScratch bitmap, fine_plane;
   PxlBandHistory history;
 } State;
 
@@ -14,7 +14,7 @@ select_band (const PxlCpuRun *run, guint band, PxlPointList *points)
 {
   const PxlPlan *plan = run->parent.plan;
 
-  run->loops->select (&run->input,
+  run->loops->rows->select (&run->input,
       pxl_range (plan->compare, run->threshold, plan->threshold_high),
       pxl_cpu_run_band_top (run, band), pxl_cpu_run_band_top (run, band + 1),
       run->bitmap, points);
@@ -26,10 +26,12 @@ select_pixels (PxlRun *base, gpointer state, GError **error)
   PxlCpuRun *run = (PxlCpuRun *) base;
   const PxlPlan *plan = base->plan;
   State *self = state;
-  gboolean needs_bitmap = (base->written_later & PXL_SLOT_BITMAP) != 0;
+  gboolean needs_bitmap =
+      plan->is_fine || (base->written_later & PXL_SLOT_BITMAP) != 0;
   /* method=strongest changes only a list that overflows. */
   gboolean list_may_stand = !needs_bitmap ||
-      (plan->method == PXL_METHOD_STRONGEST && plan->peak_radius == 0);
+      (plan->method == PXL_METHOD_STRONGEST && plan->peak_radius == 0 &&
+          !plan->has_gate);
 
   if (!pxl_scratch_resize (&self->bitmap,
           needs_bitmap ? sizeof (guint32) * pxl_plan_bitmap_words (plan) : 0,
@@ -37,6 +39,8 @@ select_pixels (PxlRun *base, gpointer state, GError **error)
     return FALSE;
   if (needs_bitmap)
     pxl_cpu_run_set_bitmap (run, self->bitmap.data);
+  if (plan->is_fine)
+    return pxl_select_fine_pixels (run, &self->fine_plane, error);
 
   /* Where the limit can be passed, counting first spares filling 2 GiB in
    * vain. */
@@ -58,6 +62,7 @@ static void
 clear_state (gpointer state)
 {
   pxl_scratch_clear (&((State *) state)->bitmap);
+  pxl_scratch_clear (&((State *) state)->fine_plane);
 }
 
 const PxlStageCode pxl_select_cpu = { sizeof (State), select_pixels,

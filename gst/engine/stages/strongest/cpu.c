@@ -8,14 +8,12 @@
 static inline guint
 first_strength (const PxlCpuRun *run, GstPixelListPoint origin, guint32 bits)
 {
-  const PxlPlan *plan = run->parent.plan;
-
-  return pxl_strength (&plan->rule, plan->compare,
+  return pxl_strength (run->parent.rule, run->parent.plan->compare,
       pxl_bitmap_first_point (&run->input.view, origin, bits).value);
 }
 
 static void
-count_strengths (const PxlCpuRun *run, guint32 *histogram)
+count_strengths (const PxlCpuRun *run, PxlPass pass, guint32 *histogram)
 {
   gsize n_words = pxl_plan_bitmap_words (run->parent.plan);
 
@@ -23,7 +21,8 @@ count_strengths (const PxlCpuRun *run, guint32 *histogram)
     GstPixelListPoint origin = pxl_bitmap_word_origin (&run->input.region, i);
 
     for (guint32 bits = run->bitmap[i]; bits; bits &= bits - 1)
-      histogram[first_strength (run, origin, bits)]++;
+      histogram[pxl_strength_level (
+          run->parent.rule, pass, first_strength (run, origin, bits))]++;
   }
 }
 
@@ -54,16 +53,22 @@ keep_strongest (PxlRun *base, gpointer state, GError **error)
 {
   PxlCpuRun *run = (PxlCpuRun *) base;
   PxlScratch *histogram = state;
-  guint n_levels = pxl_levels (&base->plan->rule);
+  guint n_levels = pxl_strength_levels (base->rule);
+  PxlCutOff cut_off = { 0, 0 };
 
   if (run->total <= base->plan->cap)
     return TRUE;
   if (!pxl_scratch_resize (histogram, sizeof (guint32) * n_levels, error))
     return FALSE;
-  memset (histogram->data, 0, histogram->bytes);
-  count_strengths (run, histogram->data);
-  clear_weaker_pixels (
-      run, pxl_find_cut_off (histogram->data, n_levels, 0, base->plan->cap));
+  for (guint i = 0; i <= pxl_is_fine (base->rule); i++) {
+    PxlPass pass = { i, cut_off.strength };
+
+    memset (histogram->data, 0, histogram->bytes);
+    count_strengths (run, pass, histogram->data);
+    cut_off = pxl_find_cut_off (histogram->data, n_levels, 0, base->plan->cap);
+    cut_off.strength = pxl_level_strength (base->rule, pass, cut_off.strength);
+  }
+  clear_weaker_pixels (run, cut_off);
   pxl_cpu_run_set_bitmap (run, run->bitmap);
   return TRUE;
 }

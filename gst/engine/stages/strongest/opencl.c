@@ -29,7 +29,7 @@ keep_strongest (PxlRun *base, gpointer data, GError **error)
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
       pxl_opencl_run_load (run, &state->program, &source, error);
-  gsize histogram_bytes = sizeof (guint32) * pxl_levels (&base->plan->rule);
+  gsize histogram_bytes = sizeof (guint32) * pxl_strength_levels (base->rule);
   cl_mem histogram, bitmap = run->bitmap;
 
   if (!kernels ||
@@ -37,12 +37,16 @@ keep_strongest (PxlRun *base, gpointer data, GError **error)
           &state->buffer, run->launcher->device, histogram_bytes, error))
     return FALSE;
   histogram = state->buffer.mem;
-  return pxl_opencl_run_launch (run, &kernels[COUNT_STRENGTHS], run->n_chunks,
-             PXL_BUFFERS (bitmap, histogram), error) &&
-      pxl_opencl_run_launch (
-          run, &kernels[CHOOSE_CUT_OFF], 1, PXL_BUFFERS (histogram), error) &&
-      pxl_opencl_run_launch (run, &kernels[COUNT_TIES], run->n_chunks,
-          PXL_BUFFERS (bitmap), error) &&
+  for (guint pass = 0; pass <= pxl_is_fine (base->rule); pass++) {
+    run->params.is_second_pass = pass;
+    if (!pxl_opencl_run_launch (run, &kernels[COUNT_STRENGTHS], run->n_chunks,
+            PXL_BUFFERS (bitmap, histogram), error) ||
+        !pxl_opencl_run_launch (
+            run, &kernels[CHOOSE_CUT_OFF], 1, PXL_BUFFERS (histogram), error))
+      return FALSE;
+  }
+  return pxl_opencl_run_launch (run, &kernels[COUNT_TIES], run->n_chunks,
+             PXL_BUFFERS (bitmap), error) &&
       pxl_opencl_run_launch (run, &kernels[KEEP_STRONGEST], run->n_chunks,
           PXL_BUFFERS (bitmap), error);
 }

@@ -1,0 +1,36 @@
+/* Subtracts a smooth surface through robust means of this frame's tiles, and
+ * measures the noise about it. mesh.h has the arithmetic. */
+#pragma once
+
+#include "core/stage.h"
+#include "mesh.h"
+
+static inline gboolean
+pxl_local_background_is_needed (const PxlRun *run)
+{
+  return run->plan->is_fine &&
+      run->plan->fine.background == PXL_BACKGROUND_LOCAL;
+}
+
+static inline PxlMeshAxis
+pxl_mesh_axis (guint n_pixels, guint tile_size)
+{
+  return (PxlMeshAxis){ n_pixels, (n_pixels + 1) / 2,
+    MAX ((n_pixels + tile_size / 2) / tile_size, 1) };
+}
+
+static inline PxlMesh
+pxl_mesh_for (const PxlPlan *plan)
+{
+  const PxlRegion *region = &plan->region;
+  PxlMeshAxis x =
+      pxl_mesh_axis (region->right - region->left, plan->fine.tile_size);
+  PxlMeshAxis y =
+      pxl_mesh_axis (region->bottom - region->top, plan->fine.tile_size);
+
+  return (PxlMesh){ x, y,
+    ((x.n_cells - 1) / x.n_tiles + 1) * ((y.n_cells - 1) / y.n_tiles + 1),
+    plan->fine.lowest, plan->fine.highest, plan->fine.noise_floor };
+}
+
+extern const PxlStageCode pxl_local_background_cpu, pxl_local_background_opencl;

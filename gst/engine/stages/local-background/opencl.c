@@ -1,0 +1,97 @@
+#include "local-background.h"
+
+#include "mesh-params.h"
+#include "opencl/run.h"
+
+enum
+{
+  MEASURE_TILES,
+  FILL_LEVELS,
+  MEASURE_DEVIATIONS,
+  FILTER_NOISE,
+  SUBTRACT_SURFACE,
+};
+
+extern const char pxl_local_background_source[];
+static const PxlProgramSource source = {
+  "local-background",
+  pxl_local_background_source,
+  {
+      [MEASURE_TILES] = { "measure_tiles", FALSE },
+      [FILL_LEVELS] = { "fill_levels", FALSE },
+      [MEASURE_DEVIATIONS] = { "measure_deviations", FALSE },
+      [FILTER_NOISE] = { "filter_noise", FALSE },
+      [SUBTRACT_SURFACE] = { "subtract_surface", FALSE },
+  },
+};
+
+/* Each item of a tile gets about this many of its samples. */
+#define ITEM_SAMPLES 8
+
+/* *@bytes receives the size of the working buffer. */
+static PxlMeshParams
+make_params (const PxlPlan *plan, gsize group_size, guint64 *bytes)
+{
+  PxlMeshParams params = { .mesh = pxl_mesh_for (plan), .lanes = 1 };
+  const PxlMesh *mesh = &params.mesh;
+  guint64 n_tiles = (guint64) mesh->x.n_tiles * mesh->y.n_tiles;
+
+  while (params.lanes < group_size &&
+      2 * params.lanes * ITEM_SAMPLES <= mesh->tile_cells)
+    params.lanes *= 2;
+  *bytes = 0;
+  pxl_buffer_add_array (bytes, n_tiles, sizeof (PxlTile));
+  params.levels_offset_bytes =
+      pxl_buffer_add_array (bytes, n_tiles, sizeof (cl_int));
+  params.deviations_offset_bytes =
+      pxl_buffer_add_array (bytes, n_tiles, sizeof (cl_int));
+  params.noise_offset_bytes =
+      pxl_buffer_add_array (bytes, n_tiles, sizeof (cl_int));
+  params.blends_offset_bytes = pxl_buffer_add_array (
+      bytes, mesh->x.n_pixels + mesh->y.n_pixels, sizeof (PxlBlend));
+  params.samples_offset_bytes =
+      pxl_buffer_add_array (bytes, n_tiles * mesh->tile_cells, sizeof (cl_int));
+  return params;
+}
+
+static gboolean
+launch (PxlOpenclRun *run, const PxlOpenclStageState *state, guint index,
+    const PxlMeshParams *params, GError **error)
+{
+  const PxlKernel *kernel = &state->program.kernels[index];
+  gsize n_items = (gsize) params->mesh.x.n_tiles * params->mesh.y.n_tiles;
+
+  if (index == MEASURE_TILES || index == MEASURE_DEVIATIONS)
+    n_items *= params->lanes;
+  return pxl_opencl_run_launch_with (run, kernel,
+      index == SUBTRACT_SURFACE ? pxl_opencl_run_strip_groups (run, kernel)
+                                : pxl_groups_for (n_items, kernel->group_size),
+      params, sizeof *params, PXL_BUFFERS (run->fine, state->buffer.mem),
+      error);
+}
+
+static gboolean
+subtract_background (PxlRun *base, gpointer data, GError **error)
+{
+  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclStageState *state = data;
+  const PxlKernel *kernels =
+      pxl_opencl_run_load_for_any_rule (run, &state->program, &source, error);
+  PxlMeshParams params;
+  guint64 bytes;
+
+  if (!kernels)
+    return FALSE;
+  params = make_params (base->plan, kernels->group_size, &bytes);
+  return pxl_buffer_ensure_size (
+             &state->buffer, run->launcher->device, (gsize) bytes, error) &&
+      launch (run, state, MEASURE_TILES, &params, error) &&
+      (!base->plan->mask || launch (run, state, FILL_LEVELS, &params, error)) &&
+      (!base->plan->fine.has_noise ||
+          (launch (run, state, MEASURE_DEVIATIONS, &params, error) &&
+              launch (run, state, FILTER_NOISE, &params, error))) &&
+      launch (run, state, SUBTRACT_SURFACE, &params, error);
+}
+
+const PxlStageCode pxl_local_background_opencl = { sizeof (PxlOpenclStageState),
+  subtract_background, pxl_opencl_stage_state_clear };

@@ -1,0 +1,43 @@
+#include "running-background.h"
+
+#include "opencl/run.h"
+
+enum
+{
+  FOLLOW_EXPOSURE,
+  SUBTRACT_AND_LEARN,
+};
+
+extern const char pxl_running_background_source[];
+static const PxlProgramSource source = {
+  "running-background",
+  pxl_running_background_source,
+  {
+      [FOLLOW_EXPOSURE] = { "follow_exposure", TRUE },
+      [SUBTRACT_AND_LEARN] = { "subtract_and_learn", FALSE },
+  },
+};
+
+static gboolean
+subtract_background (PxlRun *base, gpointer data, GError **error)
+{
+  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclStageState *state = data;
+  const PxlKernel *kernels =
+      pxl_opencl_run_load_for_any_rule (run, &state->program, &source, error);
+  PxlLearning learning = pxl_learning_for (base->plan);
+
+  return kernels &&
+      pxl_buffer_ensure_size (&state->buffer, run->launcher->device,
+          pxl_plan_fine_pixels (base->plan) * sizeof (cl_int2), error) &&
+      pxl_opencl_run_launch_with (run, &kernels[FOLLOW_EXPOSURE], 1, &learning,
+          sizeof learning, PXL_BUFFERS (run->fine, state->buffer.mem), error) &&
+      pxl_opencl_run_launch_with (run, &kernels[SUBTRACT_AND_LEARN],
+          pxl_opencl_run_strip_groups (run, &kernels[SUBTRACT_AND_LEARN]),
+          &learning, sizeof learning,
+          PXL_BUFFERS (run->fine, state->buffer.mem), error);
+}
+
+const PxlStageCode pxl_running_background_opencl = { sizeof (
+                                                         PxlOpenclStageState),
+  subtract_background, pxl_opencl_stage_state_clear };

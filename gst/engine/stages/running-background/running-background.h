@@ -1,0 +1,52 @@
+/* Subtracts each pixel's own recent past, after following any change of
+ * exposure, and learns the frame. running.h has the arithmetic. */
+#pragma once
+
+#include "core/history.h"
+#include "core/stage.h"
+#include "running.h"
+
+static inline gboolean
+pxl_running_background_is_needed (const PxlRun *run)
+{
+  return run->plan->is_fine &&
+      run->plan->fine.background == PXL_BACKGROUND_RUNNING;
+}
+
+/* Multiples of the golden ratio spread the dither evenly over any few frames. */
+static inline PxlRate
+pxl_rate (guint shift, guint64 frame)
+{
+  return (PxlRate){ shift,
+    (gint32) ((frame * 0x9e3779b9 & G_MAXUINT32) >> (32 - shift)) };
+}
+
+/* The averages remember for the power of two nearest to background-frames. Until
+ * they have seen as many frames, they move faster. A mover is learnt eight times
+ * more slowly, but only once there is a deviation to tell it by. */
+static inline PxlLearning
+pxl_learning_for (const PxlPlan *plan)
+{
+  const PxlFinePlan *fine = &plan->fine;
+  guint shift = g_bit_storage (fine->background_frames * 4 / 3) - 1;
+  guint64 frame = fine->n_learnt + 1;
+  guint n = (guint) MIN (frame, 2 * PXL_MAX_BACKGROUND_FRAMES);
+  PxlLearning learning = {
+    .is_first = n == 1,
+    .background_rate = pxl_rate (MIN (shift, g_bit_storage (n) - 1), frame),
+    .deviation_rate = pxl_rate (MIN (shift, g_bit_storage (n - 1) - 1), frame),
+    .mover_rate = pxl_rate (shift + 3, frame),
+    .has_deviation = fine->n_learnt >= PXL_WARM_UP_FRAMES,
+    .noise_floor = fine->noise_floor,
+    .caution = 256 + 4 * 256 / n,
+    .lowest = fine->lowest,
+    .highest = fine->highest,
+    .black = fine->black,
+    .knee = fine->white - fine->white / 64,
+  };
+
+  return learning;
+}
+
+extern const PxlStageCode pxl_running_background_cpu,
+    pxl_running_background_opencl;

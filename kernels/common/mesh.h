@@ -1,0 +1,225 @@
+/* The arithmetic of background=local, for the CPU and for OpenCL.
+ *
+ * The region is cut into cells of 2x2 pixels, each of which gives one sample,
+ * and the cells are grouped into tiles. Each tile has a node at its centre, with
+ * a level of background and a noise. Pixels get both by bilinear interpolation.
+ * Positions count from the region's corner, and all values are fine. */
+#ifndef PXL_MESH_H
+#define PXL_MESH_H
+
+#include "window.h"
+
+/* The sample of a cell that has no open pixel. It is below every value. */
+#define PXL_NO_SAMPLE (-PXL_BEYOND_VALUES)
+
+/* A tile's samples are averaged this often. Each time but the first, only those
+ * count that lay within PXL_CLIP_DEVIATIONS mean absolute deviations before. */
+#define PXL_CLIP_ROUNDS 4u
+#define PXL_CLIP_DEVIATIONS 3
+
+#define PXL_BLEND_BITS 12
+
+typedef struct
+{
+  guint32 n_pixels, n_cells, n_tiles;
+} PxlMeshAxis;
+
+typedef struct
+{
+  PxlMeshAxis x, y;
+  /* The most cells that a tile has. */
+  guint32 tile_cells;
+  /* The values that pixels can have. The background stays within them. */
+  gint32 lowest, highest;
+  gint32 noise_floor;
+} PxlMesh;
+
+typedef struct
+{
+  /* The clipped mean of its samples, and how many it has. */
+  gint32 mean;
+  guint32 count;
+  /* Where those lie on average, in half pixels. */
+  gint32 x, y;
+} PxlTile;
+
+/* A pixel's place between @node and @next, as a share of 1 << PXL_BLEND_BITS.
+ * Outside the outermost nodes the share is negative or more than the whole. */
+typedef struct
+{
+  guint16 node, next;
+  gint32 share;
+} PxlBlend;
+
+/* The first cell of @tile. */
+PXL_INLINE guint32
+pxl_tile_start (const PxlMeshAxis *axis, guint32 tile)
+{
+  return tile * axis->n_cells / axis->n_tiles;
+}
+
+PXL_INLINE guint32
+pxl_tile_length (const PxlMeshAxis *axis, guint32 tile)
+{
+  return pxl_tile_start (axis, tile + 1) - pxl_tile_start (axis, tile);
+}
+
+/* In half pixels. */
+PXL_INLINE gint32
+pxl_node_position (const PxlMeshAxis *axis, guint32 tile)
+{
+  guint32 end = 2 * pxl_tile_start (axis, tile + 1);
+
+  return (gint32) (2 * pxl_tile_start (axis, tile) +
+             PXL_MIN (end, axis->n_pixels)) -
+      1;
+}
+
+PXL_INLINE PxlBlend
+pxl_blend_at (const PxlMeshAxis *axis, guint32 pixel)
+{
+  guint32 node = ((pixel / 2 + 1) * axis->n_tiles - 1) / axis->n_cells;
+  PxlBlend blend = { 0, 0, 0 };
+  gint32 start;
+
+  if (axis->n_tiles == 1)
+    return blend;
+  if (node == axis->n_tiles - 1 ||
+      (node > 0 && 2 * (gint32) pixel < pxl_node_position (axis, node)))
+    node--;
+  start = pxl_node_position (axis, node);
+  blend.node = (guint16) node;
+  blend.next = (guint16) (node + 1);
+  blend.share = (2 * (gint32) pixel - start) * (1 << PXL_BLEND_BITS) /
+      (pxl_node_position (axis, node + 1) - start);
+  return blend;
+}
+
+/* a + floor ((b - a) * share), in two parts so that vectors of 32 bits can do
+ * it. */
+PXL_INLINE gint32
+pxl_interpolate (gint32 a, gint32 b, gint32 share)
+{
+  gint32 step = b - a, low = step & ((1 << PXL_BLEND_BITS) - 1);
+
+  return a + (step >> PXL_BLEND_BITS) * share + (low * share >> PXL_BLEND_BITS);
+}
+
+/* Interpolates along one row of @nodes. */
+PXL_INLINE gint32
+pxl_blend_across (const PxlMesh *mesh, PXL_GLOBAL const gint32 *nodes,
+    guint32 row, PxlBlend across)
+{
+  return pxl_interpolate (nodes[row * mesh->x.n_tiles + across.node],
+      nodes[row * mesh->x.n_tiles + across.next], across.share);
+}
+
+PXL_INLINE gint32
+pxl_blend (const PxlMesh *mesh, PXL_GLOBAL const gint32 *nodes, PxlBlend across,
+    PxlBlend down)
+{
+  return pxl_interpolate (pxl_blend_across (mesh, nodes, down.node, across),
+      pxl_blend_across (mesh, nodes, down.next, across), down.share);
+}
+
+/* The background goes on sloping beyond the outermost nodes, but the noise stays
+ * as it is there. */
+PXL_INLINE PxlBlend
+pxl_without_extrapolation (PxlBlend blend)
+{
+  blend.share = pxl_clamp (blend.share, 0, 1 << PXL_BLEND_BITS);
+  return blend;
+}
+
+/* Which pixel is the sample of each cell in @cell_row: bit 0 is x, and bit 1 is
+ * y. It changes from row to row, so that all colours of a Bayer pattern, and odd
+ * as well as even columns, are sampled. If that pixel is not open, the corners
+ * that differ from it by 1, 2 and 3 in these bits are tried. */
+PXL_INLINE guint32
+pxl_sampled_corner (guint32 cell_row)
+{
+  return cell_row % 4;
+}
+
+/* The pixel at which the background is taken for a cell's sample. */
+PXL_INLINE guint32
+pxl_sampled_pixel (const PxlMeshAxis *axis, guint32 cell, guint32 corner_bit)
+{
+  return PXL_MIN (2 * cell + corner_bit, axis->n_pixels - 1);
+}
+
+/* How far from the mean samples may lie to count in the next round. */
+PXL_INLINE gint32
+pxl_clip_reach (const PxlMesh *mesh, gint32 deviation)
+{
+  return PXL_CLIP_DEVIATIONS * PXL_MAX (deviation, mesh->noise_floor);
+}
+
+/* @sums are those of the samples' columns and rows of cells within the tile. */
+PXL_INLINE PxlTile
+pxl_make_tile (const PxlMesh *mesh, guint32 column, guint32 row, gint32 mean,
+    guint32 count, guint32 x_sum, guint32 y_sum)
+{
+  guint32 divisor = PXL_MAX (count, 1u);
+  PxlTile tile = { mean, count,
+    (gint32) (4 * pxl_tile_start (&mesh->x, column) + 4 * x_sum / divisor + 1),
+    (gint32) (4 * pxl_tile_start (&mesh->y, row) + 4 * y_sum / divisor + 1) };
+
+  return tile;
+}
+
+/* The index of neighbour 0 to 8 of a tile, of which 4 is the tile itself. It is
+ * -1 for one that is outside the mesh or has no samples. */
+PXL_INLINE gint32
+pxl_sampled_neighbour (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
+    guint32 tile, guint32 neighbour)
+{
+  guint32 column = tile % mesh->x.n_tiles + neighbour % 3 - 1;
+  guint32 row = tile / mesh->x.n_tiles + neighbour / 3 - 1;
+
+  if (column >= mesh->x.n_tiles || row >= mesh->y.n_tiles ||
+      tiles[row * mesh->x.n_tiles + column].count == 0)
+    return -1;
+  return (gint32) (row * mesh->x.n_tiles + column);
+}
+
+/* The median of the deviations of a tile and its neighbours, as a standard
+ * deviation. Tiles with few samples are left out. */
+PXL_INLINE gint32
+pxl_node_noise (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
+    PXL_GLOBAL const gint32 *deviations, guint32 tile)
+{
+  guint32 counts[9], most = 0, n = 0;
+  gint32 found[9], median = 0;
+
+  PXL_UNROLL
+  for (guint32 i = 0; i < 9; i++) {
+    gint32 other = pxl_sampled_neighbour (mesh, tiles, tile, i);
+
+    counts[i] = other < 0 ? 0 : tiles[other].count;
+    found[i] = other < 0 ? 0 : deviations[other];
+    most = PXL_MAX (most, counts[i]);
+  }
+  PXL_UNROLL
+  for (guint32 i = 0; i < 9; i++) {
+    n += 4 * counts[i] > most;
+    found[i] = 4 * counts[i] > most ? found[i] : PXL_BEYOND_VALUES;
+  }
+  /* Of an even number it takes the upper of the two in the middle. */
+  PXL_UNROLL
+  for (guint32 i = 0; i < 9; i++) {
+    guint32 n_below = 0;
+
+    PXL_UNROLL
+    for (guint32 j = 0; j < 9; j++)
+      n_below += found[j] < found[i];
+    if (n > 0 && n_below <= n / 2)
+      median = PXL_MAX (median, found[i]);
+  }
+  /* For Gaussian noise, the standard deviation is 85/64 of the clipped mean
+   * absolute deviation. */
+  median += median * 21 >> 6;
+  return PXL_MAX (median, mesh->noise_floor);
+}
+
+#endif

@@ -1,0 +1,238 @@
+/* Subtracts a smooth surface through the tiles' clipped means from the fine
+ * plane, and writes each pixel's noise. The kernels run in the order that they
+ * stand here. See mesh.h for the words. */
+#include "common/mesh-fill.h"
+#include "common/mesh-params.h"
+#include "common/strip.cl"
+
+#define MESH_ARGUMENTS \
+  FRAME_ARGUMENTS, PxlMeshParams own, global int *fine, global uchar *memory
+
+#define N_TILES (own.mesh.x.n_tiles * own.mesh.y.n_tiles)
+#define TILES ((global PxlTile *) memory)
+#define LEVELS ((global int *) (memory + own.levels_offset_bytes))
+#define DEVIATIONS ((global int *) (memory + own.deviations_offset_bytes))
+#define NOISE ((global int *) (memory + own.noise_offset_bytes))
+/* Each column's, and then each row's. */
+#define ACROSS ((global PxlBlend *) (memory + own.blends_offset_bytes))
+#define DOWN (ACROSS + own.mesh.x.n_pixels)
+
+/* One item's share of a tile: every @lanes-th sample from @lane on. Items past
+ * the last tile have no cells, and only take part in the barriers. */
+typedef struct
+{
+  uint tile, lane, lanes;
+  /* In cells. */
+  uint left, top, width, n_cells;
+  global int *samples;
+} Share;
+
+PXL_INLINE Share
+own_share (const PxlMeshParams *own, global uchar *memory)
+{
+  const PxlMesh *mesh = &own->mesh;
+  uint tile = (uint) get_global_id (0) / own->lanes;
+  uint column = tile % mesh->x.n_tiles, row = tile / mesh->x.n_tiles;
+  uint width = pxl_tile_length (&mesh->x, column);
+  Share share = { tile, (uint) get_local_id (0) & (own->lanes - 1), own->lanes,
+    pxl_tile_start (&mesh->x, column), pxl_tile_start (&mesh->y, row), width,
+    row < mesh->y.n_tiles ? width * pxl_tile_length (&mesh->y, row) : 0,
+    (global int *) (memory + own->samples_offset_bytes) +
+        tile * mesh->tile_cells };
+
+  return share;
+}
+
+#define FOR_OWN_CELLS(i) \
+  for (uint i = share->lane; i < share->n_cells; i += share->lanes)
+
+/* Adds up @part over the items of a tile. */
+PXL_INLINE ulong
+add_up_tile (const Share *share, local ulong *parts, ulong part)
+{
+  uint item = (uint) get_local_id (0);
+  ulong sum = 0;
+
+  barrier (CLK_LOCAL_MEM_FENCE);
+  parts[item] = part;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  for (uint i = 0; i < share->lanes; i++)
+    sum += parts[item - share->lane + i];
+  return sum;
+}
+
+/* A sum shares its number with the count of its terms, which is below 2^16. */
+#define COUNT_BITS 16
+
+/* The mean distance from @centre of the samples from @low to @high. */
+PXL_INLINE int
+mean_distance (
+    const Share *share, local ulong *parts, int low, int high, int centre)
+{
+  ulong sum = 0;
+  uint count = 0;
+
+#pragma unroll 4
+  FOR_OWN_CELLS (i)
+  {
+    int sample = share->samples[i];
+    bool counts = sample >= low && sample <= high;
+
+    sum += counts ? abs (sample - centre) : 0;
+    count += counts;
+  }
+  sum = add_up_tile (share, parts, sum << COUNT_BITS | count);
+  return (int) ((sum >> COUNT_BITS) /
+      max ((uint) sum & ((1u << COUNT_BITS) - 1), 1u));
+}
+
+PXL_INLINE int
+sample_cell (const PxlKernelParams *params, global const uint *mask,
+    global const int *fine, uint column, uint row)
+{
+  uint corner = pxl_sampled_corner (row), x, y, tried = 0;
+  bool is_open;
+
+  do {
+    x = params->region.left + 2 * column + (corner ^ tried) % 2;
+    y = params->region.top + 2 * row + (corner ^ tried) / 2;
+    is_open = pxl_is_open (&params->region, mask, x, y);
+  } while (!is_open && ++tried < 4);
+  return is_open ? fine[fine_index (params, x, y)] : PXL_NO_SAMPLE;
+}
+
+/* Samples each tile and finds its clipped mean. It also writes the tables of
+ * blends for the later kernels. */
+KERNEL (GROUP_SIZE)
+measure_tiles (MESH_ARGUMENTS)
+{
+  local ulong parts[GROUP_SIZE];
+  Share own_cells = own_share (&own, memory), *share = &own_cells;
+  int low = own.mesh.lowest, high = own.mesh.highest, mean = 0;
+  /* The count of the samples, and the sums of their columns and rows. */
+  ulong census = 0;
+
+  for (uint i = (uint) get_global_id (0);
+       i < own.mesh.x.n_pixels + own.mesh.y.n_pixels;
+       i += (uint) get_global_size (0)) {
+    bool is_row = i >= own.mesh.x.n_pixels;
+    PxlMeshAxis axis = is_row ? own.mesh.y : own.mesh.x;
+
+    ACROSS[i] = pxl_blend_at (&axis, is_row ? i - own.mesh.x.n_pixels : i);
+  }
+#pragma unroll 4
+  FOR_OWN_CELLS (i)
+  {
+    uint row = i / share->width, column = i - row * share->width;
+    int sample = sample_cell (
+        &params, mask, fine, share->left + column, share->top + row);
+
+    share->samples[i] = sample;
+    if (sample != PXL_NO_SAMPLE)
+      census +=
+          1 | (ulong) column << COUNT_BITS | (ulong) row << (COUNT_BITS + 24);
+  }
+  census = add_up_tile (share, parts, census);
+
+  /* The even steps find a mean, and the odd ones the deviation from it. */
+#pragma unroll 1
+  for (uint step = 0; step < 2 * PXL_CLIP_ROUNDS - 1; step++) {
+    int distance =
+        mean_distance (share, parts, low, high, step % 2 ? mean : low);
+
+    if (step % 2) {
+      low = mean - pxl_clip_reach (&own.mesh, distance);
+      high = mean + pxl_clip_reach (&own.mesh, distance);
+    } else {
+      mean = low + distance;
+    }
+  }
+  if (share->lane == 0 && share->n_cells > 0) {
+    TILES[share->tile] = pxl_make_tile (&own.mesh,
+        share->tile % own.mesh.x.n_tiles, share->tile / own.mesh.x.n_tiles,
+        mean, (uint) census & 0xffff, (uint) (census >> COUNT_BITS) & 0xffffff,
+        (uint) (census >> (COUNT_BITS + 24)));
+    LEVELS[share->tile] = mean;
+  }
+}
+
+/* Runs only with a mask. One item for each tile. */
+KERNEL (GROUP_SIZE)
+fill_levels (MESH_ARGUMENTS)
+{
+  uint tile = (uint) get_global_id (0);
+
+  if (tile < N_TILES)
+    LEVELS[tile] = pxl_node_level (&own.mesh, TILES, tile);
+}
+
+/* Finds each tile's clipped mean absolute deviation from the surface. This and
+ * the next run only for auto-threshold=noise. */
+KERNEL (GROUP_SIZE)
+measure_deviations (MESH_ARGUMENTS)
+{
+  local ulong parts[GROUP_SIZE];
+  Share own_cells = own_share (&own, memory), *share = &own_cells;
+  int high = PXL_BEYOND_VALUES, deviation = 0;
+
+#pragma unroll 4
+  FOR_OWN_CELLS (i)
+  {
+    uint row = share->top + i / share->width,
+         column = share->left + i % share->width;
+    uint corner = pxl_sampled_corner (row);
+    int sample = share->samples[i];
+    int level = pxl_blend (&own.mesh, LEVELS,
+        ACROSS[pxl_sampled_pixel (&own.mesh.x, column, corner % 2)],
+        DOWN[pxl_sampled_pixel (&own.mesh.y, row, corner / 2)]);
+
+    if (sample != PXL_NO_SAMPLE)
+      share->samples[i] = (int) abs (
+          sample - pxl_clamp (level, own.mesh.lowest, own.mesh.highest));
+  }
+#pragma unroll 1
+  for (uint round = 0; round < PXL_CLIP_ROUNDS; round++) {
+    deviation = mean_distance (share, parts, 0, high, 0);
+    high = pxl_clip_reach (&own.mesh, deviation);
+  }
+  if (share->lane == 0 && share->n_cells > 0)
+    DEVIATIONS[share->tile] = deviation;
+}
+
+/* One item for each tile. */
+KERNEL (GROUP_SIZE)
+filter_noise (MESH_ARGUMENTS)
+{
+  uint tile = (uint) get_global_id (0);
+
+  if (tile < N_TILES)
+    NOISE[tile] = pxl_node_noise (&own.mesh, TILES, DEVIATIONS, tile);
+}
+
+/* One item for each strip. */
+KERNEL (GROUP_SIZE)
+subtract_surface (MESH_ARGUMENTS)
+{
+  const PxlRegion *region = &params.region;
+  Strip strip = own_strip (region);
+  PxlBlend across =
+      ACROSS[clamp (strip.x, region->left, region->right - 1) - region->left];
+
+#pragma unroll 2
+  for (uint y = strip.top; y < strip.bottom; y++) {
+    uint index = fine_index (&params, strip.x, y);
+    PxlBlend down = DOWN[y - region->top];
+    int noise;
+
+    fine[index] -= pxl_clamp (pxl_blend (&own.mesh, LEVELS, across, down),
+        own.mesh.lowest, own.mesh.highest);
+    if (!params.noise_plane_offset)
+      continue;
+    noise = pxl_blend (&own.mesh, NOISE, pxl_without_extrapolation (across),
+        pxl_without_extrapolation (down));
+    if (pxl_is_open (region, mask, strip.x, y))
+      noise = pxl_allow_for_window (noise, params.smooth,
+          pxl_window_weight (region, mask, params.smooth, strip.x, y));
+    fine[params.noise_plane_offset + index] = noise;
+  }
+}

@@ -1,0 +1,172 @@
+/* For split=true these kernels take the place of join_runs in blobs.cl. They run
+ * in the order that they stand here, and leave each point's slot in @slots.
+ *
+ * Every point climbs to a peak, and the points of one peak are its basin. Where
+ * two basins touch there is a pass. Taking the passes from the highest down would
+ * tell where each peak first meets a stronger one, but that is serial. So this
+ * builds the triplet merge tree of Smirnov and Morozov, which comes out the same
+ * in whatever order the passes arrive. */
+#include "blobs/forest.cl"
+
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+/* The neighbours of a pixel are numbered 0 to 8, row by row. A pass is the index
+ * of its weaker point, times this, plus the number of the stronger one. */
+#define PASS_STEP 16u
+#define NO_PASS UINT_MAX
+#define NO_POINT UINT_MAX
+
+/* A peak's link is a pass in the upper half, and in the lower half a stronger peak
+ * that it reaches without going below that pass. */
+#define PASS_OF(link) ((uint) ((link) >> 32))
+#define PEAK_OF(link) ((uint) (link))
+
+PXL_INLINE uint
+find_neighbour (const Work *work, uint point, uint number)
+{
+  uint x = PXL_X_OF (POSITION (point)) + number % 3 - 1;
+  uint y = PXL_Y_OF (POSITION (point)) + number / 3 - 1;
+  uint bit = x % PXL_WORD_PIXELS, first, bits;
+
+  if (number == 4 || (number % 2 == 0 && !work->params->rules.diagonal) ||
+      x >= work->params->rules.frame_width ||
+      y >= work->params->rules.frame_height)
+    return NO_POINT;
+  first = find_word (work, y * PXL_ONE_ROW + x);
+  bits = first < work->n_points ? work->bits[first] : 0;
+  return bits >> bit & 1 ? first + popcount (bits & ~(~0u << bit)) : NO_POINT;
+}
+
+/* Every real pass is higher than NO_PASS. */
+PXL_INLINE bool
+is_higher (const Work *work, uint pass, uint other)
+{
+  if (pass == NO_PASS || other == NO_PASS ||
+      pass / PASS_STEP == other / PASS_STEP)
+    return pass < other;
+  return outranks (work, pass / PASS_STEP, other / PASS_STEP);
+}
+
+/* Follows the links from *@peak over all passes that are higher than @pass, and
+ * returns the link at which that ends. */
+PXL_INLINE ulong
+follow_links (const Work *work, uint *peak, uint pass)
+{
+  for (;;) {
+    ulong link = atom_add (&work->links[*peak], 0);
+
+    if (!is_higher (work, PASS_OF (link), pass))
+      return link;
+    *peak = PEAK_OF (link);
+  }
+}
+
+/* The weaker side gets a link over @pass. Its old link was over a lower pass,
+ * which is now one for the stronger side to merge. */
+PXL_INLINE void
+merge_peaks (const Work *work, uint a, uint b, uint pass)
+{
+  while (pass != NO_PASS) {
+    ulong a_link = follow_links (work, &a, pass),
+          b_link = follow_links (work, &b, pass);
+    bool a_wins = outranks (work, a, b);
+    uint strong = a_wins ? a : b, weak = a_wins ? b : a;
+    ulong old = a_wins ? b_link : a_link;
+
+    if (a == b)
+      return;
+    if (atom_cmpxchg (&work->links[weak], old, upsample (pass, strong)) ==
+        old) {
+      a = strong;
+      b = PEAK_OF (old);
+      pass = PASS_OF (old);
+    }
+  }
+}
+
+/* Points each point at its strongest neighbour, or a peak at itself. */
+KERNEL (GROUP_SIZE)
+climb (BLOB_ARGUMENTS)
+{
+  Work own = make_work (&params, list, memory), *work = &own;
+
+  FOR_EACH_POINT (i) {
+    uint best = i;
+
+    PXL_UNROLL
+    for (uint number = 0; number < 9; number++) {
+      uint other = find_neighbour (work, i, number);
+
+      if (other != NO_POINT && outranks (work, other, best))
+        best = other;
+    }
+    work->parents[i] = best;
+    work->links[i] = upsample (NO_PASS, i);
+  }
+}
+
+KERNEL (GROUP_SIZE)
+merge_basins (BLOB_ARGUMENTS)
+{
+  Work own = make_work (&params, list, memory), *work = &own;
+
+  FOR_EACH_POINT (i) {
+    uint basin = find_root (work->parents, i), last = basin;
+
+#pragma unroll 1
+    for (uint number = 0; number < 9; number++) {
+      uint other = find_neighbour (work, i, number);
+
+      if (other == NO_POINT || !outranks (work, other, i))
+        continue;
+      other = find_root (work->parents, other);
+      if (other != basin && other != last)
+        merge_peaks (work, basin, other, i * PASS_STEP + number);
+      last = other;
+    }
+  }
+}
+
+/* A peak that stands high enough above its pass gets a slot. Any other gives its
+ * basin to the one across that pass. */
+KERNEL (GROUP_SIZE)
+judge_peaks (BLOB_ARGUMENTS)
+{
+  Work own = make_work (&params, list, memory), *work = &own;
+
+  FOR_EACH_POINT (i) {
+    uint pass = PASS_OF (atom_add (&work->links[i], 0)),
+         saddle = pass / PASS_STEP, near, top;
+
+    if (load_shared (&work->parents[i]) != i)
+      continue;
+    if (pass == NO_PASS ||
+        pxl_peak_stands (&params.rules, &work->measures, VALUE (i), NOISE (i),
+            VALUE (saddle))) {
+      work->owners[i] = i;
+      open_slot (work, i, UINT_MAX);
+      continue;
+    }
+    top = near = find_root (work->parents, saddle);
+    follow_links (work, &top, pass);
+    work->owners[i] = top == i
+        ? find_root (
+              work->parents, find_neighbour (work, saddle, pass % PASS_STEP))
+        : near;
+  }
+}
+
+KERNEL (GROUP_SIZE)
+assign_points (BLOB_ARGUMENTS)
+{
+  Work own = make_work (&params, list, memory), *work = &own;
+
+  FOR_EACH_POINT (i) {
+    uint peak = find_root (work->owners, find_root (work->parents, i)),
+         slot = work->slots[peak];
+
+    if (peak != i)
+      work->slots[i] = slot;
+    atomic_min (&work->sums[slot].first, POSITION (i));
+  }
+}
