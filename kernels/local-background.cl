@@ -72,9 +72,7 @@ mean_distance (
   ulong sum = 0;
   uint count = 0;
 
-#pragma unroll 4
-  FOR_OWN_CELLS (i)
-  {
+  FOR_OWN_CELLS (i) {
     int sample = share->samples[i];
     bool counts = sample >= low && sample <= high;
 
@@ -120,9 +118,7 @@ measure_tiles (MESH_ARGUMENTS)
 
     ACROSS[i] = pxl_blend_at (&axis, is_row ? i - own.mesh.x.n_pixels : i);
   }
-#pragma unroll 4
-  FOR_OWN_CELLS (i)
-  {
+  FOR_OWN_CELLS (i) {
     uint row = i / share->width, column = i - row * share->width;
     int sample = sample_cell (
         &params, mask, fine, share->left + column, share->top + row);
@@ -175,9 +171,7 @@ measure_deviations (MESH_ARGUMENTS)
   Share own_cells = own_share (&own, memory), *share = &own_cells;
   int high = PXL_BEYOND_VALUES, deviation = 0;
 
-#pragma unroll 4
-  FOR_OWN_CELLS (i)
-  {
+  FOR_OWN_CELLS (i) {
     uint row = share->top + i / share->width,
          column = share->left + i % share->width;
     uint corner = pxl_sampled_corner (row);

@@ -70,7 +70,14 @@ settings_for (const Choices *choices)
     .sigma = choices->sigma,
     .auto_threshold_floor = choices->floor,
     .peak_radius = choices->peak_radius,
-    .hue_max = 360,
+    .smooth = choices->smooth,
+    .background = index_of (backgrounds, choices->background),
+    .tile_size = choices->tile_size,
+    .background_frames = choices->background_frames,
+    .noise_floor = choices->noise_floor,
+    .hue_min = choices->hue_min,
+    .hue_max = choices->hue_max,
+    .saturation_min = choices->saturation_min,
   };
 }
 

@@ -96,8 +96,9 @@ rules_for (const Rig *rig, const Image *image, const PxlJob *list)
 {
   const BlobChoices *wanted = &rig->wanted;
   PxlBlobSettings settings = { index_of (weights, wanted->weight),
-    wanted->connectivity, FALSE, 0, wanted->min_area, wanted->max_area,
-    wanted->max_elongation, wanted->min_fill, rig->max_blobs };
+    wanted->connectivity, wanted->split, wanted->split_depth, wanted->min_area,
+    wanted->max_area, wanted->max_elongation, wanted->min_fill,
+    rig->max_blobs };
 
   return pxl_blob_rules_make (
       &settings, image->width, image->height, &list->criterion);
@@ -117,6 +118,8 @@ check_device (Rig *rig, PxlJob *list, const PxlBlobRules *rules,
   if (!rig->on_device)
     return;
   on_device = pxl_device_job_get_list (list);
+  if (rules->split && !on_device.device->has_wide_atomics)
+    return;
   job = pxl_device_labeller_submit (rig->on_device, &on_device, rules, &error);
   g_assert_no_error (error);
   counts = pxl_job_read_header (job, &error);
@@ -141,13 +144,20 @@ check_image (Rig *rig, const Image *image)
   g_autofree gchar *text = describe_choices (&rig->choices);
   g_autofree GstPixelListBlob *blobs = NULL;
   g_autoptr (GArray) right = NULL;
+  g_autofree gint *noise_by_pixel = NULL;
   const GstPixelListPoint *points;
+  const guint32 *noise;
   PxlBlobRules rules;
   PxlHeader counts;
 
   g_debug ("%ux%u %s weight=%s connectivity=%d", image->width, image->height,
       text, rig->wanted.weight, rig->wanted.connectivity);
   g_assert_true (pxl_job_read_points (list, &points, NULL));
+  g_assert_true (pxl_job_read_noise (list, &noise, NULL));
+  rig->wanted.noise = noise_by_pixel =
+      noise ? g_new (gint, (gsize) image->width * image->height) : NULL;
+  for (guint i = 0; noise && i < header->stored; i++)
+    noise_by_pixel[points[i].y * image->width + points[i].x] = (gint) noise[i];
   g_array_append_vals (sorted, points, header->stored);
   g_array_sort (sorted, by_position);
   right = naive_blobs (sorted, image->width, image->height, &rig->choices,
@@ -157,7 +167,7 @@ check_image (Rig *rig, const Image *image)
   rules = rules_for (rig, image, list);
 
   g_assert_true (pxl_cpu_labeller_run (
-      rig->on_host, header, points, NULL, &rules, &counts, &blobs, NULL));
+      rig->on_host, header, points, noise, &rules, &counts, &blobs, NULL));
   g_assert_cmpuint (counts.total, ==, right->len);
   g_assert_cmpuint (
       counts.stored, ==, MIN (right->len, (guint) rig->max_blobs));
@@ -186,9 +196,12 @@ random_lists (gconstpointer variant)
     image_scatter (
         image, rig.rand, g_rand_double (rig.rand), DRAW (0, 1) ? 0 : 2);
     draw_numbers (&rig.choices, rig.rand, image);
+    rig.choices.smooth = DRAW (0, 2) ? 0 : DRAW (1, 2);
+    rig.choices.background = backgrounds[DRAW (0, 2) == 0];
+    draw_fine_numbers (&rig.choices, rig.rand, image);
     draw_blob_choices (&rig.wanted, rig.rand);
     /* Half of the lists are cut at the middle, which gives the most blobs. */
-    if (DRAW (0, 1))
+    if (DRAW (0, 1) && g_str_equal (rig.choices.background, "none"))
       rig.choices.threshold = 32767;
     rig.choices.max_points = DRAW (0, 3) ? 8192 : (gint) DRAW (0, 1000);
     check_image (&rig, image);
@@ -274,6 +287,12 @@ check_hard_shapes (const Variant *variant, guint width, guint height)
     rig.choices.method = methods[i % 3];
     g_assert_cmpuint (check_image (&rig, image), ==,
         falls_apart ? (width * height + 1) / 2 : 1);
+    /* Their noise makes one blob of many basins, which the split has to sort out. */
+    rig.wanted.split = TRUE;
+    rig.wanted.split_depth = 1 + i % 3;
+    if (width * height < 200000 || i == 0)
+      check_image (&rig, image);
+    rig.wanted.split = FALSE;
   }
 }
 

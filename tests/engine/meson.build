@@ -1,7 +1,11 @@
 have_opencl = not get_option('cpu-engine-only')
-foreach name : ['selection', 'labelling']
-  program = executable('test-' + name, name + '.c', 'engines.c',
-    c_args: have_opencl ? ['-DHAVE_OPENCL'] : [],
+engine_test_args = have_opencl ? ['-DHAVE_OPENCL'] : []
+engine_rig = static_library('engine-rig', 'engines.c', 'stream.c', c_args: engine_test_args,
+  dependencies: [engine_dep, reference_dep.partial_dependency(includes: true)])
+foreach name : ['selection', 'scenes', 'labelling']
+  program = executable('test-' + name, name + '.c',
+    link_with: engine_rig,
+    c_args: engine_test_args,
     dependencies: [engine_dep, reference_dep],
   )
   foreach backend : have_opencl ? ['opencl', 'cpu'] : ['cpu']

@@ -87,7 +87,10 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   g_autoptr (GstCaps) caps = NULL;
   g_autoptr (GstBuffer) buffer = NULL;
   g_auto (PxlInput) input = { 0 };
-  PxlSettings settings = { .max_points = -1, .hue_max = 360 };
+  PxlSettings settings = {
+    .max_points = -1, .tile_size = 16, .background_frames = 2, .hue_max = 360
+  };
+  gboolean with_gate = roll (&dice) % 2;
   PxlStream stream;
 
   gst_init (NULL, NULL);
@@ -96,12 +99,16 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
     return 0;
   buffer = roll_buffer (&dice, &stream);
   if (!pxl_input_locate (&input, &stream, buffer, NULL) ||
+      (with_gate && !pxl_input_add_chroma (&input, NULL)) ||
       !pxl_input_map (&input, NULL))
     return 0;
   settings.channel = roll (&dice) % 10;
   settings.reference = roll (&dice) % 2;
   settings.auto_threshold =
       roll (&dice) % 8 == 7 ? PXL_AUTO_OTSU : PXL_AUTO_NONE;
+  settings.saturation_min = (guint) with_gate;
+  settings.smooth = roll (&dice) % 3;
+  settings.background = roll (&dice) % 3;
   settings.peak_radius = roll (&dice) % 3;
   settings.roi_x = (guint) roll_number (&dice);
   settings.roi_y = (guint) roll_number (&dice);

@@ -142,6 +142,95 @@ with_crop (GstBuffer *buffer, guint x, guint y, guint width, guint height)
   return buffer;
 }
 
+/* The visible part of @buffer as GStreamer unpacks it, which gives each pixel the
+ * U and V that it shares with its neighbours. */
+static Image *
+unpack_crop (
+    GstBuffer *buffer, GstVideoInfo *info, const GstVideoCropMeta *crop)
+{
+  const GstVideoFormatInfo *format = info->finfo;
+  Image *image = image_new (crop->width, crop->height,
+      (1 << format->depth[0]) - 1, GST_VIDEO_FORMAT_INFO_IS_RGB (format));
+  g_autofree guint16 *row = g_new (guint16, 4 * (gsize) info->width + 16);
+  gint black[4], range[4];
+  GstVideoFrame frame;
+
+  g_assert_true (gst_video_frame_map (&frame, info, buffer, GST_MAP_READ));
+  for (guint y = 0; y < crop->height; y++) {
+    format->unpack_func (format, 0, row, frame.data, frame.info.stride, 0,
+        (gint) (crop->y + y), info->width);
+    for (guint i = 0; i < 4 * crop->width; i++)
+      image->pixels[y * crop->width + i / 4][(i + 3) % 4] = image->max == 255
+          ? ((guint8 *) row)[4 * crop->x + i]
+          : row[4 * crop->x + i] >> (16 - format->depth[0]);
+  }
+  gst_video_frame_unmap (&frame);
+  if (!image->rgb) {
+    gst_video_color_range_offsets (
+        info->colorimetry.range, format, black, range);
+    gst_video_color_matrix_get_Kr_Kb (
+        info->colorimetry.matrix, &image->kr, &image->kb);
+    image->black = black[0];
+    image->white = black[0] + range[0];
+    image->chroma_range = range[1];
+  }
+  return image;
+}
+
+static void
+check_gate (const gchar *backend, const GstVideoFormatInfo *format, GRand *rand)
+{
+  const gchar *colorimetries[] = { "bt601", "bt709", "bt2020", "1:4:7:1" };
+  g_autoptr (Rig) rig = rig_new ("pixellist name=list backend=%s", backend);
+  guint width = 4 * (guint) g_rand_int_range (rand, 2, 100),
+        height = (guint) g_rand_int_range (rand, 4, 12);
+  g_autoptr (GstCaps) caps = NULL;
+  GstVideoInfo info;
+
+  rig_set_caps (rig, "video/x-raw,format=%s,width=%u,height=%u,colorimetry=%s",
+      format->name, width, height,
+      GST_VIDEO_FORMAT_INFO_IS_RGB (format)
+          ? "sRGB"
+          : colorimetries[g_rand_int_range (rand, 0, 4)]);
+  g_object_get (rig->source, "caps", &caps, NULL);
+  g_assert_true (gst_video_info_from_caps (&info, caps));
+  /* A crop may start and end within a pair of pixels that share their chroma. */
+  for (guint i = 0; i < 4; i++) {
+    g_autoptr (Image) whole = random_image (format, width, height, rand);
+    GstBuffer *buffer = with_crop (video_frame (whole, format->format, rand), i,
+        i / 2, width - i - i / 2, height - i);
+    g_autoptr (Image) image =
+        unpack_crop (buffer, &info, gst_buffer_get_video_crop_meta (buffer));
+    g_autoptr (GstPixelListResult) result = NULL;
+    g_autoptr (GArray) selected = NULL;
+    g_autofree gchar *properties = NULL;
+    Choices choices = DEFAULT_CHOICES;
+    gint threshold;
+
+    draw_gate (&choices, rand);
+    choices.threshold = image->max / 16;
+    choices.roi_y = i % 2;
+    selected = naive_select (image, NULL, NULL, &choices, &threshold);
+    properties = describe_choices (&choices);
+    g_debug ("%s %ux%u crop %u %s", format->name, width, height, i, properties);
+    rig_set (rig, properties);
+    result = rig_result (rig, buffer);
+    naive_check (selected, threshold, &choices, answer_of (result));
+  }
+}
+
+static void
+the_gate_reads_every_colour_format (const gchar *backend)
+{
+  g_autoptr (GPtrArray) formats = list_raw_formats ();
+  g_autoptr (GRand) rand = seeded_rand (22);
+
+  for (guint i = 0; i < formats->len; i++)
+    if (!GST_VIDEO_FORMAT_INFO_IS_GRAY (
+            (GstVideoFormatInfo *) formats->pdata[i]))
+      check_gate (backend, formats->pdata[i], rand);
+}
+
 static void
 stride_and_offset_come_from_the_meta (const gchar *backend)
 {
@@ -325,6 +414,7 @@ main (int argc, char **argv)
   rig_init (&argc, &argv);
   ADD_BOTH (every_format_matches_the_reference);
   ADD_BOTH (random_properties_match_the_reference);
+  ADD_BOTH (the_gate_reads_every_colour_format);
   ADD_BOTH (stride_and_offset_come_from_the_meta);
   ADD_BOTH (sixteen_bits_agree_at_the_limits);
   ADD_BOTH (limited_range_is_never_stretched);

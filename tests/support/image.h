@@ -8,8 +8,11 @@ typedef struct
   guint width, height;
   gint max;
   gboolean rgb, bits;
-  /* R (or grey, or Y), G, B and A of each pixel, row by row. */
+  /* R, G, B and A of each pixel, row by row; or its grey; or Y, U, V and A. */
   guint16 (*pixels)[4];
+  /* For YUV, where it matters: the colorimetry. Otherwise 0. */
+  gint black, white, chroma_range;
+  gdouble kr, kb;
 } Image;
 
 /* All black. */
@@ -23,6 +26,16 @@ void image_light (Image *image, guint x, guint y, gint value);
 /* Noise in the lower half of the range, with each pixel in the upper half at
  * the odds @density. Few @levels make ties common; 0 uses all. */
 void image_scatter (Image *image, GRand *rand, gdouble density, gint levels);
+
+/* A slope of colour, with a saturated corner. */
+void image_paint_slope (Image *image, GRand *rand);
+
+/* A noisy shot of @scene at some exposure, with a few bright or dark boxes. */
+Image *image_shoot (
+    const Image *scene, GRand *rand, gdouble exposure, gint noise);
+
+/* A mask of @image's size: speckled, or with large holes, or in stripes. */
+Image *image_draw_mask (const Image *image, GRand *rand);
 
 /* The same sequence on every run, unless PIXELLIST_TEST_SEED changes it. */
 GRand *seeded_rand (guint salt);

@@ -16,6 +16,10 @@ typedef struct
   gint connectivity;
   guint min_area, max_area;
   gdouble max_elongation, min_fill;
+  gboolean split;
+  gdouble split_depth;
+  /* Not a choice: with auto-threshold=noise, each pixel's, row by row. */
+  const gint *noise;
 } BlobChoices;
 
 typedef struct
@@ -24,7 +28,7 @@ typedef struct
   gdouble x, y, xx, xy, yy;
   guint64 sum;
   guint area, left, top, right, bottom;
-  gint peak;
+  gint peak, peak_noise;
   /* The blob's first point, counted row by row. */
   guint first;
 } NaiveBlob;

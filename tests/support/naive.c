@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "naive-fine.h"
+
 #define IS(text, wanted) g_str_equal (text, wanted)
-#define LEFT_OUT G_MININT
 
 const gchar *const compares[] = { "above", "below", "inside", "outside", NULL };
 const gchar *const channels[] = { "max", "min", "luma", "red", "green", "blue",
@@ -13,7 +14,31 @@ const gchar *const channels[] = { "max", "min", "luma", "red", "green", "blue",
 const gchar *const methods[] = { "append", "ordered", "strongest", NULL };
 const gchar *const references[] = { "none", "previous", "fixed", NULL };
 const gchar *const differences[] = { "absolute", "signed", NULL };
-const gchar *const automatics[] = { "none", "otsu", "sigma", NULL };
+const gchar *const automatics[] = { "none", "otsu", "sigma", "noise", NULL };
+const gchar *const backgrounds[] = { "none", "local", "running", NULL };
+
+gint
+scale_of (const Choices *choices)
+{
+  return choices->smooth > 0 || !IS (choices->background, "none") ? 256 : 1;
+}
+
+gint
+in_scale (gint threshold, const Choices *choices)
+{
+  gint scale = scale_of (choices);
+
+  return CLAMP (threshold, G_MININT / scale, G_MAXINT / scale) * scale;
+}
+
+gint
+threshold_at (gint noise, const Choices *choices)
+{
+  gint64 threshold = llround (choices->sigma * 65536) * noise / 65536;
+
+  return (gint) MAX (
+      MIN (threshold, 1 << 28), in_scale (choices->floor, choices));
+}
 
 static gint
 channel_value (const Image *image, const gchar *channel, const guint16 pixel[4])
@@ -57,12 +82,6 @@ value_at (
   for (guint c = 0; c < 4; c++)
     apart[c] = (guint16) abs (frame->pixels[i][c] - reference->pixels[i][c]);
   return channel_value (frame, choices->channel, apart);
-}
-
-static gboolean
-is_within (guint at, guint start, guint size)
-{
-  return at >= start && (size == 0 || at - start < size);
 }
 
 static int
@@ -111,33 +130,40 @@ mean_plus_sigma (const gint *values, gsize n, gdouble sigma)
   return (gint) floorl (mean + sigma * sqrtl (variance / n) + 1e-11L);
 }
 
+/* Fine values are counted in steps, of which there are at most 2^17. */
 static gint
-choose_threshold (const gint *values, gsize n_pixels, const Choices *choices)
+choose_threshold (const Plane *plane, const Choices *choices)
 {
+  gsize n_pixels = (gsize) plane->width * (gsize) plane->height, n = 0;
   g_autofree gint *open = g_new (gint, n_pixels);
-  gsize n = 0;
-  gint threshold;
+  gint span =
+      plane->highest - (IS (choices->background, "none") ? 0 : plane->lowest);
+  gint largest = scale_of (choices) * span,
+       floor = in_scale (choices->floor, choices), step = 1, threshold;
 
+  while (scale_of (choices) > 1 && 2 * largest / step >= 1 << 17)
+    step *= 2;
   for (gsize i = 0; i < n_pixels; i++)
-    if (values[i] != LEFT_OUT)
-      open[n++] = values[i];
-  if (n == 0)
-    return choices->floor;
+    if (plane->values[i] != LEFT_OUT)
+      open[n++] =
+          (gint) floorl ((long double) plane->values[i] / step + 0.5L) * step;
+  if (n == 0 || IS (choices->automatic, "noise"))
+    return floor;
   threshold = IS (choices->automatic, "otsu")
-      ? otsu (open, n)
+      ? otsu (open, n) + (step - 1) / 2
       : mean_plus_sigma (open, n, choices->sigma);
-  return MAX (threshold, choices->floor);
+  return MAX (threshold, floor);
 }
 
 static gboolean
-passes (gint value, gint threshold, const Choices *choices)
+passes (gint value, gint low, gint high, const Choices *choices)
 {
-  gboolean inside = threshold <= value && value <= choices->threshold_high;
+  gboolean inside = low <= value && value <= high;
 
   if (IS (choices->compare, "above"))
-    return value > threshold;
+    return value > (IS (choices->automatic, "noise") ? high : low);
   if (IS (choices->compare, "below"))
-    return value < threshold;
+    return value < low;
   return IS (choices->compare, "inside") ? inside : !inside;
 }
 
@@ -171,31 +197,71 @@ is_peak (const gint *values, const Image *frame, gint x, gint y,
   return TRUE;
 }
 
+static gint
+end_of (guint start, guint size, guint limit)
+{
+  return (gint) (size == 0 ? limit : MIN (start + size, limit));
+}
+
+static Plane
+make_plane (const Image *frame, const Image *reference, const Image *mask,
+    const Choices *choices)
+{
+  gboolean subtracts = !IS (choices->reference, "none");
+  gboolean is_y =
+      frame->white > 0 && !subtracts && !IS (choices->channel, "alpha");
+  gsize n = (gsize) frame->width * frame->height;
+  Plane plane = { g_new0 (gint, n), (gint) frame->width, (gint) frame->height,
+    (gint) choices->roi_x, (gint) choices->roi_y,
+    end_of (choices->roi_x, choices->roi_width, frame->width),
+    subtracts && !reference
+        ? 0
+        : end_of (choices->roi_y, choices->roi_height, frame->height),
+    subtracts && IS (choices->difference, "signed") ? -frame->max : 0,
+    frame->max, is_y ? frame->black : 0, is_y ? frame->white : frame->max };
+
+  for (gsize i = 0; i < n; i++) {
+    gint x = (gint) (i % frame->width), y = (gint) (i / frame->width);
+    gboolean open = x >= plane.left && x < plane.right && y >= plane.top &&
+        y < plane.bottom && (!mask || mask->pixels[i][0] != 0);
+
+    plane.values[i] = open ? value_at (frame, reference, choices, i) : LEFT_OUT;
+  }
+  return plane;
+}
+
 GArray *
-naive_select (const Image *frame, const Image *reference, const Image *mask,
-    const Choices *choices, gint *threshold)
+naive_select_next (NaiveStream *stream, const Image *frame,
+    const Image *reference, const Image *mask, const Choices *choices,
+    gint *threshold)
 {
   GArray *selected = g_array_new (FALSE, FALSE, sizeof (NaivePoint));
   gsize n = (gsize) frame->width * frame->height;
-  g_autofree gint *values = g_new0 (gint, n);
+  Plane plane = make_plane (frame, reference, mask, choices);
+  g_autofree gint *values = plane.values;
+
+  stream->was_warming_up =
+      IS (choices->background, "running") && stream->n_learnt < 7;
+  if (scale_of (choices) > 1)
+    naive_make_fine (&plane, choices, stream);
+  for (gsize i = 0; stream->was_warming_up && i < n; i++)
+    values[i] = LEFT_OUT;
+  if (!IS (choices->automatic, "none"))
+    *threshold = choose_threshold (&plane, choices);
+  else
+    *threshold = frame->bits ? 0 : in_scale (choices->threshold, choices);
 
   for (gsize i = 0; i < n; i++) {
-    gboolean open =
-        is_within (i % frame->width, choices->roi_x, choices->roi_width) &&
-        is_within (i / frame->width, choices->roi_y, choices->roi_height) &&
-        (!mask || mask->pixels[i][0] != 0) &&
-        (reference || IS (choices->reference, "none"));
+    gboolean by_noise = IS (choices->automatic, "noise");
+    gint high = by_noise ? threshold_at (stream->noise[i], choices)
+                         : in_scale (choices->threshold_high, choices);
 
-    values[i] = open ? value_at (frame, reference, choices, i) : LEFT_OUT;
-  }
-  if (!IS (choices->automatic, "none"))
-    *threshold = choose_threshold (values, n, choices);
-  else
-    *threshold = frame->bits ? 0 : choices->threshold;
-
-  for (gsize i = 0; i < n; i++)
-    if (frame->bits ? values[i] != 1 : !passes (values[i], *threshold, choices))
+    if (frame->bits ? values[i] != 1
+                    : !passes (values[i], by_noise ? -high : *threshold, high,
+                          choices) ||
+                !naive_passes_gate (frame, i, choices))
       values[i] = LEFT_OUT;
+  }
   for (gsize i = 0; i < n; i++) {
     NaivePoint point = { i % frame->width, i / frame->width, values[i] };
 
@@ -204,6 +270,40 @@ naive_select (const Image *frame, const Image *reference, const Image *mask,
       g_array_append_val (selected, point);
   }
   return selected;
+}
+
+GArray *
+naive_select (const Image *frame, const Image *reference, const Image *mask,
+    const Choices *choices, gint *threshold)
+{
+  g_auto (NaiveStream) stream = { 0 };
+
+  return naive_select_next (
+      &stream, frame, reference, mask, choices, threshold);
+}
+
+void
+naive_stream_clear (NaiveStream *stream)
+{
+  g_free (stream->noise);
+  g_free (stream->background);
+  g_free (stream->deviation);
+  *stream = (NaiveStream){ 0 };
+}
+
+void
+naive_check_noise (const NaiveStream *stream, const Choices *choices,
+    Answer answer, const guint32 *noise)
+{
+  const NaivePoint *points = answer.points;
+
+  if (!IS (choices->automatic, "noise")) {
+    g_assert_null (noise);
+    return;
+  }
+  for (guint i = 0; i < answer.stored; i++)
+    g_assert_cmpint (noise[i], ==,
+        stream->noise[(gsize) points[i].y * stream->width + points[i].x]);
 }
 
 int
@@ -305,6 +405,38 @@ draw_numbers (Choices *choices, GRand *rand, const Image *like)
   choices->roi_height = ONE_IN (4) ? UP_TO (like->height) : 0;
 }
 
+void
+draw_fine_numbers (Choices *choices, GRand *rand, const Image *like)
+{
+  const gdouble floors[] = { 0, 0.5, 0.5, 3.3, 65535 };
+
+  choices->tile_size = ONE_IN (4) ? 16 + UP_TO (240) : 16 + UP_TO (20);
+  choices->background_frames =
+      ONE_IN (8) ? 65536 : 1 + UP_TO (ONE_IN (2) ? 8 : 70);
+  choices->noise_floor = floors[UP_TO (G_N_ELEMENTS (floors) - 1)];
+  if (IS (choices->background, "none"))
+    return;
+  if (!ONE_IN (4))
+    choices->threshold = UP_TO (like->max / 16) - like->max / 64;
+  if (!ONE_IN (4))
+    choices->floor = ONE_IN (2) ? 0 : UP_TO (like->max / 32);
+  if (ONE_IN (3))
+    return;
+  choices->automatic = "noise";
+  choices->sigma = ONE_IN (16) ? 1000 : UP_TO (400) / 100.0;
+}
+
+void
+draw_gate (Choices *choices, GRand *rand)
+{
+  /* Primary colours lie exactly on multiples of 60 degrees. */
+  gint step = ONE_IN (2) ? 240 : 1;
+
+  choices->hue_min = ONE_IN (6) ? 0 : UP_TO (1440 / step) * step / 4.0;
+  choices->hue_max = ONE_IN (6) ? 360 : UP_TO (1440 / step) * step / 4.0;
+  choices->saturation_min = ONE_IN (2) ? 0 : ONE_IN (8) ? 255 : UP_TO (200);
+}
+
 gint
 draw_cap (GRand *rand, guint total)
 {
@@ -325,17 +457,21 @@ draw_density (GRand *rand)
 gchar *
 describe_choices (const Choices *choices)
 {
-  gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
+  gchar reals[4][G_ASCII_DTOSTR_BUF_SIZE];
 
+#define REAL(i, field) \
+  g_ascii_formatd (reals[i], sizeof *reals, "%g", choices->field)
   return g_strdup_printf (
       "threshold=%d threshold-high=%d compare=%s channel=%s max-points=%d "
       "method=%s reference=%s difference=%s auto-threshold=%s sigma=%s "
       "auto-threshold-floor=%d peak-radius=%u roi-x=%u roi-y=%u roi-width=%u "
-      "roi-height=%u",
+      "roi-height=%u smooth=%u background=%s tile-size=%u background-frames=%u noise-floor=%s hue-min=%s hue-max=%s saturation-min=%u",
       choices->threshold, choices->threshold_high, choices->compare,
       choices->channel, choices->max_points, choices->method,
       choices->reference, choices->difference, choices->automatic,
-      g_ascii_formatd (sigma, sizeof sigma, "%g", choices->sigma),
-      choices->floor, choices->peak_radius, choices->roi_x, choices->roi_y,
-      choices->roi_width, choices->roi_height);
+      REAL (0, sigma), choices->floor, choices->peak_radius, choices->roi_x,
+      choices->roi_y, choices->roi_width, choices->roi_height, choices->smooth,
+      choices->background, choices->tile_size, choices->background_frames,
+      REAL (1, noise_floor), REAL (2, hue_min), REAL (3, hue_max),
+      choices->saturation_min);
 }

@@ -10,6 +10,9 @@ typedef struct
   const gchar *compare, *channel, *method, *reference, *difference, *automatic;
   guint roi_x, roi_y, roi_width, roi_height, peak_radius;
   gdouble sigma;
+  const gchar *background;
+  guint smooth, tile_size, background_frames, saturation_min;
+  gdouble noise_floor, hue_min, hue_max;
 } Choices;
 
 #define DEFAULT_CHOICES         \
@@ -22,13 +25,30 @@ typedef struct
       .reference = "none",      \
       .difference = "absolute", \
       .automatic = "none",      \
-      .sigma = 5 })
+      .sigma = 5,               \
+      .background = "none",     \
+      .tile_size = 32,          \
+      .background_frames = 64,  \
+      .noise_floor = 0.5,       \
+      .hue_max = 360 })
 
 /* In the order of the properties' values. NULL-terminated. */
-extern const gchar *const compares[],
-    *const channels[], *const methods[], *const references[],
-                                             *const differences[],
-                                                 *const automatics[];
+extern const gchar *const compares[];
+extern const gchar *const channels[];
+extern const gchar *const methods[];
+extern const gchar *const references[];
+extern const gchar *const differences[];
+extern const gchar *const automatics[];
+extern const gchar *const backgrounds[];
+
+/* 256 where values are fine, else 1. */
+gint scale_of (const Choices *choices);
+
+/* threshold or threshold-high in that scale. */
+gint in_scale (gint threshold, const Choices *choices);
+
+/* The threshold of a pixel that has @noise, for auto-threshold=noise. */
+gint threshold_at (gint noise, const Choices *choices);
 
 typedef struct
 {
@@ -52,6 +72,32 @@ typedef struct
 GArray *naive_select (const Image *frame, const Image *reference,
     const Image *mask, const Choices *choices, gint *threshold);
 
+/* What the reference keeps from one frame to the next. It starts as zeros. */
+typedef struct
+{
+  /* The last frame's noise, row by row. */
+  gint *noise;
+  guint width;
+  /* That frame selected nothing, since the running background was too young. */
+  gboolean was_warming_up;
+  gint64 n_learnt, excess;
+  gint *background, *deviation;
+} NaiveStream;
+
+void naive_stream_clear (NaiveStream *stream);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NaiveStream, naive_stream_clear)
+
+/* As naive_select(), for the next frame of @stream. Clear that where a running
+ * background starts again. */
+GArray *naive_select_next (NaiveStream *stream, const Image *frame,
+    const Image *reference, const Image *mask, const Choices *choices,
+    gint *threshold);
+
+/* Aborts the test unless @noise is that of the points in @answer, or NULL where
+ * there is to be none. */
+void naive_check_noise (const NaiveStream *stream, const Choices *choices,
+    Answer answer, const guint32 *noise);
+
 /* Aborts the test unless @answer is right for these @selected points. */
 void naive_check (
     GArray *selected, gint threshold, const Choices *choices, Answer answer);
@@ -62,6 +108,12 @@ void draw_rule (
 
 /* Draws everything else but the cap. */
 void draw_numbers (Choices *choices, GRand *rand, const Image *like);
+
+/* After draw_numbers(): draws the numbers that suit the smoothing and the
+ * background in @choices, and that do not make a running one start again. */
+void draw_fine_numbers (Choices *choices, GRand *rand, const Image *like);
+
+void draw_gate (Choices *choices, GRand *rand);
 
 /* Often just under, at or over @total. */
 gint draw_cap (GRand *rand, guint total);

@@ -43,7 +43,7 @@ sample (const gint32 *restrict values, guint side, gboolean fills_in, gsize n,
     gint32 first = side ? right : left, second = side ? left : right;
     gint32 found = first == PXL_NO_SAMPLE ? second : first;
 
-    samples[i] = (fills_in != 0) & (old != PXL_NO_SAMPLE) ? old : found;
+    samples[i] = ((fills_in != 0) & (old != PXL_NO_SAMPLE)) ? old : found;
   }
 }
 

@@ -166,8 +166,7 @@ measure_tiles (gpointer data, guint band)
   const State *self = data;
   const PxlMesh *mesh = &self->mesh;
 
-  FOR_OWN_TILE_ROWS (row)
-  {
+  FOR_OWN_TILE_ROWS (row) {
     for (guint cell = pxl_tile_start (&mesh->y, row);
          cell < pxl_tile_start (&mesh->y, row + 1); cell++)
       sample_cells (self, band, cell);
@@ -184,8 +183,7 @@ spread_levels (gpointer data, guint band)
   const State *self = data;
   const PxlMesh mesh = self->mesh;
 
-  FOR_OWN_TILE_ROWS (row)
-  {
+  FOR_OWN_TILE_ROWS (row) {
     gint32 *to = memset (self->level_rows + row * self->row_stride, 0,
         self->row_stride * sizeof *to);
 
@@ -218,8 +216,7 @@ measure_deviations (gpointer data, guint band)
   const PxlMesh *mesh = &self->mesh;
   const PxlFineLoops *loops = self->run->loops->fine;
 
-  FOR_OWN_TILE_ROWS (row)
-  {
+  FOR_OWN_TILE_ROWS (row) {
     for (guint cell = pxl_tile_start (&mesh->y, row);
          cell < pxl_tile_start (&mesh->y, row + 1); cell++) {
       guint corner = pxl_sampled_corner (cell);
