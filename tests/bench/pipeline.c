@@ -24,6 +24,8 @@ typedef struct
   gdouble entered_us, last_us;
   GArray *delays;
   guint64 checksum;
+  /* Of the blobs or points that were read last. */
+  guint count;
 } Stream;
 
 typedef struct
@@ -101,6 +103,7 @@ read_result (Stream *stream, GstPixelListResult *result, guint64 *checksum)
     if (checksum)
       *checksum = checksum_points (points, n);
   }
+  stream->count = n;
   if (gst_pixel_list_result_get_flags (result) & GST_PIXEL_LIST_FLAG_FAILED)
     die_of_bus_error (stream);
 }
@@ -225,19 +228,32 @@ make_buffers (Stream *stream, GstCaps *caps, const gchar *memory)
   }
 }
 
-/* Twice round the buffers, which also lets them be pinned. */
+/* Twice round the buffers, which also lets them be pinned. Each frame of the
+ * scene is checked once, after the case's "skip" frames. With "record" the
+ * checksums go into the reply instead. */
 static void
 check_answers (Stream *stream)
 {
-  for (guint i = 0; i < 2 * stream->job->n_buffers; i++) {
+  const Case *job = stream->job;
+  guint first = (guint) case_int (job, "skip", 1);
+  gboolean records = case_int (job, "record", 0);
+  g_autoptr (GString) recorded = g_string_new (NULL);
+
+  for (guint i = 0; i < first + 2 * job->n_buffers; i++) {
     gboolean checked =
-        !*stream->text_path && i > 0 && i <= stream->job->n_frames;
+        !*stream->text_path && i >= first && i < first + job->n_frames;
     guint64 checksum = 0;
 
     push (stream);
     pull (stream, checked ? &checksum : NULL);
-    if (checked)
-      case_check (stream->job, i, checksum);
+    if (checked && records)
+      g_string_append_printf (recorded, " %" G_GUINT64_FORMAT, checksum);
+    else if (checked)
+      case_check (job, i, checksum);
+  }
+  if (records) {
+    reply_text (job, "checksums", recorded->str + 1);
+    reply_number (job, "count", stream->count);
   }
 }
 

@@ -21,6 +21,13 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
     *((f"GRAY8 1080p {n} spots", "cpu blobs", "cpu points", 0, 2.5) for n in (200, 5000)),
     *((f"GRAY8 1080p {n} spots", "OpenCV blobs", "cpu blobs", 4, 0) for n in (200, 5000)),
     *(("GRAY8 1080p 5000 spots", f"cpu {text}", "cpu points", 0, 5) for text in ("JSON", "CSV")),
+    ("GRAY16_LE 1080p 500 stars", "gpu blobs", "upload", 0, 1.5),
+    ("GRAY16_LE 1080p 500 stars", "gpu split", "upload", 0, 3),
+    ("GRAY16_LE 1080p 500 stars", "SEP", "cpu split", 30, 0),
+    ("GRAY8 1080p movers", "gpu points", "upload", 0, 1.3),
+    ("GRAY8 1080p movers", "MOG2", "cpu points", 5, 0),
+    *((f"{kind} 1080p green", "gpu points", "upload", 0, 1.3) for kind in ("RGB", "NV12")),
+    *((f"{kind} 1080p green", "OpenCV", "cpu points", 2, 0) for kind in ("RGB", "NV12")),
     ("a million points", "Python array", "one copy", 0, 2),
     ("RGB 1080p 0.1%", "gpu ordered", "gpu append", 0, 1.1),
     *(

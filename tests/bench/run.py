@@ -17,6 +17,7 @@ from typing import Any, Optional
 import numpy as np
 
 import modes
+import real
 import report
 from peers import cpu as cpu_peers
 from peers import gpu as gpu_peers
@@ -49,8 +50,8 @@ class Run:
         self.has_gpu = "skipped" not in self.measure("upload")
         self.rows.clear()
 
-    def use(self, format: str, size: str, content: str) -> None:
-        self.scene = Scene(format, self.options.size or size, content)
+    def use(self, format: str, size: str, content: str, kind: type[Scene] = Scene) -> None:
+        self.scene = kind(format, self.options.size or size, content)
         self.scene.save(self.folder / "scene.raw")
         self.expected: dict[modes.Rule, str] = {}
 
@@ -190,6 +191,36 @@ def shapes(run: Run) -> None:
                     run.ours(f"{who}, 4", "! pixellistblobs connectivity=4", rule, copies=2)
 
 
+def ours_on_real_scene(run: Run, name: str, settings: str) -> None:
+    """The tests compare the CPU with the reference. Here its count must suit the scene, and the GPU must equal it."""
+    assert isinstance(run.scene, real.RealScene)
+    line = f"max-points=131072 {settings}"
+    options = {"caps": run.scene.caps, "skip": 16}
+    on_cpu = f"backend=cpu n-threads=1 {line}"
+    run.expected[modes.plain] = " ".join("0" * len(run.scene.frames))
+    figures = run.measure("pipeline", f"cpu {name}", settings=on_cpu, memory="recycled", record=1, **options)
+    run.scene.check_count(name, figures["count"])
+    run.expected[modes.plain] = figures["checksums"]
+    if run.has_gpu:
+        run.measure("pipeline", f"gpu {name}", settings=f"backend=opencl {line}", memory="pool", **options)
+
+
+def uneven(run: Run) -> None:
+    """Backgrounds, the noise threshold, splitting and the colour gate."""
+    stars = {"blobs": f"{real.STARS} ! pixellistblobs", "split": f"{real.STARS} ! pixellistblobs split=true"}
+    for format, content, cases, who, peer in (
+        ("GRAY16_LE", "500 stars", stars, "SEP", real.sep),
+        ("GRAY8", "movers", {"points": real.MOVERS}, "MOG2", real.mog2),
+        ("RGB", "green", {"points": real.GREEN}, "OpenCV", real.in_range),
+        ("NV12", "green", {"points": real.GREEN}, "OpenCV", real.in_range),
+    ):
+        run.use(format, "1080p", content, real.RealScene)
+        for name, settings in cases.items():
+            ours_on_real_scene(run, name, settings)
+        run.measure("upload")
+        run.peer(who, peer)
+
+
 def gpu(run: Run) -> None:
     for size in ("1080p", "4K"):
         run.use("RGB", size, "0.1%")
@@ -259,7 +290,10 @@ def python(run: Run) -> None:
         run.note(who, {"us": float(figure)}, "a million points")
 
 
-SUITES = {suite.__name__: suite for suite in (gpu, blobs, shapes, kernels, decode, options, cpu, start, python, scenes)}
+SUITES = {
+    suite.__name__: suite
+    for suite in (gpu, blobs, uneven, shapes, kernels, decode, options, cpu, start, python, scenes)
+}
 
 
 def main() -> None:

@@ -160,4 +160,4 @@ class Scene:
     def rotation(self) -> list[Array]:
         """Enough copies of the frames that no cache holds them."""
         n = min(max(ROTATION_BYTES // self.frames[0].nbytes // N_FRAMES, 2), 64) * N_FRAMES
-        return [self.frames[i % N_FRAMES].copy() for i in range(n)]
+        return [self.frames[i % len(self.frames)].copy() for i in range(n)]

@@ -1,0 +1,43 @@
+"""SEP's and OpenCV's recipes for real scenes, on one thread."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from synthetic import Array
+
+# The range that both we and OpenCV are given for the green targets: hue in degrees, saturation and value of 255.
+GREEN_HUES, LEAST_SATURATION, LEAST_VALUE = (100, 160), 80, 20
+
+
+def load_opencv() -> Any:
+    cv2: Any = importlib.import_module("cv2")
+    cv2.setNumThreads(1)
+    return cv2
+
+
+def sep_stars(frame: Array, threshold: float, box: int = 32, has_noise_map: bool = True) -> Array:
+    """Centres, with SEP's default filter and deblending. The threshold is in standard deviations of a raw pixel."""
+    sep: Any = importlib.import_module("sep")
+    sep.set_extract_pixstack(1_000_000)
+    data = frame.astype(np.float32)
+    sky = sep.Background(data, bw=box, bh=box)
+    sky.subfrom(data)
+    noise = sky.rms() if has_noise_map else sky.globalrms
+    found = sep.extract(data, threshold, err=noise, minarea=1, filter_type="conv")
+    return np.stack([found["x"], found["y"]], 1)
+
+
+def mog2(history: int = 500, variance_threshold: float = 16) -> Callable[[Array], Array]:
+    """From each frame of a clip in turn to its moving pixels. The defaults are OpenCV's, without shadows."""
+    subtractor = load_opencv().createBackgroundSubtractorMOG2(history, variance_threshold, False)
+    return subtractor.apply  # type: ignore[no-any-return]
+
+
+def green_range(shape: tuple[int, ...]) -> Callable[[Array], Array]:
+    """From an RGB frame of that shape to a mask of its green pixels."""
+    cv2, hsv, mask = load_opencv(), np.empty((*shape[:2], 3), np.uint8), np.empty(shape[:2], np.uint8)
+    low, high = (GREEN_HUES[0] // 2, LEAST_SATURATION, LEAST_VALUE + 1), (GREEN_HUES[1] // 2, 255, 255)
+    return lambda frame: cv2.inRange(cv2.cvtColor(frame, cv2.COLOR_RGB2HSV, hsv), low, high, mask)
