@@ -34,6 +34,7 @@ if not get_option('cpu-engine-only')
   subdir('gst/pixellist')
   subdir('gst/pixellist-vips')
   subdir('gst/plugin')
+  subdir('python')
 endif
 if build_tests and not get_option('cpu-engine-only')
   subdir('samples')

@@ -41,6 +41,7 @@ rig_dep = declare_dependency(
 executable('canary', 'support/canary.c', dependencies: [rig_dep, opencl_dep])
 
 subdir('plugin')
+subdir('finder')
 subdir('faults')
 subdir('bench')
 subdir('fuzz')

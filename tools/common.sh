@@ -23,7 +23,8 @@ build_packages=(
 # shellcheck disable=SC2034
 test_packages=(
   python3-pytest python3-numpy python3-scipy python3-skimage python3-pil python3-gi
-  python3-gst-1.0 gstreamer1.0-plugins-ugly locales
+  python3-gst-1.0 gstreamer1.0-plugins-ugly locales python3-sep python3-opencv
+  python3-av python3-matplotlib python3-pandas python3-tqdm
 )
 
 as_root() {

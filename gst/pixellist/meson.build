@@ -1,11 +1,11 @@
 # The public library: GStreamer only, no OpenCL and no engine.
-library_headers = files('pixellist.h', 'pixellist-meta.h', 'pixellist-result.h',
-  'pixellist-types.h')
-library_sources = files('meta.c', 'result.c')
+library_headers = files('pixellist.h', 'pixellist-finder.h', 'pixellist-meta.h',
+  'pixellist-result.h', 'pixellist-types.h')
+library_sources = files('finder.c', 'meta.c', 'result.c')
 serialize_source = files('serialize.c')
 
 pixellist_library = shared_library('gstpixellist-1.0',
-  library_sources, serialize_source, 'opencl.c',
+  library_sources, serialize_source, 'finder-elements.c', 'finder-values.c', 'opencl.c',
   include_directories: root_include,
   dependencies: [gst_dep, gst_video_dep],
   gnu_symbol_visibility: 'hidden',
@@ -18,14 +18,14 @@ import('pkgconfig').generate(pixellist_library,
   name: 'gst-pixellist-1.0',
   filebase: 'gst-pixellist-1.0',
   description: 'Read the points and blobs that gst-pixellist attaches to frames',
-  requires: gst_dep,
+  requires: [gst_dep, gst_video_dep],
   subdirs: 'gstreamer-1.0',
 )
 
 pixellist_dep = declare_dependency(
   link_with: pixellist_library,
   include_directories: root_include,
-  dependencies: gst_dep,
+  dependencies: [gst_dep, gst_video_dep],
 )
 meson.override_dependency('gst-pixellist-1.0', pixellist_dep)
 
@@ -50,14 +50,4 @@ if have_introspection
       '--quiet'],
     install: true,
   )
-
-  # PyGObject belongs to the system's Python, which need not be first on PATH.
-  python = find_program('/usr/bin/python3', 'python3')
-  python_dir = get_option('python-dir')
-  if python_dir == ''
-    python_dir = run_command(python, files('../../tools/python_dir.py'),
-      get_option('prefix'), check: true).stdout().strip()
-  endif
-  install_data('../../python/gi/overrides/GstPixelList.py',
-    install_dir: python_dir / 'gi/overrides')
 endif

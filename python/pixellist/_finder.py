@@ -1,0 +1,73 @@
+"""A sequence of images through one set of elements."""
+
+import warnings
+from typing import Union
+
+import numpy.typing as npt
+
+from ._errors import PixelListWarning, to_exception
+from ._frames import to_frame
+from ._keywords import to_properties
+from ._library import GLib, GstPixelList
+from ._result import Result
+
+
+class Finder:
+    """Finds the points, blobs and tracks of a sequence of images, one a call.
+
+        finder = Finder(threshold=200, min_area=3, track=True)
+        for image in stack:
+            print(finder(image).tracks["id"])
+
+    The keywords are the properties of pixellist and pixellistblobs, with underscores for dashes, except that
+    max_points and max_blobs default to -1, which keeps all. blobs=False stops at the points. track=True adds
+    pixellisttrack and its properties. mask_sample and reference_sample take arrays, which are copied.
+
+    An unknown keyword or a value of the wrong type raises TypeError, and a value that cannot work ValueError.
+
+    reference="previous", background="running" and the tracks carry on from one call to the next. Threads may
+    share a finder, and then take turns.
+    """
+
+    def __init__(self, *, blobs: bool = True, track: bool = False, **properties: object) -> None:
+        try:
+            self._finder = GstPixelList.Finder.new(to_properties({"blobs": blobs, "track": track, **properties}))
+        except GLib.Error as error:
+            raise to_exception(error) from None
+        self._has_warned = False
+
+    def __call__(self, image: npt.ArrayLike) -> Result:
+        """Find what is in the next image, while other Python threads run.
+
+        The image is of bool, uint8 or uint16, or of other integers from 0 to 65535. Its shape is (height, width), or
+        (height, width, 3) for RGB or (height, width, 4) for RGBA. In an image of bool the true pixels are the points,
+        whatever the threshold. The image may be changed as soon as the call returns.
+
+        After an exception the finder is still usable.
+        """
+        return self._find(image)
+
+    def _find(self, image: npt.ArrayLike) -> Result:
+        """Warnings point at the line that called this method's caller."""
+        frame = to_frame(image)
+        try:
+            result: Result = self._finder.find_with_caps(frame.address, frame.size, frame.stride, frame.caps)
+        except GLib.Error as error:
+            raise to_exception(error) from None
+        finally:
+            # All are taken first, because a filter may turn the first warning into an exception.
+            texts: list[str] = list(iter(self._finder.pop_warning, None))
+        for text in texts:
+            self._has_warned = True
+            warnings.warn(text, PixelListWarning, stacklevel=3)
+        return result
+
+    def reset(self) -> None:
+        """Start a new sequence: forget the previous image and the running background, and end all tracks."""
+        self._finder.reset()
+
+    @property
+    def stats(self) -> dict[str, Union[int, str]]:
+        """The stats property of pixellist, with keys such as "frames", "backend" and "device"."""
+        stats = self._finder.get_stats()
+        return {name: stats.get_value(name) for name in map(stats.nth_field_name, range(stats.n_fields()))}

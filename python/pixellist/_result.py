@@ -1,0 +1,35 @@
+"""The type of a result. It is a PyGObject class, which type checkers cannot see into, so they get a description."""
+
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+import numpy.typing as npt
+
+from ._library import GstPixelList
+
+if TYPE_CHECKING:
+
+    class Result(Protocol):
+        """One frame's counts, and its lists as read-only arrays that are valid for as long as you keep them."""
+
+        source: str
+        width: int
+        height: int
+        scale: int
+        threshold: int
+        total: int
+        stored: int
+        overflow: bool
+        points: npt.NDArray[np.void]
+        noise: npt.NDArray[np.uint32]
+        blobs: npt.NDArray[np.void]
+        tracks: npt.NDArray[np.void]
+
+        def get_flags(self) -> int:
+            """The bits of GstPixelList.Flags."""
+
+        def get_blobs_total(self) -> int:
+            """How many blobs were found, exact even past the cap."""
+
+else:
+    Result = GstPixelList.Result
