@@ -15,12 +15,14 @@ G_BEGIN_DECLS
  * @GST_PIXEL_LIST_FLAG_NO_REFERENCE: nothing was selected, because there was no
  *   previous frame to subtract, or the running background was still being
  *   learnt
- * @GST_PIXEL_LIST_FLAG_HAS_BLOBS: pixellistblobs has worked on the list
+ * @GST_PIXEL_LIST_FLAG_HAS_BLOBS: pixellistblobs or pixellistline has worked on
+ *   the list
  * @GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW: more blobs were found than stored
  * @GST_PIXEL_LIST_FLAG_FAILED: the device failed, and the list reads as empty;
  *   gst_pixel_list_result_wait() says why
  * @GST_PIXEL_LIST_FLAG_HAS_NOISE: the list came from auto-threshold=noise, so
  *   each point has a noise and each blob an snr
+ * @GST_PIXEL_LIST_FLAG_HAS_TRACKS: pixellisttrack has worked on the blobs
  */
 typedef enum
 {
@@ -31,6 +33,7 @@ typedef enum
   GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW = 1 << 4,
   GST_PIXEL_LIST_FLAG_FAILED = 1 << 5,
   GST_PIXEL_LIST_FLAG_HAS_NOISE = 1 << 6,
+  GST_PIXEL_LIST_FLAG_HAS_TRACKS = 1 << 7,
 } GstPixelListFlags;
 
 /**
@@ -107,6 +110,13 @@ const GstPixelListBlob *gst_pixel_list_result_get_blobs (
 
 GST_PIXEL_LIST_API
 GBytes *gst_pixel_list_result_get_blob_bytes (GstPixelListResult *result);
+
+GST_PIXEL_LIST_API
+const GstPixelListTrack *gst_pixel_list_result_get_tracks (
+    GstPixelListResult *result, guint *n_tracks);
+
+GST_PIXEL_LIST_API
+GBytes *gst_pixel_list_result_get_track_bytes (GstPixelListResult *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstPixelListResult, gst_pixel_list_result_unref)
 

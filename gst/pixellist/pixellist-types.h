@@ -1,4 +1,4 @@
-/* Points and blobs. This header needs only GLib. */
+/* Points, blobs and tracks. This header needs only GLib. */
 #ifndef GST_PIXEL_LIST_TYPES_H
 #define GST_PIXEL_LIST_TYPES_H
 
@@ -44,6 +44,7 @@ typedef enum
  * @box_width: its width
  * @box_height: its height
  * @flags: #GstPixelListBlobFlags
+ * @track: the id that pixellisttrack gave it, or 0 for none
  * @size: the weighted rms distance of its pixels from the centroid; NaN in a
  *   blob that was serialised in version 1
  * @snr: |peak| over the noise there; NaN if the list has no noise
@@ -59,13 +60,33 @@ typedef struct
   gint32 peak;
   guint16 box_x, box_y, box_width, box_height;
   guint32 flags;
-
-  /*< private >*/
-  guint32 _reserved0;
-
-  /*< public >*/
+  guint32 track;
   gdouble size, snr;
 } GstPixelListBlob;
+
+/**
+ * GstPixelListTrack:
+ * @x: its blob's centre or, while it is missed, where it is expected, which may
+ *   be outside the frame
+ * @y: the same for rows
+ * @vx: its velocity in pixels a frame; 0 with motion=none
+ * @vy: the same for rows
+ * @id: counts from 1, and is never used again by one pixellisttrack element
+ * @age: the frames since its first sighting
+ * @missed: the frames since its last sighting; 0 if it was seen in this one
+ * @blob: the index of its blob in the same result, or -1 while it is missed
+ *
+ * Frames that were dropped count in @age and @missed.
+ */
+typedef struct
+{
+  gdouble x, y, vx, vy;
+  guint32 id, age, missed;
+  gint32 blob;
+
+  /*< private >*/
+  guint32 _reserved[4];
+} GstPixelListTrack;
 
 G_END_DECLS
 

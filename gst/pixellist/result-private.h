@@ -73,6 +73,10 @@ struct _GstPixelListResult
   const PxlBlobMethods *blob_methods;
   gpointer blob_source;
   PxlBlobListing blobs;
+
+  /* By rising id. They are always on the host. */
+  GstPixelListTrack *tracks;
+  guint n_tracks;
 };
 
 static inline void
@@ -88,6 +92,7 @@ pxl_result_free (GstMiniObject *object)
   else
     result->methods->free (result->list);
   g_free (result->blobs.data);
+  g_free (result->tracks);
   g_free (result->source);
   g_free (result);
 }
@@ -125,13 +130,16 @@ pxl_result_wait_for (
   return listing;
 }
 
-/* A result with the points of @base, whose blobs the caller fills in. */
+/* A result with the points of @base, whose blobs the caller fills in. It has
+ * no tracks, since those of @base belong to other blobs. */
 static inline GstPixelListResult *
 pxl_result_new_for_blobs (GstPixelListResult *base)
 {
-  GstPixelListResult *result = pxl_result_new (g_strdup (base->source),
-      base->width, base->height, base->flags | GST_PIXEL_LIST_FLAG_HAS_BLOBS,
-      base->methods, base->list);
+  GstPixelListResult *result =
+      pxl_result_new (g_strdup (base->source), base->width, base->height,
+          (base->flags & ~GST_PIXEL_LIST_FLAG_HAS_TRACKS) |
+              GST_PIXEL_LIST_FLAG_HAS_BLOBS,
+          base->methods, base->list);
 
   result->owner = gst_pixel_list_result_ref (base->owner ? base->owner : base);
   result->criterion = base->criterion;

@@ -302,3 +302,37 @@ gst_pixel_list_result_get_blob_bytes (GstPixelListResult *result)
 
   return share (result, blobs->data, blobs->stored * sizeof *blobs->data);
 }
+
+/**
+ * gst_pixel_list_result_get_tracks: (skip)
+ * @result: a result
+ * @n_tracks: (out) (optional): how many there are
+ *
+ * Returns: the tracks that have an id and have not ended, by rising id, valid
+ *   as long as @result; may be %NULL for none
+ */
+const GstPixelListTrack *
+gst_pixel_list_result_get_tracks (GstPixelListResult *result, guint *n_tracks)
+{
+  gboolean is_sound = read_listing (result, PXL_NEED_COUNTS) != &nothing;
+
+  if (n_tracks)
+    *n_tracks = is_sound ? result->n_tracks : 0;
+  return is_sound ? result->tracks : NULL;
+}
+
+/**
+ * gst_pixel_list_result_get_track_bytes:
+ * @result: a result
+ *
+ * Returns: (transfer full): the array of #GstPixelListTrack, not copied
+ */
+GBytes *
+gst_pixel_list_result_get_track_bytes (GstPixelListResult *result)
+{
+  guint n;
+  const GstPixelListTrack *tracks =
+      gst_pixel_list_result_get_tracks (result, &n);
+
+  return share (result, tracks, n * sizeof *tracks);
+}

@@ -10,9 +10,10 @@
 #define MAX_CODE_VALUE 65535
 /* A signed difference of two frames, less its background. */
 #define MAX_FINE_VALUE (2 * MAX_CODE_VALUE * PXL_LIST_FINE_SCALE)
-#define STORED_FLAGS                                                   \
-  (GST_PIXEL_LIST_FLAG_COUNT_ONLY | GST_PIXEL_LIST_FLAG_NO_REFERENCE | \
-      GST_PIXEL_LIST_FLAG_HAS_BLOBS | GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW)
+#define STORED_FLAGS                                                       \
+  (GST_PIXEL_LIST_FLAG_COUNT_ONLY | GST_PIXEL_LIST_FLAG_NO_REFERENCE |     \
+      GST_PIXEL_LIST_FLAG_HAS_BLOBS | GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW | \
+      GST_PIXEL_LIST_FLAG_HAS_TRACKS)
 
 /* Stored as it lies in memory: the build allows little-endian hosts only. */
 typedef struct
@@ -23,8 +24,9 @@ typedef struct
   guint32 total, stored, blobs_total, blobs_stored, source_bytes;
   /* Version 1 ends after its first field, which is always compare=above. */
   PxlCriterion criterion;
+  guint32 n_tracks;
   /* Room for later fields, each of which will mean "none" by 0. */
-  guint32 zero[5];
+  guint32 zero[4];
 } Head;
 
 #define VERSION_1_HEAD_BYTES offsetof (Head, criterion.threshold_high)
@@ -33,6 +35,8 @@ G_STATIC_ASSERT (VERSION_1_HEAD_BYTES == 88 && sizeof (Head) == 120);
 G_STATIC_ASSERT (sizeof (GstPixelListPoint) == 8);
 G_STATIC_ASSERT (sizeof (GstPixelListBlob) == 80);
 G_STATIC_ASSERT (offsetof (GstPixelListBlob, size) == 64);
+G_STATIC_ASSERT (offsetof (GstPixelListBlob, track) == 60);
+G_STATIC_ASSERT (sizeof (GstPixelListTrack) == 64);
 
 /* The digest guards against damage and not against forgery, so the fields are
  * checked as well. */
@@ -66,7 +70,9 @@ all_bytes (const Head *head, guint version)
   return head_bytes (version) +
       (guint64) head->stored * sizeof (GstPixelListPoint) +
       (guint64) head->blobs_stored * sizeof (GstPixelListBlob) +
-      noise_bytes (head) + head->source_bytes + DIGEST_BYTES;
+      noise_bytes (head) +
+      (guint64) head->n_tracks * sizeof (GstPixelListTrack) +
+      head->source_bytes + DIGEST_BYTES;
 }
 
 guint8
@@ -79,7 +85,8 @@ pxl_serial_version (GstPixelListResult *result)
     if (!isnan (blobs[i].size))
       return 2;
   return result->criterion.compare == PXL_LIST_ABOVE &&
-          result->criterion.values == PXL_VALUES_CODE
+          result->criterion.values == PXL_VALUES_CODE &&
+          !(result->flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS)
       ? 1
       : 2;
 }
@@ -103,7 +110,8 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
   head = (Head){ *map, result->width, result->height,
     gst_pixel_list_result_get_flags (result) & STORED_FLAGS, listing->threshold,
     listing->total, listing->stored, result->blobs.total, result->blobs.stored,
-    (guint32) strlen (result->source), result->criterion, { 0 } };
+    (guint32) strlen (result->source), result->criterion, result->n_tracks,
+    { 0 } };
   if (!(data = g_try_malloc (all_bytes (&head, version))))
     return NULL;
   end = put_bytes (data, &head, head_bytes (version));
@@ -118,6 +126,7 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
     end = put_bytes (end, &blob, sizeof blob);
   }
   end = put_bytes (end, listing->noise, (gsize) noise_bytes (&head));
+  end = put_bytes (end, result->tracks, head.n_tracks * sizeof *result->tracks);
   end = put_bytes (end, result->source, head.source_bytes);
   make_digest (data, (gsize) (end - data), end);
   return g_bytes_new_take (data, all_bytes (&head, version));
@@ -146,6 +155,10 @@ head_is_possible (const Head *head, guint version, gsize size)
   for (guint i = 0; i < 6; i++)
     if (!isfinite (head->map.m[i / 3][i % 3]))
       return FALSE;
+  if (head->flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS
+          ? version == 1 || !(head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
+          : head->n_tracks > 0)
+    return FALSE;
   return size == all_bytes (head, version) && head->width >= 1 &&
       head->width <= MAX_SIDE && head->height >= 1 &&
       head->height <= MAX_SIDE && !(head->flags & ~STORED_FLAGS) &&
@@ -190,6 +203,33 @@ contents_are_possible (GstPixelListResult *result)
   return TRUE;
 }
 
+/* Readers index the blobs with a track, and look tracks up by their order. So
+ * the ids must rise, and tracks and blobs must name each other. */
+static gboolean
+tracks_are_possible (GstPixelListResult *result)
+{
+  static const guint32 zeros[G_N_ELEMENTS (result->tracks->_reserved)];
+  guint n_seen = 0, n_tracked_blobs = 0;
+
+  for (guint i = 0; i < result->n_tracks; i++) {
+    const GstPixelListTrack *track = &result->tracks[i];
+
+    if (track->id <= (i > 0 ? track[-1].id : 0) || !isfinite (track->x) ||
+        !isfinite (track->y) || !isfinite (track->vx) ||
+        !isfinite (track->vy) ||
+        memcmp (track->_reserved, zeros, sizeof zeros) != 0)
+      return FALSE;
+    if (track->missed > 0 ? track->blob != -1
+                          : (guint) track->blob >= result->blobs.stored ||
+                result->blobs.data[track->blob].track != track->id)
+      return FALSE;
+    n_seen += track->missed == 0;
+  }
+  for (guint i = 0; i < result->blobs.stored; i++)
+    n_tracked_blobs += result->blobs.data[i].track != 0;
+  return n_seen == n_tracked_blobs;
+}
+
 /* A field that a blob does not have is stored as zeros, and reads as NaN. FALSE
  * if it was stored as anything else. */
 static gboolean
@@ -221,7 +261,7 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   static const PxlListMethods methods = { .read = read_listing,
     .free = free_listing };
   g_autoptr (GstPixelListResult) result = NULL;
-  const guint8 *points, *blobs, *noise, *source;
+  const guint8 *points, *blobs, *noise, *tracks, *source;
   guint8 digest[DIGEST_BYTES];
   PxlListing *listing;
   Head head = { 0 };
@@ -234,7 +274,8 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   points = data + head_bytes (version);
   blobs = points + head.stored * sizeof (GstPixelListPoint);
   noise = blobs + head.blobs_stored * sizeof (GstPixelListBlob);
-  source = noise + noise_bytes (&head);
+  tracks = noise + noise_bytes (&head);
+  source = tracks + head.n_tracks * sizeof (GstPixelListTrack);
   make_digest (data, size - DIGEST_BYTES, digest);
   if (memcmp (digest, source + head.source_bytes, DIGEST_BYTES) != 0 ||
       !g_utf8_validate_len ((const gchar *) source, head.source_bytes, NULL))
@@ -243,7 +284,7 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   listing = g_new (PxlListing, 1);
   *listing = (PxlListing){ head.total, head.stored, head.threshold,
     g_memdup2 (points, (gsize) (blobs - points)),
-    g_memdup2 (noise, (gsize) (source - noise)) };
+    g_memdup2 (noise, (gsize) (tracks - noise)) };
   result =
       pxl_result_new (g_strndup ((const gchar *) source, head.source_bytes),
           head.width, head.height,
@@ -252,7 +293,9 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   result->blobs = (PxlBlobListing){ head.blobs_total, head.blobs_stored,
     (head.flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW) != 0,
     g_memdup2 (blobs, (gsize) (noise - blobs)) };
-  if (!mark_unknown_fields (result, version))
+  result->tracks = g_memdup2 (tracks, (gsize) (source - tracks));
+  result->n_tracks = head.n_tracks;
+  if (!mark_unknown_fields (result, version) || !tracks_are_possible (result))
     return NULL;
   *map = head.map;
   return contents_are_possible (result) ? g_steal_pointer (&result) : NULL;

@@ -1,10 +1,13 @@
 # The fuzzer builds these too.
 frame_sources = files('frames/formats.c', 'frames/input.c')
-plugin_sources = frame_sources + files(
+# And the tests these.
+linker_sources = files('tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',
+  'tracks/linker.c', 'tracks/matcher.c')
+plugin_sources = frame_sources + linker_sources + files(
   'plugin.c', 'report.c', 'session.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
   'elements/pixellist-settings.c', 'elements/pixellistblobs.c',
-  'elements/pixellistenc.c',
+  'elements/pixellistenc.c', 'elements/pixellisttrack.c',
   'memory/importers.c', 'memory/pinned.c', 'memory/pinned-allocator.c',
   'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
   'output/detections.c', 'output/numbers.c', 'output/records.c',
@@ -13,6 +16,7 @@ plugin_sources = frame_sources + files(
   'pictures/reference.c',
   'results/blob-result.c', 'results/job-result.c', 'results/stats.c', 'results/tracker.c',
   'settings/advice.c', 'settings/live.c',
+  'tracks/track-session.c',
 )
 plugin_deps = [engine_dep, pixellist_dep, gmodule_dep, gst_base_dep, gst_video_dep]
 plugin_args = [

@@ -28,9 +28,10 @@ plugin_init (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (pixellistoverlay, plugin) &&
 #endif
       GST_ELEMENT_REGISTER (pixellistblobs, plugin) &&
+      GST_ELEMENT_REGISTER (pixellisttrack, plugin) &&
       GST_ELEMENT_REGISTER (pixellistenc, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, pixellist,
-    "Thresholds video frames into lists of points and blobs", plugin_init,
-    VERSION, "MIT/X11", PACKAGE, "Unknown package origin")
+    "Thresholds video frames into lists of points, blobs and tracks",
+    plugin_init, VERSION, "MIT/X11", PACKAGE, "Unknown package origin")

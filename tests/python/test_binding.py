@@ -121,8 +121,8 @@ def test_a_bad_mask_while_playing_is_a_warning_and_the_old_one_stays(tmp_path):
 
 def test_the_tracker_follows_one_ball():
     rows = [line.split() for line in run("/usr/bin/python3", ROOT / "samples/track.py").stdout.splitlines()]
-    assert [row[:2] for row in rows] == [[str(frame), "0"] for frame in range(30)]
-    assert [float(value) for value in rows[0][2:]] == pytest.approx([160, 120], abs=1)
+    assert [row[:2] for row in rows] == [[str(frame), "1"] for frame in range(2, 30)]
+    assert [float(value) for value in rows[0][2:]] == pytest.approx([169, 129], abs=1)
 
 
 def test_the_tracker_names_a_missing_file():
@@ -142,7 +142,7 @@ def describe_c():
 
 
 def describe_elements():
-    for name in ("pixellist", "pixellistblobs", "pixellistenc", "pixellistoverlay"):
+    for name in ("pixellist", "pixellistblobs", "pixellistenc", "pixellistoverlay", "pixellisttrack"):
         element = Gst.ElementFactory.make(name)
         for spec in element.list_properties():
             if spec.owner_type != element.__gtype__:
@@ -161,23 +161,27 @@ def describe_elements():
 
 def describe_output():
     line = "videotestsrc num-buffers=2 ! pixellist reference=previous threshold=0 ! pixellistblobs"
+    line += " ! pixellisttrack min-hits=1"
     for record in map(json.loads, launch(f"{line} ! pixellistenc ! fdsink").stdout.splitlines()):
         fields = record | {f"blob.{k}": v for blob in record["blobs"][:1] for k, v in blob.items()}
+        fields |= {f"track.{k}": v for track in record["tracks"][:1] for k, v in track.items()}
         # Where they are not null, an snr is a real number, and a time or offset is an integer.
         fields |= {"blob.snr": 0.0} if record["blobs"] else {}
         yield from (f"json {name} {type(0 if value is None else value).__name__}" for name, value in fields.items())
-    for rows in ("points", "blobs", "frames"):
+    for rows in ("points", "blobs", "frames", "tracks"):
         for kind, columns in (("csv", ""), ("csv-all", "columns=all")):
             header = launch(f"{line} ! pixellistenc format=csv rows={rows} {columns} ! fdsink").stdout.split()[0]
             yield from (f"{kind} {rows} {i} {name}" for i, name in enumerate(header.split(",")))
-    stream = Stream("pixellist name=list post-messages=true")
+    stream = Stream(
+        "pixellist name=list post-messages=true ! pixellistblobs ! pixellisttrack min-hits=1 post-messages=true"
+    )
     stream.process()
-    message = stream.pipeline.get_bus().pop_filtered(Gst.MessageType.ELEMENT)
-    for fields in (message.get_structure(), stream["list"].props.stats):
+    messages = [stream.pipeline.get_bus().pop_filtered(Gst.MessageType.ELEMENT) for _ in range(2)]
+    for fields in (*(message.get_structure() for message in messages), stream["list"].props.stats):
         for name in map(fields.nth_field_name, range(fields.n_fields())):
             yield f"field {fields.get_name()} {name} {fields.get_field_type(name).name}"
     stream.close()
-    for dtype in ("POINT_DTYPE", "BLOB_DTYPE"):
+    for dtype in ("POINT_DTYPE", "BLOB_DTYPE", "TRACK_DTYPE"):
         for name, (kind, at) in getattr(GstPixelList, dtype).fields.items():
             yield f"python {dtype} {name} {kind} {at}"
     yield from (f"python {name}" for name in gi.overrides.GstPixelList.__all__)

@@ -91,22 +91,25 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
       (options->format == FORMAT_JSONL || options->rows == PXL_ROWS_BLOBS
               ? PXL_NEED_BLOBS
               : 0);
-  gboolean has_blobs = FALSE;
+  GstPixelListFlags flags = 0;
   GstPixelListMeta *meta;
   guint n = 0;
 
   for (; (meta = gst_buffer_get_nth_pixel_list_meta (frame, n)); n++) {
     if (!pxl_result_wait_for (meta->result, needed, error))
       return FALSE;
-    if (gst_pixel_list_result_get_flags (meta->result) &
-        GST_PIXEL_LIST_FLAG_HAS_BLOBS)
-      has_blobs = TRUE;
+    flags |= gst_pixel_list_result_get_flags (meta->result);
   }
   if (n == 0)
     pxl_report_no_meta (self, NULL, &self->warned_no_meta);
-  else if (options->rows == PXL_ROWS_BLOBS && !has_blobs)
+  else if (options->rows == PXL_ROWS_BLOBS &&
+      !(flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "rows=blobs needs blobs. Put pixellistblobs before this element.");
+  else if (options->rows == PXL_ROWS_TRACKS &&
+      !(flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS))
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "rows=tracks needs tracks. Put pixellistblobs and then pixellisttrack before this element.");
   return TRUE;
 }
 
@@ -224,8 +227,8 @@ check_options (const Options *options, GError **error)
   if (options->format == FORMAT_CSV && options->rows == PXL_ROWS_POINTS &&
       !options->points)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "points=false leaves rows=points nothing to write. Set rows=frames or "
-        "blobs.");
+        "points=false leaves rows=points nothing to write. Set rows=frames, "
+        "blobs or tracks.");
   return TRUE;
 }
 
@@ -300,7 +303,9 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
           PXL_ENUM ("GstPixelListEncRows",
               { PXL_ROWS_POINTS, "A point", "points" },
               { PXL_ROWS_BLOBS, "A blob from pixellistblobs", "blobs" },
-              { PXL_ROWS_FRAMES, "A list's counts", "frames" }),
+              { PXL_ROWS_FRAMES, "A list's counts", "frames" },
+              { PXL_ROWS_TRACKS,
+                  "A track from pixellisttrack, with all columns", "tracks" }),
           PXL_ROWS_POINTS, PXL_STOPPED));
   OPTION (columns,
       g_param_spec_enum ("columns", "Columns",
@@ -311,7 +316,7 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
           PXL_COLUMNS_STANDARD, PXL_STOPPED));
   OPTION (points,
       g_param_spec_boolean ("points", "Points",
-          "Write the points, and not only the counts and blobs", TRUE,
+          "Write the points, and not only the counts, blobs and tracks", TRUE,
           PXL_STOPPED));
 }
 

@@ -7,7 +7,7 @@
 
 #define YES_OR_NO(condition) ((condition) ? "true" : "false")
 
-/* A point or a blob is written straight into the stream's text, and takes no
+/* A point, blob or track is written straight into the stream's text, and takes no
  * more than this in either format. */
 #define ITEM_BYTES 1024
 
@@ -60,6 +60,17 @@ put_point (gchar *to, GstPixelListPoint point, gboolean is_fine)
   return put_value (to, point.value, is_fine);
 }
 
+static inline gchar *
+put_area_sum_and_peak (
+    gchar *to, const GstPixelListBlob *blob, gboolean is_json, gboolean is_fine)
+{
+  to = pxl_put_unsigned (PUT_NAME (to, is_json, "area"), blob->area);
+  to = PUT_NAME (to, is_json, "sum");
+  to = is_fine ? pxl_put_256ths (to, (gint64) (blob->sum & G_MAXINT64))
+               : pxl_put_unsigned (to, blob->sum);
+  return put_value (PUT_NAME (to, is_json, "peak"), blob->peak, is_fine);
+}
+
 /* The fields that are CSV's standard columns, from the value of x on. */
 static inline gchar *
 put_blob (
@@ -67,11 +78,7 @@ put_blob (
 {
   to = pxl_put_real (to, blob->x);
   to = pxl_put_real (PUT_NAME (to, is_json, "y"), blob->y);
-  to = pxl_put_unsigned (PUT_NAME (to, is_json, "area"), blob->area);
-  to = PUT_NAME (to, is_json, "sum");
-  to = is_fine ? pxl_put_256ths (to, (gint64) (blob->sum & G_MAXINT64))
-               : pxl_put_unsigned (to, blob->sum);
-  to = put_value (PUT_NAME (to, is_json, "peak"), blob->peak, is_fine);
+  to = put_area_sum_and_peak (to, blob, is_json, is_fine);
   to = is_json ? PUT_LITERAL (to, ",\"box\":[") : PUT_LITERAL (to, ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_x), ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_y), ",");
@@ -94,13 +101,36 @@ put_real_or_none (gchar *to, gdouble number, gboolean is_json)
   return pxl_put_real (to, number);
 }
 
+static inline gchar *
+put_size_and_snr (gchar *to, const GstPixelListBlob *blob, gboolean is_json)
+{
+  to = put_real_or_none (PUT_NAME (to, is_json, "size"), blob->size, is_json);
+  return put_real_or_none (PUT_NAME (to, is_json, "snr"), blob->snr, is_json);
+}
+
 /* The fields that CSV has only with columns=all. */
 static inline gchar *
 put_further_blob_fields (
     gchar *to, const GstPixelListBlob *blob, gboolean is_json)
 {
-  to = put_real_or_none (PUT_NAME (to, is_json, "size"), blob->size, is_json);
-  return put_real_or_none (PUT_NAME (to, is_json, "snr"), blob->snr, is_json);
+  to = put_size_and_snr (to, blob, is_json);
+  to = PUT_NAME (to, is_json, "track");
+  if (blob->track)
+    return pxl_put_unsigned (to, blob->track);
+  return is_json ? PUT_LITERAL (to, "null") : to;
+}
+
+/* From the value of id on. */
+static inline gchar *
+put_track (gchar *to, const GstPixelListTrack *track, gboolean is_json)
+{
+  to = pxl_put_unsigned (to, track->id);
+  to = pxl_put_real (PUT_NAME (to, is_json, "x"), track->x);
+  to = pxl_put_real (PUT_NAME (to, is_json, "y"), track->y);
+  to = pxl_put_real (PUT_NAME (to, is_json, "vx"), track->vx);
+  to = pxl_put_real (PUT_NAME (to, is_json, "vy"), track->vy);
+  to = pxl_put_unsigned (PUT_NAME (to, is_json, "age"), track->age);
+  return pxl_put_unsigned (PUT_NAME (to, is_json, "missed"), track->missed);
 }
 
 /* Appends @before and a time or offset, or @none for one that is unknown. */
@@ -187,6 +217,24 @@ write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
           GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW));
 }
 
+static void
+write_json_tracks (PxlTextStream *stream, GstPixelListResult *result)
+{
+  guint n;
+  const GstPixelListTrack *tracks =
+      gst_pixel_list_result_get_tracks (result, &n);
+  gchar *to;
+
+  g_string_append (stream->text, ",\"tracks\":[");
+  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
+       i++) {
+    to = i > 0 ? PUT_LITERAL (to, ",{\"id\":") : PUT_LITERAL (to, "{\"id\":");
+    to = put_track (to, &tracks[i], TRUE);
+    pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
+  }
+  g_string_append (stream->text, "]");
+}
+
 void
 pxl_records_write_json (
     PxlTextStream *stream, const PxlRecord *record, gboolean with_points)
@@ -216,6 +264,8 @@ pxl_records_write_json (
     write_json_noise (stream, result);
   if (flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
     write_json_blobs (stream, result);
+  if (flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS)
+    write_json_tracks (stream, result);
 
   /* Sending a piece has replaced the string. */
   text = stream->text;
@@ -254,6 +304,10 @@ append_csv_string (GString *text, const gchar *string)
   LIST_COLUMNS        \
   ",blobs-total,blobs-overflow,width,height,threshold,stored,no-reference"
 #define TIME_COLUMNS ",time,clock-time,reference-time,offset"
+#define TRACK_COLUMNS                                                \
+  LIST_COLUMNS                                                       \
+  ",blobs-total,blobs-overflow,id,x,y,vx,vy,age,missed" TIME_COLUMNS \
+  ",area,sum,peak,size,snr"
 
 const gchar *
 pxl_records_csv_header (PxlRowKind rows, PxlColumns columns)
@@ -262,8 +316,9 @@ pxl_records_csv_header (PxlRowKind rows, PxlColumns columns)
     [PXL_ROWS_POINTS] = { POINT_COLUMNS "\n",
         POINT_COLUMNS TIME_COLUMNS ",noise\n" },
     [PXL_ROWS_BLOBS] = { BLOB_COLUMNS "\n",
-        BLOB_COLUMNS TIME_COLUMNS ",size,snr\n" },
+        BLOB_COLUMNS TIME_COLUMNS ",size,snr,track\n" },
     [PXL_ROWS_FRAMES] = { FRAME_COLUMNS "\n", FRAME_COLUMNS TIME_COLUMNS "\n" },
+    [PXL_ROWS_TRACKS] = { TRACK_COLUMNS "\n", TRACK_COLUMNS "\n" },
   };
 
   return headers[rows][columns];
@@ -308,13 +363,42 @@ make_time_columns (const PxlTimes *times, PxlColumns columns)
   return text;
 }
 
+/* A row ends with the measurements of the track's blob, if it has one. */
+static void
+write_track_rows (PxlTextStream *stream, GstPixelListResult *result,
+    const GString *start, const GString *times)
+{
+  guint n;
+  const GstPixelListTrack *tracks =
+      gst_pixel_list_result_get_tracks (result, &n);
+  const GstPixelListBlob *blobs =
+      gst_pixel_list_result_get_blobs (result, NULL);
+  gsize row_bytes = start->len + ITEM_BYTES + times->len;
+  gboolean is_fine = has_fine_values (result);
+  gchar *to;
+
+  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
+       i++) {
+    to = put_track (put_text (to, start->str, start->len), &tracks[i], FALSE);
+    to = put_text (to, times->str, times->len);
+    if (tracks[i].blob >= 0) {
+      to = put_area_sum_and_peak (to, &blobs[tracks[i].blob], FALSE, is_fine);
+      to = put_size_and_snr (to, &blobs[tracks[i].blob], FALSE);
+    } else {
+      to = PUT_LITERAL (to, ",,,,,");
+    }
+    pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
+  }
+}
+
 void
 pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
     PxlRowKind rows, PxlColumns columns)
 {
   GstPixelListResult *result = record->result;
   g_autoptr (GString) start = make_row_start (record, rows);
-  g_autoptr (GString) times = make_time_columns (&record->times, columns);
+  g_autoptr (GString) times = make_time_columns (
+      &record->times, rows == PXL_ROWS_TRACKS ? PXL_COLUMNS_ALL : columns);
   gsize row_bytes = start->len + ITEM_BYTES + times->len;
   gboolean is_fine = has_fine_values (result);
   gchar *to;
@@ -350,6 +434,8 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
             put_text (to, times->str, times->len), &blobs[i], FALSE);
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
+  } else if (rows == PXL_ROWS_TRACKS) {
+    write_track_rows (stream, result, start, times);
   } else {
     g_string_append_printf (stream->text, "%s%u,%u,", start->str,
         gst_pixel_list_result_get_width (result),

@@ -11,6 +11,7 @@ typedef enum
   PXL_ROWS_POINTS,
   PXL_ROWS_BLOBS,
   PXL_ROWS_FRAMES,
+  PXL_ROWS_TRACKS,
 } PxlRowKind;
 
 typedef enum

@@ -1,4 +1,4 @@
-"""Points and blobs as numpy arrays: the PyGObject override of GstPixelList.
+"""Points, blobs and tracks as numpy arrays: the PyGObject override of GstPixelList.
 
     result = GstPixelList.get_result(sample)
     result.points["x"], result.blobs["sum"], result.total, result.overflow
@@ -21,6 +21,7 @@ __all__ = [
     "BLOB_DTYPE",
     "POINT_DTYPE",
     "Result",
+    "TRACK_DTYPE",
     "buffer_add_pixel_list_meta",
     "buffer_get_nth_pixel_list_meta",
     "buffer_get_pixel_list_meta",
@@ -31,10 +32,18 @@ __all__ = [
 POINT_DTYPE = np.dtype([("x", "u2"), ("y", "u2"), ("value", "i4")])
 BLOB_DTYPE = np.dtype(
     {
-        "names": ["x", "y", "angle", "elongation", "sum", "area", "peak", "box", "flags", "size", "snr"],
-        "formats": ["f8", "f8", "f8", "f8", "u8", "u4", "i4", "4u2", "u4", "f8", "f8"],
-        "offsets": [0, 8, 16, 24, 32, 40, 44, 48, 56, 64, 72],
+        "names": ["x", "y", "angle", "elongation", "sum", "area", "peak", "box", "flags", "track", "size", "snr"],
+        "formats": ["f8", "f8", "f8", "f8", "u8", "u4", "i4", "4u2", "u4", "u4", "f8", "f8"],
+        "offsets": [0, 8, 16, 24, 32, 40, 44, 48, 56, 60, 64, 72],
         "itemsize": 80,
+    }
+)
+TRACK_DTYPE = np.dtype(
+    {
+        "names": ["x", "y", "vx", "vy", "id", "age", "missed", "blob"],
+        "formats": ["f8", "f8", "f8", "f8", "u4", "u4", "u4", "i4"],
+        "offsets": [0, 8, 16, 24, 32, 36, 40, 44],
+        "itemsize": 64,
     }
 )
 
@@ -118,8 +127,13 @@ class Result(_module.Result):  # type: ignore[misc]
 
     @property
     def blobs(self) -> npt.NDArray[np.void]:
-        """The same of BLOB_DTYPE; empty without pixellistblobs."""
+        """The same of BLOB_DTYPE; empty without pixellistblobs or pixellistline. A track of 0 is none."""
         return self._checked_array(self.get_blob_bytes(), BLOB_DTYPE)
+
+    @property
+    def tracks(self) -> npt.NDArray[np.void]:
+        """The same of TRACK_DTYPE, by rising id; empty without pixellisttrack. A missed track's blob is -1."""
+        return self._checked_array(self.get_track_bytes(), TRACK_DTYPE)
 
 
 class _MappedPoint(NamedTuple):

@@ -1,0 +1,160 @@
+#include "blob-grid.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A search goes to the tree rather than look at more rows and centres. */
+#define MAX_GRID_WORK 96
+/* In pixels. It keeps rounding from hiding a centre on a square's very edge. */
+#define MARGIN 1e-6
+
+/* Positions outside the grid belong to its nearest cell. */
+static inline guint
+cell_along (const PxlBlobGrid *grid, gdouble offset, guint n_cells)
+{
+  gdouble cell = offset * grid->cells_per_pixel, last = n_cells - 1;
+
+  cell = cell > 0 ? cell : 0;
+  return (guint) (cell < last ? cell : last);
+}
+
+static inline guint
+column_of (const PxlBlobGrid *grid, gdouble x)
+{
+  return cell_along (grid, x - grid->bounds.left, grid->n_columns);
+}
+
+static inline guint
+row_of (const PxlBlobGrid *grid, gdouble y)
+{
+  return cell_along (grid, y - grid->bounds.top, grid->n_rows);
+}
+
+static inline guint
+cell_of (const PxlBlobGrid *grid, const PxlCentre *centre)
+{
+  return row_of (grid, centre->y) * grid->n_columns +
+      column_of (grid, centre->x);
+}
+
+/* There are never more than about three cells for each blob, even if all the
+ * blobs lie on one line. */
+static void
+choose_cells (PxlBlobGrid *grid)
+{
+  PxlBounds box = grid->bounds =
+      pxl_bounds_of (grid->centres.at, grid->n_blobs);
+  gdouble width = box.right - box.left + 1, height = box.bottom - box.top + 1;
+
+  grid->cell_side = MAX (sqrt (width * height / grid->n_blobs),
+      MAX (width, height) / grid->n_blobs);
+  grid->cells_per_pixel = 1 / grid->cell_side;
+  grid->n_columns = (guint) (width * grid->cells_per_pixel) + 1;
+  grid->n_rows = (guint) (height * grid->cells_per_pixel) + 1;
+}
+
+gboolean
+pxl_blob_grid_fill (PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n)
+{
+  const PxlCentre *centres;
+  guint32 *starts;
+  gsize n_cells;
+
+  grid->n_blobs = n;
+  grid->has_tree = FALSE;
+  grid->work = 0;
+  if (n == 0)
+    return TRUE;
+  if (!PXL_MAKE_ROOM (grid->centres, n) || !PXL_MAKE_ROOM (grid->sorted, n))
+    return FALSE;
+  for (guint i = 0; i < n; i++)
+    grid->centres.at[i] = (PxlCentre){ blobs[i].x, blobs[i].y, i };
+  choose_cells (grid);
+  n_cells = (gsize) grid->n_columns * grid->n_rows;
+  if (!PXL_MAKE_ROOM (grid->starts, n_cells + 1))
+    return FALSE;
+
+  /* A counting sort that fills each cell from its end. */
+  centres = grid->centres.at;
+  starts = memset (grid->starts.at, 0, (n_cells + 1) * sizeof *starts);
+  for (guint i = 0; i < n; i++)
+    starts[cell_of (grid, &centres[i])]++;
+  for (gsize i = 1; i <= n_cells; i++)
+    starts[i] += starts[i - 1];
+  for (guint i = 0; i < n; i++)
+    grid->sorted.at[--starts[cell_of (grid, &centres[i])]] = centres[i];
+  return TRUE;
+}
+
+/* Tries every centre within @radius in x and y. FALSE if that would take
+ * *@work past its limit. */
+static inline gboolean
+search_square (
+    const PxlBlobGrid *grid, PxlSearch *search, gdouble radius, guint *work)
+{
+  guint left = column_of (grid, search->x - radius - MARGIN);
+  guint right = column_of (grid, search->x + radius + MARGIN);
+  guint bottom = row_of (grid, search->y + radius + MARGIN);
+
+  for (guint row = row_of (grid, search->y - radius - MARGIN); row <= bottom;
+       row++) {
+    const guint32 *starts = grid->starts.at + (gsize) row * grid->n_columns;
+    guint n = starts[right + 1] - starts[left];
+
+    if (*work + 1 + n > MAX_GRID_WORK)
+      return FALSE;
+    *work += 1 + n;
+    pxl_search_try (search, grid->sorted.at + starts[left], n);
+  }
+  return TRUE;
+}
+
+static PxlNeighbour
+search_tree (PxlBlobGrid *grid, PxlSearch search)
+{
+  if (!grid->has_tree)
+    grid->has_tree =
+        pxl_blob_tree_build (&grid->tree, grid->centres.at, grid->n_blobs);
+  /* Without the memory for a tree, the answer is the same and slow. */
+  if (grid->has_tree)
+    grid->work += pxl_blob_tree_search (&grid->tree, &search);
+  else
+    pxl_search_try (&search, grid->centres.at, grid->n_blobs);
+  return search.best;
+}
+
+PxlNeighbour
+pxl_blob_grid_find (
+    PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach, PxlNeighbour after)
+{
+  PxlSearch search = { x, y, after, { reach * reach, PXL_NO_BLOB } };
+  gdouble radius = grid->cell_side / 8;
+  guint work = 0;
+
+  if (grid->n_blobs == 0)
+    return search.best;
+  if (after.blob != PXL_NO_BLOB)
+    radius = sqrt (after.squared_distance) + grid->cell_side / 2;
+  /* The square grows until it holds the whole circle through the best so far,
+   * which at first is the circle of @reach. */
+  for (radius = MIN (radius, reach);
+       search_square (grid, &search, radius, &work);
+       radius = MIN (2 * radius + grid->cell_side / 2,
+           sqrt (search.best.squared_distance) + MARGIN)) {
+    if (search.best.squared_distance <= radius * radius) {
+      grid->work += work;
+      return search.best;
+    }
+  }
+  grid->work += work;
+  return search_tree (grid, search);
+}
+
+void
+pxl_blob_grid_clear (PxlBlobGrid *grid)
+{
+  g_free (grid->sorted.memory);
+  g_free (grid->starts.memory);
+  g_free (grid->centres.memory);
+  pxl_blob_tree_clear (&grid->tree);
+}

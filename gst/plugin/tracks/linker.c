@@ -1,0 +1,255 @@
+#include "linker.h"
+
+#include "core/error.h"
+#include "matcher.h"
+
+/* The share of a prediction's error that goes into the velocity. Centres are
+ * accurate and targets turn, so it is high; below 1, it damps a bad centre. */
+#define VELOCITY_GAIN 0.8
+
+typedef struct
+{
+  /* The last sighting. */
+  gdouble x, y;
+  gdouble vx, vy;
+  guint64 first_time;
+  /* 0 until it has had min-hits sightings. */
+  guint32 id;
+  guint32 age, missed, hits;
+  /* Its blob in the last frame, or PXL_NO_BLOB. */
+  guint32 blob;
+} Track;
+
+struct PxlLinker
+{
+  guint32 *last_id;
+  GArray *events;
+
+  /* Oldest first. A track without an id ends when it is missed, so the older of
+   * two has more hits. That puts those with ids first, by rising id. */
+  PXL_ARRAY (Track) tracks;
+  guint n_tracks, n_with_id;
+
+  PXL_ARRAY (PxlClaim) claims;
+  PxlMatcher matcher;
+};
+
+PxlLinker *
+pxl_linker_new (guint32 *last_id, GArray *events)
+{
+  PxlLinker *self = g_new0 (PxlLinker, 1);
+
+  self->last_id = last_id;
+  self->events = events;
+  return self;
+}
+
+void
+pxl_linker_free (PxlLinker *self)
+{
+  g_free (self->tracks.memory);
+  g_free (self->claims.memory);
+  pxl_matcher_clear (&self->matcher);
+  g_free (self);
+}
+
+static void
+add_event (PxlLinker *self, const Track *track, gboolean is_lost)
+{
+  PxlTrackEvent event = { is_lost, track->id, track->x, track->y };
+
+  if (track->id)
+    g_array_append_val (self->events, event);
+}
+
+static inline guint32
+add_or_saturate (guint32 a, guint32 b)
+{
+  return (guint32) MIN ((guint64) a + b, G_MAXUINT32);
+}
+
+static inline void
+predict (const Track *track, gdouble *x, gdouble *y)
+{
+  *x = track->x + track->vx * track->missed;
+  *y = track->y + track->vy * track->missed;
+}
+
+/* Brings the tracks to the new frame, as if it missed them all, and makes their
+ * claims. Those that were unseen for too long before it end. */
+static void
+advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
+{
+  gboolean moves = settings->motion == PXL_MOTION_VELOCITY;
+  guint n_kept = 0;
+
+  for (guint i = 0; i < self->n_tracks; i++) {
+    Track *track = &self->tracks.at[i];
+    PxlClaim *claim = &self->claims.at[n_kept];
+
+    track->age = add_or_saturate (track->age, n_steps);
+    track->missed = add_or_saturate (track->missed, n_steps);
+    if (track->missed - 1 > settings->max_missed) {
+      add_event (self, track, TRUE);
+      continue;
+    }
+    if (!moves)
+      track->vx = track->vy = 0;
+    predict (track, &claim->x, &claim->y);
+    claim->has_id = track->id != 0;
+    claim->can_wait =
+        moves && track->id && track->missed <= settings->max_missed;
+    claim->n_choices = 0;
+    if (n_kept != i)
+      self->tracks.at[n_kept] = *track;
+    n_kept++;
+  }
+  self->n_tracks = n_kept;
+}
+
+static inline void
+follow_blob (Track *track, const PxlClaim *claim, const GstPixelListBlob *blob,
+    PxlMotion motion)
+{
+  if (motion == PXL_MOTION_VELOCITY) {
+    gdouble gain = (track->hits > 1 ? VELOCITY_GAIN : 1) / track->missed;
+
+    track->vx += gain * (blob->x - claim->x);
+    track->vy += gain * (blob->y - claim->y);
+  }
+  track->x = blob->x;
+  track->y = blob->y;
+  track->missed = 0;
+  track->hits = add_or_saturate (track->hits, 1);
+}
+
+/* For a track that was seen in this frame. */
+static inline void
+label_blob (
+    PxlLinker *self, Track *track, GstPixelListBlob *blob, guint min_hits)
+{
+  if (!track->id && track->hits >= min_hits) {
+    track->id = ++*self->last_id;
+    add_event (self, track, FALSE);
+  }
+  blob->track = track->id;
+}
+
+static void
+continue_tracks (
+    PxlLinker *self, const PxlLinkSettings *settings, GstPixelListBlob *blobs)
+{
+  guint n_kept = 0, n_missed = 0;
+
+  self->n_with_id = 0;
+  for (guint i = 0; i < self->n_tracks; i++) {
+    const PxlClaim *claim = &self->claims.at[i];
+    Track *track = &self->tracks.at[i];
+
+    track->blob = claim->match.blob;
+    if (track->blob != PXL_NO_BLOB) {
+      follow_blob (track, claim, &blobs[track->blob], settings->motion);
+      label_blob (self, track, &blobs[track->blob], settings->min_hits);
+    } else if (!track->id || track->missed > settings->max_missed ||
+        ++n_missed > PXL_MAX_MISSED_TRACKS) {
+      add_event (self, track, TRUE);
+      continue;
+    }
+    self->n_with_id += track->id != 0;
+    if (n_kept != i)
+      self->tracks.at[n_kept] = *track;
+    n_kept++;
+  }
+  self->n_tracks = n_kept;
+}
+
+static void
+start_tracks (PxlLinker *self, const PxlLinkFrame *frame, guint min_hits)
+{
+  for (guint i = 0; i < frame->n_blobs; i++) {
+    GstPixelListBlob *blob = &frame->blobs[i];
+
+    if (self->matcher.owners.at[i] == PXL_MERGED) {
+      blob->track = 0;
+    } else if (self->matcher.owners.at[i] == PXL_UNCLAIMED) {
+      Track *track = &self->tracks.at[self->n_tracks++];
+
+      *track = (Track){ blob->x, blob->y, .first_time = frame->time, .hits = 1,
+        .blob = i };
+      label_blob (self, track, blob, min_hits);
+      self->n_with_id += track->id != 0;
+    }
+  }
+}
+
+gboolean
+pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
+    const PxlLinkFrame *frame, GError **error)
+{
+  gboolean ok;
+
+  g_assert (frame->n_steps > 0);
+  if (frame->n_blobs > G_MAXUINT32 - *self->last_id)
+    return PXL_FAIL (error, PXL_ERROR_TOO_LARGE,
+        "The track ids are used up, since none is given twice. Go on with a "
+        "new pixellisttrack element, and raise min-hits to use fewer.");
+  ok = PXL_MAKE_ROOM (self->tracks, (gsize) self->n_tracks + frame->n_blobs) &&
+      PXL_MAKE_ROOM (self->claims, self->n_tracks);
+  if (ok) {
+    advance (self, settings, frame->n_steps);
+    ok = pxl_matcher_run (&self->matcher, self->claims.at, self->n_tracks,
+        frame->blobs, frame->n_blobs, settings->max_distance);
+  }
+  if (!ok) {
+    pxl_linker_end_tracks (self);
+    return PXL_FAIL (error, PXL_ERROR_MEMORY,
+        "Out of memory for the tracks of %u blobs. Lower max-blobs.",
+        frame->n_blobs);
+  }
+  continue_tracks (self, settings, frame->blobs);
+  start_tracks (self, frame, settings->min_hits);
+  return TRUE;
+}
+
+void
+pxl_linker_end_tracks (PxlLinker *self)
+{
+  for (guint i = 0; i < self->n_tracks; i++)
+    add_event (self, &self->tracks.at[i], TRUE);
+  self->n_tracks = self->n_with_id = 0;
+}
+
+guint
+pxl_linker_count_tracks (const PxlLinker *self)
+{
+  return self->n_with_id;
+}
+
+void
+pxl_linker_copy_tracks (const PxlLinker *self, GstPixelListTrack *to)
+{
+  for (guint i = 0; i < self->n_with_id; i++) {
+    const Track *track = &self->tracks.at[i];
+
+    to[i] = (GstPixelListTrack){ .vx = track->vx,
+      .vy = track->vy,
+      .id = track->id,
+      .age = track->age,
+      .missed = track->missed,
+      .blob = (gint32) track->blob };
+    predict (track, &to[i].x, &to[i].y);
+  }
+}
+
+guint64
+pxl_linker_get_first_time (const PxlLinker *self, guint index)
+{
+  g_assert (index < self->n_with_id);
+  return self->tracks.at[index].first_time;
+}
+
+guint64
+pxl_linker_get_work (const PxlLinker *self)
+{
+  return self->matcher.grid.work;
+}

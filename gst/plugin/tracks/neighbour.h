@@ -1,0 +1,72 @@
+/* The search for the blob nearest to a position, as the grid and the tree both
+ * carry it out. */
+#pragma once
+
+#include <glib.h>
+
+#define PXL_NO_BLOB G_MAXUINT32
+
+/* A blob's centre and its index in the result. */
+typedef struct
+{
+  gdouble x, y;
+  guint32 blob;
+} PxlCentre;
+
+/* Neighbours are ordered by distance, ties by index. */
+typedef struct
+{
+  gdouble squared_distance;
+  guint32 blob;
+} PxlNeighbour;
+
+/* Comes before every neighbour. */
+#define PXL_BEFORE_NEAREST ((PxlNeighbour){ -1, PXL_NO_BLOB })
+
+/* Looks for the first neighbour of (@x, @y) that comes after @after. @best
+ * starts as PXL_NO_BLOB at the largest distance allowed. */
+typedef struct
+{
+  gdouble x, y;
+  PxlNeighbour after, best;
+} PxlSearch;
+
+static inline gboolean
+pxl_neighbour_is_before (PxlNeighbour a, PxlNeighbour b)
+{
+  return a.squared_distance < b.squared_distance ||
+      (a.squared_distance == b.squared_distance && a.blob < b.blob);
+}
+
+static inline void
+pxl_search_try (PxlSearch *search, const PxlCentre *centres, guint n)
+{
+  for (guint i = 0; i < n; i++) {
+    gdouble dx = centres[i].x - search->x, dy = centres[i].y - search->y;
+    PxlNeighbour other = { dx * dx + dy * dy, centres[i].blob };
+
+    if (pxl_neighbour_is_before (other, search->best) &&
+        pxl_neighbour_is_before (search->after, other))
+      search->best = other;
+  }
+}
+
+typedef struct
+{
+  gdouble left, top, right, bottom;
+} PxlBounds;
+
+/* @n is at least 1. */
+static inline PxlBounds
+pxl_bounds_of (const PxlCentre *centres, guint n)
+{
+  PxlBounds box = { centres->x, centres->y, centres->x, centres->y };
+
+  for (guint i = 1; i < n; i++) {
+    box.left = MIN (box.left, centres[i].x);
+    box.top = MIN (box.top, centres[i].y);
+    box.right = MAX (box.right, centres[i].x);
+    box.bottom = MAX (box.bottom, centres[i].y);
+  }
+  return box;
+}

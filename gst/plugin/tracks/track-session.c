@@ -1,0 +1,195 @@
+#include "track-session.h"
+
+#include <gst/pixellist/result-private.h>
+
+#include "core/error.h"
+#include "report.h"
+
+/* The tracks of one pixellist element's lists. */
+typedef struct
+{
+  gchar *source;
+  guint width, height;
+  PxlLinker *linker;
+  gboolean is_in_frame;
+} List;
+
+struct PxlTrackSession
+{
+  GstElement *element;
+  guint32 *last_id;
+  PxlTrackEventFunc on_event;
+  GPtrArray *lists;
+  GArray *events;
+};
+
+static void
+list_free (gpointer data)
+{
+  List *list = data;
+
+  pxl_linker_free (list->linker);
+  g_free (list->source);
+  g_free (list);
+}
+
+PxlTrackSession *
+pxl_track_session_new (
+    GstElement *element, guint32 *last_id, PxlTrackEventFunc on_event)
+{
+  PxlTrackSession *self = g_new (PxlTrackSession, 1);
+
+  *self = (PxlTrackSession){ element, last_id, on_event,
+    g_ptr_array_new_with_free_func (list_free),
+    g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent)) };
+  return self;
+}
+
+void
+pxl_track_session_free (PxlTrackSession *self)
+{
+  g_ptr_array_unref (self->lists);
+  g_array_unref (self->events);
+  g_free (self);
+}
+
+static void
+report_events (PxlTrackSession *self, const List *list)
+{
+  for (guint i = 0; i < self->events->len; i++)
+    self->on_event (self->element, list->source,
+        &g_array_index (self->events, PxlTrackEvent, i));
+  g_array_set_size (self->events, 0);
+}
+
+/* Elements in different bins may have one name. Their order tells them apart. */
+static List *
+find_or_add_list (PxlTrackSession *self, const gchar *source)
+{
+  List *list;
+
+  for (guint i = 0; i < self->lists->len; i++) {
+    list = self->lists->pdata[i];
+    if (!list->is_in_frame && g_str_equal (list->source, source))
+      return list;
+  }
+  GST_DEBUG_OBJECT (self->element, "tracking the blobs of %s", source);
+  list = g_new0 (List, 1);
+  list->source = g_strdup (source);
+  list->linker = pxl_linker_new (self->last_id, self->events);
+  g_ptr_array_add (self->lists, list);
+  return list;
+}
+
+/* Results are immutable to their readers. One that only this meta holds has no
+ * readers yet, which is usual on the CPU and saves copying its blobs. */
+static gboolean
+make_result_writable (GstPixelListMeta *meta)
+{
+  GstPixelListResult *shared = meta->result, *own;
+  gsize bytes = shared->blobs.stored * sizeof *shared->blobs.data;
+  gpointer blobs = NULL;
+
+  if (GST_MINI_OBJECT_REFCOUNT_VALUE (shared) == 1)
+    return TRUE;
+  if (bytes > 0 && !(blobs = g_try_malloc (bytes)))
+    return FALSE;
+  own = pxl_result_new_for_blobs (shared);
+  own->blobs = shared->blobs;
+  own->blobs.data = blobs ? memcpy (blobs, shared->blobs.data, bytes) : NULL;
+  meta->result = own;
+  gst_pixel_list_result_unref (shared);
+  return TRUE;
+}
+
+static gboolean
+store_tracks (GstPixelListResult *result, const PxlLinker *linker)
+{
+  guint n = pxl_linker_count_tracks (linker);
+  GstPixelListTrack *tracks = g_try_new (GstPixelListTrack, n);
+
+  if (n > 0 && !tracks)
+    return FALSE;
+  pxl_linker_copy_tracks (linker, tracks);
+  g_free (result->tracks);
+  result->tracks = tracks;
+  result->n_tracks = n;
+  result->flags |= GST_PIXEL_LIST_FLAG_HAS_TRACKS;
+  return TRUE;
+}
+
+static gboolean
+fail_for_memory (const GstPixelListResult *result, GError **error)
+{
+  return PXL_FAIL (error, PXL_ERROR_MEMORY,
+      "Out of memory for a result with %u blobs and their tracks. Lower "
+      "max-blobs.",
+      result->blobs.stored);
+}
+
+const PxlLinker *
+pxl_track_session_link (PxlTrackSession *self, GstPixelListMeta *meta,
+    const PxlLinkSettings *settings, guint n_steps, guint64 time,
+    GError **error)
+{
+  GstPixelListResult *result;
+  List *list;
+  gboolean ok;
+
+  if (!pxl_result_wait_for (meta->result, PXL_NEED_BLOBS, error) ||
+      !(make_result_writable (meta) || fail_for_memory (meta->result, error)))
+    return NULL;
+  result = meta->result;
+  list = find_or_add_list (self, result->source);
+  list->is_in_frame = TRUE;
+  if (list->width != result->width || list->height != result->height)
+    pxl_linker_end_tracks (list->linker);
+  list->width = result->width;
+  list->height = result->height;
+  ok = pxl_linker_link (list->linker, settings,
+           &(PxlLinkFrame){
+               n_steps, time, result->blobs.data, result->blobs.stored },
+           error) &&
+      (store_tracks (result, list->linker) || fail_for_memory (result, error));
+  GST_LOG_OBJECT (self->element,
+      "%s has %u blobs and %u tracks, after %" G_GUINT64_FORMAT " comparisons",
+      list->source, result->blobs.stored, result->n_tracks,
+      pxl_linker_get_work (list->linker));
+  report_events (self, list);
+  return ok ? list->linker : NULL;
+}
+
+gboolean
+pxl_track_session_end_frame (PxlTrackSession *self,
+    const PxlLinkSettings *settings, guint n_steps, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (guint i = self->lists->len; i-- > 0;) {
+    List *list = self->lists->pdata[i];
+
+    if (list->is_in_frame) {
+      list->is_in_frame = FALSE;
+      continue;
+    }
+    ok = ok &&
+        pxl_linker_link (list->linker, settings,
+            &(PxlLinkFrame){ .n_steps = n_steps }, error);
+    report_events (self, list);
+    if (pxl_linker_count_tracks (list->linker) == 0)
+      g_ptr_array_remove_index (self->lists, i);
+  }
+  return ok;
+}
+
+void
+pxl_track_session_end_tracks (PxlTrackSession *self)
+{
+  for (guint i = 0; i < self->lists->len; i++) {
+    List *list = self->lists->pdata[i];
+
+    pxl_linker_end_tracks (list->linker);
+    report_events (self, list);
+  }
+  g_ptr_array_set_size (self->lists, 0);
+}
