@@ -61,8 +61,7 @@ def _get_finder(keywords: Mapping[str, object]) -> _Idle:
     """A finder that behaves as a new one does."""
     settings = {name: _describe(name, value) for name, value in keywords.items()}
     idle = _take_idle(settings)
-    # The elements give each warning once, and a new finder would give it again.
-    if idle and not idle.finder._has_warned:
+    if idle and idle.finder._is_like_new:
         idle.finder.reset()
         return idle
     return _Idle(_snapshot(settings), Finder(**keywords))  # type: ignore[arg-type]
@@ -79,6 +78,8 @@ def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **pro
     """
     idle = _get_finder({"blobs": blobs, "track": track, **properties})
     result = idle.finder._find(image)
+    if track and len(result.tracks):
+        idle.finder._is_like_new = False
     with _lock:
         _idle.append(idle)
         del _idle[:-MAX_IDLE]

@@ -34,7 +34,8 @@ class Finder:
             self._finder = GstPixelList.Finder.new(to_properties({"blobs": blobs, "track": track, **properties}))
         except GLib.Error as error:
             raise to_exception(error) from None
-        self._has_warned = False
+        # The elements give each warning and each id only once, whatever is reset. After that they differ from new ones.
+        self._is_like_new = True
 
     def __call__(self, image: npt.ArrayLike) -> Result:
         """Find what is in the next image, while other Python threads run.
@@ -58,7 +59,7 @@ class Finder:
             # All are taken first, because a filter may turn the first warning into an exception.
             texts: list[str] = list(iter(self._finder.pop_warning, None))
         for text in texts:
-            self._has_warned = True
+            self._is_like_new = False
             warnings.warn(text, PixelListWarning, stacklevel=3)
         return result
 

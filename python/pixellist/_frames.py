@@ -85,9 +85,10 @@ def _to_unsigned(array: Array, name: str) -> Array:
             f"{name} has values from {least} to {most}, but pixellist reads 0..65535. Shift or scale it into "
             f"that range, or cut off the rest with {name}.clip(0, 65535)."
         )
-    if array.itemsize <= 2:
-        return array.view(np.dtype(array.dtype.str.replace("i", "u")))
-    return array.astype(np.uint16, order="C")
+    if array.itemsize > 2:
+        return np.ascontiguousarray(array, np.uint16)
+    same_bytes: Array = array.view(array.dtype.str.replace("i", "u"))
+    return same_bytes
 
 
 def _to_pixels(image: object, name: str) -> Array:
@@ -96,7 +97,7 @@ def _to_pixels(image: object, name: str) -> Array:
     _check_type(image, array, name)
     _check_shape(array.shape, name)
     if array.dtype.kind == "b":
-        return array if array.ndim == 2 else array[..., 0] | array[..., 1] | array[..., 2]
+        return array if array.ndim == 2 else np.asarray(array[..., :3].any(axis=2))
     if array.dtype.kind == "i" or array.itemsize > 2:
         array = _to_unsigned(array, name)
     if array.itemsize == 2 and array.shape[2:] == (3,):

@@ -58,7 +58,7 @@ def table(
 
     The results may come from a generator, and none of them is kept.
     """
-    dtypes = {"blobs": GstPixelList.BLOB_DTYPE, "points": GstPixelList.POINT_DTYPE}
+    dtypes = {"blobs": GstPixelList.BLOB_DTYPE, "points": GstPixelList.POINT_DTYPE, "tracks": GstPixelList.TRACK_DTYPE}
     if rows not in dtypes:
         raise ValueError(f'rows cannot be {rows!r}. It takes "blobs", "points" or "tracks".')
 

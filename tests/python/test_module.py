@@ -188,6 +188,7 @@ def test_a_bad_image_says_how_to_convert_it(image, kind, text):
         ({"name": "a"}, TypeError, "no property"),
         ({"stats": 1}, TypeError, "no property"),
         ({"blobs": False, "min_area": 3}, TypeError, "min_area.*Set blobs to true"),
+        ({"max_distance": 3}, TypeError, "max_distance.*Set track to true"),
         ({"blobs": False, "track": True}, ValueError, "track needs blobs"),
         ({"blobs": "no"}, TypeError, "blobs takes true or false"),
         ({"channel": "red_excess"}, ValueError, 'mean "red-excess"'),
@@ -272,6 +273,18 @@ def test_a_finder_follows_a_new_size_and_type_and_can_be_reset():
 
 def test_find_remembers_no_earlier_image(where):
     assert [pixellist.find(spots((x, 2)), reference="previous", **where).total for x in range(3)] == [0, 0, 0]
+
+
+def test_a_finder_keeps_ids_and_find_starts_them_afresh(where):
+    finder = pixellist.Finder(track=True, min_hits=2, max_distance=3, **where)
+    results = [finder(spots((2 + 2 * i, 5), (20, 20 - i)) if i != 3 else spots()) for i in range(5)]
+    assert [sorted(result.blobs["track"]) for result in results] == [[0, 0], [1, 2], [1, 2], [], [1, 2]]
+    tracks = pixellist.table(results, rows="tracks")
+    assert tracks[["frame", "missed"]][::2].tolist() == [(1, 0), (2, 0), (3, 1), (4, 0)]
+    assert sorted(tracks[["x", "y"]][-2:].tolist()) == [(10, 5), (20, 16)]
+    assert sorted(pixellist.table(results)["track"]) == [0, 0, 1, 1, 1, 2, 2, 2]
+    for min_hits, ids in [(1, [1]), (2, [])] * 3:
+        assert pixellist.find(spots((1, 2)), track=True, min_hits=min_hits, **where).tracks["id"].tolist() == ids
 
 
 def test_find_sees_a_changed_mask_or_reference(tmp_path):
