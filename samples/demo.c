@@ -1,70 +1,40 @@
-/* The main job on a generated clip or on a file, with a picture of the result.
+/* Finds and tracks the spots of a generated clip or of a file, and saves a
+ * picture of the result.
  *
  *   pixellist-demo PICTURE.png [FILE] [PROPERTY=VALUE...] */
 #include <gst/app/app.h>
 #include <gst/pixellist/pixellist.h>
-#include <math.h>
 #include <string.h>
 
-#define WIDTH 1920
-#define HEIGHT 1080
-#define N_FRAMES 30
-#define N_SPOTS 60
+#include "demo-scene.h"
+
 #define FRAMES_SHOWN 5
 
-static void
-paint_spot (guint8 *pixels, gdouble x, gdouble y, gdouble size)
-{
-  for (gint v = (gint) y - 30; v <= (gint) y + 30; v++) {
-    for (gint u = 3 * ((gint) x - 30); u <= 3 * ((gint) x + 30); u++) {
-      guint8 *sample = &pixels[v * WIDTH * 3 + u];
-      gint column = u / 3;
+/* These need no knowledge of a clip's depth, brightness or noise. */
+#define AUTOMATIC "smooth=1 background=local auto-threshold=noise"
 
-      *sample = (guint8) fmin (255,
-          *sample + 300 * exp (-pow (hypot (column - x, v - y) / size, 2)));
-    }
-  }
-}
-
-/* Drifting spots on a dim gradient. */
 static void
 make_frame (GstAppSrc *source, guint length, gpointer data)
 {
-  g_autoptr (GRand) rand = g_rand_new_with_seed (7);
-  const gsize row_bytes = (gsize) WIDTH * 3;
   guint *frame = data;
-  guint8 *pixels;
-  GstBuffer *buffer;
 
-  if (*frame == N_FRAMES) {
+  if (*frame == DEMO_SCENE_FRAMES)
     gst_app_src_end_of_stream (source);
-    return;
-  }
-  pixels = g_malloc (row_bytes * HEIGHT);
-  for (gsize y = 0; y < HEIGHT; y++)
-    memset (pixels + y * row_bytes, (gint) (10 + y / 40), row_bytes);
-  for (guint i = 0; i < N_SPOTS; i++) {
-    gdouble x = g_rand_double_range (rand, 70, WIDTH - 70);
-    gdouble y = g_rand_double_range (rand, 90, HEIGHT - 70);
-
-    paint_spot (pixels, x + *frame * cos (i), y + *frame * sin (i), 2 + i % 11);
-  }
-  buffer = gst_buffer_new_wrapped (pixels, row_bytes * HEIGHT);
-  GST_BUFFER_PTS (buffer) = (*frame)++ * GST_SECOND / 30;
-  gst_app_src_push_buffer (source, buffer);
+  else
+    gst_app_src_push_buffer (source, demo_scene_draw ((*frame)++));
 }
 
 static void
 describe (GstPixelListResult *result, guint frame)
 {
-  guint n_blobs;
+  guint n_blobs, n_tracks;
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (result, &n_blobs);
 
-  g_print ("frame %u: %u points at threshold %d, %u blobs", frame,
+  gst_pixel_list_result_get_tracks (result, &n_tracks);
+  g_print ("frame %u: %u points, %u blobs, %u tracks", frame,
       gst_pixel_list_result_get_total (result),
-      gst_pixel_list_result_get_threshold (result),
-      gst_pixel_list_result_get_blobs_total (result));
+      gst_pixel_list_result_get_blobs_total (result), n_tracks);
   if (n_blobs > 0)
     g_print (", the strongest at (%.2f, %.2f)", blobs[0].x, blobs[0].y);
   g_print ("\n");
@@ -86,32 +56,20 @@ parse_error (GstMessage *message, GError **error)
       details ? details : "");
 }
 
-/* The overlay comes after the conversion, so that it is in colour. */
 static gboolean
 save_picture (GstSample *sample, const gchar *path, GError **error)
 {
-  g_autoptr (GstElement) pipeline = gst_parse_launch (
-      "appsrc name=source format=time ! videoconvert ! video/x-raw,format=RGB "
-      "! pixellistoverlay ! pngenc ! filesink name=file sync=false",
-      error);
-  g_autoptr (GstElement) source = NULL;
-  g_autoptr (GstElement) file = NULL;
-  g_autoptr (GstMessage) end = NULL;
+  g_autoptr (GstCaps) caps = gst_caps_new_empty_simple ("image/png");
+  g_autoptr (GstSample) png =
+      gst_video_convert_sample (sample, caps, GST_CLOCK_TIME_NONE, error);
+  g_autofree gpointer bytes = NULL;
+  gsize size;
 
-  if (*error)
+  if (!png)
     return FALSE;
-  source = gst_bin_get_by_name (GST_BIN (pipeline), "source");
-  file = gst_bin_get_by_name (GST_BIN (pipeline), "file");
-  g_object_set (file, "location", path, NULL);
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  gst_app_src_push_sample (GST_APP_SRC (source), sample);
-  gst_app_src_end_of_stream (GST_APP_SRC (source));
-  end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
-      GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR)
-    parse_error (end, error);
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  return *error == NULL;
+  gst_buffer_extract_dup (
+      gst_sample_get_buffer (png), 0, G_MAXSIZE, &bytes, &size);
+  return g_file_set_contents (path, bytes, (gssize) size, error);
 }
 
 static void
@@ -169,13 +127,25 @@ play (GstElement *pipeline, GError **error)
   return last;
 }
 
-/* A file's depth and contents are unknown, so its threshold is automatic unless
- * the arguments say otherwise. */
+static gboolean
+has_property (const gchar *factory, const gchar *name)
+{
+  g_autoptr (GstElement) element = gst_element_factory_make (factory, NULL);
+
+  return element &&
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), name);
+}
+
+/* Each property goes to the element that has it. The threshold is automatic
+ * unless the arguments give one. The overlay comes after a conversion, so that
+ * it is in colour. */
 static GstElement *
 make_pipeline (gchar **arguments, GError **error)
 {
   static guint frame;
-  g_autoptr (GString) properties = g_string_new (NULL);
+  g_autoptr (GString) of_list = g_string_new (NULL);
+  g_autoptr (GString) of_blobs = g_string_new (NULL);
+  g_autoptr (GString) of_track = g_string_new (NULL);
   g_autoptr (GstElement) pipeline = NULL;
   g_autoptr (GstElement) source = NULL;
   g_autofree gchar *line = NULL;
@@ -183,21 +153,27 @@ make_pipeline (gchar **arguments, GError **error)
 
   for (; *arguments; arguments++) {
     g_auto (GStrv) halves = g_strsplit (*arguments, "=", 2);
+    GString *properties = of_list;
 
-    if (halves[0] && halves[1] && !g_file_test (*arguments, G_FILE_TEST_EXISTS))
-      g_string_append_printf (properties, " %s=\"%s\"", halves[0], halves[1]);
-    else
+    if (!halves[0] || !halves[1] ||
+        g_file_test (*arguments, G_FILE_TEST_EXISTS)) {
       file = *arguments;
+      continue;
+    }
+    if (has_property ("pixellistblobs", halves[0]))
+      properties = of_blobs;
+    else if (has_property ("pixellisttrack", halves[0]))
+      properties = of_track;
+    g_string_append_printf (properties, " %s=\"%s\"", halves[0], halves[1]);
   }
-  line = g_strdup_printf ("%s ! pixellist name=list %s %s ! pixellistblobs "
-                          "! appsink name=sink sync=false max-buffers=4",
-      file
-          ? "filesrc name=source ! decodebin ! videoconvert"
-          : "appsrc name=source format=time "
-            "caps=video/x-raw,format=RGB,width=1920,height=1080,framerate=30/1",
-      file && !strstr (properties->str, "threshold=") ? "auto-threshold=sigma"
-                                                      : "",
-      properties->str);
+  line = g_strdup_printf (
+      "%s ! pixellist name=list %s %s ! pixellistblobs %s ! pixellisttrack %s "
+      "! videoconvert ! video/x-raw,format=RGB ! pixellistoverlay "
+      "! appsink name=sink sync=false max-buffers=4",
+      file ? "filesrc name=source ! decodebin ! videoconvert"
+           : "appsrc name=source format=time caps=" DEMO_SCENE_CAPS,
+      strstr (of_list->str, "threshold=") ? "" : AUTOMATIC, of_list->str,
+      of_blobs->str, of_track->str);
   if (!(pipeline = gst_parse_launch_full (
             line, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error)))
     return NULL;

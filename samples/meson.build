@@ -1,6 +1,6 @@
 # Each sees only the public library.
 samples = [
-  executable('pixellist-demo', 'demo.c',
+  executable('pixellist-demo', 'demo.c', 'demo-scene.c',
     dependencies: [pixellist_dep, gst_app_dep, math_dep]),
   executable('embed', 'embed.c', dependencies: [pixellist_dep, gst_app_dep]),
   shared_module('gstpixellistinspect', 'inspect.c',

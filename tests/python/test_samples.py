@@ -1,4 +1,4 @@
-"""The samples, the benchmark, and every launch line in the manual."""
+"""The samples, the benchmark, and every launch line and program in the manual."""
 
 import csv
 import json
@@ -15,9 +15,10 @@ from PIL import Image
 
 # These need a camera, a screen, a GPU or another process.
 NOT_HERE = ("v4l2src", "autovideosink", "nvh264dec", "unixfd")
+PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 LINES = [
     line
-    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    for page in PAGES
     for line in re.findall(r"^gst-launch-1.0 (?:.*\\\n)*.*", page.read_text(), re.M)
     if not any(word in line for word in NOT_HERE)
 ]
@@ -47,13 +48,16 @@ def test_the_demo_reports_and_draws(tmp_path, backend):
     need_elements("pixellistoverlay")
     demo, picture = BUILD / "samples/pixellist-demo", tmp_path / "out.png"
     text = run(demo, picture, backend).stdout
-    assert f"30 frame(s) on the {backend[8:]} back end" in text and re.search(r"frame 0: .*, [56]\d blobs", text)
-    assert (np.array(Image.open(picture)) == (0, 255, 64)).all(axis=2).sum() > 5000
+    assert f"30 frame(s) on the {backend[8:]} back end" in text
+    # The scene has 40 spots, of which a few touch.
+    assert re.search(r"frame 4: \d+ points, (3[6-9]|4[01]) blobs, (3[6-9]|40) tracks", text)
+    assert (np.array(Image.open(picture).convert("RGB")) == (0, 255, 64)).all(axis=2).sum() > 500
 
     frame = np.zeros((99, 101), np.uint8)
     frame[60, 70] = 90
     Image.fromarray(frame).save(tmp_path / "a = b.png")
     assert "the strongest at (70.00, 60.00)" in run(demo, picture, tmp_path / "a = b.png", backend).stdout
+    assert ", 0 blobs" in run(demo, picture, tmp_path / "a = b.png", backend, "min-area=99", "min-hits=1").stdout
     assert "absent.png" in run(demo, picture, "absent.png", check=False).stderr
 
 
@@ -164,3 +168,51 @@ def test_a_launch_line_of_the_manual_gives_the_right_output(files, line):
     done = run("bash", "-c", line, cwd=files)
     assert "WARNING" not in done.stdout + done.stderr
     check(done.stdout, files)
+
+
+def code_blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def moving_spot(n_frames):
+    """A round spot at (20.5 + frame, 30) on a noisy slope."""
+    y, x = np.mgrid[:96, :128]
+    random = np.random.default_rng(1)
+    return [
+        random.normal(30 + x / 4 + 210 * np.exp(-((x - 20.5 - frame) ** 2 + (y - 30) ** 2) / 18), 1).astype(np.uint8)
+        for frame in range(n_frames)
+    ]
+
+
+def test_the_readmes_camera_line_gives_tracks(raw, tmp_path):
+    """A file stands in for the camera, in the format that most of them give."""
+    line = code_blocks(ROOT / "README.md", "sh")[0]
+    camera = raw(*moving_spot(6)).replace("<", "'<").replace(">", ">'") + " ! videoconvert ! video/x-raw,format=YUY2"
+    done = run("bash", "-c", line.replace("v4l2src", f"--no-fault {camera}"), cwd=tmp_path)
+    assert "WARNING" not in done.stdout + done.stderr
+    rows = csv_columns((tmp_path / "tracks.csv").read_text(), "frame", "id", "x", "y")
+    assert np.array(rows) == pytest.approx(np.array([(frame, 1, 20.5 + frame, 30) for frame in range(2, 6)]), abs=0.1)
+
+
+@pytest.mark.parametrize("code", [code for page in PAGES for code in code_blocks(page, "python")], ids=lambda _: "")
+def test_a_python_snippet_of_the_manual_finds_the_spot(code):
+    """Each starts from an image, a stack or a pipeline's sample, and ends with positions in x and y."""
+    pixellist = pytest.importorskip("pixellist")
+    pytest.importorskip("pandas")
+    from gi.repository import Gst, GstPixelList
+
+    stack, buffer = moving_spot(5), Gst.Buffer.new()
+    GstPixelList.buffer_add_pixel_list_meta(buffer, pixellist.find(stack[0], track=True, min_hits=1))
+    names = {"image": stack[0], "stack": stack, "sample": Gst.Sample.new(buffer, None, None, None)}
+    exec(code, names)
+    assert (names["x"].mean(), names["y"].mean()) == pytest.approx((20.5, 30), abs=0.1)
+    if "stack" in code:
+        assert names["blobs"]["track"].tolist() == [0, 0, 1, 1, 1]
+
+
+def test_the_manuals_c_program_finds_its_blob(tmp_path):
+    [code] = code_blocks(ROOT / "docs/python.md", "c")
+    (tmp_path / "find.c").write_text(code)
+    flags = run("pkg-config", "--cflags", "--libs", "gst-pixellist-1.0", PKG_CONFIG_PATH=f"{BUILD}/meson-uninstalled")
+    run("cc", "-Wall", "-Werror", "find.c", "-o", "find", *flags.stdout.split(), cwd=tmp_path)
+    assert run(tmp_path / "find", LD_LIBRARY_PATH=f"{BUILD}/gst/pixellist").stdout == "20.5 30\n"
