@@ -41,8 +41,8 @@ rig_dep = declare_dependency(
 executable('canary', 'support/canary.c', dependencies: [rig_dep, opencl_dep])
 
 subdir('plugin')
-subdir('finder')
 subdir('faults')
+subdir('finder')
 subdir('bench')
 subdir('fuzz')
 subdir('python')

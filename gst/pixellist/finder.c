@@ -154,6 +154,21 @@ announce_frames (GstPixelListFinder *self, GstCaps *caps)
   }
 }
 
+/* Waits for a device, so that this frame's overflow or failure is reported by
+ * this call, and nothing reads the caller's pixels later. Where there are blobs,
+ * the points stay on the device until someone asks for them. */
+static gboolean
+fetch_output (GstPixelListResult *result, GError **error)
+{
+  if (gst_pixel_list_result_get_flags (result) & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
+    gst_pixel_list_result_get_blobs (result, NULL);
+  else
+    gst_pixel_list_result_get_points (result, NULL);
+  return !(gst_pixel_list_result_get_flags (result) &
+             GST_PIXEL_LIST_FLAG_FAILED) ||
+      gst_pixel_list_result_wait (result, error);
+}
+
 /* Takes @buffer. */
 static GstPixelListResult *
 push_frame (
@@ -166,11 +181,7 @@ push_frame (
   gst_pad_push (self->feed, buffer);
   result = g_steal_pointer (&self->result);
 
-  /* Reading the flags waits for a device. So this frame's overflow or failure
-   * is reported by this call, and nothing reads the caller's pixels later. */
-  if (result &&
-      gst_pixel_list_result_get_flags (result) & GST_PIXEL_LIST_FLAG_FAILED &&
-      !gst_pixel_list_result_wait (result, error))
+  if (result && !fetch_output (result, error))
     return NULL;
   if (!read_bus (self, error))
     return NULL;

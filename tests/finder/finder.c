@@ -1,6 +1,7 @@
 /* GstPixelListFinder: frames in the caller's memory, with no pipeline. */
 #include <string.h>
 
+#include "../faults/watch.h"
 #include "rig.h"
 
 #define WIDTH 16
@@ -227,6 +228,35 @@ bad_properties_are_errors (void)
   g_assert_error (missing, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND);
 }
 
+/* A call fails at once, or later through its event. */
+static void
+a_finder_recovers_from_a_failed_device (const gchar *backend)
+{
+  static const gchar *const victims[] = { "clEnqueueWriteBuffer",
+    "clEnqueueNDRangeKernel", "clEnqueueReadBuffer" };
+  static const guint8 pixels[HEIGHT][WIDTH] = { { 200 } };
+  g_autoptr (GstPixelListFinder) finder = make_finder (backend, "");
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_GRAY8, WIDTH, HEIGHT);
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (victims); i++) {
+    g_autoptr (GError) error = NULL;
+    Layer *layer = reset_layer ();
+
+    if (!layer)
+      return;
+    layer->victim = victims[i / 2];
+    layer->late = i % 2;
+    layer->countdown = 0;
+    layer->reuses_builds = TRUE;
+    g_assert_null (gst_pixel_list_finder_find (finder, pixels, &info, &error));
+    g_assert_true (layer->fired);
+    g_assert_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED);
+    reset_layer ();
+    expect_lit (finder, 2, 1, "0,2=200");
+  }
+}
+
 static gpointer
 find_often (gpointer finder)
 {
@@ -267,5 +297,6 @@ main (int argc, char **argv)
   ADD_BOTH (a_warning_comes_with_its_frame);
   ADD_ONCE (bad_properties_are_errors);
   ADD_BOTH (threads_take_turns);
+  ADD_OPENCL (a_finder_recovers_from_a_failed_device);
   return rig_run ();
 }
