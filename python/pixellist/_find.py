@@ -2,29 +2,40 @@
 
 import os
 import threading
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import Optional
 
 import numpy as np
 import numpy.typing as npt
 
+from ._errors import PixelListWarning
 from ._finder import Finder
+from ._frames import to_frame
 from ._keywords import takes_file, takes_image
+from ._library import Gst, GstPixelList
 from ._result import Result
 
 MAX_IDLE = 8
+OVERFLOW, BLOBS_OVERFLOW = int(GstPixelList.Flags.OVERFLOW), int(GstPixelList.Flags.BLOBS_OVERFLOW)
 
 Settings = dict[str, tuple[object, ...]]
 
 
-class _Idle(NamedTuple):
+@dataclass
+class _Kept:
+    """The elements warn of a setting only once. So such advice is kept too, with the caps of the frame that drew it."""
+
     settings: Settings
     finder: Finder
+    advice: list[str] = field(default_factory=list)
+    caps: Optional[Gst.Caps] = None
 
 
 # The one used last is at the end. A finder leaves the list while it works, so that threads do not wait for each other.
-_idle: list[_Idle] = []
+_idle: list[_Kept] = []
 _lock = threading.Lock()
 
 
@@ -49,22 +60,30 @@ def _snapshot(settings: Settings) -> Settings:
     }
 
 
-def _take_idle(settings: Settings) -> Optional[_Idle]:
+def _take_idle(settings: Settings, caps: Gst.Caps) -> Optional[_Kept]:
     with _lock:
         for index in reversed(range(len(_idle))):
-            if _idle[index].settings == settings:
+            kept = _idle[index]
+            if (not kept.advice or kept.caps is caps) and kept.settings == settings:
                 return _idle.pop(index)
     return None
 
 
-def _get_finder(keywords: Mapping[str, object]) -> _Idle:
-    """A finder that behaves as a new one does."""
-    settings = {name: _describe(name, value) for name, value in keywords.items()}
-    idle = _take_idle(settings)
-    if idle and idle.finder._is_like_new:
-        idle.finder.reset()
-        return idle
-    return _Idle(_snapshot(settings), Finder(**keywords))  # type: ignore[arg-type]
+def _keep(kept: _Kept) -> None:
+    kept.finder.reset()
+    with _lock:
+        _idle.append(kept)
+        del _idle[:-MAX_IDLE]
+
+
+def _describe_overflows(result: Result) -> Iterator[str]:
+    """The elements warn only of a stream's first overflow, but here each call is a stream of its own."""
+    flags = int(result.get_flags())
+    text = "Overflow: the image has {1} {0}, and max_{0} keeps {2}. Raise max_{0}, or leave it out to keep all."
+    if flags & OVERFLOW:
+        yield text.format("points", result.total, result.stored)
+    if flags & BLOBS_OVERFLOW:
+        yield text.format("blobs", result.get_blobs_total(), len(result.blobs))
 
 
 def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **properties: object) -> Result:
@@ -76,11 +95,19 @@ def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **pro
     No call depends on an earlier one. So use a Finder for reference="previous", background="running" and tracks,
     which need a sequence. See there for the keywords and the kinds of image.
     """
-    idle = _get_finder({"blobs": blobs, "track": track, **properties})
-    result = idle.finder._find(image)
-    if track and len(result.tracks):
-        idle.finder._is_like_new = False
-    with _lock:
-        _idle.append(idle)
-        del _idle[:-MAX_IDLE]
+    frame = to_frame(image)
+    keywords: dict[str, object] = {"blobs": blobs, "track": track, **properties}
+    settings = {name: _describe(name, value) for name, value in keywords.items()}
+    if not (kept := _take_idle(settings, frame.caps)):
+        kept = _Kept(_snapshot(settings), Finder(blobs=blobs, track=track, **properties))
+
+    result, texts = kept.finder._find(frame)
+    kept.advice += [text for text in texts if not text.startswith("Overflow:")]
+    kept.caps = frame.caps
+    texts = [*kept.advice, *_describe_overflows(result)]
+    # A finder never gives an id twice, so one that has given any is no longer as good as a new one.
+    if not (track and len(result.tracks)):
+        _keep(kept)
+    for text in texts:
+        warnings.warn(text, PixelListWarning, stacklevel=2)
     return result

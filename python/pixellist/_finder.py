@@ -6,7 +6,7 @@ from typing import Union
 import numpy.typing as npt
 
 from ._errors import PixelListWarning, to_exception
-from ._frames import to_frame
+from ._frames import Frame, to_frame
 from ._keywords import to_properties
 from ._library import GLib, GstPixelList
 from ._result import Result
@@ -34,8 +34,6 @@ class Finder:
             self._finder = GstPixelList.Finder.new(to_properties({"blobs": blobs, "track": track, **properties}))
         except GLib.Error as error:
             raise to_exception(error) from None
-        # The elements give each warning and each id only once, whatever is reset. After that they differ from new ones.
-        self._is_like_new = True
 
     def __call__(self, image: npt.ArrayLike) -> Result:
         """Find what is in the next image, while other Python threads run.
@@ -46,22 +44,20 @@ class Finder:
 
         After an exception the finder is still usable.
         """
-        return self._find(image)
+        result, texts = self._find(to_frame(image))
+        for text in texts:
+            warnings.warn(text, PixelListWarning, stacklevel=2)
+        return result
 
-    def _find(self, image: npt.ArrayLike) -> Result:
-        """Warnings point at the line that called this method's caller."""
-        frame = to_frame(image)
+    def _find(self, frame: Frame) -> tuple[Result, list[str]]:
+        """The result and its warnings. Those of a frame that fails are dropped."""
         try:
             result: Result = self._finder.find_with_caps(frame.address, frame.size, frame.stride, frame.caps)
         except GLib.Error as error:
             raise to_exception(error) from None
         finally:
-            # All are taken first, because a filter may turn the first warning into an exception.
             texts: list[str] = list(iter(self._finder.pop_warning, None))
-        for text in texts:
-            self._is_like_new = False
-            warnings.warn(text, PixelListWarning, stacklevel=3)
-        return result
+        return result, texts
 
     def reset(self) -> None:
         """Start a new sequence: forget the previous image and the running background, and end all tracks."""

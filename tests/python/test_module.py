@@ -243,10 +243,21 @@ def test_warnings_come_with_their_frame_and_point_at_the_caller(where):
     with pytest.warns(pixellist.PixelListWarning, match="Overflow: a frame has 2 points") as caught:
         assert finder(spots((1, 2), (3, 4))).overflow
     assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_find_warns_on_every_call_that_has_a_cause(where):
     for _ in range(2):
         with pytest.warns(pixellist.PixelListWarning, match="No pixel") as caught:
             pixellist.find(spots(), threshold=300, **where)
         assert [warning.filename for warning in caught] == [__file__]
+        assert pixellist.find(spots((1, 2)) * np.array([300]), threshold=300, **where).total == 1
+    for n_spots in (2, 1, 3):
+        for items in ("points", "blobs"):
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                pixellist.find(spots(*[(1, 2 * i) for i in range(n_spots)]), **{f"max_{items}": 1}, **where)
+            expected = [f"Overflow: the image has {n_spots} {items}"] if n_spots > 1 else []
+            assert [str(warning.message).partition(",")[0] for warning in caught] == expected
 
 
 def test_the_array_may_change_once_the_call_has_returned(where):

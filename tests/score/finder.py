@@ -13,8 +13,10 @@ import pixellist
 from gi.repository import Gst, GstPixelList
 
 WIDTH, HEIGHT = 1920, 1080
+CAPS = f"video/x-raw,format=GRAY8,width={WIDTH},height={HEIGHT},framerate=0/1"
 # With one thread the process's CPU time is the time that a caller waits, less what other programs take.
 COMMON = {"backend": "cpu", "n_threads": 1}
+AUTOMATIC = {"smooth": 1, "background": "local", "auto_threshold": "noise"}
 ROUND_SECONDS = 0.04
 
 
@@ -37,16 +39,24 @@ def time_calls(call, n_frames):
     return (time.process_time() - start) / n_frames
 
 
+def to_sample(image):
+    return Gst.Sample.new(Gst.Buffer.new_wrapped(image.tobytes()), Gst.Caps.from_string(CAPS), None, None)
+
+
 class Pipeline:
     """The same elements with the least around them: no copy of a frame, no queue, no reader and no Python."""
 
     def __init__(self, frame, keywords):
         self.pipeline = Gst.parse_launch(
-            f"appsrc name=source format=time caps=video/x-raw,format=GRAY8,width={WIDTH},height={HEIGHT},framerate=0/1 "
+            f"appsrc name=source format=time caps={CAPS} "
             "! pixellist name=list max-points=-1 ! pixellistblobs max-blobs=-1 ! fakesink name=sink sync=false"
         )
+        element = self.pipeline.get_by_name("list")
         for name, value in keywords.items():
-            Gst.util_set_object_arg(self.pipeline.get_by_name("list"), name.replace("_", "-"), str(value))
+            if isinstance(value, np.ndarray):
+                element.set_property(name, to_sample(value))
+            else:
+                Gst.util_set_object_arg(element, name, str(value))
         self.buffer = Gst.Buffer.new_wrapped(frame.tobytes())
         self.pipeline.set_state(Gst.State.PLAYING)
 
@@ -84,6 +94,8 @@ def main():
     cases = [
         ("200 spots, a plain threshold", 200, {"threshold": 127}),
         ("5,000 spots, a plain threshold", 5000, {"threshold": 127}),
+        ("200 spots, a mask array", 200, {"threshold": 127, "mask_sample": np.ones((HEIGHT, WIDTH), np.uint8)}),
+        ("200 spots, smoothed, less a local background", 200, AUTOMATIC),
     ]
     print("| 1080p GRAY8 | Pipeline, µs | `Finder`, µs | `find`, µs | `Finder` / pipeline | `find` / `Finder` |")
     print("|---|--:|--:|--:|--:|--:|")
