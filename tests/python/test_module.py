@@ -286,6 +286,13 @@ def test_find_remembers_no_earlier_image(where):
     assert [pixellist.find(spots((x, 2)), reference="previous", **where).total for x in range(3)] == [0, 0, 0]
 
 
+def test_a_finder_learns_a_running_background_and_find_does_not(where):
+    keywords = {"background": "running", "threshold": 50, **where}
+    finder, images = pixellist.Finder(**keywords), [spots() + 20] * 12 + [spots((1, 2)) + 20]
+    assert [finder(image).total for image in images] == [0] * 12 + [1]
+    assert [pixellist.find(image, **keywords).total for image in images] == [0] * 13
+
+
 def test_a_finder_keeps_ids_and_find_starts_them_afresh(where):
     finder = pixellist.Finder(track=True, min_hits=2, max_distance=3, **where)
     results = [finder(spots((2 + 2 * i, 5), (20, 20 - i)) if i != 3 else spots()) for i in range(5)]
@@ -431,6 +438,21 @@ def test_a_table_has_a_flat_row_for_each_blob_or_point():
     assert rows[["frame", "x", "y", "value"]].tolist() == [(0, 0, 2, 200), (0, 1, 2, 200), (2, 5, 6, 150)]
     assert np.isnan(rows["noise"]).all() and np.diff(rows["x"][::-1]).tolist() == [-4, -1]
     assert pixellist.table(finder(images[2]))["frame"].tolist() == [0]
+
+
+def test_a_table_is_in_code_values_as_the_encoder_writes_them(raw):
+    image = noise(64, 64) // 32 + 100
+    image[20:23, 30:33] += 90
+    line = "pixellist smooth=1 background=local auto-threshold=noise method=ordered ! pixellistblobs"
+    [record] = records(f"{raw(image)} ! {line}")
+    result = pixellist.find(image, smooth=1, background="local", auto_threshold="noise", method="ordered")
+    rows = pixellist.table(result, rows="points")
+    blobs = pixellist.table([pixellist.find(image, threshold=150), result])
+    assert result.scale == 256 and 85 < rows["value"].max() < 95
+    assert (rows["value"].tolist(), rows["noise"].tolist()) == ([p[2] for p in record["points"]], record["noise"])
+    assert blobs["frame"].tolist() == [0, 1] and blobs["peak"][0] == image.max()
+    for name in ("sum", "peak", "snr"):
+        assert blobs[name][1] == pytest.approx(record["blobs"][0][name])
 
 
 @pytest.mark.parametrize("rows", ["blobs", "points", "tracks"])
