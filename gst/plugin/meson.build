@@ -7,7 +7,8 @@ plugin_sources = frame_sources + linker_sources + files(
   'plugin.c', 'report.c', 'session.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
   'elements/pixellist-settings.c', 'elements/pixellistblobs.c',
-  'elements/pixellistenc.c', 'elements/pixellisttrack.c',
+  'elements/pixellistenc.c', 'elements/pixellistline.c', 'elements/pixellisttrack.c',
+  'line/line.c',
   'memory/importers.c', 'memory/pinned.c', 'memory/pinned-allocator.c',
   'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
   'output/detections.c', 'output/numbers.c', 'output/records.c',
@@ -26,7 +27,8 @@ plugin_args = [
 
 cairo_dep = dependency('cairo', required: get_option('overlay'))
 if cairo_dep.found()
-  plugin_sources += files('elements/pixellistoverlay.c', 'output/drawing.c')
+  plugin_sources += files('elements/pixellistoverlay.c', 'output/drawing.c',
+    'output/trails.c')
   plugin_deps += cairo_dep
   plugin_args += '-DHAVE_OVERLAY'
 endif

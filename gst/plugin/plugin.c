@@ -28,6 +28,7 @@ plugin_init (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (pixellistoverlay, plugin) &&
 #endif
       GST_ELEMENT_REGISTER (pixellistblobs, plugin) &&
+      GST_ELEMENT_REGISTER (pixellistline, plugin) &&
       GST_ELEMENT_REGISTER (pixellisttrack, plugin) &&
       GST_ELEMENT_REGISTER (pixellistenc, plugin);
 }

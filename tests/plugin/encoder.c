@@ -62,8 +62,10 @@ records_carry_every_time (const gchar *backend)
   const gchar *const cases[][2] = {
     { "",
         "\"time\":30,\"clock-time\":7520,\"reference-time\":123,\"offset\":42}\n" },
-    { "format=csv columns=all", "1,100,list,1,false,2,0,200,30,7520,123,42\n" },
-    { "format=csv columns=all rows=blobs", ",true,false,30,7520,123,42,0.0\n" },
+    { "format=csv columns=all",
+        "1,100,list,1,false,2,0,200,30,7520,123,42,\n" },
+    { "format=csv columns=all rows=blobs",
+        ",true,false,30,7520,123,42,0.0,,\n" },
     { "format=csv columns=all rows=frames", ",127,1,false,30,7520,123,42\n" },
     { "format=csv rows=frames", ",127,1,false\n" },
   };

@@ -142,7 +142,7 @@ def describe_c():
 
 
 def describe_elements():
-    for name in ("pixellist", "pixellistblobs", "pixellistenc", "pixellistoverlay", "pixellisttrack"):
+    for name in ("pixellist", "pixellistblobs", "pixellistenc", "pixellistline", "pixellistoverlay", "pixellisttrack"):
         element = Gst.ElementFactory.make(name)
         for spec in element.list_properties():
             if spec.owner_type != element.__gtype__:

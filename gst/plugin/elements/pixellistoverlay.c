@@ -1,8 +1,8 @@
 /**
  * SECTION:element-pixellistoverlay
  *
- * Draws the points and blobs of each pixel list on the video, with the counts.
- * A frame whose list overflowed gets a red border.
+ * Draws the points, blobs and tracks of each pixel list on the video, with the
+ * counts. A frame whose list overflowed gets a red border.
  *
  * |[
  * gst-launch-1.0 videotestsrc pattern=ball ! pixellist ! pixellistblobs \
@@ -34,12 +34,40 @@ struct _GstPixelListOverlay
   PxlLive *live;
 
   PxlStream stream;
+  /* NULL while stopped. */
+  PxlTrails *trails;
   gboolean warned_no_meta;
 };
 
 G_DEFINE_TYPE (GstPixelListOverlay, pxl_overlay, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (pixellistoverlay, "pixellistoverlay",
     GST_RANK_NONE, pxl_overlay_get_type ())
+
+static gboolean
+start (GstBaseTransform *base)
+{
+  PXL_OVERLAY (base)->trails = pxl_trails_new ();
+  return TRUE;
+}
+
+static gboolean
+stop (GstBaseTransform *base)
+{
+  g_clear_pointer (&PXL_OVERLAY (base)->trails, pxl_trails_free);
+  return TRUE;
+}
+
+/* Stored lists may bring the same ids again after a seek. */
+static gboolean
+sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstPixelListOverlay *self = PXL_OVERLAY (base);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->trails)
+    pxl_trails_forget (self->trails);
+  return GST_BASE_TRANSFORM_CLASS (pxl_overlay_parent_class)
+      ->sink_event (base, event);
+}
 
 static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
@@ -88,8 +116,8 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
       crop ? (gint) crop->y : 0, (gint) input.frame.shape.width,
       (gint) input.frame.shape.height };
 
-    if ((composition = pxl_drawing_make (
-             &options->drawing, buffer, options->source, &area, &error)))
+    if ((composition = pxl_drawing_make (&options->drawing, self->trails,
+             buffer, options->source, &area, &error)))
       blend (self, composition, buffer, &error);
     else if (!error)
       pxl_report_no_meta (self, options->source, &self->warned_no_meta);
@@ -111,15 +139,23 @@ pxl_overlay_class_init (GstPixelListOverlayClass *class)
 
   gst_element_class_set_static_metadata (element, "Pixel list overlay",
       "Filter/Editor/Video",
-      "Draws the points, blobs and counts from pixellist on the video",
+      "Draws the points, blobs, tracks and counts from pixellist on the video",
       PXL_AUTHOR);
   pxl_formats_add_templates (element, pxl_formats_raw_caps (PXL_CHANNEL_MAX));
   pxl_live_class_init (object);
+  GST_BASE_TRANSFORM_CLASS (class)->start = start;
+  GST_BASE_TRANSFORM_CLASS (class)->stop = stop;
+  GST_BASE_TRANSFORM_CLASS (class)->sink_event = sink_event;
   GST_BASE_TRANSFORM_CLASS (class)->set_caps = set_caps;
   GST_BASE_TRANSFORM_CLASS (class)->transform_ip = transform_ip;
 
   SWITCH (points, "Paint the points green, and ring them while they are few");
   SWITCH (blobs, "Ring the blobs from pixellistblobs in yellow");
+  SWITCH (tracks, "Draw the ids and trails of the tracks from pixellisttrack");
+  PXL_FIELD (object, Options, drawing.trail_length,
+      g_param_spec_uint ("trail-length", "Trail length",
+          "How many of a track's last sightings its trail joins (0 = only ids)",
+          0, PXL_MAX_TRAIL_LENGTH, 30, PXL_LIVE));
   SWITCH (text, "Write the counts and the threshold in the corner");
   PXL_FIELD (object, Options, source,
       g_param_spec_string ("source", "Source",

@@ -58,11 +58,6 @@ G_DEFINE_TYPE (GstPixelListTracker, pxl_track_element, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (pixellisttrack, "pixellisttrack", GST_RANK_NONE,
     pxl_track_element_get_type ())
 
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
-    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
-
 static void
 post_event (
     GstElement *element, const gchar *source, const PxlTrackEvent *event)
@@ -206,6 +201,19 @@ warn_of_no_blobs (GstPixelListTracker *self, const gchar *source)
   self->warned_no_blobs = TRUE;
 }
 
+static gboolean
+add_tracks (GstPixelListTracker *self, GstBuffer *buffer,
+    GstPixelListMeta *meta, const Options *options, guint n_steps,
+    GError **error)
+{
+  const PxlLinker *linker = pxl_track_session_link (
+      self->session, meta, &options->settings, n_steps, self->times.pts, error);
+
+  return linker &&
+      pxl_detections_add_tracking (buffer, meta, linker,
+          options->analytics_meta, self->width, self->height, error);
+}
+
 static GstFlowReturn
 transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
@@ -215,30 +223,31 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   const Options *options = (Options *) snapshot;
   guint n_steps = count_steps (self, buffer, options->settings.max_missed);
   const gchar *without_blobs = NULL;
-  const PxlLinker *linker = NULL;
+  gboolean found = FALSE, ok = TRUE;
   GstPixelListMeta *meta;
 
   self->posts_messages = options->post_messages;
   self->times = pxl_times_in_segment (&base->segment, GST_BUFFER_PTS (buffer));
   for (guint i = 0;
-       !error && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
+       ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
     if (options->source && !g_str_equal (options->source, meta->result->source))
       continue;
-    if (!(meta->result->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS))
+    if (meta->result->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS) {
+      found = TRUE;
+      ok = add_tracks (self, buffer, meta, options, n_steps, &error);
+    } else {
       without_blobs = meta->result->source;
-    else
-      linker = pxl_track_session_link (self->session, meta, &options->settings,
-          n_steps, self->times.pts, &error);
+    }
   }
-  if (!pxl_track_session_end_frame (
-          self->session, &options->settings, n_steps, error ? NULL : &error) ||
-      error) {
+  if (!ok ||
+      !pxl_track_session_end_frame (
+          self->session, &options->settings, n_steps, &error)) {
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
   }
-  if (!linker && without_blobs)
+  if (!found && without_blobs)
     warn_of_no_blobs (self, without_blobs);
-  else if (!linker)
+  else if (!found)
     pxl_report_no_meta (self, options->source, &self->warned_no_meta);
   return GST_FLOW_OK;
 }
@@ -256,8 +265,7 @@ pxl_track_element_class_init (GstPixelListTrackerClass *class)
       "Follows the blobs from pixellistblobs from frame to frame, and gives "
       "them ids",
       PXL_AUTHOR);
-  gst_element_class_add_static_pad_template (element, &sink_template);
-  gst_element_class_add_static_pad_template (element, &src_template);
+  pxl_element_add_any_pads (element);
   pxl_live_class_init (object);
   GST_BASE_TRANSFORM_CLASS (class)->stop = stop;
   GST_BASE_TRANSFORM_CLASS (class)->start = start;
@@ -288,6 +296,12 @@ pxl_track_element_class_init (GstPixelListTrackerClass *class)
   OPTION (post_messages,
       g_param_spec_boolean ("post-messages", "Post messages",
           "Post an element message when a track gets its id, and when it ends",
+          FALSE, PXL_LIVE));
+  OPTION (analytics_meta,
+      g_param_spec_boolean ("analytics-meta", "Analytics meta",
+          "Attach GstAnalytics detections with tracking metadata for the tracked "
+          "blobs among the first 1024 (GStreamer 1.24 and later). Detections from "
+          "pixellistblobs get their tracking metadata even without this",
           FALSE, PXL_LIVE));
   OPTION (source,
       g_param_spec_string ("source", "Source",

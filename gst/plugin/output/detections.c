@@ -81,33 +81,152 @@ pxl_detections_check_analytics (GError **error)
 #endif
 }
 
+#ifdef HAVE_ANALYTICS
+static GstAnalyticsRelationMeta *
+get_or_add_relations (GstBuffer *buffer, guint n_entries)
+{
+  GstAnalyticsRelationMeta *relations =
+      gst_buffer_get_analytics_relation_meta (buffer);
+
+  return relations ? relations
+                   : gst_buffer_add_analytics_relation_meta_full (buffer,
+                         &(GstAnalyticsRelationMetaInitParams){
+                             n_entries + 1, 128 * (gsize) (n_entries + 1) });
+}
+
+static gboolean
+add_detection (GstAnalyticsRelationMeta *relations, const gint box[4],
+    GstAnalyticsODMtd *detection, GError **error)
+{
+  return gst_analytics_relation_meta_add_od_mtd (relations,
+             g_quark_from_static_string (TYPE), box[0], box[1], box[2], box[3],
+             1, detection) ||
+      PXL_FAIL (error, PXL_ERROR_MEMORY,
+          "GstAnalytics did not take a blob. Lower max-blobs.");
+}
+
+/* Frames are at most 65535 a side, and so are boxes unless they were scaled. */
+static guint64
+key_of_box (const gint box[4])
+{
+  guint64 key = 0;
+
+  for (guint i = 0; i < 4; i++)
+    key = key << 16 ^ (guint) box[i];
+  return key;
+}
+
+typedef struct
+{
+  /* First, so that g_int64_hash() reads it. */
+  guint64 key;
+  GstAnalyticsODMtd detection;
+} Detection;
+
+/* A set of the Detections of type blob. A detection has nothing but its box to
+ * tell which blob it stands for. */
+static GHashTable *
+index_detections (GstAnalyticsRelationMeta *relations)
+{
+  GHashTable *set =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+  gpointer place = NULL;
+  Detection found;
+  gint box[4];
+
+  while (gst_analytics_relation_meta_iterate (relations, &place,
+      gst_analytics_od_mtd_get_mtd_type (), &found.detection)) {
+    if (gst_analytics_od_mtd_get_obj_type (&found.detection) !=
+            g_quark_from_static_string (TYPE) ||
+        !gst_analytics_od_mtd_get_location (
+            &found.detection, &box[0], &box[1], &box[2], &box[3], NULL))
+      continue;
+    found.key = key_of_box (box);
+    if (!g_hash_table_contains (set, &found))
+      g_hash_table_add (set, g_memdup2 (&found, sizeof found));
+  }
+  return set;
+}
+
+static gboolean
+relate_track (GstAnalyticsODMtd *detection, guint32 id, GstClockTime first_seen,
+    GstClockTime now, GError **error)
+{
+  GstAnalyticsTrackingMtd tracking;
+
+  return (gst_analytics_relation_meta_add_tracking_mtd (
+              detection->meta, id, first_seen, &tracking) &&
+             gst_analytics_tracking_mtd_update_last_seen (&tracking, now) &&
+             gst_analytics_relation_meta_set_relation (detection->meta,
+                 GST_ANALYTICS_REL_TYPE_RELATE_TO, detection->id,
+                 tracking.id)) ||
+      PXL_FAIL (error, PXL_ERROR_MEMORY,
+          "GstAnalytics did not take track %u. Lower max-blobs.", id);
+}
+#endif
+
 gboolean
 pxl_detections_add_analytics (GstBuffer *buffer, const GstPixelListMeta *meta,
     gint width, gint height, GError **error)
 {
 #ifdef HAVE_ANALYTICS
-  GstAnalyticsRelationMeta *relations =
-      gst_buffer_get_analytics_relation_meta (buffer);
   guint n;
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (meta->result, &n);
   PxlMap map = pxl_meta_get_map (meta);
+  GstAnalyticsRelationMeta *relations;
+  GstAnalyticsODMtd detection;
   gint box[4];
 
   n = MIN (n, MAX_ANALYTICS_BLOBS);
-  if (!relations)
-    relations = gst_buffer_add_analytics_relation_meta_full (buffer,
-        &(GstAnalyticsRelationMetaInitParams){ n + 1, 128 * (gsize) (n + 1) });
-  for (guint i = 0; i < n; i++) {
-    GstAnalyticsODMtd detection;
-
+  relations = get_or_add_relations (buffer, n);
+  for (guint i = 0; i < n; i++)
     if (map_box (&map, &blobs[i], width, height, box) &&
-        !gst_analytics_relation_meta_add_od_mtd (relations,
-            g_quark_from_static_string (TYPE), box[0], box[1], box[2], box[3],
-            1, &detection))
-      return PXL_FAIL (error, PXL_ERROR_MEMORY,
-          "GstAnalytics did not take blob %u. Lower max-blobs.", i);
-  }
+        !add_detection (relations, box, &detection, error))
+      return FALSE;
 #endif
   return pxl_detections_check_analytics (error);
+}
+
+gboolean
+pxl_detections_add_tracking (GstBuffer *buffer, const GstPixelListMeta *meta,
+    const PxlLinker *linker, gboolean add_detections, gint width, gint height,
+    GError **error)
+{
+#ifdef HAVE_ANALYTICS
+  guint n;
+  const GstPixelListBlob *blobs =
+      gst_pixel_list_result_get_blobs (meta->result, NULL);
+  const GstPixelListTrack *tracks =
+      gst_pixel_list_result_get_tracks (meta->result, &n);
+  PxlMap map = pxl_meta_get_map (meta);
+  g_autoptr (GHashTable) detections = NULL;
+  GstAnalyticsRelationMeta *relations;
+
+  if (!add_detections && !gst_buffer_get_analytics_relation_meta (buffer))
+    return TRUE;
+  relations = get_or_add_relations (buffer, 2 * MIN (n, MAX_ANALYTICS_BLOBS));
+  detections = index_detections (relations);
+  for (guint i = 0; i < n; i++) {
+    GstAnalyticsODMtd detection;
+    const Detection *found;
+    gint box[4];
+
+    if (tracks[i].blob < 0 || tracks[i].blob >= MAX_ANALYTICS_BLOBS ||
+        !map_box (&map, &blobs[tracks[i].blob], width, height, box))
+      continue;
+    if ((found = g_hash_table_lookup (
+             detections, &(guint64){ key_of_box (box) })))
+      detection = found->detection;
+    else if (!add_detections)
+      continue;
+    else if (!add_detection (relations, box, &detection, error))
+      return FALSE;
+    if (!relate_track (&detection, tracks[i].id,
+            pxl_linker_get_first_time (linker, i), GST_BUFFER_PTS (buffer),
+            error))
+      return FALSE;
+  }
+#endif
+  return TRUE;
 }

@@ -4,6 +4,8 @@
 
 #include <gst/pixellist/pixellist.h>
 
+#include "tracks/linker.h"
+
 void pxl_detections_add_regions (
     GstBuffer *buffer, const GstPixelListMeta *meta, gint width, gint height);
 
@@ -15,3 +17,10 @@ void pxl_detections_move_lists_last (GstBuffer *buffer);
 gboolean pxl_detections_check_analytics (GError **error);
 gboolean pxl_detections_add_analytics (GstBuffer *buffer,
     const GstPixelListMeta *meta, gint width, gint height, GError **error);
+
+/* Relates tracking metadata to the GstAnalytics detection of each blob that has
+ * a track. With @add_detections, a blob that has no detection gets one. @linker
+ * made the tracks. In a build without GstAnalytics this does nothing. */
+gboolean pxl_detections_add_tracking (GstBuffer *buffer,
+    const GstPixelListMeta *meta, const PxlLinker *linker,
+    gboolean add_detections, gint width, gint height, GError **error);

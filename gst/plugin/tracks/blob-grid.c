@@ -12,10 +12,10 @@
 static inline guint
 cell_along (const PxlBlobGrid *grid, gdouble offset, guint n_cells)
 {
-  gdouble cell = offset * grid->cells_per_pixel, last = n_cells - 1;
+  gdouble cell = offset * grid->cells_per_pixel, last = (gint) n_cells - 1;
 
   cell = cell > 0 ? cell : 0;
-  return (guint) (cell < last ? cell : last);
+  return (guint) (gint) (cell < last ? cell : last);
 }
 
 static inline guint
@@ -31,10 +31,9 @@ row_of (const PxlBlobGrid *grid, gdouble y)
 }
 
 static inline guint
-cell_of (const PxlBlobGrid *grid, const PxlCentre *centre)
+cell_of (const PxlBlobGrid *grid, gdouble x, gdouble y)
 {
-  return row_of (grid, centre->y) * grid->n_columns +
-      column_of (grid, centre->x);
+  return row_of (grid, y) * grid->n_columns + column_of (grid, x);
 }
 
 /* There are never more than about three cells for each blob, even if all the
@@ -56,7 +55,7 @@ choose_cells (PxlBlobGrid *grid)
 gboolean
 pxl_blob_grid_fill (PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n)
 {
-  const PxlCentre *centres;
+  PxlCentre *centres;
   guint32 *starts;
   gsize n_cells;
 
@@ -68,7 +67,7 @@ pxl_blob_grid_fill (PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n)
   if (!PXL_MAKE_ROOM (grid->centres, n) || !PXL_MAKE_ROOM (grid->sorted, n))
     return FALSE;
   for (guint i = 0; i < n; i++)
-    grid->centres.at[i] = (PxlCentre){ blobs[i].x, blobs[i].y, i };
+    grid->centres.at[i] = (PxlCentre){ blobs[i].x, blobs[i].y, i, 0 };
   choose_cells (grid);
   n_cells = (gsize) grid->n_columns * grid->n_rows;
   if (!PXL_MAKE_ROOM (grid->starts, n_cells + 1))
@@ -78,11 +77,13 @@ pxl_blob_grid_fill (PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n)
   centres = grid->centres.at;
   starts = memset (grid->starts.at, 0, (n_cells + 1) * sizeof *starts);
   for (guint i = 0; i < n; i++)
-    starts[cell_of (grid, &centres[i])]++;
+    centres[i].cell = cell_of (grid, centres[i].x, centres[i].y);
+  for (guint i = 0; i < n; i++)
+    starts[centres[i].cell]++;
   for (gsize i = 1; i <= n_cells; i++)
     starts[i] += starts[i - 1];
   for (guint i = 0; i < n; i++)
-    grid->sorted.at[--starts[cell_of (grid, &centres[i])]] = centres[i];
+    grid->sorted.at[--starts[centres[i].cell]] = centres[i];
   return TRUE;
 }
 
@@ -128,7 +129,7 @@ pxl_blob_grid_find (
     PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach, PxlNeighbour after)
 {
   PxlSearch search = { x, y, after, { reach * reach, PXL_NO_BLOB } };
-  gdouble radius = grid->cell_side / 8;
+  gdouble radius = grid->cell_side / 4;
   guint work = 0;
 
   if (grid->n_blobs == 0)
@@ -148,6 +149,21 @@ pxl_blob_grid_find (
   }
   grid->work += work;
   return search_tree (grid, search);
+}
+
+void
+pxl_blob_grid_prefetch_cell (const PxlBlobGrid *grid, gdouble x, gdouble y)
+{
+  if (grid->n_blobs > 0)
+    __builtin_prefetch (&grid->starts.at[cell_of (grid, x, y)]);
+}
+
+void
+pxl_blob_grid_prefetch_centres (const PxlBlobGrid *grid, gdouble x, gdouble y)
+{
+  if (grid->n_blobs > 0)
+    __builtin_prefetch (
+        &grid->sorted.at[grid->starts.at[cell_of (grid, x, y)]]);
 }
 
 void

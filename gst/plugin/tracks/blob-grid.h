@@ -38,4 +38,11 @@ gboolean pxl_blob_grid_fill (
 PxlNeighbour pxl_blob_grid_find (
     PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach, PxlNeighbour after);
 
+/* A large grid does not fit the processor's cache. Call the first for a position
+ * that will be searched soon, and the second when it is half as far off. */
+void pxl_blob_grid_prefetch_cell (
+    const PxlBlobGrid *grid, gdouble x, gdouble y);
+void pxl_blob_grid_prefetch_centres (
+    const PxlBlobGrid *grid, gdouble x, gdouble y);
+
 void pxl_blob_grid_clear (PxlBlobGrid *grid);

@@ -17,26 +17,44 @@ pxl_frame_counter_restart (PxlFrameCounter *self)
  * lower quartile, which is no gap even if most intervals are, and is not one of
  * a few frames that came in a burst. */
 static gdouble
-learn_period (PxlFrameCounter *self, gdouble interval)
+mean_of_single_frames (const gdouble *intervals, guint n)
 {
   gdouble sorted[PXL_N_INTERVALS] = { 0 }, period, sum = 0;
-  guint n, n_single = 0;
+  guint n_single = 0;
 
-  self->intervals[self->n_intervals++ % PXL_N_INTERVALS] = interval;
-  n = (guint) MIN (self->n_intervals, PXL_N_INTERVALS);
   for (guint i = 0; i < n; i++) {
     guint at = i;
 
-    for (; at > 0 && sorted[at - 1] > self->intervals[i]; at--)
+    for (; at > 0 && sorted[at - 1] > intervals[i]; at--)
       sorted[at] = sorted[at - 1];
-    sorted[at] = self->intervals[i];
+    sorted[at] = intervals[i];
   }
   period = sorted[(n - 1) / 4];
-  while (n_single < n && sorted[n_single] < 1.6 * period) {
+  while (n_single < n && sorted[n_single] < 1.5 * period) {
     sum += sorted[n_single++];
     period = MAX (period, sum / n_single);
   }
   return sum / n_single;
+}
+
+/* A rough period tells how many frames each short gap holds. With those gaps
+ * added in, the jitter of neighbouring intervals cancels. */
+static gdouble
+learn_period (PxlFrameCounter *self, gdouble interval)
+{
+  gdouble rough, time = 0, frames = 0;
+  guint n;
+
+  self->intervals[self->n_intervals++ % PXL_N_INTERVALS] = interval;
+  n = (guint) MIN (self->n_intervals, PXL_N_INTERVALS);
+  rough = mean_of_single_frames (self->intervals, n);
+  for (guint i = 0; i < n; i++) {
+    if (self->intervals[i] < 3.5 * rough) {
+      time += self->intervals[i];
+      frames += MAX (round (self->intervals[i] / rough), 1);
+    }
+  }
+  return time / frames;
 }
 
 /* @elapsed is the time since the last timestamp, and is positive. */

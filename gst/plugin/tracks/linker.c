@@ -2,16 +2,15 @@
 
 #include "core/error.h"
 #include "matcher.h"
+#include "motion.h"
 
-/* The share of a prediction's error that goes into the velocity. Centres are
- * accurate and targets turn, so it is high; below 1, it damps a bad centre. */
-#define VELOCITY_GAIN 0.8
+/* Blobs lie in another order than their tracks, so they are fetched this many
+ * tracks ahead. */
+#define PREFETCH_DISTANCE 12
 
 typedef struct
 {
-  /* The last sighting. */
-  gdouble x, y;
-  gdouble vx, vy;
+  PxlMotionState motion;
   guint64 first_time;
   /* 0 until it has had min-hits sightings. */
   guint32 id;
@@ -56,7 +55,8 @@ pxl_linker_free (PxlLinker *self)
 static void
 add_event (PxlLinker *self, const Track *track, gboolean is_lost)
 {
-  PxlTrackEvent event = { is_lost, track->id, track->x, track->y };
+  PxlTrackEvent event = { is_lost, track->id, track->motion.position[0],
+    track->motion.position[1] };
 
   if (track->id)
     g_array_append_val (self->events, event);
@@ -66,13 +66,6 @@ static inline guint32
 add_or_saturate (guint32 a, guint32 b)
 {
   return (guint32) MIN ((guint64) a + b, G_MAXUINT32);
-}
-
-static inline void
-predict (const Track *track, gdouble *x, gdouble *y)
-{
-  *x = track->x + track->vx * track->missed;
-  *y = track->y + track->vy * track->missed;
 }
 
 /* Brings the tracks to the new frame, as if it missed them all, and makes their
@@ -86,6 +79,7 @@ advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
   for (guint i = 0; i < self->n_tracks; i++) {
     Track *track = &self->tracks.at[i];
     PxlClaim *claim = &self->claims.at[n_kept];
+    PxlVector expected;
 
     track->age = add_or_saturate (track->age, n_steps);
     track->missed = add_or_saturate (track->missed, n_steps);
@@ -94,8 +88,10 @@ advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
       continue;
     }
     if (!moves)
-      track->vx = track->vy = 0;
-    predict (track, &claim->x, &claim->y);
+      track->motion = (PxlMotionState){ .position = track->motion.position };
+    expected = pxl_motion_position_after (&track->motion, track->missed);
+    claim->x = expected[0];
+    claim->y = expected[1];
     claim->has_id = track->id != 0;
     claim->can_wait =
         moves && track->id && track->missed <= settings->max_missed;
@@ -108,17 +104,14 @@ advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
 }
 
 static inline void
-follow_blob (Track *track, const PxlClaim *claim, const GstPixelListBlob *blob,
-    PxlMotion motion)
+follow_blob (Track *track, const GstPixelListBlob *blob, PxlMotion motion)
 {
-  if (motion == PXL_MOTION_VELOCITY) {
-    gdouble gain = (track->hits > 1 ? VELOCITY_GAIN : 1) / track->missed;
+  PxlVector centre = { blob->x, blob->y };
 
-    track->vx += gain * (blob->x - claim->x);
-    track->vy += gain * (blob->y - claim->y);
-  }
-  track->x = blob->x;
-  track->y = blob->y;
+  if (motion == PXL_MOTION_VELOCITY)
+    pxl_motion_update (&track->motion, centre, track->missed);
+  else
+    track->motion.position = centre;
   track->missed = 0;
   track->hits = add_or_saturate (track->hits, 1);
 }
@@ -146,9 +139,14 @@ continue_tracks (
     const PxlClaim *claim = &self->claims.at[i];
     Track *track = &self->tracks.at[i];
 
+    if (i + PREFETCH_DISTANCE < self->n_tracks &&
+        claim[PREFETCH_DISTANCE].match.blob != PXL_NO_BLOB) {
+      __builtin_prefetch (&blobs[claim[PREFETCH_DISTANCE].match.blob].x);
+      __builtin_prefetch (&blobs[claim[PREFETCH_DISTANCE].match.blob].track, 1);
+    }
     track->blob = claim->match.blob;
     if (track->blob != PXL_NO_BLOB) {
-      follow_blob (track, claim, &blobs[track->blob], settings->motion);
+      follow_blob (track, &blobs[track->blob], settings->motion);
       label_blob (self, track, &blobs[track->blob], settings->min_hits);
     } else if (!track->id || track->missed > settings->max_missed ||
         ++n_missed > PXL_MAX_MISSED_TRACKS) {
@@ -174,7 +172,9 @@ start_tracks (PxlLinker *self, const PxlLinkFrame *frame, guint min_hits)
     } else if (self->matcher.owners.at[i] == PXL_UNCLAIMED) {
       Track *track = &self->tracks.at[self->n_tracks++];
 
-      *track = (Track){ blob->x, blob->y, .first_time = frame->time, .hits = 1,
+      *track = (Track){ .motion.position = { blob->x, blob->y },
+        .first_time = frame->time,
+        .hits = 1,
         .blob = i };
       label_blob (self, track, blob, min_hits);
       self->n_with_id += track->id != 0;
@@ -230,14 +230,18 @@ pxl_linker_copy_tracks (const PxlLinker *self, GstPixelListTrack *to)
 {
   for (guint i = 0; i < self->n_with_id; i++) {
     const Track *track = &self->tracks.at[i];
+    PxlVector at = pxl_motion_position_after (&track->motion, track->missed);
+    PxlVector velocity =
+        pxl_motion_velocity_after (&track->motion, track->missed);
 
-    to[i] = (GstPixelListTrack){ .vx = track->vx,
-      .vy = track->vy,
+    to[i] = (GstPixelListTrack){ .x = at[0],
+      .y = at[1],
+      .vx = velocity[0],
+      .vy = velocity[1],
       .id = track->id,
       .age = track->age,
       .missed = track->missed,
       .blob = (gint32) track->blob };
-    predict (track, &to[i].x, &to[i].y);
   }
 }
 

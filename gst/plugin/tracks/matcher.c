@@ -9,7 +9,9 @@
 
 /* How far outside a blob's box a track may be expected and still lie in it, in
  * pixels. It allows for the error of the prediction. */
-#define MERGE_MARGIN 2
+#define MERGE_MARGIN 1.5
+/* In claims. */
+#define PREFETCH_DISTANCE 8
 
 static void
 choose_next (PxlMatcher *self, PxlClaim *claim, gdouble reach)
@@ -19,6 +21,23 @@ choose_next (PxlMatcher *self, PxlClaim *claim, gdouble reach)
         &self->grid, claim->x, claim->y, reach, claim->match);
   else
     claim->match.blob = PXL_NO_BLOB;
+}
+
+static void
+choose_nearest (
+    PxlMatcher *self, PxlClaim *claims, guint n_claims, gdouble reach)
+{
+  for (guint i = 0; i < n_claims; i++) {
+    if (i + PREFETCH_DISTANCE < n_claims) {
+      const PxlClaim *far = &claims[i + PREFETCH_DISTANCE],
+                     *near = &claims[i + PREFETCH_DISTANCE / 2];
+
+      pxl_blob_grid_prefetch_cell (&self->grid, far->x, far->y);
+      pxl_blob_grid_prefetch_centres (&self->grid, near->x, near->y);
+    }
+    claims[i].match = PXL_BEFORE_NEAREST;
+    choose_next (self, &claims[i], reach);
+  }
 }
 
 static gboolean
@@ -93,10 +112,7 @@ pxl_matcher_run (PxlMatcher *self, PxlClaim *claims, guint n_claims,
       !PXL_MAKE_ROOM (self->owners, n_blobs))
     return FALSE;
   owners = memset (self->owners.at, 0xff, n_blobs * sizeof *owners);
-  for (guint i = 0; i < n_claims; i++) {
-    claims[i].match = PXL_BEFORE_NEAREST;
-    choose_next (self, &claims[i], reach);
-  }
+  choose_nearest (self, claims, n_claims, reach);
   find_merged_blobs (self, claims, n_claims, blobs);
   for (guint i = 0; i < n_blobs; i++)
     owners[i] = owners[i] == PXL_MERGED ? PXL_MERGED : PXL_UNCLAIMED;

@@ -11,6 +11,8 @@ typedef struct
 {
   gdouble x, y;
   guint32 blob;
+  /* For the grid's sort. */
+  guint32 cell;
 } PxlCentre;
 
 /* Neighbours are ordered by distance, ties by index. */

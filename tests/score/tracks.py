@@ -1,0 +1,163 @@
+#!/usr/bin/python3
+"""Prints the scores of pixellisttrack and pixellistline as Markdown tables: tracks.py [SECTION...]
+
+It needs the build's plugin, typelib and override in its environment. PIXELLIST_TEST_SEED picks other scenes."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import tracks_scenes as scenes
+from tracks_pipeline import PERIOD, Stopwatch, blobs_by_frame
+
+SEED = 100 * int(os.environ.get("PIXELLIST_TEST_SEED", 0))
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gst-pixellist"
+
+
+def print_table(title, header, rows):
+    print(f"### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    print()
+
+
+def score_markers(speed, motions, seeds, drop_every=0):
+    """For each motion: the changes of id in all clips, and the share of the sightings that have an id."""
+    totals = np.zeros((len(motions), 3), int)
+    for seed in seeds:
+        clip = scenes.Markers(seed, speed)
+        frames = list(clip.frames())
+        for total, motion in zip(totals, motions):
+            total += clip.score(blobs_by_frame(f"{clip.FIND} ! pixellisttrack motion={motion}", frames, drop_every))
+    return [(changes, with_id / sightings) for changes, with_id, sightings in totals]
+
+
+def markers():
+    def row(speed):
+        (changes, share), (without, _) = score_markers(speed, ("velocity", "none"), range(SEED, SEED + 9))
+        return speed, changes, without, f"1/{without / changes:.0f}" if changes else 0, f"{share:.1%}"
+
+    header = ("Pixels a frame", "Changes of id", "With `motion=none`", "Ratio", "Sightings with an id")
+    print_table("Crossing markers", header, map(row, (4, 10)))
+
+
+def fetch_trackpy():
+    """The Python that has trackpy, which is downloaded the first time, or None."""
+    prefix = CACHE / "trackpy"
+    if not (prefix / "complete").exists():
+        if not shutil.which("micromamba"):
+            return None
+        shutil.rmtree(prefix, ignore_errors=True)
+        command = ["micromamba", "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge"]
+        if subprocess.run([*command, "trackpy"], stdout=subprocess.DEVNULL).returncode != 0:
+            return None
+        (prefix / "complete").touch()
+    return prefix / "bin/python"
+
+
+def compare_with_trackpy(python, find, frames, distance, memory=3):
+    track = f"pixellisttrack motion=none min-hits=1 max-distance={distance} max-missed={memory}"
+    lists = blobs_by_frame(f"{find} ! {track}", frames).values()
+    job = {"search_range": distance, "memory": memory, "frames": [b[["x", "y"]].tolist() for b in lists]}
+    peer = subprocess.run(
+        [python, "-I", Path(__file__).with_name("tracks_peer.py")],
+        input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True,
+    )
+    answer = json.loads(peer.stdout)
+    ours, theirs = scenes.links_of(blobs["track"] for blobs in lists), scenes.links_of(answer["ids"])
+    return distance, answer["version"], f"{len(theirs):,}", f"{len(ours & theirs) / len(theirs):.2%}"
+
+
+def colloids():
+    """The frames of trackpy's own example, if PIXELLIST_TEST_DATA has them."""
+    path = Path(os.environ.get("PIXELLIST_TEST_DATA", "")) / "colloids_gray8_640x424_12f.mkv"
+    if not path.exists():
+        return None
+    line = ["filesrc", f"location={path}", *"! decodebin ! videoconvert ! video/x-raw,format=GRAY8 ! fdsink".split()]
+    pixels = subprocess.run(["gst-launch-1.0", "-q", *line], stdout=subprocess.PIPE, check=True).stdout
+    return np.frombuffer(pixels, np.uint8).reshape(-1, 424, 640)
+
+
+def walk():
+    if not (python := fetch_trackpy()):
+        print("Skipped the random walk: trackpy comes through micromamba, which is missing or failed.\n")
+        return
+    find = "pixellist threshold=60 ! pixellistblobs"
+    cases = [
+        (f"500 spots, steps of {step} px", find, scenes.random_walk(SEED, step), distance)
+        for step, distance in ((0.7, 3), (0.7, 5), (1.5, 6), (2.5, 10))
+    ]
+    if (frames := colloids()) is not None:
+        cases.append(("Colloids in water", "pixellist compare=below threshold=120 ! pixellistblobs min-area=5", frames, 5))
+    header = ("Scene", "`max-distance`", "trackpy", "Its links", "Made here too")
+    print_table("Random walk", header, ((name, *compare_with_trackpy(python, *case)) for name, *case in cases))
+
+
+def score_runners(seed, **timing):
+    """How many of the runners have one id throughout, and that of their own."""
+    clip = scenes.Runners(seed)
+    ids = clip.ids_of_each(blobs_by_frame(f"{clip.FIND} ! pixellisttrack", clip.frames(), 3, seed=seed, **timing))
+    return sum(len(own) == 1 and ids.count(own) == 1 for own in ids)
+
+
+def dropped():
+    rows = (
+        (f"`{framerate}`", jitter, f"{sum(score_runners(SEED + i, framerate=framerate, jitter=jitter) for i in range(5))} of 60")
+        for framerate in ("25/1", "0/1")
+        for jitter in (0, 0.1, 0.2)
+    )
+    print_table("Every third frame dropped", ("Frame rate", "Jitter, in frames", "Spots that keep one id"), rows)
+
+
+def score_laser(find, seeds, **scene):
+    """The share of the columns that have a centre, and its rms error."""
+    errors, n_columns = [], 0
+    for seed in seeds:
+        frame, truth = scenes.laser(seed, **scene)
+        blobs = blobs_by_frame(f"{find} ! pixellistline", [frame])[0]
+        errors.extend(blobs["y"] - truth[blobs["x"].astype(int)])
+        n_columns += len(truth)
+    return len(errors) / n_columns, np.sqrt(np.mean(np.square(errors)))
+
+
+def line():
+    def row(settings, noise):
+        share, error = score_laser(f"pixellist {settings}", range(SEED, SEED + 5), noise=noise)
+        return f"`{settings}`", noise, f"{share:.1%}", f"{error:.3f}"
+
+    rows = (row(settings, noise) for settings, noise in (("threshold=30", 2), ("threshold=60", 2), ("threshold=30", 4)))
+    print_table("Laser line", ("`pixellist`", "Noise", "Columns with a centre", "Error, px rms"), rows)
+
+
+def cost():
+    """The cases take turns, a loop of frames at a time, so that a busy machine slows them alike."""
+    cases = [(5000, 1920, 1080, 20), (50000, 1920, 1080, 20), (50000, 6072, 3416, 20), (50000, 1920, 1080, 10000)]
+    loops = [list(scenes.swarm(*case[:3])) for case in cases]
+    watches = [Stopwatch(f"max-distance={case[3]}") for case in cases]
+    n_tracks = {}
+    for turn in range(10):
+        for frames, watch in zip(loops, watches):
+            for i, frame in enumerate(frames):
+                n_tracks[watch] = len(watch.player.play(frame, (turn * len(frames) + i) * PERIOD).tracks)
+    rows = []
+    for (n_spots, width, height, distance), watch in zip(cases, watches):
+        with watch.player:
+            finding, tracking = watch.microseconds()
+        times = (f"{finding:,.0f}", f"{tracking:,.0f}", f"{tracking / finding:.2f}")
+        growth = f"{tracking / watches[0].microseconds()[1]:.1f}"
+        rows.append((f"{n_spots:,}", f"{width}x{height}", f"{distance:,}", f"{n_tracks[watch]:,}", *times, growth))
+    header = ("Blobs", "Frame", "`max-distance`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over the first row")
+    print_table("Cost", header, rows)
+
+
+SECTIONS = {section.__name__: section for section in (markers, walk, dropped, line, cost)}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SECTIONS):
+        sys.exit(f"There is no section {unknown.pop()}. Choose from: {', '.join(SECTIONS)}.")
+    for name in sys.argv[1:] or SECTIONS:
+        SECTIONS[name]()
