@@ -6,6 +6,7 @@ extras = {
   'element': {'dependencies': controller_dep},
   'encoder': {},
   'formats': {},
+  'line': {},
   'memory': {'c_args': have_cuda ? ['-DHAVE_CUDA'] : []},
   'meta': {
     'sources': serialize_source,
@@ -15,6 +16,7 @@ extras = {
   'pictures': {'c_args': '-DHAVE_PICTURES=@0@'.format(vips_dep.found().to_int())},
   'settings': {'c_args': analytics_args, 'dependencies': controller_dep},
   'stress': {},
+  'tracks': {'c_args': analytics_args, 'dependencies': analytics_dep},
 }
 foreach name, extra : extras
   program = executable('test-' + name, name + '.c', extra.get('sources', []),
@@ -31,6 +33,12 @@ endforeach
 test('numbers',
   executable('test-numbers', 'numbers.c', '../../gst/plugin/output/numbers.c',
     include_directories: '../../gst/plugin', dependencies: [reference_dep, glib_dep, math_dep]),
+  suite: ['cpu', 'one-thread'], kwargs: tap)
+
+test('linker',
+  executable('test-linker', 'linker.c', 'naive-tracks.c', linker_sources,
+    include_directories: [engine_include, '../../gst/plugin'],
+    dependencies: [reference_dep, glib_dep, math_dep]),
   suite: ['cpu', 'one-thread'], kwargs: tap)
 
 soak = executable('pixellist-soak', 'soak.c', dependencies: rig_dep)

@@ -296,6 +296,77 @@ a_blobs_size_is_stored_in_version_2 (const gchar *backend)
       gst_pixel_list_result_get_blobs (opened, NULL)->size, ==, 0.5);
 }
 
+/* Track 1 is missed in this result, and track 2 is new. */
+static GstPixelListResult *
+two_tracks (void)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("pixellist name=spots backend=cpu ! pixellistblobs ! "
+               "pixellisttrack min-hits=1 max-distance=1");
+
+  rig_set_gray8 (rig, 8, 1);
+  for (guint x = 0; x < 2; x++)
+    gst_sample_unref (rig_process (rig, gray8_frame (8, 1, 1, x, 0, 200)));
+  return rig_result (rig, gray8_frame (8, 1, 1, 7, 0, 200));
+}
+
+/* That result, as the first writer of tracks wrote it. */
+static const gchar version_2_with_tracks[] =
+    "AAAAAAAA8D8AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAADwPwAAAAAAAAAACAAAAAEAAACIAAAAfwAAAAEAAAABAAAAAQAAAAEAAAAFAAAAAAAAAP//AAAAAAAAAAAAAAIAAAAAAAAAAAAAAAAAAAAAAAAABwAAAMgAAAAAAAAAAAAcQAAAAAAAAAAAAAAAAAAAAAAAAAAAAADwP8gAAAAAAAAAAQAAAMgAAAAHAAAAAQABAAEAAAACAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAABAAAAAAAAAAAAAAAAAAADwPwAAAAAAAAAAAQAAAAIAAAABAAAA/////wAAAAAAAAAAAAAAAAAAAAAAAAAAAAAcQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAc3BvdHPJSkk+aebs0veE7aSh7xId";
+
+static void
+tracks_are_stored_in_version_2 (void)
+{
+  g_autoptr (GstPixelListResult) made = two_tracks ();
+  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
+  g_autoptr (GBytes) written = pxl_serialize (made, &map);
+  g_autofree gchar *text = g_base64_encode (
+      g_bytes_get_data (written, NULL), g_bytes_get_size (written));
+  g_autoptr (GstPixelListResult) opened = pxl_deserialize (
+      g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map);
+  guint n;
+  const GstPixelListTrack *tracks =
+      gst_pixel_list_result_get_tracks (opened, &n);
+
+  g_assert_cmpstr (text, ==, version_2_with_tracks);
+  g_assert_cmpint (gst_pixel_list_result_get_flags (opened), ==,
+      GST_PIXEL_LIST_FLAG_HAS_BLOBS | GST_PIXEL_LIST_FLAG_HAS_TRACKS);
+  g_assert_true (n == 2 && tracks[0].id == 1 && tracks[0].x == 2 &&
+      tracks[0].vx == 1 && tracks[0].missed == 1);
+  g_assert_true (tracks[1].id == 2 && tracks[1].x == 7 && tracks[1].blob == 0);
+  g_assert_cmpuint (
+      gst_pixel_list_result_get_blobs (opened, NULL)->track, ==, 2);
+}
+
+/* Their digests are right, as a faulty writer's would be. */
+static void
+impossible_tracks_do_not_open (void)
+{
+  static const GstPixelListTrack impossible[][2] = {
+    { { .id = 1, .missed = 1, .blob = -1 }, { .id = 2, .blob = 1 } },
+    { { .id = 1, .missed = 1, .blob = -1 }, { .id = 2, .blob = -1 } },
+    { { .id = 1, .missed = 1, .blob = -1 }, { .id = 3 } },
+    { { .id = 1, .missed = 1, .blob = -1 },
+        { .id = 2, .missed = 1, .blob = -1 } },
+    { { .id = 1, .missed = 1, .blob = 5 }, { .id = 2 } },
+    { { .id = 3, .missed = 1, .blob = -1 }, { .id = 2 } },
+    { { .id = 0, .missed = 1, .blob = -1 }, { .id = 2 } },
+    { { .x = NAN, .id = 1, .missed = 1, .blob = -1 }, { .id = 2 } },
+  };
+  g_autoptr (GstPixelListResult) made = two_tracks ();
+  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (impossible); i++) {
+    g_autoptr (GBytes) written = NULL;
+
+    memcpy ((gpointer) gst_pixel_list_result_get_tracks (made, NULL),
+        impossible[i], sizeof impossible[i]);
+    written = pxl_serialize (made, &map);
+    g_assert_null (pxl_deserialize (
+        g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map));
+  }
+}
+
 /* The list's points are (1, 0) = 0 and (2, 0) = 100. */
 static void
 a_dark_list_stays_dark_as_bytes (void)
@@ -416,6 +487,8 @@ main (int argc, char **argv)
   ADD_ONCE (stored_bytes_open_and_damaged_ones_do_not);
   ADD_ONCE (a_dark_list_stays_dark_as_bytes);
   ADD_BOTH (a_blobs_size_is_stored_in_version_2);
+  ADD_ONCE (tracks_are_stored_in_version_2);
+  ADD_ONCE (impossible_tracks_do_not_open);
   ADD_ONCE (gstreamer_serialises_the_meta);
   ADD_ONCE (the_meta_crosses_unixfdsink);
   return rig_run ();

@@ -131,6 +131,7 @@ index_detections (GstAnalyticsRelationMeta *relations)
   GHashTable *set =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   gpointer place = NULL;
+  const Detection *earlier;
   Detection found;
   gint box[4];
 
@@ -142,7 +143,12 @@ index_detections (GstAnalyticsRelationMeta *relations)
             &found.detection, &box[0], &box[1], &box[2], &box[3], NULL))
       continue;
     found.key = key_of_box (box);
-    if (!g_hash_table_contains (set, &found))
+    /* Two lists may have one box. Each takes the first that is left. */
+    earlier = g_hash_table_lookup (set, &found);
+    if (!earlier ||
+        gst_analytics_relation_meta_get_direct_related (relations,
+            earlier->detection.id, GST_ANALYTICS_REL_TYPE_RELATE_TO,
+            gst_analytics_tracking_mtd_get_mtd_type (), NULL, NULL))
       g_hash_table_add (set, g_memdup2 (&found, sizeof found));
   }
   return set;

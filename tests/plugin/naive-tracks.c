@@ -1,0 +1,183 @@
+#include "naive-tracks.h"
+
+#include <math.h>
+
+#define TRACK(i) (&g_array_index (self->tracks, NaiveTrack, i))
+
+typedef struct
+{
+  gboolean lacks_id;
+  gdouble square;
+  guint track, blob;
+} Pair;
+
+static gint
+by_precedence (gconstpointer first, gconstpointer second)
+{
+  const Pair *a = first, *b = second;
+
+  if (a->lacks_id != b->lacks_id)
+    return a->lacks_id - b->lacks_id;
+  if (a->square != b->square)
+    return a->square < b->square ? -1 : 1;
+  return a->track != b->track ? (gint) (a->track - b->track)
+                              : (gint) (a->blob - b->blob);
+}
+
+gdouble
+naive_expected (const NaiveTrack *track, guint axis)
+{
+  return track->at[axis] + track->velocity[axis] * track->missed +
+      track->trust * track->acceleration[axis] * pow (track->missed, 2) / 2;
+}
+
+static void
+learn_motion (NaiveTrack *track, const gdouble at[2])
+{
+  gdouble time = track->missed, apart = (time + track->interval) / 2;
+  gdouble surprise_square = 0, square = 0;
+
+  for (guint axis = 0; axis < 2; axis++) {
+    gdouble step = (at[axis] - track->at[axis]) / time;
+    gdouble expected = (naive_expected (track, axis) - track->at[axis]) / time;
+    gdouble surprise =
+        (step - track->step[axis]) / apart - track->acceleration[axis];
+
+    track->step[axis] = track->velocity[axis] = step;
+    if (track->interval) {
+      track->velocity[axis] = 0.8 * step + 0.2 * expected;
+      track->acceleration[axis] += fmin (0.3 * apart, 1) * surprise;
+      surprise_square += pow (surprise, 2);
+      square += pow (track->acceleration[axis], 2);
+    }
+  }
+  track->scatter = 0.7 * track->scatter + 0.3 * surprise_square;
+  track->trust = square > 0 ? square / (square + 2 * track->scatter) : 0;
+  for (guint axis = 0; axis < 2; axis++)
+    track->velocity[axis] +=
+        track->trust * track->acceleration[axis] * time / 2;
+  track->interval = track->missed;
+}
+
+static void
+end_track (NaiveTracker *self, guint i)
+{
+  self->n_lost += TRACK (i)->id != 0;
+  g_array_remove_index (self->tracks, i);
+}
+
+static gboolean
+lies_in (const NaiveTrack *track, const GstPixelListBlob *blob)
+{
+  return fabs (naive_expected (track, 0) - blob->box_x -
+             (blob->box_width - 1) / 2.0) <= blob->box_width / 2.0 + 1.5 &&
+      fabs (naive_expected (track, 1) - blob->box_y -
+          (blob->box_height - 1) / 2.0) <= blob->box_height / 2.0 + 1.5;
+}
+
+/* Each track's eight nearest blobs within reach. @inside gets the blob that a
+ * track would wait in, or -1. */
+static GArray *
+list_pairs (
+    NaiveTracker *self, const GstPixelListBlob *blobs, guint n, gint *inside)
+{
+  GArray *pairs = g_array_new (FALSE, FALSE, sizeof (Pair));
+
+  for (guint t = 0; t < self->tracks->len; t++) {
+    g_autoptr (GArray) own = g_array_new (FALSE, FALSE, sizeof (Pair));
+    const NaiveTrack *track = TRACK (t);
+    gdouble x = naive_expected (track, 0), y = naive_expected (track, 1);
+
+    for (guint b = 0; b < n; b++) {
+      Pair pair = { !track->id,
+        pow (blobs[b].x - x, 2) + pow (blobs[b].y - y, 2), t, b };
+
+      if (pair.square <= pow (self->max_distance, 2))
+        g_array_append_val (own, pair);
+    }
+    g_array_sort (own, by_precedence);
+    g_array_append_vals (pairs, own->data, MIN (own->len, 8));
+    inside[t] = -1;
+    if (own->len > 0 && self->moves && track->id &&
+        track->missed <= self->max_missed &&
+        lies_in (track, &blobs[g_array_index (own, Pair, 0).blob]))
+      inside[t] = (gint) g_array_index (own, Pair, 0).blob;
+  }
+  g_array_sort (pairs, by_precedence);
+  return pairs;
+}
+
+static void
+join_pairs (
+    NaiveTracker *self, const GstPixelListBlob *blobs, guint n, gboolean *taken)
+{
+  g_autofree gint *inside = g_new0 (gint, self->tracks->len + 1);
+  g_autofree guint *n_inside = g_new0 (guint, n + 1);
+  g_autoptr (GArray) pairs = list_pairs (self, blobs, n, inside);
+
+  for (guint t = 0; t < self->tracks->len; t++)
+    if (inside[t] >= 0 && ++n_inside[inside[t]] == 2) {
+      taken[inside[t]] = TRUE;
+      self->n_merged++;
+    }
+  for (guint i = 0; i < pairs->len; i++) {
+    Pair pair = g_array_index (pairs, Pair, i);
+    NaiveTrack *track = TRACK (pair.track);
+    gdouble at[] = { blobs[pair.blob].x, blobs[pair.blob].y };
+
+    if (taken[pair.blob] || track->blob >= 0 ||
+        (inside[pair.track] >= 0 && n_inside[inside[pair.track]] > 1))
+      continue;
+    taken[pair.blob] = TRUE;
+    if (self->moves)
+      learn_motion (track, at);
+    track->at[0] = at[0];
+    track->at[1] = at[1];
+    track->blob = (gint) pair.blob;
+    track->missed = 0;
+    track->hits++;
+  }
+}
+
+void
+naive_track (
+    NaiveTracker *self, GstPixelListBlob *blobs, guint n, guint n_steps)
+{
+  g_autofree gboolean *taken = g_new0 (gboolean, n + 1);
+
+  self->n_appeared = self->n_lost = self->n_merged = 0;
+  for (guint t = self->tracks->len; t-- > 0;) {
+    NaiveTrack *track = TRACK (t);
+
+    if (!self->moves)
+      *track = (NaiveTrack){ { track->at[0], track->at[1] }, .id = track->id,
+        .age = track->age, .missed = track->missed, .hits = track->hits };
+    track->age += n_steps;
+    track->missed += n_steps;
+    track->blob = -1;
+    if (track->missed > self->max_missed + 1)
+      end_track (self, t);
+  }
+  join_pairs (self, blobs, n, taken);
+  for (guint t = self->tracks->len; t-- > 0;)
+    if (TRACK (t)->missed > (TRACK (t)->id ? self->max_missed : 0))
+      end_track (self, t);
+  for (guint b = 0; b < n; b++) {
+    NaiveTrack track = { { blobs[b].x, blobs[b].y }, .hits = 1,
+      .blob = (gint) b };
+
+    blobs[b].track = 0;
+    if (!taken[b])
+      g_array_append_val (self->tracks, track);
+  }
+  for (guint t = 0; t < self->tracks->len; t++) {
+    NaiveTrack *track = TRACK (t);
+
+    if (!track->id && track->hits >= self->min_hits) {
+      track->id = ++self->last_id;
+      self->n_appeared++;
+    }
+    if (track->blob >= 0)
+      blobs[track->blob].track = track->id;
+  }
+}

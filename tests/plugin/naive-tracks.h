@@ -1,0 +1,31 @@
+/* The rules of docs/tracks.md, written as plainly as possible: every distance is
+ * worked out and every pair is sorted. It shares no code with the product. */
+#pragma once
+
+#include <gst/pixellist/pixellist-types.h>
+
+typedef struct
+{
+  gdouble at[2], velocity[2], step[2], acceleration[2], scatter, trust;
+  guint id, age, missed, hits, interval;
+  gint blob;
+} NaiveTrack;
+
+typedef struct
+{
+  gdouble max_distance;
+  guint max_missed, min_hits;
+  gboolean moves;
+
+  guint last_id;
+  /* NaiveTracks, oldest first. The caller makes and frees it. */
+  GArray *tracks;
+  /* In the last frame. */
+  guint n_appeared, n_lost, n_merged;
+} NaiveTracker;
+
+/* Sets the track of each blob. */
+void naive_track (
+    NaiveTracker *tracker, GstPixelListBlob *blobs, guint n, guint n_steps);
+
+gdouble naive_expected (const NaiveTrack *track, guint axis);
