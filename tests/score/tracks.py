@@ -25,14 +25,14 @@ def print_table(title, header, rows):
     print()
 
 
-def score_markers(speed, motions, seeds, drop_every=0):
+def score_markers(speed, motions, seeds):
     """For each motion: the changes of id in all clips, and the share of the sightings that have an id."""
     totals = np.zeros((len(motions), 3), int)
     for seed in seeds:
         clip = scenes.Markers(seed, speed)
         frames = list(clip.frames())
         for total, motion in zip(totals, motions):
-            total += clip.score(blobs_by_frame(f"{clip.FIND} ! pixellisttrack motion={motion}", frames, drop_every))
+            total += clip.score(blobs_by_frame(f"{clip.FIND} ! pixellisttrack motion={motion}", frames))
     return [(changes, with_id / sightings) for changes, with_id, sightings in totals]
 
 

@@ -1,0 +1,116 @@
+"""pixellisttrack and pixellistline: their quality on short scenes, and tracks as arrays and text."""
+
+import csv
+import sys
+
+import numpy as np
+import pytest
+from conftest import ROOT, failure, launch, records
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+gi = pytest.importorskip("gi")
+try:
+    gi.require_version("GstPixelList", "1.0")
+except ValueError:
+    pytest.skip("Built without introspection", allow_module_level=True)
+sys.path.insert(0, str(ROOT / "tests/score"))
+import tracks as scores  # noqa: E402
+import tracks_scenes as scenes  # noqa: E402
+from tracks_pipeline import PERIOD, Player, blobs_by_frame  # noqa: E402
+
+TRACK = "pixellistblobs ! pixellisttrack min-hits=2"
+
+
+def frames_of_a_spot():
+    """It is seen in columns 2, 5 and 8, and then missed."""
+    frames = np.zeros((4, 4, 16), np.uint8)
+    frames[[0, 1, 2], 1, [2, 5, 8]] = 200
+    return frames
+
+
+@pytest.mark.parametrize("speed, factor", [(4, 10), (10, 20)])
+def test_velocity_keeps_the_ids_of_crossing_markers(speed, factor):
+    (changes, share), (without, _) = scores.score_markers(speed, ("velocity", "none"), range(3))
+    assert changes * factor <= without and without > 50 and share >= 0.95
+
+
+def link_optimally(lists, distance, memory):
+    """What trackpy computes: the least sum of squares, where a track without a point costs distance squared."""
+    tracks, n_ids = {}, 0
+    for frame, blobs in enumerate(lists):
+        points, ids = np.c_[blobs["x"], blobs["y"]], np.zeros(len(blobs), int)
+        tracks = {track: last for track, last in tracks.items() if frame - last[0] <= memory + 1}
+        if tracks:
+            costs = np.minimum(cdist([at for _, at in tracks.values()], points), distance) ** 2
+            rows, columns = linear_sum_assignment(costs)
+            ids[columns] = np.where(costs[rows, columns] < distance**2, np.array(list(tracks))[rows], 0)
+        for i in np.flatnonzero(ids == 0):
+            ids[i] = n_ids = n_ids + 1
+        tracks.update((track, (frame, point)) for track, point in zip(ids, points))
+        yield ids
+
+
+def test_a_random_walk_gets_the_optimal_links():
+    line = "pixellist threshold=60 ! pixellistblobs ! pixellisttrack motion=none min-hits=1 max-distance=5 max-missed=3"
+    lists = blobs_by_frame(line, scenes.random_walk(0, step=0.7, n_frames=15)).values()
+    ours, best = scenes.links_of(blobs["track"] for blobs in lists), scenes.links_of(link_optimally(lists, 5, 3))
+    assert len(best) > 5000 and len(ours & best) >= 0.99 * len(best)
+
+
+@pytest.mark.parametrize("framerate, jitter", [("25/1", 0), ("25/1", 0.2), ("0/1", 0), ("0/1", 0.1)])
+def test_ids_hold_when_every_third_frame_is_dropped(framerate, jitter):
+    assert scores.score_runners(0, framerate=framerate, jitter=jitter) == 12
+
+
+def test_a_laser_line_is_found_beside_its_reflection():
+    share, error = scores.score_laser("pixellist threshold=30", [0])
+    assert share == 1 and error <= 0.03
+
+
+def test_a_dark_line_down_the_rows_is_found_too(backend, raw):
+    frame, truth = scenes.laser(1)
+    line = f"{raw(255 - frame.T)} ! pixellist {backend} compare=below threshold=225 ! pixellistline axis=rows"
+    [record] = records(line, "points=false")
+    assert [blob["y"] for blob in record["blobs"]] == list(range(len(truth)))
+    assert np.sqrt(np.mean(([blob["x"] for blob in record["blobs"]] - truth) ** 2)) <= 0.03
+
+
+@pytest.mark.parametrize("times", [range(0, 4 * PERIOD, PERIOD), [None] * 4])
+def test_tracks_are_arrays_that_outlive_the_pipeline(backend, times):
+    with Player(f"pixellist {backend} ! {TRACK}") as player:
+        results = [player.play(frame, pts) for frame, pts in zip(frames_of_a_spot(), times)]
+    tracks, blobs = [result.tracks for result in results], [result.blobs for result in results]
+    del player, results
+    assert [array["track"].tolist() for array in blobs] == [[0], [1], [1], []]
+    assert [array[["id", "x", "y", "vx", "vy", "age", "missed", "blob"]].tolist() for array in tracks] == [
+        [], [(1, 5, 1, 3, 0, 1, 0, 0)], [(1, 8, 1, 3, 0, 2, 0, 0)], [(1, 11, 1, 3, 0, 3, 1, -1)],
+    ]
+    assert not tracks[1].flags.writeable
+
+
+def test_json_has_tracks_only_after_the_tracker(raw, backend):
+    source = f"{raw(*frames_of_a_spot())} ! pixellist {backend}"
+    lists = records(f"{source} ! {TRACK}")
+    assert [[blob["track"] for blob in record["blobs"]] for record in lists] == [[None], [1], [1], []]
+    assert lists[0]["tracks"] == []
+    assert lists[3]["tracks"] == [{"id": 1, "x": 11.0, "y": 1.0, "vx": 3.0, "vy": 0.0, "age": 3, "missed": 1}]
+    plain = records(f"{source} ! pixellistblobs")[2]
+    assert "tracks" not in plain and plain["blobs"][0]["track"] is None
+
+
+def test_csv_has_a_row_for_each_track(raw):
+    line = f"{raw(*frames_of_a_spot())} ! pixellist name=a backend=cpu ! {TRACK} ! pixellistenc format=csv"
+    rows = list(csv.DictReader(launch(f"{line} rows=tracks ! fdsink").stdout.splitlines()))
+    assert [",".join(value for name, value in row.items() if name != "clock-time") for row in rows] == [
+        "1,40000000,a,1,false,1,false,1,5.0,1.0,3.0,0.0,1,0,40000000,,64,1,200,200,0.0,",
+        "2,80000000,a,1,false,1,false,1,8.0,1.0,3.0,0.0,2,0,80000000,,128,1,200,200,0.0,",
+        "3,120000000,a,0,false,0,false,1,11.0,1.0,3.0,0.0,3,1,120000000,,192,,,,,",
+    ]
+    blobs = csv.DictReader(launch(f"{line} rows=blobs columns=all ! fdsink").stdout.splitlines())
+    assert [row["track"] for row in blobs] == ["", "1", "1"]
+
+
+def test_rows_of_tracks_need_the_tracker(raw):
+    line = f"{raw(*frames_of_a_spot())} ! pixellist backend=cpu ! pixellistblobs ! pixellistenc format=csv rows=tracks"
+    assert "pixellisttrack before this element" in failure(line)
