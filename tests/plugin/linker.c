@@ -75,11 +75,10 @@ assert_same_tracks (const Subject *subject, const NaiveTracker *naive)
     g_assert_cmpint (got->blob, ==, want->blob);
     g_assert_cmpfloat_with_epsilon (got->x, naive_expected (want, 0), 0.01);
     g_assert_cmpfloat_with_epsilon (got->y, naive_expected (want, 1), 0.01);
-    if (!want->missed) {
-      g_assert_true (got->x == want->at[0] && got->y == want->at[1]);
-      g_assert_cmpfloat_with_epsilon (got->vx, want->velocity[0], 0.001);
-      g_assert_cmpfloat_with_epsilon (got->vy, want->velocity[1], 0.001);
-    }
+    g_assert_cmpfloat_with_epsilon (got->vx, naive_velocity (want, 0), 0.001);
+    g_assert_cmpfloat_with_epsilon (got->vy, naive_velocity (want, 1), 0.001);
+    g_assert_true (
+        want->missed || (got->x == want->at[0] && got->y == want->at[1]));
     next++;
   }
   g_assert_cmpuint (next, ==, n);
@@ -171,6 +170,38 @@ random_clips_give_the_reference_tracks (void)
   for (guint i = 0; i < 30 + rounds (300); i++)
     n_merged += compare_one_clip (rand);
   g_assert_cmpuint (n_merged, >, 0);
+}
+
+/* A spot goes along row 100 for five frames, from x = 100 by 9 a frame, and then to
+ * @places. At x = 0 it is hidden. */
+static guint32
+last_id_after (const gdouble (*places)[2], guint n)
+{
+  static const PxlLinkSettings settings = { 20, 15, 3, PXL_MOTION_VELOCITY };
+  g_auto (Subject) subject;
+
+  subject_init (&subject);
+  for (guint frame = 0; frame < 5 + n; frame++) {
+    GstPixelListBlob blob = frame < 5
+        ? blob_at (100 + 9 * frame, 100, 1)
+        : blob_at (places[frame - 5][0], places[frame - 5][1], 1);
+
+    subject_link (&subject, &settings, &blob, blob.x > 0, 1);
+    g_assert_true (frame < 2 || blob.x == 0 || blob.track == 1);
+  }
+  return subject.last_id;
+}
+
+static void
+a_track_survives_a_stray_blob_and_a_bounce (void)
+{
+  static const gdouble stray[][2] = { { 145, 115 }, { 0 }, { 0 }, { 0 },
+    { 181, 100 }, { 0 }, { 0 }, { 208, 100 } };
+  static const gdouble bounce[][2] = { { 127, 100 }, { 118, 100 }, { 109, 100 },
+    { 0 }, { 0 }, { 82, 100 } };
+
+  g_assert_cmpuint (last_id_after (stray, G_N_ELEMENTS (stray)), ==, 1);
+  g_assert_cmpuint (last_id_after (bounce, G_N_ELEMENTS (bounce)), ==, 1);
 }
 
 typedef enum
@@ -344,6 +375,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   ADD (random_clips_give_the_reference_tracks);
+  ADD (a_track_survives_a_stray_blob_and_a_bounce);
   ADD (the_work_for_a_track_hardly_grows_with_their_number);
   ADD (missed_tracks_are_bounded_whatever_max_missed_is);
   ADD (ids_run_out_rather_than_come_again);

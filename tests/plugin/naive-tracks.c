@@ -24,39 +24,90 @@ by_precedence (gconstpointer first, gconstpointer second)
                               : (gint) (a->blob - b->blob);
 }
 
+static gdouble
+extrapolate (const NaiveMotion *motion, guint axis, gdouble time)
+{
+  return motion->at[axis] + motion->velocity[axis] * time +
+      motion->trust * motion->acceleration[axis] * time * time / 2;
+}
+
 gdouble
 naive_expected (const NaiveTrack *track, guint axis)
 {
-  return track->at[axis] + track->velocity[axis] * track->missed +
-      track->trust * track->acceleration[axis] * pow (track->missed, 2) / 2;
+  return track->at[axis] +
+      (extrapolate (&track->motion, axis, track->doubted + track->missed) -
+          extrapolate (&track->motion, axis, track->doubted));
+}
+
+gdouble
+naive_velocity (const NaiveTrack *track, guint axis)
+{
+  return track->motion.velocity[axis] +
+      track->motion.trust * track->motion.acceleration[axis] *
+      (track->doubted + track->missed);
+}
+
+static void
+believe (NaiveMotion *motion, const gdouble at[2], guint time)
+{
+  gdouble apart = (time + motion->interval) / 2.0, surprise_square = 0,
+          square = 0;
+
+  for (guint axis = 0; axis < 2; axis++) {
+    gdouble step = (at[axis] - motion->at[axis]) / time;
+    gdouble expected =
+        (extrapolate (motion, axis, time) - motion->at[axis]) / time;
+    gdouble surprise =
+        (step - motion->step[axis]) / apart - motion->acceleration[axis];
+
+    motion->at[axis] = at[axis];
+    motion->step[axis] = motion->velocity[axis] = step;
+    if (motion->interval) {
+      motion->velocity[axis] = 0.8 * step + 0.2 * expected;
+      motion->acceleration[axis] += fmin (0.3 * apart, 1) * surprise;
+      surprise_square += pow (surprise, 2);
+      square += pow (motion->acceleration[axis], 2);
+    }
+  }
+  motion->scatter = 0.7 * motion->scatter + 0.3 * surprise_square;
+  motion->trust = square > 0 ? square / (square + 2 * motion->scatter) : 0;
+  for (guint axis = 0; axis < 2; axis++)
+    motion->velocity[axis] +=
+        motion->trust * motion->acceleration[axis] * time / 2;
+  motion->interval = time;
 }
 
 static void
 learn_motion (NaiveTrack *track, const gdouble at[2])
 {
-  gdouble time = track->missed, apart = (time + track->interval) / 2;
-  gdouble surprise_square = 0, square = 0;
+  NaiveMotion *motion = &track->motion;
+  guint both = track->doubted + track->missed;
+  gdouble error = hypot (
+      at[0] - naive_expected (track, 0), at[1] - naive_expected (track, 1));
 
-  for (guint axis = 0; axis < 2; axis++) {
-    gdouble step = (at[axis] - track->at[axis]) / time;
-    gdouble expected = (naive_expected (track, axis) - track->at[axis]) / time;
-    gdouble surprise =
-        (step - track->step[axis]) / apart - track->acceleration[axis];
-
-    track->step[axis] = track->velocity[axis] = step;
-    if (track->interval) {
-      track->velocity[axis] = 0.8 * step + 0.2 * expected;
-      track->acceleration[axis] += fmin (0.3 * apart, 1) * surprise;
-      surprise_square += pow (surprise, 2);
-      square += pow (track->acceleration[axis], 2);
-    }
+  if (!track->doubted && motion->interval &&
+      error > hypot (4, 3 * sqrt (motion->scatter) * track->missed)) {
+    track->doubted = track->missed;
+    return;
   }
-  track->scatter = 0.7 * track->scatter + 0.3 * surprise_square;
-  track->trust = square > 0 ? square / (square + 2 * track->scatter) : 0;
-  for (guint axis = 0; axis < 2; axis++)
-    track->velocity[axis] +=
-        track->trust * track->acceleration[axis] * time / 2;
-  track->interval = track->missed;
+  if (track->doubted &&
+      error <= hypot (at[0] - extrapolate (motion, 0, both),
+                   at[1] - extrapolate (motion, 1, both))) {
+    believe (motion, track->at, track->doubted);
+    believe (motion, at, track->missed);
+  } else {
+    believe (motion, at, both);
+  }
+  track->doubted = 0;
+}
+
+static void
+stand_still (NaiveTrack *track, gdouble x, gdouble y)
+{
+  track->motion = (NaiveMotion){ .at = { x, y } };
+  track->at[0] = x;
+  track->at[1] = y;
+  track->doubted = 0;
 }
 
 static void
@@ -131,6 +182,8 @@ join_pairs (
     taken[pair.blob] = TRUE;
     if (self->moves)
       learn_motion (track, at);
+    else
+      stand_still (track, at[0], at[1]);
     track->at[0] = at[0];
     track->at[1] = at[1];
     track->blob = (gint) pair.blob;
@@ -150,8 +203,7 @@ naive_track (
     NaiveTrack *track = TRACK (t);
 
     if (!self->moves)
-      *track = (NaiveTrack){ { track->at[0], track->at[1] }, .id = track->id,
-        .age = track->age, .missed = track->missed, .hits = track->hits };
+      stand_still (track, track->at[0], track->at[1]);
     track->age += n_steps;
     track->missed += n_steps;
     track->blob = -1;
@@ -163,9 +215,9 @@ naive_track (
     if (TRACK (t)->missed > (TRACK (t)->id ? self->max_missed : 0))
       end_track (self, t);
   for (guint b = 0; b < n; b++) {
-    NaiveTrack track = { { blobs[b].x, blobs[b].y }, .hits = 1,
-      .blob = (gint) b };
+    NaiveTrack track = { .hits = 1, .blob = (gint) b };
 
+    stand_still (&track, blobs[b].x, blobs[b].y);
     blobs[b].track = 0;
     if (!taken[b])
       g_array_append_val (self->tracks, track);

@@ -7,7 +7,17 @@
 typedef struct
 {
   gdouble at[2], velocity[2], step[2], acceleration[2], scatter, trust;
-  guint id, age, missed, hits, interval;
+  guint interval;
+} NaiveMotion;
+
+typedef struct
+{
+  /* Of the believed sightings. */
+  NaiveMotion motion;
+  /* The last sighting, and if it is doubted its time since the one before. */
+  gdouble at[2];
+  guint doubted;
+  guint id, age, missed, hits;
   gint blob;
 } NaiveTrack;
 
@@ -29,3 +39,4 @@ void naive_track (
     NaiveTracker *tracker, GstPixelListBlob *blobs, guint n, guint n_steps);
 
 gdouble naive_expected (const NaiveTrack *track, guint axis);
+gdouble naive_velocity (const NaiveTrack *track, guint axis);

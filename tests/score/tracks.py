@@ -92,7 +92,8 @@ def walk():
         for step, distance in ((0.7, 3), (0.7, 5), (1.5, 6), (2.5, 10))
     ]
     if (frames := colloids()) is not None:
-        cases.append(("Colloids in water", "pixellist compare=below threshold=120 ! pixellistblobs min-area=5", frames, 5))
+        find = "pixellist compare=below threshold=120 ! pixellistblobs min-area=5"
+        cases.append(("Colloids in water", find, frames, 5))
     header = ("Scene", "`max-distance`", "trackpy", "Its links", "Made here too")
     print_table("Random walk", header, ((name, *compare_with_trackpy(python, *case)) for name, *case in cases))
 
@@ -105,11 +106,11 @@ def score_runners(seed, **timing):
 
 
 def dropped():
-    rows = (
-        (f"`{framerate}`", jitter, f"{sum(score_runners(SEED + i, framerate=framerate, jitter=jitter) for i in range(5))} of 60")
-        for framerate in ("25/1", "0/1")
-        for jitter in (0, 0.1, 0.2)
-    )
+    def row(framerate, jitter):
+        n_kept = sum(score_runners(SEED + i, framerate=framerate, jitter=jitter) for i in range(5))
+        return f"`{framerate}`", jitter, f"{n_kept} of 60"
+
+    rows = (row(framerate, jitter) for framerate in ("25/1", "0/1") for jitter in (0, 0.1, 0.2))
     print_table("Every third frame dropped", ("Frame rate", "Jitter, in frames", "Spots that keep one id"), rows)
 
 
@@ -150,7 +151,7 @@ def cost():
         times = (f"{finding:,.0f}", f"{tracking:,.0f}", f"{tracking / finding:.2f}")
         growth = f"{tracking / watches[0].microseconds()[1]:.1f}"
         rows.append((f"{n_spots:,}", f"{width}x{height}", f"{distance:,}", f"{n_tracks[watch]:,}", *times, growth))
-    header = ("Blobs", "Frame", "`max-distance`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over the first row")
+    header = ("Blobs", "Frame", "`max-distance`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over row 1")
     print_table("Cost", header, rows)
 
 

@@ -131,6 +131,7 @@ index_detections (GstAnalyticsRelationMeta *relations)
   GHashTable *set =
       g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   gpointer place = NULL;
+  GstAnalyticsMtd tracking;
   const Detection *earlier;
   Detection found;
   gint box[4];
@@ -148,7 +149,7 @@ index_detections (GstAnalyticsRelationMeta *relations)
     if (!earlier ||
         gst_analytics_relation_meta_get_direct_related (relations,
             earlier->detection.id, GST_ANALYTICS_REL_TYPE_RELATE_TO,
-            gst_analytics_tracking_mtd_get_mtd_type (), NULL, NULL))
+            gst_analytics_tracking_mtd_get_mtd_type (), NULL, &tracking))
       g_hash_table_add (set, g_memdup2 (&found, sizeof found));
   }
   return set;

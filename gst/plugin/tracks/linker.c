@@ -88,7 +88,7 @@ advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
       continue;
     }
     if (!moves)
-      track->motion = (PxlMotionState){ .position = track->motion.position };
+      track->motion = pxl_motion_at_rest (track->motion.position);
     expected = pxl_motion_position_after (&track->motion, track->missed);
     claim->x = expected[0];
     claim->y = expected[1];
@@ -111,7 +111,7 @@ follow_blob (Track *track, const GstPixelListBlob *blob, PxlMotion motion)
   if (motion == PXL_MOTION_VELOCITY)
     pxl_motion_update (&track->motion, centre, track->missed);
   else
-    track->motion.position = centre;
+    track->motion = pxl_motion_at_rest (centre);
   track->missed = 0;
   track->hits = add_or_saturate (track->hits, 1);
 }
@@ -172,7 +172,8 @@ start_tracks (PxlLinker *self, const PxlLinkFrame *frame, guint min_hits)
     } else if (self->matcher.owners.at[i] == PXL_UNCLAIMED) {
       Track *track = &self->tracks.at[self->n_tracks++];
 
-      *track = (Track){ .motion.position = { blob->x, blob->y },
+      *track = (Track){ .motion = pxl_motion_at_rest (
+                            (PxlVector){ blob->x, blob->y }),
         .first_time = frame->time,
         .hits = 1,
         .blob = i };
