@@ -5,7 +5,7 @@
 
 #include "rig.h"
 
-static gint n_metas_visited, n_arcs;
+static gint n_metas_visited, n_arcs, n_strokes;
 
 GstMeta *
 gst_buffer_iterate_meta_filtered (GstBuffer *buffer, gpointer *state, GType api)
@@ -38,6 +38,18 @@ cairo_arc (gpointer cairo, gdouble x, gdouble y, gdouble radius, gdouble from,
 
   g_atomic_int_inc (&n_arcs);
   real (cairo, x, y, radius, from, to);
+}
+
+void cairo_stroke (gpointer cairo);
+
+void
+cairo_stroke (gpointer cairo)
+{
+  __typeof__ (&cairo_stroke) real =
+      dlsym (dlopen ("libcairo.so.2", RTLD_NOW | RTLD_NOLOAD), "cairo_stroke");
+
+  g_atomic_int_inc (&n_strokes);
+  real (cairo);
 }
 
 #define SIDE 64
@@ -100,11 +112,33 @@ the_rings_of_a_solid_spot_are_not_one_path (void)
   g_assert_cmpint (n_arcs, <, 10);
 }
 
+/* Each of the 2000 trails has a rim and a line. */
+static void
+only_the_oldest_tracks_are_drawn (void)
+{
+  g_autoptr (Rig) rig = NULL;
+  GstBuffer *frame;
+
+  if (!have_element ("pixellistoverlay"))
+    return;
+  rig = rig_new (
+      "pixellist backend=cpu ! pixellistblobs max-blobs=-1 ! pixellisttrack "
+      "min-hits=1 ! pixellistoverlay points=false blobs=false");
+  frame = gray8_frame (128, 128, 0);
+  for (gsize i = 0; i < 4096; i++)
+    gst_buffer_memset (frame, i / 64 * 256 + i % 64 * 2, 255, 1);
+  rig_set_gray8 (rig, 128, 128);
+  g_atomic_int_set (&n_strokes, 0);
+  gst_sample_unref (rig_process (rig, frame));
+  g_assert_cmpint (n_strokes, ==, 2 * 2000);
+}
+
 int
 main (int argc, char **argv)
 {
   rig_init (&argc, &argv);
   ADD_BOTH (regions_do_not_slow_the_mapping_of_points);
   ADD_ONCE (the_rings_of_a_solid_spot_are_not_one_path);
+  ADD_ONCE (only_the_oldest_tracks_are_drawn);
   return rig_run ();
 }

@@ -257,7 +257,7 @@ the_work_for_a_track_hardly_grows_with_their_number (void)
     g_test_message ("layout %u: %.1f and %.1f", layout, few, many);
     g_assert_cmpfloat (few, >, 1);
     g_assert_cmpfloat (many, <, 2 * few);
-    g_assert_cmpfloat (many, <, layout == SPREAD ? 10 : 1500);
+    g_assert_cmpfloat (many, <, layout == SPREAD ? 10 : 600);
   }
 }
 

@@ -260,6 +260,20 @@ stored_bytes_open_and_damaged_ones_do_not (void)
   }
 }
 
+/* Aborts unless @result is written as @expected, which is version 2 in base 64. */
+static GstPixelListResult *
+write_and_open (GstPixelListResult *result, const gchar *expected)
+{
+  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
+  g_autoptr (GBytes) written = pxl_serialize (result, &map);
+  gsize size;
+  const guint8 *data = g_bytes_get_data (written, &size);
+  g_autofree gchar *text = g_base64_encode (data, size);
+
+  g_assert_cmpstr (text, ==, expected);
+  return pxl_deserialize (data, size, 2, &map);
+}
+
 static GstPixelListResult *
 two_pixels_as_a_blob (const gchar *backend)
 {
@@ -283,15 +297,9 @@ static void
 a_blobs_size_is_stored_in_version_2 (const gchar *backend)
 {
   g_autoptr (GstPixelListResult) made = two_pixels_as_a_blob (backend);
-  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
-  g_autoptr (GBytes) written = pxl_serialize (made, &map);
-  g_autofree gchar *text = g_base64_encode (
-      g_bytes_get_data (written, NULL), g_bytes_get_size (written));
-  g_autoptr (GstPixelListResult) opened = pxl_deserialize (
-      g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map);
+  g_autoptr (GstPixelListResult) opened = write_and_open (made, version_2);
 
   g_assert_cmpuint (pxl_serial_version (made), ==, 2);
-  g_assert_cmpstr (text, ==, version_2);
   g_assert_cmpfloat (
       gst_pixel_list_result_get_blobs (opened, NULL)->size, ==, 0.5);
 }
@@ -318,17 +326,12 @@ static void
 tracks_are_stored_in_version_2 (void)
 {
   g_autoptr (GstPixelListResult) made = two_tracks ();
-  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
-  g_autoptr (GBytes) written = pxl_serialize (made, &map);
-  g_autofree gchar *text = g_base64_encode (
-      g_bytes_get_data (written, NULL), g_bytes_get_size (written));
-  g_autoptr (GstPixelListResult) opened = pxl_deserialize (
-      g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map);
+  g_autoptr (GstPixelListResult) opened =
+      write_and_open (made, version_2_with_tracks);
   guint n;
   const GstPixelListTrack *tracks =
       gst_pixel_list_result_get_tracks (opened, &n);
 
-  g_assert_cmpstr (text, ==, version_2_with_tracks);
   g_assert_cmpint (gst_pixel_list_result_get_flags (opened), ==,
       GST_PIXEL_LIST_FLAG_HAS_BLOBS | GST_PIXEL_LIST_FLAG_HAS_TRACKS);
   g_assert_true (n == 2 && tracks[0].id == 1 && tracks[0].x == 2 &&

@@ -136,22 +136,31 @@ def line():
 
 def cost():
     """The cases take turns, a loop of frames at a time, so that a busy machine slows them alike."""
-    cases = [(5000, 1920, 1080, 20), (50000, 1920, 1080, 20), (50000, 6072, 3416, 20), (50000, 1920, 1080, 10000)]
-    loops = [list(scenes.swarm(*case[:3])) for case in cases]
-    watches = [Stopwatch(f"max-distance={case[3]}") for case in cases]
+    cases = [
+        (scenes.swarm, 5000, 1920, 1080, 20),
+        (scenes.swarm, 50000, 1920, 1080, 20),
+        (scenes.swarm, 50000, 6072, 3416, 20),
+        (scenes.swarm, 50000, 1920, 1080, 10000),
+        (scenes.dust, 5000, 1920, 1080, 20),
+        (scenes.dust, 5000, 300, 300, 10000),
+        (scenes.dust, 50000, 950, 950, 10000),
+    ]
+    loops = [list(scene(*size)) for scene, *size, _ in cases]
+    watches = [Stopwatch(f"max-distance={distance}") for *_, distance in cases]
     n_tracks = {}
     for turn in range(10):
         for frames, watch in zip(loops, watches):
             for i, frame in enumerate(frames):
                 n_tracks[watch] = len(watch.player.play(frame, (turn * len(frames) + i) * PERIOD).tracks)
     rows = []
-    for (n_spots, width, height, distance), watch in zip(cases, watches):
+    for (scene, n_spots, width, height, distance), watch in zip(cases, watches):
         with watch.player:
             finding, tracking = watch.microseconds()
         times = (f"{finding:,.0f}", f"{tracking:,.0f}", f"{tracking / finding:.2f}")
         growth = f"{tracking / watches[0].microseconds()[1]:.1f}"
-        rows.append((f"{n_spots:,}", f"{width}x{height}", f"{distance:,}", f"{n_tracks[watch]:,}", *times, growth))
-    header = ("Blobs", "Frame", "`max-distance`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over row 1")
+        name = f"{scene.__name__.title()} of {n_spots:,} in {width}x{height}"
+        rows.append((name, f"{distance:,}", f"{n_tracks[watch]:,}", *times, growth))
+    header = ("Spots", "`max-distance`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over row 1")
     print_table("Cost", header, rows)
 
 

@@ -131,14 +131,27 @@ def swarm(n_spots, width, height, n_frames=12):
         yield frame
 
 
+def dust(n_spots, width, height, n_frames=12):
+    """A loop of frames in which single pixels go round at random places in a corner's width by height. They collide,
+    one in ten is missing from each frame, and one more pixel lies in the far corner of the 1080p frame."""
+    rng = np.random.default_rng(n_spots)
+    middles, phase = rng.uniform(2, [[height - 3], [width - 3]], (2, n_spots)), rng.uniform(0, 7, n_spots)
+    for i in range(n_frames):
+        angle = phase + 2 * np.pi * i / n_frames
+        places = np.rint(middles + 2 * np.stack([np.sin(angle), np.cos(angle)])).astype(int)
+        frame = np.zeros((1080, 1920), np.uint8)
+        frame[tuple(places[:, rng.random(n_spots) > 0.1])] = frame[-1, -1] = 200
+        yield frame
+
+
 class Laser(NamedTuple):
     frame: np.ndarray
     # The line's row in each column.
     truth: np.ndarray
 
 
-def laser(seed, noise=2.0, glow=0):
-    """A wavy line with a step in it, 1.8 pixels in sigma and 160 to 220 bright, on a pedestal of 10 that `glow` tilts.
+def laser(seed, noise=2.0):
+    """A wavy line with a step in it, 1.8 pixels in sigma and 160 to 220 bright, on a pedestal of 10.
     Over half its length a wider reflection of half its brightness runs 25 pixels from it."""
     rng = np.random.default_rng(seed)
     x, edges = np.arange(1280), np.arange(241)[:, None] - 0.5
@@ -149,4 +162,4 @@ def laser(seed, noise=2.0, glow=0):
         return np.diff(ndtr((edges - row) / sigma), axis=0) * np.sqrt(2 * np.pi) * sigma
 
     light = brightness * (stripe(truth, 1.8) + 0.5 * stripe(truth + 25, 2.5) * (abs(x - 640) < 320))
-    return Laser(to_gray8(10 + glow * x / 1280 + light + rng.normal(0, noise, light.shape)), truth)
+    return Laser(to_gray8(10 + light + rng.normal(0, noise, light.shape)), truth)

@@ -4,9 +4,11 @@
 #include <string.h>
 
 /* A search goes to the tree rather than look at more rows and centres. */
-#define MAX_GRID_WORK 96
+#define MAX_GRID_WORK 128
 /* In pixels. It keeps rounding from hiding a centre on a square's very edge. */
 #define MARGIN 1e-6
+/* So that the search for one neighbour is compiled without the loops over several. */
+#define ALWAYS_INLINE static inline __attribute__ ((always_inline))
 
 /* Positions outside the grid belong to its nearest cell. */
 static inline guint
@@ -87,32 +89,45 @@ pxl_blob_grid_fill (PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n)
   return TRUE;
 }
 
-/* Tries every centre within @radius in x and y. FALSE if that would take
- * *@work past its limit. */
-static inline gboolean
-search_square (
-    const PxlBlobGrid *grid, PxlSearch *search, gdouble radius, guint *work)
+/* Forgets the neighbours found so far, which a new pass would meet again, but
+ * keeps their limit. */
+static inline void
+restart_search (const PxlSearch *search)
+{
+  PxlNeighbour none = { pxl_search_limit (search), PXL_NO_BLOB };
+
+  for (guint i = 0; i < search->n_wanted; i++)
+    search->best[i] = none;
+}
+
+/* Tries every centre within @radius in x and y. FALSE if that would take the
+ * grid's work past @max_work. */
+ALWAYS_INLINE gboolean
+search_square (PxlBlobGrid *grid, const PxlSearch *search, gdouble radius,
+    guint64 max_work)
 {
   guint left = column_of (grid, search->x - radius - MARGIN);
   guint right = column_of (grid, search->x + radius + MARGIN);
   guint bottom = row_of (grid, search->y + radius + MARGIN);
 
+  restart_search (search);
   for (guint row = row_of (grid, search->y - radius - MARGIN); row <= bottom;
        row++) {
     const guint32 *starts = grid->starts.at + (gsize) row * grid->n_columns;
     guint n = starts[right + 1] - starts[left];
 
-    if (*work + 1 + n > MAX_GRID_WORK)
+    if (grid->work + 1 + n > max_work)
       return FALSE;
-    *work += 1 + n;
+    grid->work += 1 + n;
     pxl_search_try (search, grid->sorted.at + starts[left], n);
   }
   return TRUE;
 }
 
-static PxlNeighbour
+static void
 search_tree (PxlBlobGrid *grid, PxlSearch search)
 {
+  restart_search (&search);
   if (!grid->has_tree)
     grid->has_tree =
         pxl_blob_tree_build (&grid->tree, grid->centres.at, grid->n_blobs);
@@ -121,34 +136,48 @@ search_tree (PxlBlobGrid *grid, PxlSearch search)
     grid->work += pxl_blob_tree_search (&grid->tree, &search);
   else
     pxl_search_try (&search, grid->centres.at, grid->n_blobs);
-  return search.best;
 }
 
-PxlNeighbour
-pxl_blob_grid_find (
-    PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach, PxlNeighbour after)
+/* The square starts @first_cells from its middle, and grows until it holds the
+ * whole circle of the search's limit. */
+ALWAYS_INLINE void
+search_outwards (
+    PxlBlobGrid *grid, PxlSearch search, gdouble reach, gdouble first_cells)
 {
-  PxlSearch search = { x, y, after, { reach * reach, PXL_NO_BLOB } };
-  gdouble radius = grid->cell_side / 4;
-  guint work = 0;
+  gdouble radius = MIN (first_cells * grid->cell_side, reach);
+  guint64 max_work = grid->work + MAX_GRID_WORK;
 
+  for (guint i = 0; i < search.n_wanted; i++)
+    search.best[i] = (PxlNeighbour){ reach * reach, PXL_NO_BLOB };
   if (grid->n_blobs == 0)
-    return search.best;
-  if (after.blob != PXL_NO_BLOB)
-    radius = sqrt (after.squared_distance) + grid->cell_side / 2;
-  /* The square grows until it holds the whole circle through the best so far,
-   * which at first is the circle of @reach. */
-  for (radius = MIN (radius, reach);
-       search_square (grid, &search, radius, &work);
-       radius = MIN (2 * radius + grid->cell_side / 2,
-           sqrt (search.best.squared_distance) + MARGIN)) {
-    if (search.best.squared_distance <= radius * radius) {
-      grid->work += work;
-      return search.best;
-    }
+    return;
+  while (search_square (grid, &search, radius, max_work)) {
+    if (pxl_search_limit (&search) <= radius * radius)
+      return;
+    radius = MIN (2 * radius + grid->cell_side / 2,
+        sqrt (pxl_search_limit (&search)) + MARGIN);
   }
-  grid->work += work;
-  return search_tree (grid, search);
+  search_tree (grid, search);
+}
+
+/* A track is usually expected very near to its blob. */
+PxlNeighbour
+pxl_blob_grid_find_nearest (
+    PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach)
+{
+  PxlNeighbour nearest;
+
+  search_outwards (grid, (PxlSearch){ x, y, &nearest, 1 }, reach, 0.25);
+  return nearest;
+}
+
+/* A circle of this radius has about twice @n blobs, where they are spread evenly. */
+void
+pxl_blob_grid_find_several (PxlBlobGrid *grid, gdouble x, gdouble y,
+    gdouble reach, PxlNeighbour *nearest, guint n)
+{
+  search_outwards (
+      grid, (PxlSearch){ x, y, nearest, n }, reach, sqrt (2 * n / G_PI));
 }
 
 void

@@ -33,10 +33,13 @@ typedef struct
 gboolean pxl_blob_grid_fill (
     PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n);
 
-/* The next neighbour of (@x, @y) after @after, or PXL_NO_BLOB if there is none
- * within @reach. */
-PxlNeighbour pxl_blob_grid_find (
-    PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach, PxlNeighbour after);
+/* The blob that is nearest to (@x, @y), or PXL_NO_BLOB if none is within @reach. */
+PxlNeighbour pxl_blob_grid_find_nearest (
+    PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach);
+
+/* The same for the @n nearest, in order. */
+void pxl_blob_grid_find_several (PxlBlobGrid *grid, gdouble x, gdouble y,
+    gdouble reach, PxlNeighbour *nearest, guint n);
 
 /* A large grid does not fit the processor's cache. Call the first for a position
  * that will be searched soon, and the second when it is half as far off. */

@@ -66,7 +66,7 @@ squared_distance_to (const PxlBounds *box, const PxlSearch *search)
 
 static guint
 search_node (
-    const PxlBlobTree *tree, const PxlTreeNode *node, PxlSearch *search)
+    const PxlBlobTree *tree, const PxlTreeNode *node, const PxlSearch *search)
 {
   const PxlTreeNode *children = &tree->nodes.at[node->children];
   gdouble distances[2];
@@ -79,15 +79,15 @@ search_node (
   distances[0] = squared_distance_to (&children[0].bounds, search);
   distances[1] = squared_distance_to (&children[1].bounds, search);
   nearer = distances[1] < distances[0];
-  if (distances[nearer] <= search->best.squared_distance)
+  if (distances[nearer] <= pxl_search_limit (search))
     work += search_node (tree, &children[nearer], search);
-  if (distances[!nearer] <= search->best.squared_distance)
+  if (distances[!nearer] <= pxl_search_limit (search))
     work += search_node (tree, &children[!nearer], search);
   return work;
 }
 
 guint
-pxl_blob_tree_search (const PxlBlobTree *tree, PxlSearch *search)
+pxl_blob_tree_search (const PxlBlobTree *tree, const PxlSearch *search)
 {
   return search_node (tree, tree->nodes.at, search);
 }

@@ -25,6 +25,6 @@ typedef struct
 gboolean pxl_blob_tree_build (PxlBlobTree *tree, PxlCentre *centres, guint n);
 
 /* Returns the number of nodes and centres that it looked at. */
-guint pxl_blob_tree_search (const PxlBlobTree *tree, PxlSearch *search);
+guint pxl_blob_tree_search (const PxlBlobTree *tree, const PxlSearch *search);
 
 void pxl_blob_tree_clear (PxlBlobTree *tree);

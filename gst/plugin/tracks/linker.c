@@ -95,7 +95,6 @@ advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
     claim->has_id = track->id != 0;
     claim->can_wait =
         moves && track->id && track->missed <= settings->max_missed;
-    claim->n_choices = 0;
     if (n_kept != i)
       self->tracks.at[n_kept] = *track;
     n_kept++;

@@ -14,11 +14,16 @@
 #define PREFETCH_DISTANCE 8
 
 static void
-choose_next (PxlMatcher *self, PxlClaim *claim, gdouble reach)
+choose_next (PxlMatcher *self, PxlClaim *claims, guint index, gdouble reach)
 {
-  if (claim->n_choices++ < PXL_MAX_CHOICES)
-    claim->match = pxl_blob_grid_find (
-        &self->grid, claim->x, claim->y, reach, claim->match);
+  PxlClaim *claim = &claims[index];
+  PxlNeighbour *nearest = self->choices.at[index].nearest;
+
+  if (++claim->n_refusals == 1)
+    pxl_blob_grid_find_several (
+        &self->grid, claim->x, claim->y, reach, nearest, PXL_MAX_CHOICES);
+  if (claim->n_refusals < PXL_MAX_CHOICES)
+    claim->match = nearest[claim->n_refusals];
   else
     claim->match.blob = PXL_NO_BLOB;
 }
@@ -35,8 +40,9 @@ choose_nearest (
       pxl_blob_grid_prefetch_cell (&self->grid, far->x, far->y);
       pxl_blob_grid_prefetch_centres (&self->grid, near->x, near->y);
     }
-    claims[i].match = PXL_BEFORE_NEAREST;
-    choose_next (self, &claims[i], reach);
+    claims[i].match = pxl_blob_grid_find_nearest (
+        &self->grid, claims[i].x, claims[i].y, reach);
+    claims[i].n_refusals = 0;
   }
 }
 
@@ -98,7 +104,7 @@ ask (PxlMatcher *self, PxlClaim *claims, guint32 asking, gdouble reach)
       *owner = asking;
       asking = holding;
     }
-    choose_next (self, &claims[asking], reach);
+    choose_next (self, claims, asking, reach);
   }
 }
 
@@ -109,7 +115,8 @@ pxl_matcher_run (PxlMatcher *self, PxlClaim *claims, guint n_claims,
   guint32 *owners;
 
   if (!pxl_blob_grid_fill (&self->grid, blobs, n_blobs) ||
-      !PXL_MAKE_ROOM (self->owners, n_blobs))
+      !PXL_MAKE_ROOM (self->owners, n_blobs) ||
+      !PXL_MAKE_ROOM (self->choices, n_claims))
     return FALSE;
   owners = memset (self->owners.at, 0xff, n_blobs * sizeof *owners);
   choose_nearest (self, claims, n_claims, reach);
@@ -132,4 +139,5 @@ pxl_matcher_clear (PxlMatcher *self)
 {
   pxl_blob_grid_clear (&self->grid);
   g_free (self->owners.memory);
+  g_free (self->choices.memory);
 }

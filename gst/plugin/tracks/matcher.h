@@ -21,8 +21,8 @@ typedef struct
   guint8 has_id;
   /* It would rather be missed than take a blob that covers another track too. */
   guint8 can_wait;
-  /* Starts as 0. */
-  guint8 n_choices;
+  /* The matcher's own: how many blobs have refused it. */
+  guint8 n_refusals;
 } PxlClaim;
 
 /* A blob's owner is the index of a claim, or one of these. */
@@ -30,12 +30,19 @@ typedef struct
 /* Several tracks have merged in the blob, so it is no track's and starts none. */
 #define PXL_MERGED (G_MAXUINT32 - 1)
 
+typedef struct
+{
+  PxlNeighbour nearest[PXL_MAX_CHOICES];
+} PxlChoices;
+
 /* Starts as zeros. */
 typedef struct
 {
   PxlBlobGrid grid;
   /* For each blob of the last frame. */
   PXL_ARRAY (guint32) owners;
+  /* For each claim, its nearest blobs. Most are never refused and need none. */
+  PXL_ARRAY (PxlChoices) choices;
 } PxlMatcher;
 
 /* Answers @claims and sets the owners. FALSE if there is no memory. */

@@ -1,4 +1,4 @@
-/* The search for the blob nearest to a position, as the grid and the tree both
+/* The search for the blobs nearest to a position, as the grid and the tree both
  * carry it out. */
 #pragma once
 
@@ -22,16 +22,21 @@ typedef struct
   guint32 blob;
 } PxlNeighbour;
 
-/* Comes before every neighbour. */
-#define PXL_BEFORE_NEAREST ((PxlNeighbour){ -1, PXL_NO_BLOB })
-
-/* Looks for the first neighbour of (@x, @y) that comes after @after. @best
- * starts as PXL_NO_BLOB at the largest distance allowed. */
+/* Looks for the @n_wanted nearest neighbours of (@x, @y). @best has them in
+ * order, and starts as PXL_NO_BLOB at the largest distance allowed. */
 typedef struct
 {
   gdouble x, y;
-  PxlNeighbour after, best;
+  PxlNeighbour *best;
+  guint n_wanted;
 } PxlSearch;
+
+/* No centre that is farther than this, squared, can be among the best. */
+static inline gdouble
+pxl_search_limit (const PxlSearch *search)
+{
+  return search->best[search->n_wanted - 1].squared_distance;
+}
 
 static inline gboolean
 pxl_neighbour_is_before (PxlNeighbour a, PxlNeighbour b)
@@ -41,15 +46,19 @@ pxl_neighbour_is_before (PxlNeighbour a, PxlNeighbour b)
 }
 
 static inline void
-pxl_search_try (PxlSearch *search, const PxlCentre *centres, guint n)
+pxl_search_try (const PxlSearch *search, const PxlCentre *centres, guint n)
 {
   for (guint i = 0; i < n; i++) {
     gdouble dx = centres[i].x - search->x, dy = centres[i].y - search->y;
     PxlNeighbour other = { dx * dx + dy * dy, centres[i].blob };
+    guint at = search->n_wanted - 1;
 
-    if (pxl_neighbour_is_before (other, search->best) &&
-        pxl_neighbour_is_before (search->after, other))
-      search->best = other;
+    if (!pxl_neighbour_is_before (other, search->best[at]))
+      continue;
+    for (; at > 0 && pxl_neighbour_is_before (other, search->best[at - 1]);
+         at--)
+      search->best[at] = search->best[at - 1];
+    search->best[at] = other;
   }
 }
 
