@@ -33,7 +33,8 @@ try_bytes (const guint8 *data, gsize size, guint version)
         g_bytes_get_data (again, NULL), g_bytes_get_size (again), data, size);
 }
 
-/* Seals @size bytes of @sealed, which has room for the digest, and tries them. */
+/* Seals @size bytes of @sealed, which has room for the digest, and tries
+ * them. */
 static void
 seal_and_try (guint8 *sealed, gsize size, guint version)
 {

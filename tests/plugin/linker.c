@@ -1,5 +1,5 @@
-/* What pixellisttrack is made of, without GStreamer: the linker against the naive
- * reference, its cost, and the counting of frames. */
+/* What pixellisttrack is made of, without GStreamer: the linker against the
+ * naive reference, its cost, and the counting of frames. */
 #include <math.h>
 
 #include "image.h"
@@ -103,8 +103,9 @@ random_settings (GRand *rand, gboolean may_move)
 
 #define MAX_SPOTS 250
 
-/* Spots drift and turn in up to three clouds of any shape, from a dense clump to a
- * thin line. Whole-numbered centres make ties. Returns the merges that it had. */
+/* Spots drift and turn in up to three clouds of any shape, from a dense clump
+ * to a thin line. Whole-numbered centres make ties. Returns the merges that it
+ * had. */
 static guint
 compare_one_clip (GRand *rand)
 {
@@ -172,8 +173,8 @@ random_clips_give_the_reference_tracks (void)
   g_assert_cmpuint (n_merged, >, 0);
 }
 
-/* A spot goes along row 100 for five frames, from x = 100 by 9 a frame, and then to
- * @places. At x = 0 it is hidden. */
+/* A spot goes along row 100 for five frames, from x = 100 by 9 a frame, and
+ * then to @places. At x = 0 it is hidden. */
 static guint32
 last_id_after (const gdouble (*places)[2], guint n)
 {
@@ -207,7 +208,8 @@ a_track_survives_a_stray_blob_and_a_bounce (void)
 typedef enum
 {
   SPREAD,
-  /* All but one blob lie as close as blobs can, so a few cells hold them all. */
+  /* All but one blob lie as close as blobs can, so a few cells hold them
+   * all. */
   CLUMP,
   /* The clump leaps, so that all tracks have the same nearest blobs. */
   LEAP,

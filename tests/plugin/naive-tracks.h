@@ -1,5 +1,6 @@
-/* The rules of docs/tracks.md, written as plainly as possible: every distance is
- * worked out and every pair is sorted. It shares no code with the product. */
+/* The rules of docs/tracks.md, written as plainly as possible: every distance
+ * is worked out and every pair is sorted. It shares no code with the
+ * product. */
 #pragma once
 
 #include <gst/pixellist/pixellist-types.h>

@@ -326,7 +326,8 @@ memory_stays_level_while_tracks_come_and_go (void)
   if (!have_element ("pixellistoverlay"))
     return;
   rig = tracker_new ("cpu",
-      "min-hits=1 max-missed=0 max-distance=1 ! pixellistoverlay text=false blobs=false");
+      "min-hits=1 max-missed=0 max-distance=1 ! pixellistoverlay text=false "
+      "blobs=false");
   for (guint i = 0; i < 1200; i++) {
     GstBuffer *frame = SPOT (60, 60);
 
@@ -340,7 +341,8 @@ memory_stays_level_while_tracks_come_and_go (void)
 }
 
 #ifdef HAVE_ANALYTICS
-/* Each detection as "x=id since first frame to last", or "x" without a track. */
+/* Each detection as "x=id since first frame to last", or "x" without a
+ * track. */
 static gchar *
 describe_analytics (GstSample *sample)
 {
@@ -386,7 +388,8 @@ tracks_become_analytics_tracking (void)
         "50; 13=1 from 1 to 3" },
     { "pixellistblobs analytics-meta=true ! pixellisttrack analytics-meta=true",
         "50; 13=1 from 1 to 3" },
-    { "pixellist backend=cpu ! pixellistblobs analytics-meta=true ! pixellisttrack",
+    { "pixellist backend=cpu ! pixellistblobs analytics-meta=true ! "
+      "pixellisttrack",
         "50; 13=1 from 1 to 3; 50; 13=2 from 1 to 3" },
   };
 

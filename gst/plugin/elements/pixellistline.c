@@ -1,8 +1,8 @@
 /**
  * SECTION:element-pixellistline
  *
- * Finds the sub-pixel centre of a laser line in each column or row of each pixel
- * list, and adds the centres to the list as blobs.
+ * Finds the sub-pixel centre of a laser line in each column or row of each
+ * pixel list, and adds the centres to the list as blobs.
  *
  * |[
  * gst-launch-1.0 videotestsrc pattern=ball ! pixellist ! pixellistline \
@@ -71,8 +71,8 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
     if (line->flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY &&
         !self->warned_count_only) {
       PXL_WARN (self,
-          "%s has max-points=0, so there are no points to find a line in. Raise "
-          "it.",
+          "%s has max-points=0, so there are no points to find a line in. "
+          "Raise it.",
           line->source);
       self->warned_count_only = TRUE;
     }
@@ -92,8 +92,8 @@ pxl_line_element_class_init (GstPixelListLineClass *class)
 
   gst_element_class_set_static_metadata (element, "Pixel list line",
       "Filter/Analyzer/Video",
-      "Finds a laser line's sub-pixel centre in each column or row of the points "
-      "from pixellist",
+      "Finds a laser line's sub-pixel centre in each column or row of the "
+      "points from pixellist",
       PXL_AUTHOR);
   pxl_element_add_any_pads (element);
   pxl_live_class_init (object);

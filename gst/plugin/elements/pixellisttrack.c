@@ -20,8 +20,8 @@
 #include "tracks/frame-counter.h"
 #include "tracks/track-session.h"
 
-/* After this many frames in a row whose gap ended every track, the frame rate is
- * more likely wrong than the frames dropped. */
+/* After this many frames in a row whose gap ended every track, the frame rate
+ * is more likely wrong than the frames dropped. */
 #define SUSPICIOUS_GAPS 5
 
 typedef struct
@@ -299,9 +299,10 @@ pxl_track_element_class_init (GstPixelListTrackerClass *class)
           FALSE, PXL_LIVE));
   OPTION (analytics_meta,
       g_param_spec_boolean ("analytics-meta", "Analytics meta",
-          "Attach GstAnalytics detections with tracking metadata for the tracked "
-          "blobs among the first 1024 (GStreamer 1.24 and later). Detections from "
-          "pixellistblobs get their tracking metadata even without this",
+          "Attach GstAnalytics detections with tracking metadata for the "
+          "tracked blobs among the first 1024 (GStreamer 1.24 and later). "
+          "Detections from pixellistblobs get their tracking metadata even "
+          "without this",
           FALSE, PXL_LIVE));
   OPTION (source,
       g_param_spec_string ("source", "Source",

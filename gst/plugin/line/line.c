@@ -1,6 +1,6 @@
 /* A scan is one column, or one row with axis=rows, and a point's place is its
- * position in its scan. The points are sorted by place. Each scan then meets its
- * own in order, so one pass finds the runs of all scans. */
+ * position in its scan. The points are sorted by place. Each scan then meets
+ * its own in order, so one pass finds the runs of all scans. */
 #include "line.h"
 
 #include <gst/pixellist/result-private.h>
@@ -16,8 +16,8 @@ typedef struct
   /* The index of its strongest point, ties to the earlier place. */
   guint peak;
   guint64 peak_strength, sum;
-  /* The sums of weight, weight * i and weight * i * i, where i counts its points
-   * from 0. They are exact up to 2^53. */
+  /* The sums of weight, weight * i and weight * i * i, where i counts its
+   * points from 0. They are exact up to 2^53. */
   gdouble w, wi, wii;
 } Run;
 
@@ -72,7 +72,8 @@ static inline void
 add_point (const List *list, Run *run, guint index)
 {
   gint64 value = list->listing->points[index].value;
-  /* Only a list that was made elsewhere can have a point that fails its test. */
+  /* Only a list that was made elsewhere can have a point that fails its
+   * test. */
   gint64 excess = excess_of (list, index), weight = MAX (excess, 0);
   guint64 strength = (guint64) (list->is_dark ? weight : ABS (value));
   gdouble i = run->length++;

@@ -168,8 +168,8 @@ take_font (cairo_t *cairo, gdouble size)
   cairo_set_font_size (cairo, size);
 }
 
-/* A trail is stroked a few steps at a time, since cairo intersects each step of a
- * path with every other. */
+/* A trail is stroked a few steps at a time, since cairo intersects each step of
+ * a path with every other. */
 static void
 draw_trail (const Canvas *canvas, const GArray *points, const Pen *pen)
 {
@@ -191,8 +191,8 @@ draw_trail (const Canvas *canvas, const GArray *points, const Pen *pen)
   cairo_stroke (canvas->cairo);
 }
 
-/* The id stands above and to the right of its blob, on a shadow. That of a missed
- * track is faint, and stands where the track is expected. */
+/* The id stands above and to the right of its blob, on a shadow. That of a
+ * missed track is faint, and stands where the track is expected. */
 static void
 write_id (const Canvas *canvas, const GstPixelListTrack *track,
     const GstPixelListBlob *blobs, Pen pen)

@@ -7,8 +7,8 @@
 
 #define YES_OR_NO(condition) ((condition) ? "true" : "false")
 
-/* A point, blob or track is written straight into the stream's text, and takes no
- * more than this in either format. */
+/* A point, blob or track is written straight into the stream's text, and takes
+ * no more than this in either format. */
 #define ITEM_BYTES 1024
 
 static inline gchar *

@@ -9,7 +9,8 @@ typedef struct
 
 struct PxlTrails
 {
-  /* The Lists of the last frame that this one has not had yet, and the others. */
+  /* The Lists of the last frame that this one has not had yet, and the
+   * others. */
   GPtrArray *waiting, *extended;
 };
 

@@ -1,4 +1,5 @@
-/* Where tracks have been, for the overlay. A result holds only where they are. */
+/* Where tracks have been, for the overlay. A result holds only where they
+ * are. */
 #pragma once
 
 #include <gst/pixellist/pixellist.h>

@@ -7,7 +7,8 @@
 #define MAX_GRID_WORK 128
 /* In pixels. It keeps rounding from hiding a centre on a square's very edge. */
 #define MARGIN 1e-6
-/* So that the search for one neighbour is compiled without the loops over several. */
+/* So that the search for one neighbour is compiled without the loops over
+ * several. */
 #define ALWAYS_INLINE static inline __attribute__ ((always_inline))
 
 /* Positions outside the grid belong to its nearest cell. */
@@ -171,7 +172,8 @@ pxl_blob_grid_find_nearest (
   return nearest;
 }
 
-/* A circle of this radius has about twice @n blobs, where they are spread evenly. */
+/* A circle of this radius has about twice @n blobs, where they are spread
+ * evenly. */
 void
 pxl_blob_grid_find_several (PxlBlobGrid *grid, gdouble x, gdouble y,
     gdouble reach, PxlNeighbour *nearest, guint n)

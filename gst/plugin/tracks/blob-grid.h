@@ -15,7 +15,8 @@ typedef struct
   guint n_blobs, n_columns, n_rows;
   PxlBounds bounds;
   gdouble cell_side, cells_per_pixel;
-  /* The centres cell by cell, row by row, and the index of each cell's first. */
+  /* The centres cell by cell, row by row, and the index of each cell's
+   * first. */
   PXL_ARRAY (PxlCentre) sorted;
   PXL_ARRAY (guint32) starts;
 
@@ -33,7 +34,8 @@ typedef struct
 gboolean pxl_blob_grid_fill (
     PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n);
 
-/* The blob that is nearest to (@x, @y), or PXL_NO_BLOB if none is within @reach. */
+/* The blob that is nearest to (@x, @y), or PXL_NO_BLOB if none is within
+ * @reach. */
 PxlNeighbour pxl_blob_grid_find_nearest (
     PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach);
 
@@ -41,8 +43,9 @@ PxlNeighbour pxl_blob_grid_find_nearest (
 void pxl_blob_grid_find_several (PxlBlobGrid *grid, gdouble x, gdouble y,
     gdouble reach, PxlNeighbour *nearest, guint n);
 
-/* A large grid does not fit the processor's cache. Call the first for a position
- * that will be searched soon, and the second when it is half as far off. */
+/* A large grid does not fit the processor's cache. Call the first for a
+ * position that will be searched soon, and the second when it is half as far
+ * off. */
 void pxl_blob_grid_prefetch_cell (
     const PxlBlobGrid *grid, gdouble x, gdouble y);
 void pxl_blob_grid_prefetch_centres (

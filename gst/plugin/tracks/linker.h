@@ -57,7 +57,8 @@ gboolean pxl_linker_link (PxlLinker *linker, const PxlLinkSettings *settings,
 
 void pxl_linker_end_tracks (PxlLinker *linker);
 
-/* These three are about the tracks that have an id, in the order of their ids. */
+/* These three are about the tracks that have an id, in the order of their
+ * ids. */
 guint pxl_linker_count_tracks (const PxlLinker *linker);
 void pxl_linker_copy_tracks (const PxlLinker *linker, GstPixelListTrack *to);
 guint64 pxl_linker_get_first_time (const PxlLinker *linker, guint index);

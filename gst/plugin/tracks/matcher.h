@@ -19,7 +19,8 @@ typedef struct
   /* The answer: its blob, or PXL_NO_BLOB. */
   PxlNeighbour match;
   guint8 has_id;
-  /* It would rather be missed than take a blob that covers another track too. */
+  /* It would rather be missed than take a blob that covers another track
+   * too. */
   guint8 can_wait;
   /* The matcher's own: how many blobs have refused it. */
   guint8 n_refusals;
@@ -27,7 +28,8 @@ typedef struct
 
 /* A blob's owner is the index of a claim, or one of these. */
 #define PXL_UNCLAIMED G_MAXUINT32
-/* Several tracks have merged in the blob, so it is no track's and starts none. */
+/* Several tracks have merged in the blob, so it is no track's and starts
+ * none. */
 #define PXL_MERGED (G_MAXUINT32 - 1)
 
 typedef struct

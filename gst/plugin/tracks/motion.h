@@ -5,10 +5,10 @@
  * its error grows with the square of the time. So it counts only as far as it
  * has been steady.
  *
- * A track whose spot is hidden may take a stray blob instead, and the leap to it
- * would ruin its velocity. So a sighting far from where the track was expected
- * is doubted: it moves the track, but nothing is learnt from it until the next
- * sighting shows that the target did go that way. */
+ * A track whose spot is hidden may take a stray blob instead, and the leap to
+ * it would ruin its velocity. So a sighting far from where the track was
+ * expected is doubted: it moves the track, but nothing is learnt from it until
+ * the next sighting shows that the target did go that way. */
 #pragma once
 
 #include <glib.h>
@@ -33,8 +33,8 @@ typedef struct
   /* If that is doubted, the time from the one before it; else 0. */
   gfloat doubted_interval;
 
-  /* The rest is about the sightings that are believed. The time between the last
-   * two, or 0 until there are two. */
+  /* The rest is about the sightings that are believed. The time between the
+   * last two, or 0 until there are two. */
   gfloat last_interval;
   /* At the last of them. */
   PxlVector believed_position, velocity;
@@ -50,8 +50,10 @@ typedef struct
 static inline PxlMotionState
 pxl_motion_at_rest (PxlVector position)
 {
-  return (
-      PxlMotionState){ .position = position, .believed_position = position };
+  PxlMotionState state = { .position = position };
+
+  state.believed_position = position;
+  return state;
 }
 
 static inline gdouble

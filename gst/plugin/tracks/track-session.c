@@ -62,7 +62,8 @@ report_events (PxlTrackSession *self, const List *list)
   g_array_set_size (self->events, 0);
 }
 
-/* Elements in different bins may have one name. Their order tells them apart. */
+/* Elements in different bins may have one name. Their order tells them
+ * apart. */
 static List *
 find_or_add_list (PxlTrackSession *self, const gchar *source)
 {

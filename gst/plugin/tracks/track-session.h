@@ -21,8 +21,8 @@ PxlTrackSession *pxl_track_session_new (
 void pxl_track_session_free (PxlTrackSession *session);
 
 /* Replaces the result of @meta, which has blobs, by one with tracks too.
- * @n_steps and @time are as in PxlLinkFrame. Returns the list's linker, which is
- * valid until the end of the frame, or NULL on failure. */
+ * @n_steps and @time are as in PxlLinkFrame. Returns the list's linker, which
+ * is valid until the end of the frame, or NULL on failure. */
 const PxlLinker *pxl_track_session_link (PxlTrackSession *session,
     GstPixelListMeta *meta, const PxlLinkSettings *settings, guint n_steps,
     guint64 time, GError **error);
