@@ -109,8 +109,8 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
   else if (options->rows == PXL_ROWS_TRACKS &&
       !(flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "rows=tracks needs tracks. Put pixellistblobs and then pixellisttrack"
-        " before this element.");
+        "rows=tracks needs tracks. Put pixellistblobs and then pixellisttrack "
+        "before this element.");
   return TRUE;
 }
 
