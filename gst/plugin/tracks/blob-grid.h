@@ -15,7 +15,8 @@ typedef struct
   guint n_blobs, n_columns, n_rows;
   PxlBounds bounds;
   gdouble cell_side, cells_per_pixel;
-  /* The centres cell by cell, row by row, and the index of each cell's first. */
+  /* The centres cell by cell, row by row, and the index of each cell's
+   * first. */
   PXL_ARRAY (PxlCentre) sorted;
   PXL_ARRAY (guint32) starts;
 
@@ -33,9 +34,21 @@ typedef struct
 gboolean pxl_blob_grid_fill (
     PxlBlobGrid *grid, const GstPixelListBlob *blobs, guint n);
 
-/* The next neighbour of (@x, @y) after @after, or PXL_NO_BLOB if there is none
- * within @reach. */
-PxlNeighbour pxl_blob_grid_find (
-    PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach, PxlNeighbour after);
+/* The blob that is nearest to (@x, @y), or PXL_NO_BLOB if none is within
+ * @reach. */
+PxlNeighbour pxl_blob_grid_find_nearest (
+    PxlBlobGrid *grid, gdouble x, gdouble y, gdouble reach);
+
+/* The same for the @n nearest, in order. */
+void pxl_blob_grid_find_several (PxlBlobGrid *grid, gdouble x, gdouble y,
+    gdouble reach, PxlNeighbour *nearest, guint n);
+
+/* A large grid does not fit the processor's cache. Call the first for a
+ * position that will be searched soon, and the second when it is half as far
+ * off. */
+void pxl_blob_grid_prefetch_cell (
+    const PxlBlobGrid *grid, gdouble x, gdouble y);
+void pxl_blob_grid_prefetch_centres (
+    const PxlBlobGrid *grid, gdouble x, gdouble y);
 
 void pxl_blob_grid_clear (PxlBlobGrid *grid);

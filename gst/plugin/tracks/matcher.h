@@ -19,16 +19,23 @@ typedef struct
   /* The answer: its blob, or PXL_NO_BLOB. */
   PxlNeighbour match;
   guint8 has_id;
-  /* It would rather be missed than take a blob that covers another track too. */
+  /* It would rather be missed than take a blob that covers another track
+   * too. */
   guint8 can_wait;
-  /* Starts as 0. */
-  guint8 n_choices;
+  /* The matcher's own: how many blobs have refused it. */
+  guint8 n_refusals;
 } PxlClaim;
 
 /* A blob's owner is the index of a claim, or one of these. */
 #define PXL_UNCLAIMED G_MAXUINT32
-/* Several tracks have merged in the blob, so it is no track's and starts none. */
+/* Several tracks have merged in the blob, so it is no track's and starts
+ * none. */
 #define PXL_MERGED (G_MAXUINT32 - 1)
+
+typedef struct
+{
+  PxlNeighbour nearest[PXL_MAX_CHOICES];
+} PxlChoices;
 
 /* Starts as zeros. */
 typedef struct
@@ -36,6 +43,8 @@ typedef struct
   PxlBlobGrid grid;
   /* For each blob of the last frame. */
   PXL_ARRAY (guint32) owners;
+  /* For each claim, its nearest blobs. Most are never refused and need none. */
+  PXL_ARRAY (PxlChoices) choices;
 } PxlMatcher;
 
 /* Answers @claims and sets the owners. FALSE if there is no memory. */
