@@ -108,7 +108,7 @@ def plot(sightings: pandas.DataFrame, fit: Fit, units: Units, path: Path) -> Non
     line.plot(ends * units.frame, (4 * fit.constant * ends + fit.offset) * units.pixel**2, label="4 D t + constant")
     line.set(title=units.describe(fit), xlabel=f"lag, {units.time}", ylabel=f"MSD, {units.length}²")
     line.legend()
-    figure.savefig(path)
+    figure.savefig(path, bbox_inches="tight")
 
 
 def positive(text: str) -> float:
