@@ -8,5 +8,5 @@ samples = [
   shared_module('gstpixellistsum', 'sum.c',
     dependencies: [pixellist_dep, gst_base_dep, opencl_dep]),
 ]
-alias_target('demo', samples[0], plugin, image_reader)
+alias_target('demo', samples[0], plugin, image_reader, have_introspection ? typelib : [])
 samples_dir = meson.current_build_dir()

@@ -376,12 +376,12 @@ def test_forked_workers_can_go_on_finding():
         def count(n):
             image = numpy.zeros((1080, 1920), "u1")
             image[5, :n] = 200
-            return pixellist.find(image).total
+            return pixellist.find(image, backend="cpu", n_threads=1).total
         count(1)
         with multiprocessing.get_context("fork").Pool(2) as pool:
             print(*pool.map(count, range(5)))
     """
-    assert run(sys.executable, "-c", program, timeout=60, POCL_DEVICES="none").stdout == "0 1 2 3 4\n"
+    assert run(sys.executable, "-c", program, timeout=60).stdout == "0 1 2 3 4\n"
 
 
 def usage():

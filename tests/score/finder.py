@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """What the pixellist module adds to the elements' own time, as a Markdown table: finder.py [--rounds N]
 
 Each round times a pipeline, a Finder and repeated calls of find on the same 1080p frame, one after the other. A ratio
