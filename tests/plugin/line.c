@@ -220,6 +220,16 @@ random_frames_give_the_reference_line (const gchar *backend)
 }
 
 static void
+fine_lists_give_the_reference_line (const gchar *backend)
+{
+  compare_random_frames (backend, "smooth=1", 0, 255);
+  compare_random_frames (backend, "background=local", -60, 60);
+  compare_random_frames (backend,
+      "smooth=1 background=local auto-threshold=noise auto-threshold-floor=9",
+      0, 1);
+}
+
+static void
 each_choice_picks_its_own_run (void)
 {
   static const struct
@@ -275,6 +285,7 @@ main (int argc, char **argv)
 {
   rig_init (&argc, &argv);
   ADD_BOTH (random_frames_give_the_reference_line);
+  ADD_BOTH (fine_lists_give_the_reference_line);
   ADD_ONCE (each_choice_picks_its_own_run);
   ADD_ONCE (only_the_list_of_the_source_gets_a_line);
   return rig_run ();

@@ -348,6 +348,43 @@ tracks_are_stored_in_version_2 (void)
       gst_pixel_list_result_get_blobs (opened, NULL)->track, ==, 2);
 }
 
+/* From the first frame on, while a running background still selects nothing. */
+static void
+lists_with_noise_blobs_and_tracks_open_as_they_were (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist backend=%s smooth=1 background=running "
+      "auto-threshold=noise ! pixellistblobs ! pixellisttrack min-hits=1",
+      backend);
+  GBytes *(*const getters[]) (
+      GstPixelListResult *) = { gst_pixel_list_result_get_point_bytes,
+    gst_pixel_list_result_get_noise_bytes, gst_pixel_list_result_get_blob_bytes,
+    gst_pixel_list_result_get_track_bytes };
+  PxlMap map = { { { 1, 0, 0 }, { 0, 1, 0 } } };
+
+  rig_set_gray8 (rig, 64, 64);
+  for (guint frame = 0; frame < 12; frame++) {
+    g_autoptr (GstPixelListResult) made =
+        rig_result (rig, gray8_frame (64, 64, frame > 9, frame, 9, 255));
+    g_autoptr (GBytes) written = pxl_serialize (made, &map);
+    g_autoptr (GstPixelListResult) opened = pxl_deserialize (
+        g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map);
+
+    g_assert_nonnull (opened);
+    g_assert_cmpint (gst_pixel_list_result_get_flags (opened), ==,
+        gst_pixel_list_result_get_flags (made));
+    for (gsize i = 0; i < G_N_ELEMENTS (getters); i++) {
+      g_autoptr (GBytes) before = getters[i](made);
+      g_autoptr (GBytes) after = getters[i](opened);
+
+      g_assert_cmpint (g_bytes_get_size (before) > 0, ==, frame > 9);
+      g_assert_cmpmem (g_bytes_get_data (before, NULL),
+          g_bytes_get_size (before), g_bytes_get_data (after, NULL),
+          g_bytes_get_size (after));
+    }
+  }
+}
+
 /* Their digests are right, as a faulty writer's would be. */
 static void
 impossible_tracks_do_not_open (void)
@@ -498,6 +535,7 @@ main (int argc, char **argv)
   ADD_ONCE (a_dark_list_stays_dark_as_bytes);
   ADD_BOTH (a_blobs_size_is_stored_in_version_2);
   ADD_ONCE (tracks_are_stored_in_version_2);
+  ADD_BOTH (lists_with_noise_blobs_and_tracks_open_as_they_were);
   ADD_ONCE (impossible_tracks_do_not_open);
   ADD_ONCE (gstreamer_serialises_the_meta);
   ADD_ONCE (the_meta_crosses_unixfdsink);

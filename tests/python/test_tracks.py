@@ -68,6 +68,16 @@ def test_a_laser_line_is_found_beside_its_reflection():
     assert share == 1 and error <= 0.03
 
 
+def test_fine_values_with_noise_are_written_beside_their_track(raw, backend):
+    clip = scenes.Runners(0, n_frames=4)
+    find = f"pixellist {backend} smooth=1 background=local auto-threshold=noise ! pixellistblobs split=true"
+    line = f"{raw(*clip.frames())} ! {find} ! pixellisttrack"
+    [blob] = records(line, "points=false")[-1]["blobs"]
+    *_, row = csv.DictReader(launch(f"{line} ! pixellistenc format=csv rows=tracks ! fdsink").stdout.splitlines())
+    assert (blob["x"], blob["y"]) == pytest.approx(clip.centres[-1, 0], abs=0.05) and blob["track"] == 1
+    assert all(float(row[name]) == blob[name] for name in ("x", "y", "area", "sum", "peak", "size", "snr"))
+
+
 def test_a_dark_line_down_the_rows_is_found_too(backend, raw):
     frame, truth = scenes.laser(1)
     line = f"{raw(255 - frame.T)} ! pixellist {backend} compare=below threshold=225 ! pixellistline axis=rows"

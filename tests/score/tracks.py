@@ -130,7 +130,8 @@ def line():
         share, error = score_laser(f"pixellist {settings}", range(SEED, SEED + 5), noise=noise)
         return f"`{settings}`", noise, f"{share:.1%}", f"{error:.3f}"
 
-    rows = (row(settings, noise) for settings, noise in (("threshold=30", 2), ("threshold=60", 2), ("threshold=30", 4)))
+    all_settings = ("threshold=30", "threshold=30 smooth=1", "background=local auto-threshold=noise")
+    rows = (row(settings, noise) for settings in all_settings for noise in (2, 4))
     print_table("Laser line", ("`pixellist`", "Noise", "Columns with a centre", "Error, px rms"), rows)
 
 

@@ -6,8 +6,8 @@
 #include <gst/pixellist/result-private.h>
 #include <math.h>
 
+#include "blobs/blobs.h"
 #include "core/error.h"
-#include "noise.h"
 
 /* Neighbouring points of one scan. */
 typedef struct
@@ -15,7 +15,8 @@ typedef struct
   guint first, length;
   /* The index of its strongest point, ties to the earlier place. */
   guint peak;
-  guint64 peak_strength, sum;
+  guint32 peak_strength;
+  guint64 sum;
   /* The sums of weight, weight * i and weight * i * i, where i counts its
    * points from 0. They are exact up to 2^53. */
   gdouble w, wi, wii;
@@ -32,7 +33,7 @@ typedef struct
   const GstPixelListResult *result;
   const PxlListing *listing;
   PxlLineSettings settings;
-  gboolean is_dark;
+  PxlMeasures measures;
 } List;
 
 static inline guint
@@ -47,35 +48,14 @@ place_of (const List *list, GstPixelListPoint point)
   return list->settings.axis == PXL_AXIS_COLUMNS ? point.y : point.x;
 }
 
-/* How far a point passes its threshold. */
-static inline gint64
-excess_of (const List *list, guint index)
-{
-  const PxlCriterion *criterion = &list->result->criterion;
-  const PxlListing *listing = list->listing;
-  gint64 value = listing->points[index].value;
-
-  if (criterion->compare == PXL_LIST_INSIDE)
-    return ABS (value);
-  if (listing->noise)
-    return ABS (value) -
-        pxl_noise_threshold (
-            criterion->sigma, listing->threshold, listing->noise[index]);
-  if (value < listing->threshold)
-    return listing->threshold - value;
-  return value -
-      (criterion->compare == PXL_LIST_OUTSIDE ? criterion->threshold_high
-                                              : listing->threshold);
-}
-
 static inline void
 add_point (const List *list, Run *run, guint index)
 {
-  gint64 value = list->listing->points[index].value;
-  /* Only a list that was made elsewhere can have a point that fails its
-   * test. */
-  gint64 excess = excess_of (list, index), weight = MAX (excess, 0);
-  guint64 strength = (guint64) (list->is_dark ? weight : ABS (value));
+  const PxlListing *listing = list->listing;
+  gint32 value = listing->points[index].value;
+  guint32 strength = pxl_measure (list->measures.strength, value);
+  gdouble weight = pxl_weight (
+      &list->measures, value, listing->noise ? listing->noise[index] : 0);
   gdouble i = run->length++;
 
   if (i == 0 || strength > run->peak_strength) {
@@ -83,9 +63,9 @@ add_point (const List *list, Run *run, guint index)
     run->peak_strength = strength;
   }
   run->sum += strength;
-  run->w += (gdouble) weight;
-  run->wi += (gdouble) weight * i;
-  run->wii += (gdouble) weight * i * i;
+  run->w += weight;
+  run->wi += weight * i;
+  run->wii += weight * i * i;
 }
 
 /* Ties go to the earlier run. */
@@ -197,6 +177,9 @@ pxl_line_find (
   gboolean by_columns = settings->axis == PXL_AXIS_COLUMNS;
   guint n_scans = by_columns ? result->width : result->height, n_blobs;
   List list = { .result = result, .settings = *settings };
+  PxlBlobRules rules =
+      pxl_blob_rules_make (&(PxlBlobSettings){ .weight = PXL_WEIGHT_EXCESS },
+          result->width, result->height, &result->criterion);
   g_autofree guint32 *order = NULL;
   g_autofree Scan *scans = NULL;
   GstPixelListBlob *blob;
@@ -204,9 +187,7 @@ pxl_line_find (
   if (!(list.listing = pxl_result_wait_for (
             result, PXL_NEED_POINTS | PXL_NEED_NOISE, error)))
     return NULL;
-  list.is_dark = result->criterion.compare == PXL_LIST_BELOW &&
-      result->criterion.values < PXL_VALUES_RESIDUAL &&
-      list.listing->threshold > 0;
+  list.measures = pxl_measures_for (&rules, list.listing->threshold);
   if (!(order = sort_by_place (
             &list, by_columns ? result->height : result->width))) {
     g_set_error (error, PXL_ERROR, PXL_ERROR_MEMORY,
