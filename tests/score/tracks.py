@@ -149,16 +149,16 @@ def cost():
     loops = [list(scene(*size)) for scene, *size, _ in cases]
     watches = [Stopwatch(f"max-distance={distance}") for *_, distance in cases]
     n_tracks = {}
-    for turn in range(10):
+    for turn in range(12):
         for frames, watch in zip(loops, watches):
             for i, frame in enumerate(frames):
                 n_tracks[watch] = len(watch.player.play(frame, (turn * len(frames) + i) * PERIOD).tracks)
     rows = []
     for (scene, n_spots, width, height, distance), watch in zip(cases, watches):
         with watch.player:
-            finding, tracking = watch.microseconds()
+            finding, tracking = watch.microseconds(len(loops[0]))
         times = (f"{finding:,.0f}", f"{tracking:,.0f}", f"{tracking / finding:.2f}")
-        growth = f"{tracking / watches[0].microseconds()[1]:.1f}"
+        growth = f"{tracking / watches[0].microseconds(len(loops[0]))[1]:.1f}"
         name = f"{scene.__name__.title()} of {n_spots:,} in {width}x{height}"
         rows.append((name, f"{distance:,}", f"{n_tracks[watch]:,}", *times, growth))
     header = ("Spots", "`max-distance`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over row 1")

@@ -78,7 +78,10 @@ class Stopwatch:
         self.readings.append(time.thread_time_ns())
         return Gst.PadProbeReturn.OK
 
-    def microseconds(self):
-        """The medians for finding and for tracking."""
-        idle, finding, tracking = np.median(np.diff(np.reshape(self.readings, (-1, 4))), axis=0) / 1000
+    def microseconds(self, loop_length):
+        """The means for finding and for tracking in the loop of frames that other programs disturbed least.
+
+        The first two loops do not count, since tracks are still starting in them."""
+        loops = np.diff(np.reshape(self.readings, (-1, loop_length, 4))).mean(axis=1)[2:] / 1000
+        idle, finding, tracking = min(loops, key=sum)
         return finding - idle, tracking - idle
