@@ -42,6 +42,7 @@ executable('canary', 'support/canary.c', dependencies: [rig_dep, opencl_dep])
 
 subdir('plugin')
 subdir('faults')
+subdir('finder')
 subdir('bench')
 subdir('fuzz')
 subdir('python')

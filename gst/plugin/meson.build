@@ -1,10 +1,14 @@
 # The fuzzer builds these too.
 frame_sources = files('frames/formats.c', 'frames/input.c')
-plugin_sources = frame_sources + files(
+# And the tests these.
+linker_sources = files('tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',
+  'tracks/linker.c', 'tracks/matcher.c')
+plugin_sources = frame_sources + linker_sources + files(
   'plugin.c', 'report.c', 'session.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
   'elements/pixellist-settings.c', 'elements/pixellistblobs.c',
-  'elements/pixellistenc.c',
+  'elements/pixellistenc.c', 'elements/pixellistline.c', 'elements/pixellisttrack.c',
+  'line/line.c',
   'memory/importers.c', 'memory/pinned.c', 'memory/pinned-allocator.c',
   'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
   'output/detections.c', 'output/numbers.c', 'output/records.c',
@@ -13,6 +17,7 @@ plugin_sources = frame_sources + files(
   'pictures/reference.c',
   'results/blob-result.c', 'results/job-result.c', 'results/stats.c', 'results/tracker.c',
   'settings/advice.c', 'settings/live.c',
+  'tracks/track-session.c',
 )
 plugin_deps = [engine_dep, pixellist_dep, gmodule_dep, gst_base_dep, gst_video_dep]
 plugin_args = [
@@ -22,7 +27,8 @@ plugin_args = [
 
 cairo_dep = dependency('cairo', required: get_option('overlay'))
 if cairo_dep.found()
-  plugin_sources += files('elements/pixellistoverlay.c', 'output/drawing.c')
+  plugin_sources += files('elements/pixellistoverlay.c', 'output/drawing.c',
+    'output/trails.c')
   plugin_deps += cairo_dep
   plugin_args += '-DHAVE_OVERLAY'
 endif
