@@ -20,7 +20,7 @@ typedef struct
   uint area;
   int peak;
   ushort box_x, box_y, box_width, box_height;
-  uint flags, _reserved0;
+  uint flags, track;
   double size, snr;
 } GstPixelListBlob;
 

@@ -65,10 +65,9 @@ class RealScene(Scene):
 
 
 def sep(scene: RealScene, seconds: float) -> float:
-    """With one noise for the whole frame SEP is quicker, though it then finds less. The quicker counts."""
-    recipes = [lambda frame, has_map=has_map: rivals.sep_stars(frame, 1.7, 32, has_map) for has_map in (True, False)]
-    scene.check_count("SEP", len(recipes[0](scene.frames[0])))
-    return min(time_calls(recipe, scene.frames, seconds) for recipe in recipes)
+    """Its threshold is our 4.5 standard deviations of a filtered pixel, and follows a map of the noise as ours does."""
+    scene.check_count("SEP", len(rivals.sep_stars(scene.frames[0], 1.7)))
+    return time_calls(lambda frame: rivals.sep_stars(frame, 1.7), scene.frames, seconds)
 
 
 def mog2(scene: RealScene, seconds: float) -> float:

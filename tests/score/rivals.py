@@ -18,15 +18,14 @@ def load_opencv() -> Any:
     return cv2
 
 
-def sep_stars(frame: Array, threshold: float, box: int = 32, has_noise_map: bool = True) -> Array:
+def sep_stars(frame: Array, threshold: float, box: int = 32) -> Array:
     """Centres, with SEP's default filter and deblending. The threshold is in standard deviations of a raw pixel."""
     sep: Any = importlib.import_module("sep")
     sep.set_extract_pixstack(1_000_000)
     data = frame.astype(np.float32)
     sky = sep.Background(data, bw=box, bh=box)
     sky.subfrom(data)
-    noise = sky.rms() if has_noise_map else sky.globalrms
-    found = sep.extract(data, threshold, err=noise, minarea=1, filter_type="conv")
+    found = sep.extract(data, threshold, err=sky.rms(), minarea=1, filter_type="conv")
     return np.stack([found["x"], found["y"]], 1)
 
 
