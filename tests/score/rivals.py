@@ -9,7 +9,7 @@ import numpy as np
 from synthetic import Array
 
 # The range that both we and OpenCV are given for the green targets: hue in degrees, saturation and value of 255.
-GREEN_HUES, LEAST_SATURATION, LEAST_VALUE = (100, 160), 80, 20
+GREEN_HUES, LEAST_SATURATION, LEAST_VALUE = (100, 160), 80, 30
 
 
 def load_opencv() -> Any:

@@ -12,17 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import tracks_scenes as scenes
+from tables import print_table
 from tracks_pipeline import PERIOD, Stopwatch, blobs_by_frame
 
 SEED = 100 * int(os.environ.get("PIXELLIST_TEST_SEED", 0))
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gst-pixellist"
-
-
-def print_table(title, header, rows):
-    print(f"### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-    print()
 
 
 def score_markers(speed, motions, seeds):
