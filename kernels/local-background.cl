@@ -1,12 +1,12 @@
-/* Subtracts a smooth surface through the tiles' clipped means from the fine
- * plane, and writes each pixel's noise. The kernels run in the order that they
+/* Subtracts a smooth surface through the tiles' clipped means from the smoothed
+ * frame, and gives each pixel its noise. The kernels run in the order that they
  * stand here. See mesh.h for the words. */
 #include "common/mesh-fill.h"
 #include "common/mesh-params.h"
-#include "common/strip.cl"
+#include "common/strip-output.cl"
 
 #define MESH_ARGUMENTS \
-  FRAME_ARGUMENTS, PxlMeshParams own, global int *fine, global uchar *memory
+  FRAME_ARGUMENTS, PxlMeshParams own, global uchar *restrict memory
 
 #define N_TILES (own.mesh.x.n_tiles * own.mesh.y.n_tiles)
 #define TILES ((global PxlTile *) memory)
@@ -85,18 +85,20 @@ mean_distance (
 }
 
 PXL_INLINE int
-sample_cell (const PxlKernelParams *params, global const uint *mask,
-    global const int *fine, uint column, uint row)
+sample_cell (const PxlKernelParams *params, const PxlView *view,
+    global const uint *mask, uint column, uint row)
 {
   uint corner = pxl_sampled_corner (row), x, y, tried = 0;
   bool is_open;
+  int value;
 
   do {
     x = params->region.left + 2 * column + (corner ^ tried) % 2;
     y = params->region.top + 2 * row + (corner ^ tried) / 2;
     is_open = pxl_is_open (&params->region, mask, x, y);
   } while (!is_open && ++tried < 4);
-  return is_open ? fine[fine_index (params, x, y)] : PXL_NO_SAMPLE;
+  value = smoothed_at (&params->region, view, mask, x, y);
+  return is_open ? value : PXL_NO_SAMPLE;
 }
 
 /* Samples each tile and finds its clipped mean. It also writes the tables of
@@ -106,6 +108,7 @@ measure_tiles (MESH_ARGUMENTS)
 {
   local ulong parts[GROUP_SIZE];
   Share own_cells = own_share (&own, memory), *share = &own_cells;
+  PxlView view = FRAME_VIEW;
   int low = own.mesh.lowest, high = own.mesh.highest, mean = 0;
   /* The count of the samples, and the sums of their columns and rows. */
   ulong census = 0;
@@ -121,7 +124,7 @@ measure_tiles (MESH_ARGUMENTS)
   FOR_OWN_CELLS (i) {
     uint row = i / share->width, column = i - row * share->width;
     int sample = sample_cell (
-        &params, mask, fine, share->left + column, share->top + row);
+        &params, &view, mask, share->left + column, share->top + row);
 
     share->samples[i] = sample;
     if (sample != PXL_NO_SAMPLE)
@@ -203,30 +206,28 @@ filter_noise (MESH_ARGUMENTS)
     NOISE[tile] = pxl_node_noise (&own.mesh, TILES, DEVIATIONS, tile);
 }
 
-/* One item for each strip. */
-KERNEL (GROUP_SIZE)
-subtract_surface (MESH_ARGUMENTS)
+PXL_INLINE void
+subtract_surface (const PxlKernelParams *params, PxlMeshParams own,
+    global uchar *memory, Strip *strip)
 {
-  const PxlRegion *region = &params.region;
-  Strip strip = own_strip (region);
-  PxlBlend across =
-      ACROSS[clamp (strip.x, region->left, region->right - 1) - region->left];
+  const PxlRegion *region = &params->region;
+  uint x = clamp (strip->x, region->left, region->right - 1);
+  PxlBlend across = ACROSS[x - region->left];
 
-#pragma unroll 2
-  for (uint y = strip.top; y < strip.bottom; y++) {
-    uint index = fine_index (&params, strip.x, y);
+  FOR_STRIP_ROWS (i) {
+    uint y = min (strip->top + i, region->bottom - 1);
     PxlBlend down = DOWN[y - region->top];
-    int noise;
 
-    fine[index] -= pxl_clamp (pxl_blend (&own.mesh, LEVELS, across, down),
+    strip->values[i] -= pxl_clamp (pxl_blend (&own.mesh, LEVELS, across, down),
         own.mesh.lowest, own.mesh.highest);
-    if (!params.noise_plane_offset)
-      continue;
-    noise = pxl_blend (&own.mesh, NOISE, pxl_without_extrapolation (across),
-        pxl_without_extrapolation (down));
-    if (pxl_is_open (region, mask, strip.x, y))
-      noise = pxl_allow_for_window (noise, params.smooth,
-          pxl_window_weight (region, mask, params.smooth, strip.x, y));
-    fine[params.noise_plane_offset + index] = noise;
+    if (params->noise_plane_offset)
+      strip->noise[i] = pxl_allow_for_window (
+          pxl_blend (&own.mesh, NOISE, pxl_without_extrapolation (across),
+              pxl_without_extrapolation (down)),
+          SMOOTH, (uint) strip->weights[i]);
   }
 }
+
+#define STRIP_ARGUMENTS MESH_ARGUMENTS
+
+STRIP_KERNELS (subtract, subtract_surface (&params, own, memory, &strip))

@@ -1,12 +1,11 @@
-/* Subtracts each pixel's running background from the fine plane, writes its
- * noise, and learns the frame. @history has each pixel's background and
+/* Subtracts each pixel's running background from the smoothed frame, gives it
+ * its noise, and learns the frame. @history has each pixel's background and
  * deviation, laid out as the fine plane is. */
 #include "common/running.h"
-#include "common/strip.cl"
+#include "common/strip-output.cl"
 
-#define RUNNING_ARGUMENTS                                  \
-  FRAME_ARGUMENTS, PxlLearning learning, global int *fine, \
-      global int2 *restrict history
+#define RUNNING_ARGUMENTS \
+  FRAME_ARGUMENTS, PxlLearning learning, global int2 *restrict history
 
 #define OWN_PROBES (PXL_N_PROBES / SINGLE_GROUP_SIZE)
 
@@ -37,11 +36,13 @@ follow_exposure (RUNNING_ARGUMENTS)
 {
   local uint sums[4];
   const PxlRegion *region = &params.region;
+  PxlView view = FRAME_VIEW;
   PxlProbe probes[OWN_PROBES];
   /* The probes that have weight, all weight, and that for brighter and darker. */
   uint4 votes = 0;
   uint gain = 0, first_bit;
 
+  PXL_UNROLL_ON_GPU
   for (uint i = 0; i < OWN_PROBES; i++) {
     uint probe = i * SINGLE_GROUP_SIZE + (uint) get_local_id (0);
     uint x = pxl_probe_position (region->left, region->right,
@@ -50,7 +51,7 @@ follow_exposure (RUNNING_ARGUMENTS)
         region->top, region->bottom, probe / PXL_PROBE_COLUMNS, PXL_PROBE_ROWS);
     int2 past = learning.is_first ? 0 : history[fine_index (&params, x, y)];
     PxlProbe found = pxl_make_probe (
-        &learning, fine[fine_index (&params, x, y)], past.x, past.y);
+        &learning, smoothed_at (region, &view, mask, x, y), past.x, past.y);
 
     found.weight *= pxl_is_open (region, mask, x, y);
     votes += (uint4) (found.weight > 0, found.weight,
@@ -78,27 +79,36 @@ follow_exposure (RUNNING_ARGUMENTS)
   }
 }
 
-/* One item for each strip. */
-KERNEL (GROUP_SIZE)
-subtract_and_learn (RUNNING_ARGUMENTS)
+PXL_INLINE void
+subtract_and_learn (const PxlKernelParams *params, const PxlLearning *learning,
+    global const PxlState *state, global int2 *restrict history, Strip *strip)
 {
-  Strip strip = own_strip (&params.region);
   PxlExposure exposure = { state->gain, state->exposure_excess };
+  int2 past[PXL_STRIP_ROWS];
 
-#pragma unroll 4
-  for (uint y = strip.top; y < strip.bottom; y++) {
-    uint index = fine_index (&params, strip.x, y);
-    int value = fine[index];
-    int2 past = learning.is_first ? (int2) (value, 0) : history[index];
-    int background = past.x, deviation = past.y;
+  /* All loads come before any store, so that none waits for another. */
+  FOR_STRIP_ROWS (i) {
+    past[i] = learning->is_first || strip->top + i >= params->region.bottom
+        ? (int2) (strip->values[i], 0)
+        : history[fine_index (params, strip->x, strip->top + i)];
+  }
+  FOR_STRIP_ROWS (i) {
+    int background = past[i].x, deviation = past[i].y;
 
     if (exposure.gain != PXL_UNIT_GAIN)
-      background = pxl_expose (&learning, exposure.gain, background, value);
-    fine[index] = value - background;
-    if (params.noise_plane_offset)
-      fine[params.noise_plane_offset + index] = pxl_running_noise (
-          &learning, exposure, pxl_standard_deviation (deviation));
-    pxl_learn (&learning, value - background, &background, &deviation);
-    history[index] = (int2) (background, deviation);
+      background =
+          pxl_expose (learning, exposure.gain, background, strip->values[i]);
+    strip->values[i] -= background;
+    strip->noise[i] = pxl_running_noise (
+        learning, exposure, pxl_standard_deviation (deviation));
+    pxl_learn (learning, strip->values[i], &background, &deviation);
+    if (strip->top + i < params->region.bottom)
+      history[fine_index (params, strip->x, strip->top + i)] =
+          (int2) (background, deviation);
   }
 }
+
+#define STRIP_ARGUMENTS RUNNING_ARGUMENTS
+
+STRIP_KERNELS (
+    learn, subtract_and_learn (&params, &learning, state, history, &strip))

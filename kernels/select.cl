@@ -4,42 +4,6 @@
 #include "common/group.cl"
 #include "common/list.cl"
 
-/* reserve() claims @count places in the list for this group, and returns the
- * first. The counter runs past the cap, so that the total is exact. It also
- * counts the groups: the last one gets the total and resets the counter, which
- * saves a second launch. Define NARROW_ATOMICS to do without 64-bit atomics. */
-#if defined(cl_khr_int64_base_atomics) && !defined(NARROW_ATOMICS)
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-
-PXL_INLINE uint
-reserve (global PxlState *state, uint count, bool *is_last, uint *total)
-{
-  ulong before = atom_add (&state->counter, (ulong) 1 << 32 | count);
-
-  *is_last = before >> 32 == get_num_groups (0) - 1;
-  *total = (uint) before + count;
-  if (*is_last)
-    atom_xchg (&state->counter, (ulong) 0);
-  return (uint) before;
-}
-#else
-PXL_INLINE uint
-reserve (global PxlState *state, uint count, bool *is_last, uint *total)
-{
-  global uint *halves = (global uint *) &state->counter;
-  uint before = count ? atomic_add (&halves[0], count) : 0;
-
-  mem_fence (CLK_GLOBAL_MEM_FENCE);
-  *is_last = atomic_inc (&halves[1]) == get_num_groups (0) - 1;
-  if (*is_last) {
-    mem_fence (CLK_GLOBAL_MEM_FENCE);
-    *total = atomic_xchg (&halves[0], 0);
-    atomic_xchg (&halves[1], 0);
-  }
-  return before;
-}
-#endif
-
 /* One item for each word. Items claim places within their group by a local
  * atomic, and then one global atomic claims those of the whole group. */
 KERNEL (GROUP_SIZE)
@@ -71,14 +35,8 @@ append (FRAME_ARGUMENTS, global uchar *restrict list)
       word_origin (&params, (uint) get_global_id (0)));
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  if (item == 0) {
-    bool is_last;
-    uint total = 0;
-
-    group.base = reserve (state, group.count, &is_last, &total);
-    if (is_last)
-      write_header (&params, list, total, threshold);
-  }
+  if (item == 0)
+    group.base = reserve_places (&params, state, group.count, threshold, list);
   barrier (CLK_LOCAL_MEM_FENCE);
   write_tile (&params, &view, &tile, group.count, group.base, list);
 }

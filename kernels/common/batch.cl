@@ -4,7 +4,6 @@
  * items take neighbouring batches. With a whole word for each item, the loads
  * of a group would lie too far apart to coalesce. */
 #include "frame.cl"
-#include "noise.h"
 
 #define BATCH 16
 #define PLANES (PLANAR ? 3 : 1)
@@ -113,31 +112,26 @@ read_bit_mask (const PxlView *view, uint2 at, uint pixels)
 
 /* The fine plane is aligned, and has a value for each pixel of every word. */
 PXL_INLINE uint
-test_fine_values (const PxlKernelParams *params, const PxlView *view,
-    PxlRange range, uint2 at)
+test_fine_values (
+    const PxlKernelParams *params, const PxlView *view, int threshold, uint2 at)
 {
   global const uchar *values =
       pxl_address (&view->rule, &view->frame, 0, at.x, at.y);
   uint bits = 0;
 
-  PXL_UNROLL
+  PXL_UNROLL_ON_GPU
   for (uint first = 0; first < BATCH; first += 4) {
-    int4 loaded = ((global const int4 *) values)[first / 4];
-    uint4 noise = HAS_NOISE (params) ? *(global const uint4 *) noise_address (
-                                           params, view, at.x + first, at.y)
-                                     : 0;
-    const int value[] = { loaded.x, loaded.y, loaded.z, loaded.w };
-    const uint own_noise[] = { noise.x, noise.y, noise.z, noise.w };
+    int4 value = ((global const int4 *) values)[first / 4];
+    uint4 noise = params->noise_plane_offset
+        ? *(global const uint4 *) noise_address (
+              params, view, at.x + first, at.y)
+        : 0;
 
-    PXL_UNROLL
-    for (uint i = 0; i < 4; i++)
-      bits |= (HAS_NOISE (params)
-                      ? pxl_passes_noise_test ((PxlCompare) params->compare,
-                            value[i],
-                            pxl_noise_threshold (params->noise_sigma,
-                                params->threshold, own_noise[i]))
-                      : pxl_in_range (range, value[i]) ^ (range.invert & 1))
-          << (first + i);
+    bits |= (passes_fine_test (params, threshold, value.x, noise.x) |
+                passes_fine_test (params, threshold, value.y, noise.y) << 1 |
+                passes_fine_test (params, threshold, value.z, noise.z) << 2 |
+                passes_fine_test (params, threshold, value.w, noise.w) << 3)
+        << first;
   }
   return bits;
 }
@@ -159,8 +153,8 @@ select_batch (const PxlKernelParams *params, const PxlView *view,
 
   if (PACKING != PXL_PACKING_SAMPLES)
     return (ushort) (read_bit_mask (view, at, pixels) & unmasked);
-  if (SAMPLE_BYTES == PXL_FINE_BYTES)
-    return (ushort) (test_fine_values (params, view, range, at) & unmasked);
+  if (READS_FINE_PLANE)
+    return (ushort) (test_fine_values (params, view, threshold, at) & unmasked);
 
   if (pixels == BATCH && is_aligned (&view->rule, &view->frame, at) &&
       (view->rule.difference == PXL_DIFFERENCE_NONE ||

@@ -2,8 +2,9 @@
  *
  * The host defines GROUP_SIZE (the items in a work-group), PLANAR, and the
  * fields of PxlRule: PACKING, SAMPLE_BYTES, STEP_BYTES, BIG_ENDIAN_SAMPLES,
- * OFFSET_0 to OFFSET_2, REDUCE and DIFFERENCE. */
+ * OFFSET_0 to OFFSET_2, REDUCE, DIFFERENCE and SMOOTH. */
 #include "arguments.h"
+#include "noise.h"
 
 /* The first arguments of every kernel. */
 #define FRAME_ARGUMENTS                                       \
@@ -74,6 +75,8 @@ strength_at (const PxlKernelParams *params, const PxlView *view, uint x, uint y)
       &view->rule, (PxlCompare) params->compare, pxl_value_at (view, x, y));
 }
 
+#define READS_FINE_PLANE (SAMPLE_BYTES == PXL_FINE_BYTES)
+
 /* Only for the fine plane, with auto-threshold=noise. */
 PXL_INLINE global const uint *
 noise_address (
@@ -84,5 +87,16 @@ noise_address (
       params->noise_plane_offset;
 }
 
-#define HAS_NOISE(params) \
-  (SAMPLE_BYTES == PXL_FINE_BYTES && (params)->noise_plane_offset)
+/* @noise is only read with auto-threshold=noise. */
+PXL_INLINE uint
+passes_fine_test (
+    const PxlKernelParams *params, int threshold, int value, uint noise)
+{
+  PxlCompare compare = (PxlCompare) params->compare;
+  PxlRange range = pxl_range (compare, threshold, params->threshold_high);
+
+  if (params->noise_plane_offset)
+    return pxl_passes_noise_test (compare, value,
+        pxl_noise_threshold (params->noise_sigma, threshold, noise));
+  return pxl_in_range (range, value) ^ (range.invert & 1);
+}

@@ -30,6 +30,55 @@ write_header (const PxlKernelParams *params, global uchar *list, uint total,
   header->threshold = threshold;
 }
 
+/* reserve() claims @count places in the list for this group, and returns the
+ * first. The counter runs past the cap, so that the total is exact. It also
+ * counts the groups: the last one gets the total and resets the counter, which
+ * saves a second launch. Define NARROW_ATOMICS to do without 64-bit atomics. */
+#if defined(cl_khr_int64_base_atomics) && !defined(NARROW_ATOMICS)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+PXL_INLINE uint
+reserve (global PxlState *state, uint count, bool *is_last, uint *total)
+{
+  ulong before = atom_add (&state->counter, (ulong) 1 << 32 | count);
+
+  *is_last = before >> 32 == get_num_groups (0) - 1;
+  *total = (uint) before + count;
+  if (*is_last)
+    atom_xchg (&state->counter, (ulong) 0);
+  return (uint) before;
+}
+#else
+PXL_INLINE uint
+reserve (global PxlState *state, uint count, bool *is_last, uint *total)
+{
+  global uint *halves = (global uint *) &state->counter;
+  uint before = count ? atomic_add (&halves[0], count) : 0;
+
+  mem_fence (CLK_GLOBAL_MEM_FENCE);
+  *is_last = atomic_inc (&halves[1]) == get_num_groups (0) - 1;
+  if (*is_last) {
+    mem_fence (CLK_GLOBAL_MEM_FENCE);
+    *total = atomic_xchg (&halves[0], 0);
+    atomic_xchg (&halves[1], 0);
+  }
+  return before;
+}
+#endif
+
+/* One item of every group calls this, to append in any order. */
+PXL_INLINE uint
+reserve_places (const PxlKernelParams *params, global PxlState *state,
+    uint count, int threshold, global uchar *list)
+{
+  bool is_last;
+  uint total = 0, first = reserve (state, count, &is_last, &total);
+
+  if (is_last)
+    write_header (params, list, total, threshold);
+  return first;
+}
+
 PXL_INLINE void
 put_word (local Tile *tile, uint bits, uint rank, uint2 at)
 {
@@ -43,13 +92,23 @@ make_point (const PxlView *view, uint xy)
 }
 
 PXL_INLINE void
-store_point (const PxlKernelParams *params, const PxlView *view,
-    global uchar *list, uint place, uint2 point)
+store_point (const PxlKernelParams *params, global uchar *list, uint place,
+    uint2 point, uint noise)
 {
   ((global uint2 *) (list + params->points_offset_bytes))[place] = point;
-  if (HAS_NOISE (params))
-    ((global uint *) (list + params->list_noise_offset_bytes))[place] =
-        *noise_address (params, view, point.x & 0xffff, point.x >> 16);
+  if (params->noise_plane_offset)
+    ((global uint *) (list + params->list_noise_offset_bytes))[place] = noise;
+}
+
+PXL_INLINE void
+store_from_view (const PxlKernelParams *params, const PxlView *view,
+    global uchar *list, uint place, uint2 point)
+{
+  if (READS_FINE_PLANE && params->noise_plane_offset)
+    store_point (params, list, place, point,
+        *noise_address (params, view, point.x & 0xffff, point.x >> 16));
+  else
+    ((global uint2 *) (list + params->points_offset_bytes))[place] = point;
 }
 
 /* Writes the tile's @count points from index @base on. The group must pass a
@@ -67,7 +126,7 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
 
     for (word.RANK += base; word.BITS && word.RANK < params->capacity;
          word.BITS &= word.BITS - 1)
-      store_point (params, view, list, word.RANK++,
+      store_from_view (params, view, list, word.RANK++,
           make_point (view, word.ORIGIN + pxl_lowest_bit (word.BITS)));
     return;
   }
@@ -93,6 +152,6 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
     PXL_UNROLL
     for (uint i = 0; i < LOADS_IN_FLIGHT; i++)
       if (places[i] < params->capacity)
-        store_point (params, view, list, places[i], found[i]);
+        store_from_view (params, view, list, places[i], found[i]);
   }
 }

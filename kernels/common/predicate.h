@@ -66,6 +66,8 @@ typedef struct
   guint32 offset_bytes[3];
   PxlReduce reduce;
   PxlDifference difference;
+  /* The radius of the filter that the values then go through. */
+  guint32 smooth;
 } PxlRule;
 
 /* For each component of a rule, pixel (0, 0) of the plane that holds it. */

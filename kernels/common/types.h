@@ -14,6 +14,13 @@ typedef ulong guint64;
 #define PXL_GLOBAL global
 #define PXL_CONSTANT constant
 #define PXL_UNROLL _Pragma ("unroll")
+/* For long loops. Unrolled, they keep a GPU's loads in flight together, but only
+ * slow down the build for any other device. */
+#ifdef IS_GPU
+#define PXL_UNROLL_ON_GPU PXL_UNROLL
+#else
+#define PXL_UNROLL_ON_GPU _Pragma ("unroll 1")
+#endif
 #define pxl_popcount(word) popcount (word)
 #define pxl_lowest_bit(word) (31u - clz ((word) & (0u - (word))))
 #define pxl_bit_length(word) (32u - clz (word))

@@ -16,10 +16,6 @@ rivals: Any = importlib.import_module("rivals")
 
 STARS = "smooth=1 background=local auto-threshold=noise sigma=4.5"
 MOVERS = "background=running auto-threshold=noise compare=outside sigma=4 auto-threshold-floor=15"
-GREEN = (
-    f"threshold={rivals.LEAST_VALUE} hue-min={rivals.GREEN_HUES[0]} hue-max={rivals.GREEN_HUES[1]} "
-    f"saturation-min={rivals.LEAST_SATURATION}"
-)
 
 
 def to_nv12(rgb: Array) -> Array:

@@ -211,8 +211,8 @@ def uneven(run: Run) -> None:
     for format, content, cases, who, peer in (
         ("GRAY16_LE", "500 stars", stars, "SEP", real.sep),
         ("GRAY8", "movers", {"points": real.MOVERS}, "MOG2", real.mog2),
-        ("RGB", "green", {"points": real.GREEN}, "OpenCV", real.in_range),
-        ("NV12", "green", {"points": real.GREEN}, "OpenCV", real.in_range),
+        ("RGB", "green", {"points": real.rivals.green_properties("RGB")}, "OpenCV", real.in_range),
+        ("NV12", "green", {"points": real.rivals.green_properties("NV12")}, "OpenCV", real.in_range),
     ):
         run.use(format, "1080p", content, real.RealScene)
         for name, settings in cases.items():

@@ -196,8 +196,8 @@ random_lists (gconstpointer variant)
     image_scatter (
         image, rig.rand, g_rand_double (rig.rand), DRAW (0, 1) ? 0 : 2);
     draw_numbers (&rig.choices, rig.rand, image);
-    rig.choices.smooth = DRAW (0, 2) ? 0 : DRAW (1, 2);
-    rig.choices.background = backgrounds[DRAW (0, 2) == 0];
+    rig.choices.smooth = DRAW (0, 1);
+    rig.choices.background = backgrounds[rig.choices.smooth && DRAW (0, 2)];
     draw_fine_numbers (&rig.choices, rig.rand, image);
     draw_blob_choices (&rig.wanted, rig.rand);
     /* Half of the lists are cut at the middle, which gives the most blobs. */

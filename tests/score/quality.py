@@ -29,10 +29,6 @@ STARS: dict[str, Any] = dict(smooth=1, background="local", auto_threshold="noise
 MOVERS: dict[str, Any] = dict(
     background="running", auto_threshold="noise", compare="outside", sigma=4, auto_threshold_floor=15
 )
-GREEN = (
-    f"threshold={rivals.LEAST_VALUE} hue-min={rivals.GREEN_HUES[0]} hue-max={rivals.GREEN_HUES[1]} "
-    f"saturation-min={rivals.LEAST_SATURATION}"
-)
 STAR_FRAME = (500, 620)
 SEP_BOXES, SEP_THRESHOLDS = (16, 32, 64), np.arange(1.4, 2.65, 0.1)
 
@@ -156,7 +152,8 @@ def green_masks(frame: Array, format: str) -> tuple[Array, Array]:
         frame.tofile(Path(folder, "in"))
         line = (
             f"filesrc location=in ! rawvideoparse format=rgb width={width} height={height} ! videoconvert "
-            f"! video/x-raw,format={format} ! pixellist {GREEN} max-points=-1 ! tee name=both ! queue "
+            f"! video/x-raw,format={format} ! pixellist {rivals.green_properties(format)} max-points=-1 "
+            "! tee name=both ! queue "
             "! videoconvert ! video/x-raw,format=RGB ! filesink location=out both. ! queue ! pixellistenc ! fdsink"
         )
         record = json.loads(subprocess.check_output(["gst-launch-1.0", "-q", *line.split()], cwd=folder))

@@ -10,6 +10,8 @@ from synthetic import Array
 
 # The range that both we and OpenCV are given for the green targets: hue in degrees, saturation and value of 255.
 GREEN_HUES, LEAST_SATURATION, LEAST_VALUE = (100, 160), 80, 30
+# On YUV we test Y, in limited range. At that value the targets' green has a Y of 34, and a grey one of 42.
+LEAST_Y = 38
 
 
 def load_opencv() -> Any:
@@ -40,3 +42,9 @@ def green_range(shape: tuple[int, ...]) -> Callable[[Array], Array]:
     cv2, hsv, mask = load_opencv(), np.empty((*shape[:2], 3), np.uint8), np.empty(shape[:2], np.uint8)
     low, high = (GREEN_HUES[0] // 2, LEAST_SATURATION, LEAST_VALUE + 1), (GREEN_HUES[1] // 2, 255, 255)
     return lambda frame: cv2.inRange(cv2.cvtColor(frame, cv2.COLOR_RGB2HSV, hsv), low, high, mask)
+
+
+def green_properties(format: str) -> str:
+    """The same range for pixellist."""
+    threshold = LEAST_VALUE if format == "RGB" else LEAST_Y
+    return f"threshold={threshold} hue-min={GREEN_HUES[0]} hue-max={GREEN_HUES[1]} saturation-min={LEAST_SATURATION}"

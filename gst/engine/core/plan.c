@@ -59,6 +59,7 @@ plan_fine_values (PxlPlan *plan, const PxlSettings *settings)
   gboolean is_light = settings->reference == PXL_REFERENCE_NONE;
   PxlFinePlan *fine = &plan->fine;
 
+  plan->rule.smooth = settings->smooth;
   plan->threshold = make_fine (plan->threshold);
   plan->threshold_high = make_fine (plan->threshold_high);
   *fine = (PxlFinePlan){

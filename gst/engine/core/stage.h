@@ -36,6 +36,9 @@ typedef struct
   PxlSlots filled;
   /* The slots that stages after the present one are going to write. */
   PxlSlots written_later;
+  /* Those stages will only test the values and list the pixels that pass. The
+   * present stage may do that for them, and fill the points. */
+  gboolean only_selection_follows;
 } PxlRun;
 
 /* A stage's code for one back end. Its state starts as @state_size zero bytes,

@@ -86,6 +86,15 @@ slots_written_after (guint stage, const PxlRun *run)
   return slots;
 }
 
+static gboolean
+only_selection_follows (guint stage, const PxlRun *run)
+{
+  for (guint i = stage + 1; i < N_STAGES; i++)
+    if (!(table[i].writes & PXL_SLOT_POINTS) && table[i].is_needed (run))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 log_stages (guint ran)
 {
@@ -112,6 +121,7 @@ pxl_stages_run (PxlStages *self, PxlRun *run, GError **error)
       continue;
     g_assert ((run->filled & stage->reads) == stage->reads);
     run->written_later = slots_written_after (i, run);
+    run->only_selection_follows = only_selection_follows (i, run);
     if (!stage->code[self->backend]->run (run, self->states[i], error))
       return FALSE;
     ran |= 1u << i;

@@ -48,12 +48,14 @@ query_device (PxlDevice *device, GError **error)
 {
   g_autofree gchar *extensions = NULL;
   cl_uint alignment_bits;
+  cl_device_type type;
   cl_bool little_endian;
 
   if (!(device->name =
               pxl_discover_string (device->id, CL_DEVICE_NAME, error)) ||
       !(extensions =
               pxl_discover_string (device->id, CL_DEVICE_EXTENSIONS, error)) ||
+      !GET_INFO (CL_DEVICE_TYPE, type) ||
       !GET_INFO (CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units) ||
       !GET_INFO (CL_DEVICE_MAX_WORK_GROUP_SIZE, device->max_group_size) ||
       !GET_INFO (CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_buffer_bytes) ||
@@ -61,6 +63,7 @@ query_device (PxlDevice *device, GError **error)
       !GET_INFO (CL_DEVICE_ENDIAN_LITTLE, little_endian))
     return FALSE;
   device->alignment_bytes = MAX (alignment_bits / 8, 16);
+  device->is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   device->imports_fds =
       strstr (extensions, "cl_khr_external_memory_opaque_fd") != NULL;
   device->has_wide_atomics =

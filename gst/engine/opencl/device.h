@@ -11,7 +11,7 @@ typedef struct
   /* Only for mapping pinned memory, so that this never waits for a frame. */
   cl_command_queue queue;
   gchar *name;
-  gboolean imports_fds, has_wide_atomics;
+  gboolean is_gpu, imports_fds, has_wide_atomics;
   cl_uint compute_units;
   gsize max_group_size;
   cl_ulong max_buffer_bytes;

@@ -91,8 +91,10 @@ process_frame (OpenclEngine *self, const PxlPlan *plan, GError **error)
             grows ? self->growing_capacity : plan->frame_cap,
             plan->fine.has_noise, &list, error)) ||
       !pxl_opencl_run_init (
-          &run, &self->launcher, plan, &inputs, &list, &done, error) ||
-      !pxl_stages_run (self->stages, &run.parent, error) ||
+          &run, &self->launcher, plan, &inputs, &list, &done, error))
+    return NULL;
+  run.list_may_grow = grows;
+  if (!pxl_stages_run (self->stages, &run.parent, error) ||
       !start_job (self, job, &run, error) ||
       (grows && !grow_list_if_full (self, &job, &run, error)) ||
       !pxl_uploader_end (self->uploader, plan, done, error))

@@ -33,18 +33,21 @@ make_build_options (
   const PxlRule *rule = &program->rule;
   /* People debug their own kernels under Oclgrind, so ours have to run
    * there. */
-  const gchar *workarounds =
-      g_str_has_prefix (device->name, "Oclgrind") ? " -DPXL_SIMULATOR" : "";
+  const gchar *for_device = g_str_has_prefix (device->name, "Oclgrind")
+      ? "-DPXL_SIMULATOR"
+      : device->is_gpu ? "-DIS_GPU"
+                       : "";
 
   return g_strdup_printf (
       "-cl-std=CL1.2 -DGROUP_SIZE=%u -DPLANAR=%d -DPACKING=%d "
       "-DSAMPLE_BYTES=%u -DSTEP_BYTES=%u -DBIG_ENDIAN_SAMPLES=%u "
-      "-DOFFSET_0=%u -DOFFSET_1=%u -DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d%s %s",
+      "-DOFFSET_0=%u -DOFFSET_1=%u -DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d "
+      "-DSMOOTH=%u %s %s",
       (guint) group_size, program->planar, rule->layout.packing,
       rule->layout.sample_bytes, rule->layout.step_bytes,
       rule->layout.big_endian, rule->offset_bytes[0], rule->offset_bytes[1],
-      rule->offset_bytes[2], rule->reduce, rule->difference, workarounds,
-      program->more_options ? program->more_options : "");
+      rule->offset_bytes[2], rule->reduce, rule->difference, rule->smooth,
+      for_device, program->more_options ? program->more_options : "");
 }
 
 /* Lowers *@group_size if a kernel cannot run in groups that large. */

@@ -7,7 +7,7 @@
 #include "device.h"
 #include "fence.h"
 
-#define PXL_MAX_KERNELS 5
+#define PXL_MAX_KERNELS 6
 
 typedef struct
 {

@@ -13,6 +13,7 @@ void
 pxl_launcher_clear (PxlLauncher *launcher)
 {
   pxl_buffer_clear (&launcher->state);
+  pxl_buffer_clear (&launcher->fine);
 }
 
 void
@@ -57,7 +58,6 @@ make_params (const PxlPlan *plan, const PxlInputs *inputs)
     .threshold_high = plan->threshold_high,
     .cap = plan->cap,
     .strongest = plan->method == PXL_METHOD_STRONGEST,
-    .smooth = plan->fine.smooth,
     .fine_row_pixels = (guint32) pxl_plan_fine_row_pixels (plan),
     .noise_sigma = plan->fine.noise_sigma,
     .noise_plane_offset =
@@ -127,28 +127,6 @@ pxl_opencl_run_load_for_any_rule (PxlOpenclRun *run, PxlProgram *program,
   return load_program (run, program, source, NULL, error);
 }
 
-void
-pxl_opencl_run_use_fine_plane (PxlOpenclRun *run, cl_mem fine)
-{
-  run->fine = fine;
-  run->parent.rule = &run->parent.plan->fine.rule;
-  run->parent.filled |= PXL_SLOT_FINE;
-  run->params.frame = (PxlBufferImage){ .stride_bytes = { PXL_FINE_BYTES *
-                                            run->params.fine_row_pixels } };
-  run->params.max = run->parent.rule->layout.max;
-}
-
-gsize
-pxl_opencl_run_strip_groups (const PxlOpenclRun *run, const PxlKernel *kernel)
-{
-  const PxlRegion *region = &run->params.region;
-
-  return pxl_groups_for (
-      pxl_groups_for (region->bottom - region->top, PXL_STRIP_ROWS) *
-          region->row_words * PXL_WORD_PIXELS,
-      kernel->group_size);
-}
-
 gboolean
 pxl_opencl_run_replace_bitmap (
     PxlOpenclRun *run, PxlBuffer *buffer, GError **error)
@@ -206,23 +184,75 @@ pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
       run, kernel, n_groups, NULL, 0, buffers, error);
 }
 
-gboolean
-pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
-    gsize n_groups, cl_mem bitmap, GError **error)
+static void
+aim_at_list (PxlOpenclRun *run)
 {
   const PxlListBuffer *list = &run->list;
 
-  run->list_kernel = kernel;
-  run->list_groups = n_groups;
-  run->list_bitmap = bitmap;
   run->params.capacity = MIN (run->params.cap, list->capacity);
   run->params.points_offset_bytes = (guint32) list->items_offset_bytes;
   run->params.list_noise_offset_bytes = (guint32) list->noise_offset_bytes;
   run->parent.filled |= PXL_SLOT_POINTS;
+}
+
+gboolean
+pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
+    gsize n_groups, cl_mem bitmap, GError **error)
+{
+  cl_mem list = run->list.mem;
+
+  run->list_kernel = kernel;
+  run->list_groups = n_groups;
+  run->list_bitmap = bitmap;
+  aim_at_list (run);
   return set_arguments (run, kernel, NULL, 0,
-             bitmap ? PXL_BUFFERS (bitmap, list->mem) : PXL_BUFFERS (list->mem),
-             error) &&
+             bitmap ? PXL_BUFFERS (bitmap, list) : PXL_BUFFERS (list), error) &&
       enqueue_kernel (run, kernel, n_groups, run->done, error);
+}
+
+/* Makes the later kernels read their values from the fine plane. */
+static void
+use_fine_plane (PxlOpenclRun *run)
+{
+  run->fine = run->launcher->fine.mem;
+  run->parent.rule = &run->parent.plan->fine.rule;
+  run->params.frame = (PxlBufferImage){ .stride_bytes = { PXL_FINE_BYTES *
+                                            run->params.fine_row_pixels } };
+  run->params.max = run->parent.rule->layout.max;
+}
+
+gboolean
+pxl_opencl_run_finish_strips (PxlOpenclRun *run, const PxlKernel kernels[2],
+    gconstpointer own, gsize own_size, cl_mem buffer, GError **error)
+{
+  const PxlPlan *plan = run->parent.plan;
+  PxlLauncher *launcher = run->launcher;
+  gboolean appends = run->parent.only_selection_follows &&
+      plan->method == PXL_METHOD_APPEND && !run->list_may_grow &&
+      kernels->group_size >= PXL_WORD_PIXELS;
+  gsize n_strips =
+      pxl_groups_for (plan->region.bottom - plan->region.top, PXL_STRIP_ROWS) *
+      plan->region.row_words * PXL_WORD_PIXELS;
+  gsize plane_bytes = PXL_FINE_BYTES *
+      (pxl_plan_fine_pixels (plan) + run->params.noise_plane_offset);
+  cl_mem output;
+
+  if (appends)
+    aim_at_list (run);
+  else if (!pxl_buffer_ensure_size (
+               &launcher->fine, launcher->device, plane_bytes, error))
+    return FALSE;
+  output = appends ? run->list.mem : launcher->fine.mem;
+  if (!set_arguments (run, &kernels[appends], own, own_size,
+          buffer ? PXL_BUFFERS (buffer, output) : PXL_BUFFERS (output),
+          error) ||
+      !enqueue_kernel (run, &kernels[appends],
+          pxl_groups_for (n_strips, kernels->group_size),
+          appends ? run->done : NULL, error))
+    return FALSE;
+  if (!appends)
+    use_fine_plane (run);
+  return TRUE;
 }
 
 gboolean

@@ -15,8 +15,8 @@ typedef struct
   cl_command_queue queue;
   /* A power of two. It only ever falls, when a kernel cannot run in it. */
   gsize group_size;
-  /* The PxlState. */
-  PxlBuffer state;
+  /* The PxlState, and the fine plane with its noise. */
+  PxlBuffer state, fine;
 } PxlLauncher;
 
 /* @group_size is a power of two, or 0 for the usual one. */
@@ -50,6 +50,8 @@ typedef struct
   cl_mem fine;
   cl_mem bitmap;
   PxlListBuffer list;
+  /* If the list is too small, the kernel that writes it will run again. */
+  gboolean list_may_grow;
 
   /*< private >*/
   /* The upload, until the first kernel has been made to wait for it. */
@@ -93,14 +95,6 @@ const PxlKernel *pxl_opencl_run_load (PxlOpenclRun *run, PxlProgram *program,
 const PxlKernel *pxl_opencl_run_load_for_any_rule (PxlOpenclRun *run,
     PxlProgram *program, const PxlProgramSource *source, GError **error);
 
-/* Makes the later kernels read their values from the fine plane @fine. */
-void pxl_opencl_run_use_fine_plane (PxlOpenclRun *run, cl_mem fine);
-
-/* How many groups of @kernel it takes to have an item for each strip of the
- * region: see strip.cl. */
-gsize pxl_opencl_run_strip_groups (
-    const PxlOpenclRun *run, const PxlKernel *kernel);
-
 /* Makes @buffer the run's bitmap, for the caller's kernel to write. It is sized
  * for the whole frame, so that moving the region allocates nothing. */
 gboolean pxl_opencl_run_replace_bitmap (
@@ -123,6 +117,13 @@ gboolean pxl_opencl_run_launch_with (PxlOpenclRun *run, const PxlKernel *kernel,
 gboolean pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, cl_mem bitmap, GError **error);
 
-/* Repeats only that kernel, into a larger list. */
+/* Launches one of the two @kernels that STRIP_KERNELS defines, which fills either
+ * the list or the fine plane. @own and @buffer come before its output, and may be
+ * NULL. It runs only once, so it may change what the stage remembers. */
+gboolean pxl_opencl_run_finish_strips (PxlOpenclRun *run,
+    const PxlKernel kernels[2], gconstpointer own, gsize own_size,
+    cl_mem buffer, GError **error);
+
+/* Repeats only the kernel of pxl_opencl_run_write_list(), into a larger list. */
 gboolean pxl_opencl_run_rewrite_list (
     PxlOpenclRun *run, const PxlListBuffer *list, GError **error);

@@ -171,7 +171,7 @@ install_smoothing_and_background (GObjectClass *class)
   SETTING (smooth,
       g_param_spec_uint ("smooth", "Smooth",
           "The radius of a binomial filter: 1 is [1 2 1] and 2 is [1 4 6 4 1], in x and y (0 = none)",
-          0, PXL_MAX_SMOOTH, 0, PXL_CONTROLLED));
+          0, PXL_MAX_SMOOTH, 0, PXL_LIVE));
   SETTING (background,
       g_param_spec_enum ("background", "Background",
           "Test each pixel's signed difference from this",

@@ -9,7 +9,8 @@ enum
   FILL_LEVELS,
   MEASURE_DEVIATIONS,
   FILTER_NOISE,
-  SUBTRACT_SURFACE,
+  SUBTRACT_TO_PLANE,
+  SUBTRACT_TO_LIST,
 };
 
 extern const char pxl_local_background_source[];
@@ -21,7 +22,8 @@ static const PxlProgramSource source = {
       [FILL_LEVELS] = { "fill_levels", FALSE },
       [MEASURE_DEVIATIONS] = { "measure_deviations", FALSE },
       [FILTER_NOISE] = { "filter_noise", FALSE },
-      [SUBTRACT_SURFACE] = { "subtract_surface", FALSE },
+      [SUBTRACT_TO_PLANE] = { "subtract_to_plane", FALSE },
+      [SUBTRACT_TO_LIST] = { "subtract_to_list", FALSE },
   },
 };
 
@@ -64,10 +66,8 @@ launch (PxlOpenclRun *run, const PxlOpenclStageState *state, guint index,
   if (index == MEASURE_TILES || index == MEASURE_DEVIATIONS)
     n_items *= params->lanes;
   return pxl_opencl_run_launch_with (run, kernel,
-      index == SUBTRACT_SURFACE ? pxl_opencl_run_strip_groups (run, kernel)
-                                : pxl_groups_for (n_items, kernel->group_size),
-      params, sizeof *params, PXL_BUFFERS (run->fine, state->buffer.mem),
-      error);
+      pxl_groups_for (n_items, kernel->group_size), params, sizeof *params,
+      PXL_BUFFERS (state->buffer.mem), error);
 }
 
 static gboolean
@@ -76,7 +76,7 @@ subtract_background (PxlRun *base, gpointer data, GError **error)
   PxlOpenclRun *run = (PxlOpenclRun *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load_for_any_rule (run, &state->program, &source, error);
+      pxl_opencl_run_load (run, &state->program, &source, error);
   PxlMeshParams params;
   guint64 bytes;
 
@@ -90,7 +90,8 @@ subtract_background (PxlRun *base, gpointer data, GError **error)
       (!base->plan->fine.has_noise ||
           (launch (run, state, MEASURE_DEVIATIONS, &params, error) &&
               launch (run, state, FILTER_NOISE, &params, error))) &&
-      launch (run, state, SUBTRACT_SURFACE, &params, error);
+      pxl_opencl_run_finish_strips (run, &kernels[SUBTRACT_TO_PLANE], &params,
+          sizeof params, state->buffer.mem, error);
 }
 
 const PxlStageCode pxl_local_background_opencl = { sizeof (PxlOpenclStageState),

@@ -5,7 +5,8 @@
 enum
 {
   FOLLOW_EXPOSURE,
-  SUBTRACT_AND_LEARN,
+  LEARN_TO_PLANE,
+  LEARN_TO_LIST,
 };
 
 extern const char pxl_running_background_source[];
@@ -14,7 +15,8 @@ static const PxlProgramSource source = {
   pxl_running_background_source,
   {
       [FOLLOW_EXPOSURE] = { "follow_exposure", TRUE },
-      [SUBTRACT_AND_LEARN] = { "subtract_and_learn", FALSE },
+      [LEARN_TO_PLANE] = { "learn_to_plane", FALSE },
+      [LEARN_TO_LIST] = { "learn_to_list", FALSE },
   },
 };
 
@@ -24,18 +26,16 @@ subtract_background (PxlRun *base, gpointer data, GError **error)
   PxlOpenclRun *run = (PxlOpenclRun *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load_for_any_rule (run, &state->program, &source, error);
+      pxl_opencl_run_load (run, &state->program, &source, error);
   PxlLearning learning = pxl_learning_for (base->plan);
 
   return kernels &&
       pxl_buffer_ensure_size (&state->buffer, run->launcher->device,
           pxl_plan_fine_pixels (base->plan) * sizeof (cl_int2), error) &&
       pxl_opencl_run_launch_with (run, &kernels[FOLLOW_EXPOSURE], 1, &learning,
-          sizeof learning, PXL_BUFFERS (run->fine, state->buffer.mem), error) &&
-      pxl_opencl_run_launch_with (run, &kernels[SUBTRACT_AND_LEARN],
-          pxl_opencl_run_strip_groups (run, &kernels[SUBTRACT_AND_LEARN]),
-          &learning, sizeof learning,
-          PXL_BUFFERS (run->fine, state->buffer.mem), error);
+          sizeof learning, PXL_BUFFERS (state->buffer.mem), error) &&
+      pxl_opencl_run_finish_strips (run, &kernels[LEARN_TO_PLANE], &learning,
+          sizeof learning, state->buffer.mem, error);
 }
 
 const PxlStageCode pxl_running_background_opencl = { sizeof (

@@ -10,7 +10,7 @@
 static inline gboolean
 pxl_select_is_needed (const PxlRun *run)
 {
-  return TRUE;
+  return !(run->filled & PXL_SLOT_POINTS);
 }
 
 extern const PxlStageCode pxl_select_cpu, pxl_select_opencl;

@@ -4,7 +4,8 @@
 
 enum
 {
-  SMOOTH,
+  SMOOTH_TO_PLANE,
+  SMOOTH_TO_LIST,
 };
 
 extern const char pxl_smooth_source[];
@@ -12,29 +13,26 @@ static const PxlProgramSource source = {
   "smooth",
   pxl_smooth_source,
   {
-      [SMOOTH] = { "smooth", FALSE },
+      [SMOOTH_TO_PLANE] = { "smooth_to_plane", FALSE },
+      [SMOOTH_TO_LIST] = { "smooth_to_list", FALSE },
   },
 };
 
+/* A background's kernels do the smoothing themselves: see strip.cl. */
 static gboolean
 smooth (PxlRun *base, gpointer data, GError **error)
 {
   PxlOpenclRun *run = (PxlOpenclRun *) base;
   PxlOpenclStageState *state = data;
-  const PxlKernel *kernels =
-      pxl_opencl_run_load (run, &state->program, &source, error);
-  gsize n_samples =
-      pxl_plan_fine_pixels (base->plan) + run->params.noise_plane_offset;
+  const PxlKernel *kernels;
 
-  if (!kernels ||
-      !pxl_buffer_ensure_size (&state->buffer, run->launcher->device,
-          n_samples * PXL_FINE_BYTES, error) ||
-      !pxl_opencl_run_launch (run, &kernels[SMOOTH],
-          pxl_opencl_run_strip_groups (run, &kernels[SMOOTH]),
-          PXL_BUFFERS (state->buffer.mem), error))
-    return FALSE;
-  pxl_opencl_run_use_fine_plane (run, state->buffer.mem);
-  return TRUE;
+  base->filled |= PXL_SLOT_FINE;
+  if (base->written_later & PXL_SLOT_FINE)
+    return TRUE;
+  kernels = pxl_opencl_run_load (run, &state->program, &source, error);
+  return kernels &&
+      pxl_opencl_run_finish_strips (
+          run, &kernels[SMOOTH_TO_PLANE], NULL, 0, NULL, error);
 }
 
 const PxlStageCode pxl_smooth_opencl = { sizeof (PxlOpenclStageState), smooth,
