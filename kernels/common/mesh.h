@@ -64,14 +64,12 @@ pxl_tile_length (const PxlMeshAxis *axis, guint32 tile)
   return pxl_tile_start (axis, tile + 1) - pxl_tile_start (axis, tile);
 }
 
-/* In half pixels. */
+/* The middle of the tile's cells, in half pixels. */
 PXL_INLINE gint32
 pxl_node_position (const PxlMeshAxis *axis, guint32 tile)
 {
-  guint32 end = 2 * pxl_tile_start (axis, tile + 1);
-
-  return (gint32) (2 * pxl_tile_start (axis, tile) +
-             PXL_MIN (end, axis->n_pixels)) -
+  return 2 *
+      (gint32) (pxl_tile_start (axis, tile) + pxl_tile_start (axis, tile + 1)) -
       1;
 }
 

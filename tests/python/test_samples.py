@@ -13,8 +13,8 @@ import pytest
 from conftest import BUILD, ROOT, launch, need_elements, run
 from PIL import Image
 
-# These need a camera, a screen, a GPU or another process.
-NOT_HERE = ("v4l2src", "autovideosink", "nvh264dec", "unixfd")
+# These need a camera, a screen, a GPU or another process, or test_scenes.py runs them on real captures.
+NOT_HERE = ("v4l2src", "autovideosink", "nvh264dec", "unixfd", "stars.csv", "movers.jsonl")
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 LINES = [
     line
@@ -68,19 +68,18 @@ def test_a_short_soak_stays_flat(backend):
 def test_the_benchmark_checks_and_times_its_cases(tmp_path):
     run(
         sys.executable, ROOT / "tests/bench/run.py", "--helper", BUILD / "tests/bench/pixellist-bench",
-        "--size=small", "--seconds=0.001", "--json", tmp_path / "rows", "options", "cpu", "blobs", "shapes",
+        "--size=small", "--seconds=0.001", "--json", tmp_path / "rows", "options", "cpu", "blobs", "shapes", "uneven",
     )
     timed = {row["who"] for row in json.loads((tmp_path / "rows").read_text()) if row.get("us", 0) > 0}
     assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "numpy", "read"} <= timed
-    assert {"cpu blobs", "cpu CSV", "cpu blobs, 4"} <= timed
+    assert {"cpu blobs", "cpu CSV", "cpu blobs, 4", "cpu split", "SEP", "MOG2"} <= timed
 
 
 @pytest.fixture
 def files(tmp_path):
     """What the manual's launch lines read."""
     stars = np.full((48, 64), 1000, np.int32)
-    for name in ("dark", "b"):
-        Image.fromarray(stars).save(tmp_path / f"{name}.png")
+    Image.fromarray(stars).save(tmp_path / "b.png")
     stars[30, 20:22] = 9000
     for name in ("stars", "thermal", "a"):
         Image.fromarray(stars).save(tmp_path / f"{name}.png")
@@ -101,10 +100,6 @@ def check_ball(text, files):
     lists = json_lines(text)
     assert [len(record["blobs"]) for record in lists] == [1, 1, 1]
     assert (lists[0]["blobs"][0]["x"], lists[0]["blobs"][0]["y"]) == pytest.approx((160, 120), abs=1)
-
-
-def check_star_table(text, files):
-    assert csv_columns((files / "stars.csv").read_text(), "x", "y", "sum") == [(20.5, 30, 16000)]
 
 
 def check_star_picture(text, files):
@@ -140,7 +135,7 @@ def check_network(text, files):
 
 # From a word that only one line has to the check of what that line gives.
 CHECKS = {
-    "num-buffers=3": check_ball, "stars.csv": check_star_table, "found.png": check_star_picture,
+    "num-buffers=3": check_ball, "found.png": check_star_picture,
     "reference=previous": check_motion, "thermal.png": check_hot_spot, "b.png": check_comparison,
     "mask.bits": check_bit_mask, "tcpserversink": check_network,
 }

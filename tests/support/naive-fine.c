@@ -308,8 +308,7 @@ subtract_local (Plane *plane, const Choices *choices, gint *noise)
 
       tile->start[axis] = index * cells / mesh.n_tiles[axis];
       tile->end[axis] = (index + 1) * cells / mesh.n_tiles[axis];
-      tile->node[axis] = 2 * tile->start[axis] +
-          MIN (2 * tile->end[axis] - 1, mesh.size[axis] - 1);
+      tile->node[axis] = 2 * tile->start[axis] + 2 * tile->end[axis] - 1;
     }
     tile->mean = clip (take_samples (&mesh, tile, FALSE), mesh.floor, FALSE);
   }
