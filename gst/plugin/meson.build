@@ -1,8 +1,8 @@
 # The fuzzer builds these too.
 frame_sources = files('frames/formats.c', 'frames/input.c')
 # And the tests these.
-linker_sources = files('tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',
-  'tracks/linker.c', 'tracks/matcher.c')
+linker_sources = files('tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c',
+  'tracks/frame-counter.c', 'tracks/linker.c', 'tracks/matcher.c')
 plugin_sources = frame_sources + linker_sources + files(
   'plugin.c', 'report.c', 'session.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',

@@ -4,6 +4,7 @@
 
 #include "image.h"
 #include "naive-tracks.h"
+#include "tracks/assigner.h"
 #include "tracks/frame-counter.h"
 #include "tracks/linker.h"
 
@@ -89,7 +90,7 @@ assert_same_tracks (const Subject *subject, const NaiveTracker *naive)
 }
 
 static PxlLinkSettings
-random_settings (GRand *rand, gboolean may_move)
+random_settings (GRand *rand, gboolean may_walk)
 {
   static const gdouble distances[] = { 0, 1, 3, 5, 20, 20, 100, G_MAXFLOAT };
 
@@ -97,21 +98,23 @@ random_settings (GRand *rand, gboolean may_move)
     distances[g_rand_int_range (rand, 0, G_N_ELEMENTS (distances))],
     (guint) g_rand_int_range (rand, 0, 7),
     (guint) g_rand_int_range (rand, 1, 5),
-    may_move && !ONE_IN (4) ? PXL_MOTION_VELOCITY : PXL_MOTION_NONE
+    may_walk && ONE_IN (2) ? PXL_MOTION_NONE : PXL_MOTION_VELOCITY
   };
 }
 
 #define MAX_SPOTS 250
 
 /* Spots drift and turn in up to three clouds of any shape, from a dense clump
- * to a thin line. Whole-numbered centres make ties. Returns the merges that it
- * had. */
+ * to a thin line. Whole-numbered centres make ties, which are exact until a track
+ * has a velocity. Returns the merges that it had. */
 static guint
 compare_one_clip (GRand *rand)
 {
   guint n_spots = (guint) exp (UNIFORM (0, log (MAX_SPOTS))), n_merged = 0;
   gboolean is_whole = ONE_IN (3);
-  PxlLinkSettings settings = random_settings (rand, !is_whole);
+  /* Ties leave several best assignments, and many blobs may cut a search short. */
+  gboolean may_walk = !is_whole && n_spots <= PXL_MAX_SEARCHED_BLOBS;
+  PxlLinkSettings settings = random_settings (rand, may_walk);
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (NaiveTrack));
   NaiveTracker naive = { .tracks = tracks };
   gdouble clouds[3][2][2], at[MAX_SPOTS][2], velocity[MAX_SPOTS][2];
@@ -129,13 +132,13 @@ compare_one_clip (GRand *rand)
     at[i / 2][i % 2] = cloud[0] + UNIFORM (0, cloud[1]);
     velocity[i / 2][i % 2] = UNIFORM (-2, 2);
   }
-  for (guint frame = 0; frame < 20; frame++) {
+  for (guint frame = 0; frame < (is_whole ? 2 : 20); frame++) {
     guint n_steps = ONE_IN (5) ? (guint) g_rand_int_range (rand, 2, 6) : 1,
           n = 0;
     gboolean is_empty = ONE_IN (20);
 
     if (ONE_IN (10))
-      settings = random_settings (rand, !is_whole);
+      settings = random_settings (rand, may_walk);
     for (guint i = 0; i < n_spots; i++) {
       for (guint axis = 0; axis < 2; axis++) {
         velocity[i][axis] += UNIFORM (-0.2, 0.5);

@@ -1,6 +1,7 @@
 #include "naive-tracks.h"
 
 #include <math.h>
+#include <string.h>
 
 #define TRACK(i) (&g_array_index (self->tracks, NaiveTrack, i))
 
@@ -158,6 +159,65 @@ list_pairs (
   return pairs;
 }
 
+/* Makes the change that lowers the sum of the squared steps most: a chain of links
+ * from a track without a blob to a free blob, found as by Bellman and Ford. FALSE if
+ * none does. @own has each track's pair and @owners each blob's track, or -1. */
+static gboolean
+improve_links (const NaiveTracker *self, const GArray *pairs, guint n_blobs,
+    gint *own, gint *owners)
+{
+  const Pair *all = (const Pair *) pairs->data;
+  g_autofree gdouble *costs = g_new0 (gdouble, n_blobs + 1);
+  g_autofree gint *reached_by = g_new0 (gint, n_blobs + 1);
+  gint best = -1;
+
+  for (guint b = 0; b < n_blobs; b++)
+    costs[b] = INFINITY;
+  for (gboolean has_changed = TRUE; has_changed;) {
+    has_changed = FALSE;
+    for (guint i = 0; i < pairs->len; i++) {
+      gint old = own[all[i].track];
+      gdouble cost = all[i].square +
+          (old < 0 ? 0 : costs[all[old].blob] - all[old].square);
+
+      if (cost < costs[all[i].blob] - 1e-7) {
+        costs[all[i].blob] = cost;
+        reached_by[all[i].blob] = (gint) i;
+        has_changed = TRUE;
+      }
+    }
+  }
+  for (guint b = 0; b < n_blobs; b++)
+    if (owners[b] < 0 &&
+        costs[b] <= fmin (pow (self->max_distance, 2), 0x1p34) &&
+        (best < 0 || costs[b] < costs[best]))
+      best = (gint) b;
+  for (gint blob = best; blob >= 0;) {
+    guint track = all[reached_by[blob]].track;
+    gint old = own[track];
+
+    own[track] = reached_by[blob];
+    owners[blob] = (gint) track;
+    blob = old < 0 ? -1 : (gint) all[old].blob;
+  }
+  return best >= 0;
+}
+
+static void
+keep_least_squares (const NaiveTracker *self, GArray *pairs, guint n_blobs)
+{
+  g_autofree gint *own = g_new (gint, self->tracks->len + 1);
+  g_autofree gint *owners = g_new (gint, n_blobs + 1);
+
+  memset (own, -1, self->tracks->len * sizeof *own);
+  memset (owners, -1, n_blobs * sizeof *owners);
+  while (improve_links (self, pairs, n_blobs, own, owners))
+    continue;
+  for (guint i = pairs->len; i-- > 0;)
+    if (own[g_array_index (pairs, Pair, i).track] != (gint) i)
+      g_array_remove_index (pairs, i);
+}
+
 static void
 join_pairs (
     NaiveTracker *self, const GstPixelListBlob *blobs, guint n, gboolean *taken)
@@ -166,6 +226,8 @@ join_pairs (
   g_autofree guint *n_inside = g_new0 (guint, n + 1);
   g_autoptr (GArray) pairs = list_pairs (self, blobs, n, inside);
 
+  if (!self->moves)
+    keep_least_squares (self, pairs, n);
   for (guint t = 0; t < self->tracks->len; t++)
     if (inside[t] >= 0 && ++n_inside[inside[t]] == 2) {
       taken[inside[t]] = TRUE;

@@ -52,9 +52,9 @@ def link_optimally(lists, distance, memory):
 
 
 def test_a_random_walk_gets_the_optimal_links():
-    line = "pixellist threshold=60 ! pixellistblobs ! pixellisttrack motion=none min-hits=1 max-distance=5 max-missed=3"
-    lists = blobs_by_frame(line, scenes.random_walk(0, step=0.7, n_frames=15)).values()
-    ours, best = scenes.links_of(blobs["track"] for blobs in lists), scenes.links_of(link_optimally(lists, 5, 3))
+    line = "pixellist threshold=60 ! pixellistblobs ! pixellisttrack motion=none min-hits=1 max-distance=9 max-missed=3"
+    lists = blobs_by_frame(line, scenes.random_walk(0, step=2.5, n_frames=15)).values()
+    ours, best = scenes.links_of(blobs["track"] for blobs in lists), scenes.links_of(link_optimally(lists, 9, 3))
     assert len(best) > 5000 and len(ours & best) >= 0.99 * len(best)
 
 

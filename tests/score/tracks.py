@@ -132,30 +132,35 @@ def line():
 def cost():
     """The cases take turns, a loop of frames at a time, so that a busy machine slows them alike."""
     cases = [
-        (scenes.swarm, 5000, 1920, 1080, 20),
-        (scenes.swarm, 50000, 1920, 1080, 20),
-        (scenes.swarm, 50000, 6072, 3416, 20),
-        (scenes.swarm, 50000, 1920, 1080, 10000),
-        (scenes.dust, 5000, 1920, 1080, 20),
-        (scenes.dust, 5000, 300, 300, 10000),
-        (scenes.dust, 50000, 950, 950, 10000),
+        (scenes.swarm, 5000, 1920, 1080, "max-distance=20"),
+        (scenes.swarm, 50000, 1920, 1080, "max-distance=20"),
+        (scenes.swarm, 50000, 6072, 3416, "max-distance=20"),
+        (scenes.swarm, 50000, 1920, 1080, "max-distance=10000"),
+        (scenes.swarm, 5000, 1920, 1080, "motion=none"),
+        (scenes.swarm, 50000, 1920, 1080, "motion=none"),
+        (scenes.dust, 5000, 1920, 1080, "motion=none max-distance=5"),
+        (scenes.dust, 5000, 300, 300, "motion=none"),
+        (scenes.dust, 50000, 950, 950, "motion=none"),
+        (scenes.dust, 5000, 1920, 1080, "max-distance=20"),
+        (scenes.dust, 5000, 300, 300, "max-distance=10000"),
+        (scenes.dust, 50000, 950, 950, "max-distance=10000"),
     ]
     loops = [list(scene(*size)) for scene, *size, _ in cases]
-    watches = [Stopwatch(f"max-distance={distance}") for *_, distance in cases]
+    watches = [Stopwatch(settings) for *_, settings in cases]
     n_tracks = {}
     for turn in range(12):
         for frames, watch in zip(loops, watches):
             for i, frame in enumerate(frames):
                 n_tracks[watch] = len(watch.player.play(frame, (turn * len(frames) + i) * PERIOD).tracks)
     rows = []
-    for (scene, n_spots, width, height, distance), watch in zip(cases, watches):
+    for (scene, n_spots, width, height, settings), watch in zip(cases, watches):
         with watch.player:
             finding, tracking = watch.microseconds(len(loops[0]))
         times = (f"{finding:,.0f}", f"{tracking:,.0f}", f"{tracking / finding:.2f}")
         growth = f"{tracking / watches[0].microseconds(len(loops[0]))[1]:.1f}"
         name = f"{scene.__name__.title()} of {n_spots:,} in {width}x{height}"
-        rows.append((name, f"{distance:,}", f"{n_tracks[watch]:,}", *times, growth))
-    header = ("Spots", "`max-distance`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over row 1")
+        rows.append((name, f"`{settings}`", f"{n_tracks[watch]:,}", *times, growth))
+    header = ("Spots", "`pixellisttrack`", "Tracks", "Finding, µs", "Tracking, µs", "Ratio", "Over row 1")
     print_table("Cost", header, rows)
 
 

@@ -198,7 +198,8 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
   if (ok) {
     advance (self, settings, frame->n_steps);
     ok = pxl_matcher_run (&self->matcher, self->claims.at, self->n_tracks,
-        frame->blobs, frame->n_blobs, settings->max_distance);
+        frame->blobs, frame->n_blobs, settings->max_distance,
+        settings->motion == PXL_MOTION_NONE);
   }
   if (!ok) {
     pxl_linker_end_tracks (self);

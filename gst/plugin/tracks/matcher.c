@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "assigner.h"
+
 /* How far outside a blob's box a track may be expected and still lie in it, in
  * pixels. It allows for the error of the prediction. */
 #define MERGE_MARGIN 1.5
@@ -110,7 +112,8 @@ ask (PxlMatcher *self, PxlClaim *claims, guint32 asking, gdouble reach)
 
 gboolean
 pxl_matcher_run (PxlMatcher *self, PxlClaim *claims, guint n_claims,
-    const GstPixelListBlob *blobs, guint n_blobs, gdouble reach)
+    const GstPixelListBlob *blobs, guint n_blobs, gdouble reach,
+    gboolean is_random_walk)
 {
   guint32 *owners;
 
@@ -120,6 +123,8 @@ pxl_matcher_run (PxlMatcher *self, PxlClaim *claims, guint n_claims,
     return FALSE;
   owners = memset (self->owners.at, 0xff, n_blobs * sizeof *owners);
   choose_nearest (self, claims, n_claims, reach);
+  if (is_random_walk)
+    return pxl_assign_least_squares (self, claims, n_claims, reach);
   find_merged_blobs (self, claims, n_claims, blobs);
   for (guint i = 0; i < n_blobs; i++)
     owners[i] = owners[i] == PXL_MERGED ? PXL_MERGED : PXL_UNCLAIMED;
@@ -140,4 +145,5 @@ pxl_matcher_clear (PxlMatcher *self)
   pxl_blob_grid_clear (&self->grid);
   g_free (self->owners.memory);
   g_free (self->choices.memory);
+  g_free (self->market.memory);
 }

@@ -1,8 +1,9 @@
 /* Decides which of a frame's blobs continues which track.
  *
- * The nearest pair of a track and a blob is joined first, then the nearest of
- * the rest, and so on. Tracks that have an id go before those that do not. Ties
- * go to the earlier track, and then to the earlier blob. */
+ * For a random walk, see assigner.h. Otherwise the nearest pair of a track and a
+ * blob is joined first, then the nearest of the rest, and so on. Tracks that have
+ * an id go before those that do not. Ties go to the earlier track, and then to
+ * the earlier blob. */
 #pragma once
 
 #include "blob-grid.h"
@@ -37,6 +38,13 @@ typedef struct
   PxlNeighbour nearest[PXL_MAX_CHOICES];
 } PxlChoices;
 
+/* What the assigner knows of a blob: its price, and its place in a search. */
+typedef struct
+{
+  gdouble price;
+  guint offer;
+} PxlMarket;
+
 /* Starts as zeros. */
 typedef struct
 {
@@ -45,10 +53,12 @@ typedef struct
   PXL_ARRAY (guint32) owners;
   /* For each claim, its nearest blobs. Most are never refused and need none. */
   PXL_ARRAY (PxlChoices) choices;
+  PXL_ARRAY (PxlMarket) market;
 } PxlMatcher;
 
 /* Answers @claims and sets the owners. FALSE if there is no memory. */
 gboolean pxl_matcher_run (PxlMatcher *matcher, PxlClaim *claims, guint n_claims,
-    const GstPixelListBlob *blobs, guint n_blobs, gdouble reach);
+    const GstPixelListBlob *blobs, guint n_blobs, gdouble reach,
+    gboolean is_random_walk);
 
 void pxl_matcher_clear (PxlMatcher *matcher);
