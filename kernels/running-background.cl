@@ -81,7 +81,7 @@ follow_exposure (RUNNING_ARGUMENTS)
 
 PXL_INLINE void
 subtract_and_learn (const PxlKernelParams *params, const PxlLearning *learning,
-    global const PxlState *state, global int2 *restrict history, Strip *strip)
+    global const PxlState *state, global int2 *history, Strip *strip)
 {
   PxlExposure exposure = { state->gain, state->exposure_excess };
   int2 past[PXL_STRIP_ROWS];

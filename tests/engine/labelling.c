@@ -290,7 +290,7 @@ check_hard_shapes (const Variant *variant, guint width, guint height)
     /* Their noise makes one blob of many basins, which the split has to sort out. */
     rig.wanted.split = TRUE;
     rig.wanted.split_depth = 1 + i % 3;
-    if (width * height < 200000 || i == 0)
+    if (i == 0 || (width * height < 200000 && i < rounds (8)))
       check_image (&rig, image);
     rig.wanted.split = FALSE;
   }

@@ -12,12 +12,13 @@
 
 /* Compares each list with that of the CPU, which comes after it. */
 static void
-check_path (const gchar *producer, const gchar *path)
+check_path_with (
+    const gchar *producer, const gchar *settings, const gchar *path)
 {
   g_autoptr (Rig) rig =
-      rig_new ("%s ! pixellist name=list backend=opencl method=ordered ! "
-               "pixellist backend=cpu",
-          producer);
+      rig_new ("%s ! pixellist name=list backend=opencl method=ordered %s ! "
+               "pixellist backend=cpu %s",
+          producer, settings, settings);
 
   g_object_set (rig->sink, "max-buffers", 1, NULL);
   g_assert_true (rig_play (rig));
@@ -31,12 +32,35 @@ check_path (const gchar *producer, const gchar *path)
       answers[n] = answer_of (
           gst_buffer_get_nth_pixel_list_meta (gst_sample_get_buffer (sample), n)
               ->result);
-    g_assert_cmpuint (answers[1].stored, >, 100);
+    /* A running background selects nothing at first. */
+    g_assert_true (answers[1].stored > 100 || (*settings && i < 8));
     g_assert_cmpmem (answers[0].points, answers[0].stored * sizeof (NaivePoint),
         answers[1].points, answers[1].stored * sizeof (NaivePoint));
   }
   g_test_message ("%s", producer);
   rig_assert_stat (rig, "input-path", path);
+}
+
+static void
+check_path (const gchar *producer, const gchar *path)
+{
+  check_path_with (producer, "", path);
+}
+
+/* Colour bars that move sideways, and settings that read all their planes. */
+#define BARS \
+  "videotestsrc name=source horizontal-speed=3 num-buffers=40 ! video/x-raw,width=320,height=240"
+#define GREEN_MOVERS \
+  "background=running threshold=20 hue-min=60 hue-max=200 roi-y=3"
+#define GREEN_EDGES \
+  "smooth=1 background=local threshold=3 hue-min=60 hue-max=200"
+
+static void
+chroma_comes_by_every_path (const gchar *backend)
+{
+  check_path_with (BARS ",format=NV12", GREEN_MOVERS, "pool");
+  check_path_with (BARS ",format=I420 ! identity drop-allocation=true",
+      GREEN_MOVERS, "recycled");
 }
 
 static void
@@ -71,6 +95,12 @@ cuda_frames_stay_on_the_device (const gchar *backend)
   check_path (BALL ",format=RGBA" UPLOAD, "cuda-shared");
   check_path (BALL ",format=NV12" UPLOAD " ! identity drop-allocation=true",
       "cuda-copy");
+  check_path_with (BARS ",format=NV12" UPLOAD, GREEN_MOVERS, "cuda-shared");
+  check_path_with (BARS ",format=NV12" UPLOAD,
+      GREEN_MOVERS " reference=previous", "cuda-shared");
+  check_path_with (BARS ",format=I420" UPLOAD
+                        " ! identity drop-allocation=true",
+      GREEN_EDGES, "cuda-copy");
 #else
   g_test_skip ("Built without CUDA");
 #endif
@@ -215,6 +245,7 @@ main (int argc, char **argv)
 {
   rig_init (&argc, &argv);
   ADD_OPENCL (producers_write_into_the_offered_memory);
+  ADD_OPENCL (chroma_comes_by_every_path);
   ADD_OPENCL (a_pool_behind_a_tee_is_pinned_when_it_comes_round);
   ADD_OPENCL (cuda_frames_stay_on_the_device);
   ADD_OPENCL (cuda_frames_are_kept_as_references);
