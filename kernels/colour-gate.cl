@@ -36,8 +36,8 @@ keep_colours (FRAME_ARGUMENTS, PxlGate gate,
         continue;
       PXL_UNROLL
       for (uint i = 0; i < 4; i++) {
-        /* In place of a pixel that is not selected it tests one that is: without
-         * a branch, all loads are in flight at once. */
+        /* In place of a pixel that is not selected it tests one that is:
+         * without a branch, all loads are in flight at once. */
         uint bit = first % PXL_WORD_PIXELS + i;
 
         bit = four & 1u << bit ? bit : pxl_lowest_bit (four);

@@ -61,7 +61,8 @@ add_up_tile (const Share *share, local ulong *parts, ulong part)
   return sum;
 }
 
-/* A sum shares its number with the count of its terms, which is below 2^16. */
+/* A tile has fewer than 2^16 samples, so their count and their sum fit in one
+ * number, and are added up together. */
 #define COUNT_BITS 16
 
 /* The mean distance from @centre of the samples from @low to @high. */

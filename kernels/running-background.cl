@@ -38,7 +38,8 @@ follow_exposure (RUNNING_ARGUMENTS)
   const PxlRegion *region = &params.region;
   PxlView view = FRAME_VIEW;
   PxlProbe probes[OWN_PROBES];
-  /* The probes that have weight, all weight, and that for brighter and darker. */
+  /* The probes that have weight, all weight, and that for brighter and
+   * darker. */
   uint4 votes = 0;
   uint gain = 0, first_bit;
 

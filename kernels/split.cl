@@ -1,23 +1,24 @@
-/* For split=true these kernels take the place of join_runs in blobs.cl. They run
- * in the order that they stand here, and leave each point's slot in @slots.
+/* For split=true these kernels take the place of join_runs in blobs.cl. They
+ * run in the order that they stand here, and leave each point's slot in @slots.
  *
  * Every point climbs to a peak, and the points of one peak are its basin. Where
- * two basins touch there is a pass. Taking the passes from the highest down would
- * tell where each peak first meets a stronger one, but that is serial. So this
- * builds the triplet merge tree of Smirnov and Morozov, which comes out the same
- * in whatever order the passes arrive. */
+ * two basins touch there is a pass. Taking the passes from the highest down
+ * would tell where each peak first meets a stronger one, but that is serial. So
+ * this builds the triplet merge tree of Smirnov and Morozov, which comes out
+ * the same in whatever order the passes arrive. */
 #include "blobs/forest.cl"
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-/* The neighbours of a pixel are numbered 0 to 8, row by row. A pass is the index
- * of its weaker point, times this, plus the number of the stronger one. */
+/* The neighbours of a pixel are numbered 0 to 8, row by row. A pass is the
+ * index of its weaker point, times this, plus the number of the stronger
+ * one. */
 #define PASS_STEP 16u
 #define NO_PASS UINT_MAX
 #define NO_POINT UINT_MAX
 
-/* A peak's link is a pass in the upper half, and in the lower half a stronger peak
- * that it reaches without going below that pass. */
+/* A peak's link is a pass in the upper half, and in the lower half a stronger
+ * peak that it reaches without going below that pass. */
 #define PASS_OF(link) ((uint) ((link) >> 32))
 #define PEAK_OF(link) ((uint) (link))
 
@@ -127,8 +128,8 @@ merge_basins (BLOB_ARGUMENTS)
   }
 }
 
-/* A peak that stands high enough above its pass gets a slot. Any other gives its
- * basin to the one across that pass. */
+/* A peak that stands high enough above its pass gets a slot. Any other gives
+ * its basin to the one across that pass. */
 KERNEL (GROUP_SIZE)
 judge_peaks (BLOB_ARGUMENTS)
 {

@@ -49,7 +49,8 @@ paint_spots (gdouble *light, guint frame)
   }
 }
 
-/* Close to a normal distribution of deviation 1: the sum of four random bytes. */
+/* Close to a normal distribution of deviation 1: the sum of four random
+ * bytes. */
 static gdouble
 draw_noise (GRand *rand)
 {

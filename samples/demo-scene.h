@@ -1,6 +1,6 @@
-/* The demo's clip: spots that circle in uneven light, with a camera's noise. The
- * background is brighter in places than the spots are in others, so no single
- * threshold finds them. */
+/* The demo's clip: spots that circle in uneven light, with a camera's noise.
+ * The background is brighter in places than the spots are in others, so no
+ * single threshold finds them. */
 #pragma once
 
 #include <gst/gst.h>

@@ -155,8 +155,8 @@ announce_frames (GstPixelListFinder *self, GstCaps *caps)
 }
 
 /* Waits for a device, so that this frame's overflow or failure is reported by
- * this call, and nothing reads the caller's pixels later. Where there are blobs,
- * the points stay on the device until someone asks for them. */
+ * this call, and nothing reads the caller's pixels later. Where there are
+ * blobs, the points stay on the device until someone asks for them. */
 static gboolean
 fetch_output (GstPixelListResult *result, GError **error)
 {

@@ -27,8 +27,8 @@ find_root (global uint *parents, uint node)
   return node;
 }
 
-/* The first point of the word at @position, or a number past the list if the word
- * has none. @position is in the frame. */
+/* The first point of the word at @position, or a number past the list if the
+ * word has none. @position is in the frame. */
 PXL_INLINE uint
 find_word (const Work *work, uint position)
 {

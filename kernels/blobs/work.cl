@@ -31,8 +31,8 @@ typedef struct
    * split=true every point is given its blob's slot. */
   global uint *slots, *n_slots;
   global PxlBlobSums *sums;
-  /* Only for split.cl: each peak's link, and a forest of peaks in which each blob
-   * is a tree. */
+  /* Only for split.cl: each peak's link, and a forest of peaks in which each
+   * blob is a tree. */
   global ulong *links;
   global uint *owners;
 } Work;

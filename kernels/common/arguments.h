@@ -55,7 +55,8 @@ typedef struct
   /* The distance between the fine plane's rows. */
   guint32 fine_row_pixels;
   /* These are 0 without auto-threshold=noise: its sigma, how many samples into
-   * the fine plane's buffer the noise starts, and where it does in the list's. */
+   * the fine plane's buffer the noise starts, and where it does in the
+   * list's. */
   guint32 noise_sigma, noise_plane_offset, list_noise_offset_bytes;
 } PxlKernelParams;
 

@@ -136,8 +136,8 @@ test_fine_values (
   return bits;
 }
 
-/* The selected pixels of the bitmap's batch @index. Of a frame it reads nothing past the
- * right edge of the region. */
+/* The selected pixels of the bitmap's batch @index. Of a frame it reads nothing
+ * past the right edge of the region. */
 PXL_INLINE ushort
 select_batch (const PxlKernelParams *params, const PxlView *view,
     global const uint *mask, int threshold, uint index)

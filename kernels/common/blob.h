@@ -60,8 +60,8 @@ typedef struct
   PxlMeasure weight;
   /* How far a point passes a threshold that all points share. */
   PxlMeasure excess;
-  /* The weight is instead how far a point passes its own threshold, which follows
-   * from its noise, @sigma and the floor @threshold. */
+  /* The weight is instead how far a point passes its own threshold, which
+   * follows from its noise, @sigma and the floor @threshold. */
   guint32 weighs_by_noise, sigma;
   gint32 threshold;
 } PxlMeasures;
@@ -109,8 +109,8 @@ pxl_weight (const PxlMeasures *measures, gint32 value, guint32 noise)
   return pxl_measure (measures->weight, value);
 }
 
-/* Whether a peak with @value and @noise is a blob of its own, when its highest way
- * to a stronger peak leads over a point of @pass_value. */
+/* Whether a peak with @value and @noise is a blob of its own, when its highest
+ * way to a stronger peak leads over a point of @pass_value. */
 PXL_INLINE guint32
 pxl_peak_stands (const PxlBlobRules *rules, const PxlMeasures *measures,
     gint32 value, guint32 noise, gint32 pass_value)

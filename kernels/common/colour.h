@@ -5,7 +5,8 @@
 
 #include "predicate.h"
 
-/* Hues are in minutes of arc. Times a 16-bit sample, they stay below 1 << 31. */
+/* Hues are in minutes of arc. Times a 16-bit sample, they stay below 1 <<
+ * 31. */
 #define PXL_HUE_DEGREE 60
 #define PXL_MATRIX_BITS 12
 

@@ -202,9 +202,9 @@ pxl_level_strength (const PxlRule *rule, PxlPass pass, guint32 level)
   return pass.is_second ? pass.base + level - 1 : level << PXL_PASS_BITS;
 }
 
-/* Finds the level of the cut-off that keeps @cap points, searching down from level @to - 1.
- * @above points, fewer than @cap, lie at higher levels than that, and the whole
- * histogram has at least @cap. */
+/* Finds the level of the cut-off that keeps @cap points, searching down from
+ * level @to - 1. @above points, fewer than @cap, lie at higher levels than
+ * that, and the whole histogram has at least @cap. */
 PXL_INLINE PxlCutOff
 pxl_find_cut_off (
     PXL_GLOBAL const guint32 *histogram, guint32 to, guint32 above, guint32 cap)

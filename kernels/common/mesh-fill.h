@@ -1,8 +1,8 @@
 /* The level of a node whose tile is partly or wholly masked.
  *
  * The mean of such a tile belongs to the middle of its open part, and on a
- * sloping background that is not the level at its centre. So the mean is carried
- * to the node along the slope that the neighbouring tiles show. */
+ * sloping background that is not the level at its centre. So the mean is
+ * carried to the node along the slope that the neighbouring tiles show. */
 #ifndef PXL_MESH_FILL_H
 #define PXL_MESH_FILL_H
 
@@ -47,8 +47,8 @@ pxl_plane_level (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
 }
 
 /* A tile that is at least half open has only its own plane. Others average the
- * planes around them by their counts of samples. No pixel depends on a node that
- * has no samples around it. */
+ * planes around them by their counts of samples. No pixel depends on a node
+ * that has no samples around it. */
 PXL_INLINE gint32
 pxl_node_level (
     const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles, guint32 tile)

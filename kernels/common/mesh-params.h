@@ -1,4 +1,5 @@
-/* The argument that the kernels of background=local have besides the frame's. */
+/* The argument that the kernels of background=local have besides the
+ * frame's. */
 #ifndef PXL_MESH_PARAMS_H
 #define PXL_MESH_PARAMS_H
 

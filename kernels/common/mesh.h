@@ -1,9 +1,10 @@
 /* The arithmetic of background=local, for the CPU and for OpenCL.
  *
  * The region is cut into cells of 2x2 pixels, each of which gives one sample,
- * and the cells are grouped into tiles. Each tile has a node at its centre, with
- * a level of background and a noise. Pixels get both by bilinear interpolation.
- * Positions count from the region's corner, and all values are fine. */
+ * and the cells are grouped into tiles. Each tile has a node at its centre,
+ * with a level of background and a noise. Pixels get both by bilinear
+ * interpolation. Positions count from the region's corner, and all values are
+ * fine. */
 #ifndef PXL_MESH_H
 #define PXL_MESH_H
 
@@ -120,8 +121,8 @@ pxl_blend (const PxlMesh *mesh, PXL_GLOBAL const gint32 *nodes, PxlBlend across,
       pxl_blend_across (mesh, nodes, down.next, across), down.share);
 }
 
-/* The background goes on sloping beyond the outermost nodes, but the noise stays
- * as it is there. */
+/* The background goes on sloping beyond the outermost nodes, but the noise
+ * stays as it is there. */
 PXL_INLINE PxlBlend
 pxl_without_extrapolation (PxlBlend blend)
 {
@@ -130,9 +131,9 @@ pxl_without_extrapolation (PxlBlend blend)
 }
 
 /* Which pixel is the sample of each cell in @cell_row: bit 0 is x, and bit 1 is
- * y. It changes from row to row, so that all colours of a Bayer pattern, and odd
- * as well as even columns, are sampled. If that pixel is not open, the corners
- * that differ from it by 1, 2 and 3 in these bits are tried. */
+ * y. It changes from row to row, so that all colours of a Bayer pattern, and
+ * odd as well as even columns, are sampled. If that pixel is not open, the
+ * corners that differ from it by 1, 2 and 3 in these bits are tried. */
 PXL_INLINE guint32
 pxl_sampled_corner (guint32 cell_row)
 {

@@ -41,9 +41,9 @@ typedef enum
   PXL_COMPARE_NOTHING,
 } PxlCompare;
 
-/* Smoothing and backgrounds work on fine values, which are in 1 / this of a code
- * value. The stages after them read the fine plane in place of the frame. Its
- * samples are signed integers of 4 bytes, from -max to max. */
+/* Smoothing and backgrounds work on fine values, which are in 1 / this of a
+ * code value. The stages after them read the fine plane in place of the frame.
+ * Its samples are signed integers of 4 bytes, from -max to max. */
 #define PXL_FINE_SCALE 256
 #define PXL_FINE_BYTES 4u
 
@@ -290,7 +290,8 @@ pxl_unmasked_bits (const PxlRegion *region, PXL_GLOBAL const guint32 *mask,
   return bits;
 }
 
-/* A value's rank for peaks and for method=strongest, from 0 to at most twice max. */
+/* A value's rank for peaks and for method=strongest, from 0 to at most twice
+ * max. */
 PXL_INLINE guint32
 pxl_strength (const PxlRule *rule, PxlCompare compare, gint32 value)
 {

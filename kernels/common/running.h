@@ -122,8 +122,9 @@ pxl_exposure_has_changed (
   return n_probes >= PXL_MIN_PROBES && 2 * PXL_MAX (brighter, darker) > weight;
 }
 
-/* The gain is a weighted median: the largest for which this adds up to more than
- * half of the weight. It is found bit by bit, from PXL_FIRST_GAIN_BIT down. */
+/* The gain is a weighted median: the largest for which this adds up to more
+ * than half of the weight. It is found bit by bit, from PXL_FIRST_GAIN_BIT
+ * down. */
 #define PXL_FIRST_GAIN_BIT (PXL_MAX_GAIN * PXL_UNIT_GAIN)
 
 PXL_INLINE guint32
@@ -173,7 +174,8 @@ pxl_expose (
                                  : scaled;
 }
 
-/* For Gaussian noise, the standard deviation is 5/4 of the mean absolute one. */
+/* For Gaussian noise, the standard deviation is 5/4 of the mean absolute
+ * one. */
 PXL_INLINE gint32
 pxl_standard_deviation (gint32 deviation)
 {

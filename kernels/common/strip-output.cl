@@ -1,6 +1,6 @@
-/* The two ways for a finished strip to go on. Its values go to the fine plane if
- * later stages need them. If only a plain selection follows, the same kernel does
- * that too, and no plane is written at all. */
+/* The two ways for a finished strip to go on. Its values go to the fine plane
+ * if later stages need them. If only a plain selection follows, the same kernel
+ * does that too, and no plane is written at all. */
 #include "list.cl"
 #include "strip.cl"
 
@@ -19,8 +19,8 @@ write_to_plane (
   }
 }
 
-/* The strips of a group are whole words: the host launches append_to_list() only
- * with groups of 32 or more. */
+/* The strips of a group are whole words: the host launches append_to_list()
+ * only with groups of 32 or more. */
 #define GROUP_WORDS ((GROUP_SIZE + 31) / 32 * PXL_STRIP_ROWS)
 
 typedef struct
@@ -78,9 +78,9 @@ append_to_list (const PxlKernelParams *params, global const uint *mask,
   }
 }
 
-/* Defines the kernels NAME_to_plane and NAME_to_list, with one item for each strip.
- * They take STRIP_ARGUMENTS and then their output. WORK changes `strip` after it
- * has been smoothed. */
+/* Defines the kernels NAME_to_plane and NAME_to_list, with one item for each
+ * strip. They take STRIP_ARGUMENTS and then their output. WORK changes `strip`
+ * after it has been smoothed. */
 #define STRIP_KERNELS(NAME, WORK)                                \
   KERNEL (GROUP_SIZE)                                            \
   NAME##_to_plane (STRIP_ARGUMENTS, global int *restrict fine)   \

@@ -1,10 +1,11 @@
 /* How the kernels that make fine values share out the region, and get each
- * pixel's smoothed value. Each item takes a strip that is one pixel wide, so the
- * loads of neighbouring items coalesce. The strips cover whole words, also beyond
- * the region's sides.
+ * pixel's smoothed value. Each item takes a strip that is one pixel wide, so
+ * the loads of neighbouring items coalesce. The strips cover whole words, also
+ * beyond the region's sides.
  *
  * A launch costs the host more time than a frame's pixels cost the device. So a
- * background's kernels smooth the frame themselves, with SMOOTH as the radius. */
+ * background's kernels smooth the frame themselves, with SMOOTH as the
+ * radius. */
 #include "frame.cl"
 #include "window.h"
 
@@ -23,9 +24,9 @@ typedef struct
 #define FOR_STRIP_ROWS(i) \
   PXL_UNROLL_ON_GPU for (uint i = 0; i < PXL_STRIP_ROWS; i++)
 
-/* The weighted sum of the open values about (x, y) in its row, and in .y the sum
- * of their weights. In place of a pixel outside the region it reads the nearest
- * one within: without a branch, many loads are in flight at once. */
+/* The weighted sum of the open values about (x, y) in its row, and in .y the
+ * sum of their weights. In place of a pixel outside the region it reads the
+ * nearest one within: without a branch, many loads are in flight at once. */
 PXL_INLINE int2
 filter_across (const PxlRegion *region, const PxlView *view,
     global const uint *mask, uint x, uint y)

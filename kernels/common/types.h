@@ -14,8 +14,8 @@ typedef ulong guint64;
 #define PXL_GLOBAL global
 #define PXL_CONSTANT constant
 #define PXL_UNROLL _Pragma ("unroll")
-/* For long loops. Unrolled, they keep a GPU's loads in flight together, but only
- * slow down the build for any other device. */
+/* For long loops. Unrolled, they keep a GPU's loads in flight together, but
+ * only slow down the build for any other device. */
 #ifdef IS_GPU
 #define PXL_UNROLL_ON_GPU PXL_UNROLL
 #else

@@ -72,9 +72,9 @@ pxl_window_weight (const PxlRegion *region, PXL_GLOBAL const guint32 *mask,
   return weight;
 }
 
-/* Multiplies @number by a whole window's weight over @weight, and rounds towards
- * zero. That turns a sum over a partial window into a mean. It also bounds how
- * much noisier that mean is than one over a whole window. */
+/* Multiplies @number by a whole window's weight over @weight, and rounds
+ * towards zero. That turns a sum over a partial window into a mean. It also
+ * bounds how much noisier that mean is than one over a whole window. */
 PXL_INLINE gint32
 pxl_allow_for_window (gint32 number, guint32 radius, guint32 weight)
 {

@@ -287,7 +287,8 @@ check_hard_shapes (const Variant *variant, guint width, guint height)
     rig.choices.method = methods[i % 3];
     g_assert_cmpuint (check_image (&rig, image), ==,
         falls_apart ? (width * height + 1) / 2 : 1);
-    /* Their noise makes one blob of many basins, which the split has to sort out. */
+    /* Their noise makes one blob of many basins, which the split has to sort
+     * out. */
     rig.wanted.split = TRUE;
     rig.wanted.split_depth = 1 + i % 3;
     if (i == 0 || (width * height < 200000 && i < rounds (8)))

@@ -1,5 +1,5 @@
-/* Sends images through an engine, in any layout, and checks its lists against the
- * reference. */
+/* Sends images through an engine, in any layout, and checks its lists against
+ * the reference. */
 #pragma once
 
 #include "engines.h"

@@ -142,8 +142,8 @@ with_crop (GstBuffer *buffer, guint x, guint y, guint width, guint height)
   return buffer;
 }
 
-/* The visible part of @buffer as GStreamer unpacks it, which gives each pixel the
- * U and V that it shares with its neighbours. */
+/* The visible part of @buffer as GStreamer unpacks it, which gives each pixel
+ * the U and V that it shares with its neighbours. */
 static Image *
 unpack_crop (
     GstBuffer *buffer, GstVideoInfo *info, const GstVideoCropMeta *crop)
@@ -194,7 +194,8 @@ check_gate (const gchar *backend, const GstVideoFormatInfo *format, GRand *rand)
           : colorimetries[g_rand_int_range (rand, 0, 4)]);
   g_object_get (rig->source, "caps", &caps, NULL);
   g_assert_true (gst_video_info_from_caps (&info, caps));
-  /* A crop may start and end within a pair of pixels that share their chroma. */
+  /* A crop may start and end within a pair of pixels that share their
+   * chroma. */
   for (guint i = 0; i < 4; i++) {
     g_autoptr (Image) whole = random_image (format, width, height, rand);
     GstBuffer *buffer = with_crop (video_frame (whole, format->format, rand), i,

@@ -105,14 +105,15 @@ random_settings (GRand *rand, gboolean may_walk)
 #define MAX_SPOTS 250
 
 /* Spots drift and turn in up to three clouds of any shape, from a dense clump
- * to a thin line. Whole-numbered centres make ties, which are exact until a track
- * has a velocity. Returns the merges that it had. */
+ * to a thin line. Whole-numbered centres make ties, which are exact until a
+ * track has a velocity. Returns the merges that it had. */
 static guint
 compare_one_clip (GRand *rand)
 {
   guint n_spots = (guint) exp (UNIFORM (0, log (MAX_SPOTS))), n_merged = 0;
   gboolean is_whole = ONE_IN (3);
-  /* Ties leave several best assignments, and many blobs may cut a search short. */
+  /* Ties leave several best assignments, and many blobs may cut a search
+   * short. */
   gboolean may_walk = !is_whole && n_spots <= PXL_MAX_SEARCHED_BLOBS;
   PxlLinkSettings settings = random_settings (rand, may_walk);
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (NaiveTrack));

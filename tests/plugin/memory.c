@@ -48,8 +48,9 @@ check_path (const gchar *producer, const gchar *path)
 }
 
 /* Colour bars that move sideways, and settings that read all their planes. */
-#define BARS \
-  "videotestsrc name=source horizontal-speed=3 num-buffers=40 ! video/x-raw,width=320,height=240"
+#define BARS                                                      \
+  "videotestsrc name=source horizontal-speed=3 num-buffers=40 ! " \
+  "video/x-raw,width=320,height=240"
 #define GREEN_MOVERS \
   "background=running threshold=20 hue-min=60 hue-max=200 roi-y=3"
 #define GREEN_EDGES \

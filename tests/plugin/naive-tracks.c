@@ -159,9 +159,10 @@ list_pairs (
   return pairs;
 }
 
-/* Makes the change that lowers the sum of the squared steps most: a chain of links
- * from a track without a blob to a free blob, found as by Bellman and Ford. FALSE if
- * none does. @own has each track's pair and @owners each blob's track, or -1. */
+/* Makes the change that lowers the sum of the squared steps most: a chain of
+ * links from a track without a blob to a free blob, found as by Bellman and
+ * Ford. FALSE if none does. @own has each track's pair and @owners each blob's
+ * track, or -1. */
 static gboolean
 improve_links (const NaiveTracker *self, const GArray *pairs, guint n_blobs,
     gint *own, gint *owners)

@@ -89,7 +89,7 @@ def stars() -> None:
 
 
 def false_by_place(n_frames: int, sigma: float, smooth: int = 1) -> list[float]:
-    """False detections for each million pixels of starless skies: in the outermost 2 pixels, the next 14, and inside."""
+    """False detections for each million pixels of starless skies: in the outer 2 pixels, the next 14, and inside."""
     counts, (height, width) = np.zeros(3), STAR_FRAME
     for i in range(n_frames):
         frame = synthetic.star_field(np.random.default_rng([SEED, i]), "gradient", STAR_FRAME, 0)[0]

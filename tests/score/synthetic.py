@@ -72,7 +72,7 @@ def texture(rng: np.random.Generator, shape: Shape) -> Array:
     return picture
 
 
-def street(rng: np.random.Generator, step: float, n_frames: int, is_black: bool = False) -> Iterator[tuple[Array, Array]]:
+def street(rng: np.random.Generator, step: float, n_frames: int, is_black: bool) -> Iterator[tuple[Array, Array]]:
     """Frames of 320x240 and their moving pixels.
 
     The light drifts up by a quarter, one patch flickers, and after two thirds of the frames the exposure changes by

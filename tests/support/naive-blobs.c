@@ -211,8 +211,8 @@ stands (const Rules *rules, NaivePoint peak, NaivePoint pass)
                               : 10 * height > (gdouble) excess_of (rules, peak);
 }
 
-/* Labels each point with its blob's peak, by letting the water fall: points come
- * up from the strongest on, and join the islands that they touch. */
+/* Labels each point with its blob's peak, by letting the water fall: points
+ * come up from the strongest on, and join the islands that they touch. */
 static void
 split (const Rules *rules, const NaivePoint *points, gint n, const gint *grid,
     guint height, gint *labels)

@@ -12,6 +12,7 @@
 static gint64
 floor_divide (gint64 a, gint64 b)
 {
+  g_assert (b > 0);
   return a / b - (a % b < 0);
 }
 
@@ -34,13 +35,15 @@ is_open (const Plane *plane, gint x, gint y)
       plane->values[place (plane, x, y)] != LEFT_OUT;
 }
 
-/* The weights of the open pixels about (x, y), and in *@sum their weighted sum. */
+/* The weights of the open pixels about (x, y), and in *@sum their weighted
+ * sum. */
 static gint64
 add_up_window (const Plane *plane, gint radius, gint x, gint y, gint64 *sum)
 {
   static const gint64 taps[][5] = { { 1 }, { 1, 2, 1 }, { 1, 4, 6, 4, 1 } };
   gint64 weight = 0;
 
+  g_assert (radius >= 0 && radius <= 2);
   *sum = 0;
   for (gint v = -radius; v <= radius; v++) {
     for (gint u = -radius; u <= radius; u++) {
@@ -51,6 +54,7 @@ add_up_window (const Plane *plane, gint radius, gint x, gint y, gint64 *sum)
       }
     }
   }
+  g_assert (weight > 0);
   return weight;
 }
 
@@ -120,9 +124,10 @@ interpolate (const Mesh *mesh, gboolean of_levels, gint x, gint y)
     second[axis] = MIN (first[axis] + 1, mesh->n_tiles[axis] - 1);
     if (second[axis] > first[axis]) {
       gint64 from = mesh->tiles[first[axis] * step].node[axis];
+      gint64 to = mesh->tiles[second[axis] * step].node[axis];
 
-      share[axis] = (at - from) * 4096 /
-          (mesh->tiles[second[axis] * step].node[axis] - from);
+      g_assert (to > from);
+      share[axis] = (at - from) * 4096 / (to - from);
     }
     if (!of_levels)
       share[axis] = between (share[axis], 0, 4096);
@@ -325,7 +330,7 @@ subtract_local (Plane *plane, const Choices *choices, gint *noise)
 
     noise[place (plane, x, y)] =
         (gint) (interpolate (&mesh, FALSE, x - plane->left, y - plane->top) *
-            (1 << 4 * choices->smooth) / weight);
+            (gint64) pow (16, choices->smooth) / weight);
     plane->values[place (plane, x, y)] -=
         (gint) interpolate (&mesh, TRUE, x - plane->left, y - plane->top);
   }
@@ -388,7 +393,8 @@ power_of_two_up_to (gint64 limit)
   return power;
 }
 
-/* Moves @average 1 / @memory of the way to @target, in the stream's frame @n. */
+/* Moves @average 1 / @memory of the way to @target, in the stream's frame
+ * @n. */
 static gint64
 approach (gint64 average, gint64 target, gint64 memory, gint64 n)
 {
@@ -426,7 +432,8 @@ subtract_running (Plane *plane, const Choices *choices, NaiveStream *stream)
     gint64 background =
         between (black + floor_divide ((before - black) * gain + 32768, 65536),
             256 * (gint64) plane->lowest, 256 * (gint64) plane->highest);
-    gint64 factor = (256 + 1024 / n) * MAX (stream->excess, 65536) / 65536;
+    gint64 factor =
+        (256 + floor_divide (1024, n)) * MAX (stream->excess, 65536) / 65536;
     gboolean is_mover;
 
     if (before >= knee_of (plane))

@@ -1,5 +1,6 @@
-/* The reference for smoothing, backgrounds and the colour gate: the arithmetic of
- * docs/scenes.md, pixel by pixel in 64 bits, sharing no code with the product. */
+/* The reference for smoothing, backgrounds and the colour gate: the arithmetic
+ * of docs/scenes.md, pixel by pixel in 64 bits, sharing no code with the
+ * product. */
 #pragma once
 
 #include "naive.h"
@@ -18,8 +19,8 @@ typedef struct
   gint lowest, highest, black, white;
 } Plane;
 
-/* Makes the plane's values fine, and subtracts any background. Its noise goes to
- * @stream, which also has the running background. */
+/* Makes the plane's values fine, and subtracts any background. Its noise goes
+ * to @stream, which also has the running background. */
 void naive_make_fine (
     Plane *plane, const Choices *choices, NaiveStream *stream);
 

@@ -252,7 +252,7 @@ naive_select_next (NaiveStream *stream, const Image *frame,
     *threshold = frame->bits ? 0 : in_scale (choices->threshold, choices);
 
   for (gsize i = 0; i < n; i++) {
-    gboolean by_noise = IS (choices->automatic, "noise");
+    gboolean by_noise = stream->noise && IS (choices->automatic, "noise");
     gint high = by_noise ? threshold_at (stream->noise[i], choices)
                          : in_scale (choices->threshold_high, choices);
 
@@ -465,7 +465,9 @@ describe_choices (const Choices *choices)
       "threshold=%d threshold-high=%d compare=%s channel=%s max-points=%d "
       "method=%s reference=%s difference=%s auto-threshold=%s sigma=%s "
       "auto-threshold-floor=%d peak-radius=%u roi-x=%u roi-y=%u roi-width=%u "
-      "roi-height=%u smooth=%u background=%s tile-size=%u background-frames=%u noise-floor=%s hue-min=%s hue-max=%s saturation-min=%u",
+      "roi-height=%u smooth=%u background=%s tile-size=%u "
+      "background-frames=%u noise-floor=%s hue-min=%s hue-max=%s "
+      "saturation-min=%u",
       choices->threshold, choices->threshold_high, choices->compare,
       choices->channel, choices->max_points, choices->method,
       choices->reference, choices->difference, choices->automatic,

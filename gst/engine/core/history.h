@@ -18,8 +18,8 @@ typedef struct
   PxlSettings settings;
 } PxlHistory;
 
-/* Empties @history unless @settings give the same values for frames of @shape as
- * before, for the same pixels, and have a running background. */
+/* Empties @history unless @settings give the same values for frames of @shape
+ * as before, for the same pixels, and have a running background. */
 void pxl_history_follow (
     PxlHistory *history, const PxlShape *shape, const PxlSettings *settings);
 

@@ -13,8 +13,8 @@
 #define PXL_MAX_TILE_SIZE 256
 #define PXL_MAX_BACKGROUND_FRAMES 65536
 #define PXL_MAX_NOISE_FLOOR 65535
-/* In a frame that is smoothed or has a background. Its fine plane and noise then
- * stay within 32-bit offsets. */
+/* In a frame that is smoothed or has a background. Its fine plane and noise
+ * then stay within 32-bit offsets. */
 #define PXL_MAX_FINE_PIXELS (1u << 28)
 
 typedef enum

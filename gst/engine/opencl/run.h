@@ -117,13 +117,14 @@ gboolean pxl_opencl_run_launch_with (PxlOpenclRun *run, const PxlKernel *kernel,
 gboolean pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, cl_mem bitmap, GError **error);
 
-/* Launches one of the two @kernels that STRIP_KERNELS defines, which fills either
- * the list or the fine plane. @own and @buffer come before its output, and may be
- * NULL. It runs only once, so it may change what the stage remembers. */
+/* Launches one of the two @kernels that STRIP_KERNELS defines, which fills
+ * either the list or the fine plane. @own and @buffer come before its output,
+ * and may be NULL. It runs only once, so it may change what the stage
+ * remembers. */
 gboolean pxl_opencl_run_finish_strips (PxlOpenclRun *run,
     const PxlKernel kernels[2], gconstpointer own, gsize own_size,
     cl_mem buffer, GError **error);
 
-/* Repeats only the kernel of pxl_opencl_run_write_list(), into a larger list. */
+/* Repeats the kernel of pxl_opencl_run_write_list(), into a larger list. */
 gboolean pxl_opencl_run_rewrite_list (
     PxlOpenclRun *run, const PxlListBuffer *list, GError **error);

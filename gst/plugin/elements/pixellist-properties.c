@@ -150,7 +150,8 @@ install_selection (GObjectClass *class)
           PXL_AUTO_NONE, PXL_LIVE));
   SETTING (sigma,
       g_param_spec_double ("sigma", "Sigma",
-          "In standard deviations. For auto-threshold=sigma, above the mean, and negative for compare=below. "
+          "In standard deviations. For auto-threshold=sigma, above the mean, "
+          "and negative for compare=below. "
           "For auto-threshold=noise, from the background",
           -PXL_MAX_SIGMA, PXL_MAX_SIGMA, 5.0, PXL_CONTROLLED));
   SETTING (auto_threshold_floor,
@@ -170,7 +171,8 @@ install_smoothing_and_background (GObjectClass *class)
 {
   SETTING (smooth,
       g_param_spec_uint ("smooth", "Smooth",
-          "The radius of a binomial filter: 1 is [1 2 1] and 2 is [1 4 6 4 1], in x and y (0 = none)",
+          "The radius of a binomial filter: 1 is [1 2 1] and 2 is [1 4 6 4 "
+          "1], in x and y (0 = none)",
           0, PXL_MAX_SMOOTH, 0, PXL_LIVE));
   SETTING (background,
       g_param_spec_enum ("background", "Background",
@@ -181,12 +183,14 @@ install_smoothing_and_background (GObjectClass *class)
                   "A smooth surface through robust means of this frame's tiles",
                   "local" },
               { PXL_BACKGROUND_RUNNING,
-                  "Each pixel's own recent past; the first frames select nothing",
+                  "Each pixel's own recent past; the first frames select "
+                  "nothing",
                   "running" }),
           PXL_BACKGROUND_NONE, PXL_LIVE));
   SETTING (tile_size,
       g_param_spec_uint ("tile-size", "Tile size",
-          "For background=local, in pixels. Make it several times as wide as what is to be found",
+          "For background=local, in pixels. Make it several times as wide as "
+          "what is to be found",
           PXL_MIN_TILE_SIZE, PXL_MAX_TILE_SIZE, 32, PXL_CONTROLLED));
   SETTING (background_frames,
       g_param_spec_uint ("background-frames", "Background frames",
@@ -194,7 +198,8 @@ install_smoothing_and_background (GObjectClass *class)
           PXL_MAX_BACKGROUND_FRAMES, 64, PXL_CONTROLLED));
   SETTING (noise_floor,
       g_param_spec_double ("noise-floor", "Noise floor",
-          "With a background, the least noise that a raw pixel is taken to have, in code values",
+          "With a background, the least noise that a raw pixel is taken to "
+          "have, in code values",
           0, PXL_MAX_NOISE_FLOOR, 0.5, PXL_CONTROLLED));
 }
 
@@ -203,7 +208,9 @@ install_colour_gate (GObjectClass *class)
 {
   SETTING (hue_min,
       g_param_spec_double ("hue-min", "Minimum hue",
-          "A selected pixel stays only if its HSV hue is from this to hue-max, in degrees: red is 0, green 120 and blue 240. Above hue-max, the range wraps around",
+          "A selected pixel stays only if its HSV hue is from this to "
+          "hue-max, in degrees: red is 0, green 120 and blue 240. Above "
+          "hue-max, the range wraps around",
           0, 360, 0, PXL_CONTROLLED));
   SETTING (hue_max,
       g_param_spec_double ("hue-max", "Maximum hue",

@@ -203,7 +203,8 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
           "What each point counts for in a blob's centre and shape",
           PXL_ENUM ("GstPixelListBlobsWeight",
               { PXL_WEIGHT_AUTO,
-                  "excess for dark spots from compare=below, and with smooth or a background; else value",
+                  "excess for dark spots from compare=below, and with smooth "
+                  "or a background; else value",
                   "auto" },
               { PXL_WEIGHT_VALUE, "The magnitude of its value", "value" },
               { PXL_WEIGHT_EXCESS, "How far it passes its threshold",
@@ -211,11 +212,13 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
           PXL_WEIGHT_AUTO, PXL_LIVE));
   OPTION (settings.split,
       g_param_spec_boolean ("split", "Split",
-          "Make one blob for each peak that stands more than split-depth above its pass to a stronger one",
+          "Make one blob for each peak that stands more than split-depth "
+          "above its pass to a stronger one",
           FALSE, PXL_LIVE));
   OPTION (settings.split_depth,
       g_param_spec_double ("split-depth", "Split depth",
-          "In code values (0 = the noise at the peak or, in a list without noise, a tenth of its excess)",
+          "In code values (0 = the noise at the peak or, in a list without "
+          "noise, a tenth of its excess)",
           0, G_MAXDOUBLE, 0, PXL_LIVE));
   OPTION (settings.min_area,
       g_param_spec_uint ("min-area", "Minimum area",

@@ -66,7 +66,8 @@ describe_yuv (const GstVideoInfo *info)
     .y_shift = format->h_sub[1],
   };
 
-  /* GStreamer gives the V of P010 an offset in samples, where others have bytes. */
+  /* GStreamer gives the V of P010 an offset in samples, where others have
+   * bytes. */
   if (format->depth[1] > 8)
     yuv.offset_bytes[1] = GST_ROUND_UP_2 (yuv.offset_bytes[1]);
   gst_video_color_range_offsets (info->colorimetry.range, format, black, range);

@@ -180,7 +180,8 @@ pxl_input_add_chroma (PxlInput *input, GError **error)
               first.bytes >
           gst_buffer_get_size (input->buffer))
     return PXL_FAIL (error, PXL_ERROR_FRAME,
-        "The buffer ends before the chroma of its last pixel. Pad each row to a whole pair of pixels.");
+        "The buffer ends before the chroma of its last pixel. Pad each row to "
+        "a whole pair of pixels.");
   return TRUE;
 }
 

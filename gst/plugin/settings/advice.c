@@ -156,7 +156,9 @@ pxl_advise_everything_selected (
   if (settings->background && !settings->auto_threshold && !is_thinned &&
       selects_low_values (settings) && settings->threshold > 0)
     return g_strdup_printf (
-        "Most pixels will be selected: with a background their values are near 0, and compare selects what lies below threshold=%d. Set a negative threshold, or auto-threshold=noise.",
+        "Most pixels will be selected: with a background their values are "
+        "near 0, and compare selects what lies below threshold=%d. Set a "
+        "negative threshold, or auto-threshold=noise.",
         settings->threshold);
   return settings->auto_threshold == PXL_AUTO_SIGMA ? advise_on_sigma (settings)
                                                     : NULL;

@@ -1,8 +1,9 @@
-/* The Hungarian method, by shortest augmenting paths. Tracks are added one by one.
- * Each takes a blob, whose track takes another, until a blob is free or a track
- * goes without. Dijkstra's search finds the cheapest such chain. Blobs have prices
- * that make each track's own blob its cheapest, so no link of a chain is negative.
- * A free blob has a price of 0, so most tracks just take their nearest. */
+/* The Hungarian method, by shortest augmenting paths. Tracks are added one by
+ * one. Each takes a blob, whose track takes another, until a blob is free or a
+ * track goes without. Dijkstra's search finds the cheapest such chain. Blobs
+ * have prices that make each track's own blob its cheapest, so no link of a
+ * chain is negative. A free blob has a price of 0, so most tracks just take
+ * their nearest. */
 #include "assigner.h"
 
 #include <string.h>
@@ -69,8 +70,8 @@ make_offer (Search *search, Offer offer)
     search->offers[at] = offer;
 }
 
-/* Tries each choice of the track that gives up the blob of @before. Its chain so
- * far costs @cost, leaving out the track's own step. */
+/* Tries each choice of the track that gives up the blob of @before. Its chain
+ * so far costs @cost, leaving out the track's own step. */
 static void
 extend (Search *search, guint before, gdouble cost)
 {
@@ -95,7 +96,8 @@ extend (Search *search, guint before, gdouble cost)
   }
 }
 
-/* Makes the cheapest open offer final. FALSE if none can lead to a better end. */
+/* Makes the cheapest open offer final. FALSE if none can lead to a better
+ * end. */
 static gboolean
 settle_cheapest (Search *search)
 {
@@ -166,7 +168,8 @@ pxl_assign_least_squares (
     return FALSE;
   memset (matcher->market.at, 0,
       matcher->grid.n_blobs * sizeof *matcher->market.at);
-  /* Those that can have their nearest blob go first, since they need no search. */
+  /* Those that can have their nearest blob go first, since they need no
+   * search. */
   for (guint i = 0; i < n_claims; i++)
     if (claims[i].match.blob != PXL_NO_BLOB &&
         (owners[claims[i].match.blob] == PXL_UNCLAIMED ||

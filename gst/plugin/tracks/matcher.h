@@ -1,9 +1,9 @@
 /* Decides which of a frame's blobs continues which track.
  *
- * For a random walk, see assigner.h. Otherwise the nearest pair of a track and a
- * blob is joined first, then the nearest of the rest, and so on. Tracks that have
- * an id go before those that do not. Ties go to the earlier track, and then to
- * the earlier blob. */
+ * For a random walk, see assigner.h. Otherwise the nearest pair of a track and
+ * a blob is joined first, then the nearest of the rest, and so on. Tracks that
+ * have an id go before those that do not. Ties go to the earlier track, and
+ * then to the earlier blob. */
 #pragma once
 
 #include "blob-grid.h"

@@ -13,7 +13,8 @@ pxl_running_background_is_needed (const PxlRun *run)
       run->plan->fine.background == PXL_BACKGROUND_RUNNING;
 }
 
-/* Multiples of the golden ratio spread the dither evenly over any few frames. */
+/* Multiples of the golden ratio spread the dither evenly over any few
+ * frames. */
 static inline PxlRate
 pxl_rate (guint shift, guint64 frame)
 {
@@ -21,16 +22,16 @@ pxl_rate (guint shift, guint64 frame)
     (gint32) ((frame * 0x9e3779b9 & G_MAXUINT32) >> (32 - shift)) };
 }
 
-/* The averages remember for the power of two nearest to background-frames. Until
- * they have seen as many frames, they move faster. A mover is learnt eight times
- * more slowly, but only once there is a deviation to tell it by. */
+/* The averages remember for the power of two nearest to background-frames.
+ * Until they have seen as many frames, they move faster. A mover is learnt
+ * eight times more slowly, but only once there is a deviation to tell it by. */
 static inline PxlLearning
 pxl_learning_for (const PxlPlan *plan)
 {
   const PxlFinePlan *fine = &plan->fine;
   guint shift = g_bit_storage (fine->background_frames * 4 / 3) - 1;
   guint64 frame = fine->n_learnt + 1;
-  guint n = (guint) MIN (frame, 2 * PXL_MAX_BACKGROUND_FRAMES);
+  guint n = (guint) CLAMP (frame, 1, 2 * PXL_MAX_BACKGROUND_FRAMES);
   PxlLearning learning = {
     .is_first = n == 1,
     .background_rate = pxl_rate (MIN (shift, g_bit_storage (n) - 1), frame),
