@@ -60,6 +60,7 @@ static void
 chroma_comes_by_every_path (const gchar *backend)
 {
   check_path_with (BARS ",format=NV12", GREEN_MOVERS, "pool");
+  check_path_with (BARS ",format=I420", GREEN_MOVERS " roi-y=0", "pool");
   check_path_with (BARS ",format=I420 ! identity drop-allocation=true",
       GREEN_MOVERS, "recycled");
 }

@@ -126,6 +126,22 @@ lay_out_frame (PxlUploader *self, FrameBuffer *buffer, const PxlFrame *frame,
   return TRUE;
 }
 
+/* Whether @next starts where @transfer ends, on the host and on the device, as
+ * the planes of a whole frame usually do. One transfer costs less than two. */
+static gboolean
+follows_on (const PxlTransfer *transfer, const PxlTransfer *next)
+{
+  const PxlPlane *from = transfer->from;
+
+  /* Two blocks that were pinned separately may lie side by side. */
+  return from->data && from->memory != PXL_MEMORY_PINNED &&
+      from->memory == next->from->memory &&
+      from->shared == next->from->shared &&
+      from->data + transfer->from_offset_bytes + transfer->bytes ==
+      next->from->data + next->from_offset_bytes &&
+      transfer->to_offset_bytes + transfer->bytes == next->to_offset_bytes;
+}
+
 /* Only the rows and planes that the plan reads are transferred. A frame that is
  * kept goes whole, since the next one may have another region or channel. */
 static gboolean
@@ -138,6 +154,8 @@ transfer_frame (
   guint bottom = plan->keep_frame ? shape->height : plan->region.bottom;
   gboolean all_planes =
       plan->keep_frame || plan->has_gate || pxl_components (&plan->rule) > 1;
+  PxlTransfer transfers[PXL_MAX_PLANES];
+  guint n_transfers = 0;
 
   if (!pxl_fence_wait (buffer->last_read, error) ||
       !lay_out_frame (self, buffer, frame, error))
@@ -156,10 +174,16 @@ transfer_frame (
       .bytes = rows.bytes,
     };
 
-    if ((all_planes || p == plan->plane[0]) &&
-        !pxl_transfer_enqueue (&transfer, &self->must_wait, error))
-      return FALSE;
+    if (!all_planes && p != plan->plane[0])
+      continue;
+    if (n_transfers > 0 && follows_on (&transfers[n_transfers - 1], &transfer))
+      transfers[n_transfers - 1].bytes += transfer.bytes;
+    else
+      transfers[n_transfers++] = transfer;
   }
+  for (guint i = 0; i < n_transfers; i++)
+    if (!pxl_transfer_enqueue (&transfers[i], &self->must_wait, error))
+      return FALSE;
   return CL_CALL (error, clFlush, self->queue);
 }
 
