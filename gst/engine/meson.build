@@ -21,6 +21,7 @@ endif
 vector_sources = {
   'rows': {'source': 'cpu/rows.c', 'args': []},
   'fine_loops': {'source': 'cpu/fine-loops.c', 'args': []},
+  'mesh_loops': {'source': 'stages/local-background/cpu-loops.c', 'args': []},
   'colours': {'source': 'cpu/colours.c', 'args': []},
   # Packing a blob's separate sums into vectors would cost a third more.
   'runs': {'source': 'blobs/runs.c', 'args': ['-fno-tree-slp-vectorize']},
@@ -43,7 +44,8 @@ engine_sources = files(
   'core/engine.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
-  'cpu/fine.c', 'stages/select/cpu-fine.c',
+  'cpu/fine.c', 'stages/local-background/cpu-surface.c', 'stages/select/cpu-fine.c',
+  'stages/select/cpu-screen.c',
 )
 foreach name : stage_names
   engine_sources += files('stages' / name / 'cpu.c')

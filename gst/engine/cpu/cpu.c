@@ -108,7 +108,7 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
       plan->fixed_reference ? g_bytes_get_data (plan->fixed_reference, NULL)
                             : self->previous.data);
   if (!pxl_stages_run (self->stages, &run.parent, error)) {
-    g_free (run.points.data);
+    pxl_point_list_clear (&run.points);
     return NULL;
   }
   if (plan->keep_frame)
@@ -116,8 +116,7 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
         &(FrameCopy){ plan->frame,
             pxl_frame_packed (shape, self->previous.data), run.n_bands },
         run.n_bands);
-  return pxl_point_list_to_job (
-      &run.points, run.point_noise, run.total, run.threshold);
+  return pxl_point_list_to_job (&run.points, run.total, run.threshold);
 }
 
 static void

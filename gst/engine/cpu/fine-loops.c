@@ -3,97 +3,38 @@
 #include "fine-loops.h"
 
 #include "noise.h"
-#include "simd.h"
+#include "vectors.h"
 
-static void
-smooth (const gint32 *const *rows, guint radius, gsize n,
-    gint32 *restrict spare, gint32 *restrict to)
+PXL_INLINE void
+smooth_with (guint radius, PxlWindow window, gssize n, gint32 *restrict spare,
+    gint32 *restrict to)
 {
-  const gint32 *a = rows[0], *b = rows[MIN (radius, 1)],
-               *c = rows[2 * MIN (radius, 1)];
-  const gssize end = (gssize) n;
+  gint32 *sums = radius ? spare : to;
 
-  if (radius == 0) {
-    for (gssize i = 0; i < end; i++)
-      to[i] = a[i] * PXL_FINE_SCALE;
-  } else if (radius == 1) {
-    spare[-1] = a[-1] + 2 * b[-1] + c[-1];
-    for (gssize i = 0; i < end + 1; i++)
-      spare[i] = a[i] + 2 * b[i] + c[i];
-    for (gssize i = 0; i < end; i++)
-      to[i] =
-          (spare[i - 1] + 2 * spare[i] + spare[i + 1]) * (PXL_FINE_SCALE / 16);
-  } else {
-    const gint32 *d = rows[3], *e = rows[4];
-
-    for (gssize i = -2; i < end + 2; i++)
-      spare[i] = a[i] + 4 * (b[i] + d[i]) + 6 * c[i] + e[i];
-    for (gssize i = 0; i < end; i++)
-      to[i] = spare[i - 2] + 4 * (spare[i - 1] + spare[i + 1]) + 6 * spare[i] +
-          spare[i + 2];
-  }
+#define WIDE(k) ((const gint32 *) window.rows[k])[i]
+#define NARROW(k) ((const guint16 *) window.rows[k])[i]
+#define SUM(k) sums[i + (k) -radius]
+  if (window.is_wide)
+    for (gssize i = -(gssize) radius; i < n + radius; i++)
+      sums[i] = PXL_FILTER (radius, WIDE);
+  else
+    for (gssize i = -(gssize) radius; i < n + radius; i++)
+      sums[i] = PXL_FILTER (radius, NARROW);
+  for (gssize i = 0; i < n; i++)
+    to[i] = pxl_fine_from_sum (radius, window.shift, PXL_FILTER (radius, SUM));
 }
 
 static void
-sample (const gint32 *restrict values, guint side, gboolean fills_in, gsize n,
-    gint32 *restrict samples)
+smooth (const PxlWindow *window, gsize n, gint32 *spare, gint32 *to)
 {
-  for (gsize i = 0; i < n; i++) {
-    gint32 left = values[2 * i], right = values[2 * i + 1], old = samples[i];
-    gint32 first = side ? right : left, second = side ? left : right;
-    gint32 found = first == PXL_NO_SAMPLE ? second : first;
-
-    samples[i] = ((fills_in != 0) & (old != PXL_NO_SAMPLE)) ? old : found;
-  }
-}
-
-static gint32
-mean_distance (
-    const gint32 *samples, gsize n, gint32 low, gint32 high, gint32 centre)
-{
-  guint32 width = (guint32) (high - low), count = 0;
-  /* So many distances add up within 32 bits. */
-  gsize block = (gsize) 1 << __builtin_clz (width | 2);
-  guint64 sum = 0;
-
-  for (gsize first = 0; first < n; first += block) {
-    gsize end = MIN (first + block, n);
-    guint32 part = 0;
-
-    for (gsize i = first; i < end; i++) {
-      guint32 counts = (guint32) (samples[i] - low) <= width ? ~0u : 0;
-
-      part += (guint32) ABS (samples[i] - centre) & counts;
-      count -= counts;
-    }
-    sum += part;
-  }
-  return (gint32) (sum / MAX (count, 1));
-}
-
-PXL_INLINE gint32
-level_at (const PxlSurfaceRow *surface, gsize i)
-{
-  return pxl_clamp (
-      pxl_interpolate (surface->upper[i], surface->lower[i], surface->share),
-      surface->lowest, surface->highest);
-}
-
-static void
-measure_samples (PxlSurfaceRow surface, gsize n, gint32 *restrict samples)
-{
-  for (gsize i = 0; i < n; i++) {
-    gint32 distance = pxl_distance (samples[i], level_at (&surface, 2 * i));
-
-    samples[i] = samples[i] == PXL_NO_SAMPLE ? PXL_NO_SAMPLE : distance;
-  }
+  PXL_WITH_RADIUS (window->radius, smooth_with, *window, (gssize) n, spare, to);
 }
 
 static void
 subtract_surface (PxlSurfaceRow surface, gsize n, gint32 *restrict values)
 {
   for (gsize i = 0; i < n; i++)
-    values[i] -= level_at (&surface, i);
+    values[i] -= pxl_surface_level (&surface, i);
 }
 
 static void
@@ -135,24 +76,26 @@ learn (const PxlLearning *learning, gsize n, gint32 *restrict values,
 
 static void
 test_range (const gint32 *values, PxlRange range, gsize n_words,
-    guint32 *restrict words)
+    guint32 *restrict words){ FILL_WORDS (
+    pxl_in_range (range, values[i]) != (range.invert & 1)) }
+
+/* No more than the threshold of a pixel with @noise. Sigma is rounded down to
+ * sixteenths, and the noise is cut off where the product would overflow. */
+PXL_INLINE gint32 bound_threshold (PxlNoiseTest test, gint32 noise)
 {
-  FILL_WORDS (pxl_in_range (range, values[i]) != (range.invert & 1))
+  gint32 sixteenths = (gint32) (test.sigma >> (PXL_NOISE_SIGMA_BITS - 4));
+  gint32 most_noise = G_MAXINT32 / MAX (sixteenths, 1);
+
+  return MAX (MIN (noise, most_noise) * sixteenths >> 4, test.least_threshold);
 }
 
 static void
 test_noise (const gint32 *values, const gint32 *least_noise, PxlNoiseTest test,
     gsize n_words, guint32 *restrict words)
 {
-  /* Sigma is rounded down to sixteenths, and the noise is cut off where the
-   * product would overflow. Both only lower the bound. */
-  gint32 sixteenths = (gint32) (test.sigma >> (PXL_NOISE_SIGMA_BITS - 4));
-  gint32 most_noise = G_MAXINT32 / MAX (sixteenths, 1);
-
-#define IS_BEYOND(compare)                                     \
-  (pxl_noise_distance (compare, values[i]) >                   \
-      MAX (MIN (least_noise[i], most_noise) * sixteenths >> 4, \
-          test.least_threshold))
+#define IS_BEYOND(compare)                   \
+  (pxl_noise_distance (compare, values[i]) > \
+      bound_threshold (test, least_noise[i]))
 
   if (test.compare == PXL_COMPARE_ABOVE) {
     FILL_WORDS (IS_BEYOND (PXL_COMPARE_ABOVE))
@@ -163,5 +106,107 @@ test_noise (const gint32 *values, const gint32 *least_noise, PxlNoiseTest test,
   }
 }
 
-const PxlFineLoops PXL_FINE_LOOPS = { smooth, sample, mean_distance,
-  measure_samples, subtract_surface, expose, learn, test_range, test_noise };
+static void
+find_quiet (const PxlWindow *window, const PxlEnvelope *envelope,
+    PxlQuiet quiet, gsize n, PxlQuietColumns columns)
+{
+  const gint32 *least_noise = envelope->least_noise;
+  guint16 *restrict lows = columns.lows, *restrict counts = columns.counts;
+  PxlSurfaceRow first = envelope->surface, last = first;
+  guint bits = PXL_FINE_BITS - window->shift;
+  /* An estimate is never too low, and never too high by more than this. */
+  gint32 error = 2 * (gint32) window->radius;
+
+  last.share = envelope->last_share;
+  for (gsize i = 0; i < n; i++) {
+    gint32 a = pxl_surface_level (&first, i), b = pxl_surface_level (&last, i);
+    gint32 more = bound_threshold (quiet.noise, least_noise[i]) -
+        quiet.noise.least_threshold;
+    gint32 low = (MAX (a, b) + quiet.low - more + (1 << bits) - 1) >> bits;
+    gint32 high = (MIN (a, b) + quiet.high + more) >> bits;
+
+    low = low > 0 ? low + error : 0;
+    lows[i] = (guint16) low;
+    counts[i] = (guint16) MAX (MIN (high + 1, G_MAXUINT16) - low, 0);
+  }
+}
+
+/* PXL_FILTER() as a mean. It is rounded up, by less than @radius. */
+#define ESTIMATE(radius, VALUE)                                               \
+  ((radius) == 0 ? VALUE (0)                                                  \
+          : (radius) == 1                                                     \
+          ? average (average (VALUE (0), VALUE (2)), VALUE (1))               \
+          : average (average (VALUE (1), VALUE (3)),                          \
+                average (average (average (VALUE (0), VALUE (4)), VALUE (2)), \
+                    VALUE (2))))
+
+PXL_INLINE Shorts
+is_loud (guint radius, const guint16 *means, PxlQuietColumns columns, gsize i)
+{
+#define MEANS(k) load_shorts (means + i + (k))
+  return ESTIMATE (radius, MEANS) - load_shorts (columns.lows + i) >=
+      load_shorts (columns.counts + i);
+}
+
+PXL_INLINE void
+screen_with (guint radius, PxlWindow window, PxlQuietColumns columns,
+    gsize n_words, guint16 *restrict spare, guint32 *restrict words)
+{
+  const guint16 *means = radius ? spare - radius : window.rows[0];
+  gsize n = n_words * PXL_WORD_PIXELS;
+
+#define ROW(k) load_shorts ((const guint16 *) window.rows[k] + i)
+#pragma GCC unroll 2
+  for (gsize i = 0; radius && i < n; i += N_SHORTS)
+    store_shorts (spare + i, ESTIMATE (radius, ROW));
+  for (gsize w = 0; w < n_words; w++) {
+    guint32 word = 0;
+
+    for (gsize k = 0; k < PXL_WORD_PIXELS; k += 2 * N_SHORTS) {
+      gsize i = w * PXL_WORD_PIXELS + k;
+
+      word |= pack_results (is_loud (radius, means, columns, i),
+                  is_loud (radius, means, columns, i + N_SHORTS))
+          << k;
+    }
+    words[w] = word;
+  }
+}
+
+static void
+screen (const PxlWindow *window, PxlQuietColumns columns, gsize n_words,
+    guint16 *spare, guint32 *words)
+{
+  PXL_WITH_RADIUS (
+      window->radius, screen_with, *window, columns, n_words, spare, words);
+}
+
+/* No branch predictor can learn which words have bits, or how many. So the words
+ * are picked without a branch, and their indices are written in batches, of which
+ * the next overwrites any surplus. */
+static gsize
+list_bits (const guint32 *words, gsize n_words, guint32 *restrict spare,
+    guint32 *restrict indices)
+{
+  gsize n_picked = 0, n = 0;
+
+#pragma GCC unroll 4
+  for (guint32 w = 0; w < n_words; w++) {
+    spare[n_picked] = w;
+    n_picked += words[w] != 0;
+  }
+  for (gsize i = 0; i < n_picked; i++) {
+    guint32 bits = words[spare[i]], first = spare[i] * PXL_WORD_PIXELS;
+    guint32 *next = indices + n;
+
+    n += pxl_popcount (bits);
+    do {
+      for (guint k = 0; k < PXL_INDEX_SLACK; k++, bits &= bits - 1)
+        *next++ = first + pxl_lowest_bit (bits | 1u << 31);
+    } while (bits);
+  }
+  return n;
+}
+
+const PxlFineLoops PXL_FINE_LOOPS = { smooth, subtract_surface, expose, learn,
+  test_range, test_noise, find_quiet, screen, list_bits };

@@ -3,16 +3,12 @@
  * Arrays do not overlap unless that is said. */
 #pragma once
 
-#include "mesh.h"
 #include "running.h"
+#include "surface.h"
+#include "window-rows.h"
 
-/* One row of the local background: the surface lies between two rows of levels,
- * by @share. */
-typedef struct
-{
-  const gint32 *upper, *lower;
-  gint32 share, lowest, highest;
-} PxlSurfaceRow;
+/* list_bits() may write this many indices more than it finds. */
+#define PXL_INDEX_SLACK 8u
 
 /* The quick half of auto-threshold=noise: see noise.h. */
 typedef struct
@@ -23,26 +19,26 @@ typedef struct
   gint32 least_threshold;
 } PxlNoiseTest;
 
+/* Residuals from @low to @high are never selected. With noise, that interval grows
+ * on both sides by as much as a pixel's threshold exceeds the least one. */
 typedef struct
 {
-  /* Filters 2 * @radius + 1 @rows of code values into @n fine values. The rows
-   * can be read, and @spare written, for PXL_MAX_SMOOTH beyond either end. */
-  void (*smooth) (const gint32 *const *rows, guint radius, gsize n,
-      gint32 *spare, gint32 *to);
+  gint32 low, high;
+  PxlNoiseTest noise;
+} PxlQuiet;
 
-  /* Takes a sample from each of @n pairs of @values: the one at @side, or else
-   * the other. With @fills_in, only samples that are missing are replaced. */
-  void (*sample) (const gint32 *values, guint side, gboolean fills_in, gsize n,
-      gint32 *samples);
+/* For each column, the @counts estimates from @lows on belong to pixels that are
+ * not selected. Estimates are in the scale of a window's rows. */
+typedef struct
+{
+  guint16 *lows, *counts;
+} PxlQuietColumns;
 
-  /* The mean distance from @centre of those of @n samples that lie from @low to
-   * @high, rounded down; 0 if there are none. @centre is within that range. */
-  gint32 (*mean_distance) (
-      const gint32 *samples, gsize n, gint32 low, gint32 high, gint32 centre);
-
-  /* Replaces @n samples by their distances from every second pixel of
-   * @surface. */
-  void (*measure_samples) (PxlSurfaceRow surface, gsize n, gint32 *samples);
+typedef struct
+{
+  /* Filters the window into @n fine values. @spare can be written for
+   * PXL_MAX_SMOOTH beyond either end. */
+  void (*smooth) (const PxlWindow *window, gsize n, gint32 *spare, gint32 *to);
 
   void (*subtract_surface) (PxlSurfaceRow surface, gsize n, gint32 *values);
 
@@ -63,6 +59,20 @@ typedef struct
       const gint32 *values, PxlRange range, gsize n_words, guint32 *words);
   void (*test_noise) (const gint32 *values, const gint32 *least_noise,
       PxlNoiseTest test, gsize n_words, guint32 *words);
+
+  /* These two are for windows that are not wide. The first finds what is quiet in
+   * @n columns of all rows of @envelope. The second estimates the smoothed values
+   * in 16 bits, and sets the bits of those that are not quiet. Its bits mean
+   * nothing where a window is not whole. @spare is as for smooth(). */
+  void (*find_quiet) (const PxlWindow *window, const PxlEnvelope *envelope,
+      PxlQuiet quiet, gsize n, PxlQuietColumns columns);
+  void (*screen) (const PxlWindow *window, PxlQuietColumns columns,
+      gsize n_words, guint16 *spare, guint32 *words);
+
+  /* Writes the indices of the bits that are set, and returns how many there are.
+   * @spare has room for @n_words. */
+  gsize (*list_bits) (
+      const guint32 *words, gsize n_words, guint32 *spare, guint32 *indices);
 } PxlFineLoops;
 
 extern const PxlFineLoops pxl_fine_loops_baseline, pxl_fine_loops_avx2,

@@ -13,8 +13,13 @@ pxl_fine_source_open (PxlFineSource *source, PxlCpuRun *run, GError **error)
   const PxlRegion *region = &run->input.region;
   gsize n_pixels = (gsize) region->row_words * PXL_WORD_PIXELS,
         stride = n_pixels + 2 * MARGIN;
+  const PxlRule *rule = &run->input.view.rule;
+  PxlWindow window = { .radius = run->parent.plan->fine.smooth,
+    .is_wide = rule->difference == PXL_DIFFERENCE_SIGNED };
   gint32 *next;
 
+  if (!window.is_wide)
+    window.shift = MIN (16 - pxl_bit_length (rule->layout.max), PXL_FINE_BITS);
   if (!pxl_scratch_resize (&source->rows,
           sizeof *next * (stride * READER_ROWS * run->n_bands + MARGIN), error))
     return FALSE;
@@ -25,6 +30,7 @@ pxl_fine_source_open (PxlFineSource *source, PxlCpuRun *run, GError **error)
 
     reader->row = (PxlFineRow){ region->first_word * PXL_WORD_PIXELS, 0,
       n_pixels, next, NULL, next + stride };
+    reader->window = window;
     reader->zeros = next + 2 * stride;
     for (guint i = 0; i < PXL_MAX_TAPS; i++) {
       reader->kept[i] = next + (3 + i) * stride;
@@ -44,43 +50,60 @@ pxl_fine_source_clear (gpointer source)
   pxl_scratch_clear (&((PxlFineSource *) source)->rows);
 }
 
+/* @values is of 16 or 32 bits. */
+#define FILL_CLOSED(input, y, value, values)                              \
+  for (guint w = 0; w < (input)->region.row_words;                        \
+       w = pxl_fine_next_border_word (input, 0, y, w)) {                  \
+    gsize first = (gsize) w * PXL_WORD_PIXELS;                            \
+    guint32 closed = ~pxl_unmasked_bits (&(input)->region, (input)->mask, \
+        ((input)->region.first_word + w) * PXL_WORD_PIXELS, y);           \
+                                                                          \
+    if (closed == ~0u)                                                    \
+      for (gsize i = 0; i < PXL_WORD_PIXELS; i++)                         \
+        (values)[first + i] = value;                                      \
+    else                                                                  \
+      for (; closed; closed &= closed - 1)                                \
+        (values)[first + pxl_lowest_bit (closed)] = value;                \
+  }
+
 void
 pxl_fine_fill_closed (
     const PxlRowInput *input, guint y, gint32 value, gint32 *values)
 {
-  const PxlRegion *region = &input->region;
-  /* Without a mask only the first and the last word can have such pixels. */
-  gsize step = input->mask ? 1 : MAX (region->row_words - 1, 1);
-
-  for (gsize w = 0; w < region->row_words; w += step) {
-    gint32 *word = values + w * PXL_WORD_PIXELS;
-    guint32 closed = ~pxl_unmasked_bits (region, input->mask,
-        (guint32) (region->first_word + w) * PXL_WORD_PIXELS, y);
-
-    if (closed == ~0u)
-      for (gsize i = 0; i < PXL_WORD_PIXELS; i++)
-        word[i] = value;
-    else
-      for (; closed; closed &= closed - 1)
-        word[pxl_lowest_bit (closed)] = value;
-  }
+  FILL_CLOSED (input, y, value, values)
 }
 
-/* Row @y of the frame's values, with 0 where a pixel is not open. */
-static const gint32 *
+static gconstpointer
 get_frame_row (const PxlCpuRun *run, PxlFineReader *reader, guint y)
 {
   const PxlRowInput *input = &run->fine->input;
-  guint index = y % PXL_MAX_TAPS;
+  guint index = y % (2 * reader->window.radius + 1);
+  gpointer row = reader->kept[index];
 
   if (y < input->region.top || y >= input->region.bottom)
     return reader->zeros;
-  if (reader->kept_y[index] != y) {
-    run->loops->rows->read_values (input, y, reader->kept[index]);
-    pxl_fine_fill_closed (input, y, 0, reader->kept[index]);
-    reader->kept_y[index] = y;
+  if (reader->kept_y[index] == y)
+    return row;
+  reader->kept_y[index] = y;
+  if (reader->window.is_wide) {
+    run->loops->rows->read_signed (input, y, row);
+    pxl_fine_fill_closed (input, y, 0, row);
+  } else {
+    run->loops->rows->read_unsigned (input, y, reader->window.shift, row);
+    FILL_CLOSED (input, y, 0, (guint16 *) row)
   }
-  return reader->kept[index];
+  return row;
+}
+
+const PxlWindow *
+pxl_fine_read_window (const PxlCpuRun *run, guint band, guint y)
+{
+  PxlFineReader *reader = &run->fine->readers[band];
+  PxlWindow *window = &reader->window;
+
+  for (guint i = 0; i <= 2 * window->radius; i++)
+    window->rows[i] = get_frame_row (run, reader, y + i - window->radius);
+  return window;
 }
 
 /* Of the word at (x, y), the pixels whose column is open for @radius rows up and
@@ -99,35 +122,35 @@ open_columns (const PxlRowInput *input, guint radius, guint x, guint y)
   return bits;
 }
 
+guint32
+pxl_fine_partial_windows (
+    const PxlRowInput *input, guint radius, guint x, guint y)
+{
+  guint32 before = open_columns (input, radius, x - PXL_WORD_PIXELS, y);
+  guint32 here = open_columns (input, radius, x, y), whole = here;
+  guint32 after = open_columns (input, radius, x + PXL_WORD_PIXELS, y);
+
+  for (guint i = 1; i <= radius; i++)
+    whole &= (here << i | before >> (32 - i)) & (here >> i | after << (32 - i));
+  return pxl_unmasked_bits (&input->region, input->mask, x, y) & ~whole;
+}
+
 /* The filter has taken closed pixels as 0. This makes up for that, in the few
  * open pixels that have one in their window. */
 static void
 mend_partial_windows (const PxlRowInput *input, guint radius, PxlFineRow *row)
 {
-  const PxlRegion *region = &input->region;
-  guint y = row->y;
-  gboolean only_at_sides =
-      !input->mask && y >= region->top + radius && y + radius < region->bottom;
+  for (guint w = 0; w < input->region.row_words;
+       w = pxl_fine_next_border_word (input, radius, row->y, w)) {
+    guint x = row->left + w * PXL_WORD_PIXELS;
 
-  for (guint x = row->left; x < region->right; x += PXL_WORD_PIXELS) {
-    guint32 before, here, after, whole;
-
-    if (only_at_sides && x >= region->left + radius &&
-        x + PXL_WORD_PIXELS + radius <= region->right)
-      continue;
-    before = open_columns (input, radius, x - PXL_WORD_PIXELS, y);
-    whole = here = open_columns (input, radius, x, y);
-    after = open_columns (input, radius, x + PXL_WORD_PIXELS, y);
-    for (guint i = 1; i <= radius; i++)
-      whole &=
-          (here << i | before >> (32 - i)) & (here >> i | after << (32 - i));
-    for (guint32 bits = pxl_unmasked_bits (region, input->mask, x, y) & ~whole;
+    for (guint32 bits = pxl_fine_partial_windows (input, radius, x, row->y);
          bits; bits &= bits - 1) {
       guint at = x + pxl_lowest_bit (bits);
       gint32 *value = &row->values[at - row->left];
 
       *value = pxl_allow_for_window (*value, radius,
-          pxl_window_weight (region, input->mask, radius, at, y));
+          pxl_window_weight (&input->region, input->mask, radius, at, row->y));
     }
   }
 }
@@ -136,16 +159,12 @@ PxlFineRow *
 pxl_fine_smooth_row (const PxlCpuRun *run, guint band, guint y)
 {
   const PxlRowInput *input = &run->fine->input;
-  PxlFineReader *reader = &run->fine->readers[band];
-  PxlFineRow *row = &reader->row;
-  guint radius = run->parent.plan->fine.smooth;
-  const gint32 *window[PXL_MAX_TAPS];
+  const PxlWindow *window = pxl_fine_read_window (run, band, y);
+  PxlFineRow *row = &run->fine->readers[band].row;
+  guint radius = window->radius;
 
-  for (guint i = 0; i <= 2 * radius; i++)
-    window[i] = get_frame_row (run, reader, y + i - radius);
   row->y = y;
-  run->loops->fine->smooth (
-      window, radius, row->n_pixels, row->spare, row->values);
+  run->loops->fine->smooth (window, row->n_pixels, row->spare, row->values);
   if (radius > 0) {
     mend_partial_windows (input, radius, row);
     pxl_fine_fill_closed (input, y, 0, row->values);
@@ -162,4 +181,28 @@ pxl_fine_read_row (const PxlCpuRun *run, guint band, guint y, gboolean is_last)
     run->fine->background->subtract (
         run, run->fine->background_state, row, is_last);
   return row;
+}
+
+PXL_INLINE void
+smooth_pixels (guint radius, const PxlRowInput *input, PxlWindow window,
+    PxlFinePixels pixels)
+{
+  const PxlRegion region = input->region;
+
+  for (gsize i = 0; i < pixels.n; i++)
+    pixels.values[i] = pxl_allow_for_window (
+        pxl_filter_pixel (radius, &window, pixels.indices[i]), radius,
+        pxl_window_weight (&region, input->mask, radius,
+            pixels.left + pixels.indices[i], pixels.y));
+}
+
+void
+pxl_fine_read_pixels (
+    const PxlCpuRun *run, const PxlWindow *window, PxlFinePixels *pixels)
+{
+  PXL_WITH_RADIUS (
+      window->radius, smooth_pixels, &run->fine->input, *window, *pixels);
+  if (run->fine->background)
+    run->fine->background->subtract_from_pixels (
+        run, run->fine->background_state, pixels);
 }

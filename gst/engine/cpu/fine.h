@@ -21,23 +21,43 @@ typedef struct
   gint32 *spare;
 } PxlFineRow;
 
+/* Some open pixels of row @y, for work that most of the row can do without. */
+typedef struct
+{
+  guint left, y;
+  gsize n;
+  /* Each one's x less @left, as in a PxlFineRow. */
+  guint32 *indices;
+  gint32 *values;
+  guint32 *noise;
+} PxlFinePixels;
+
 typedef struct
 {
   /* Subtracts the background from the row's values, and sets its least_noise. A
    * row may be read several times, but only once with @is_last. */
   void (*subtract) (
       const PxlCpuRun *run, gpointer state, PxlFineRow *row, gboolean is_last);
-  /* The noise of an open pixel, in a row that was read with @is_last. */
-  guint32 (*noise_at) (const PxlCpuRun *run, gconstpointer state,
-      const PxlFineRow *row, guint x);
+  /* Sets the noise of @pixels. @row is theirs, read with @is_last; it may be NULL
+   * for a background that has the next two functions. */
+  void (*find_noise) (const PxlCpuRun *run, gconstpointer state,
+      const PxlFineRow *row, PxlFinePixels *pixels);
+
+  /* A background that learns from every pixel has NULL for these two. The
+   * envelope is for row @y and a few below it. */
+  void (*subtract_from_pixels) (
+      const PxlCpuRun *run, gconstpointer state, PxlFinePixels *pixels);
+  PxlEnvelope (*enclose) (const PxlCpuRun *run, gconstpointer state, guint y);
 } PxlRowBackground;
 
 typedef struct
 {
   PxlFineRow row;
-  /* Row y of the frame's values is kept at index y % PXL_MAX_TAPS. */
-  gint32 *kept[PXL_MAX_TAPS], *zeros;
+  PxlWindow window;
+  /* Row y of the frame's values is kept at index y % the window's rows. */
+  gpointer kept[PXL_MAX_TAPS];
   guint kept_y[PXL_MAX_TAPS];
+  gint32 *zeros;
 } PxlFineReader;
 
 struct PxlFineSource
@@ -58,12 +78,41 @@ gboolean pxl_fine_source_open (
     PxlFineSource *source, PxlCpuRun *run, GError **error);
 void pxl_fine_source_clear (gpointer source);
 
-/* Row @y of the region, smoothed. It is quickest to go down the rows. */
+/* The frame's rows about row @y of the region. It is quickest to go down the
+ * rows. */
+const PxlWindow *pxl_fine_read_window (
+    const PxlCpuRun *run, guint band, guint y);
+
+/* Row @y of the region, smoothed. */
 PxlFineRow *pxl_fine_smooth_row (const PxlCpuRun *run, guint band, guint y);
 
 /* The same less the background, if there is one. */
 const PxlFineRow *pxl_fine_read_row (
     const PxlCpuRun *run, guint band, guint y, gboolean is_last);
+
+/* Sets the values of @pixels to what pxl_fine_read_row() would give. @window is
+ * that of their row, and not wide. */
+void pxl_fine_read_pixels (
+    const PxlCpuRun *run, const PxlWindow *window, PxlFinePixels *pixels);
+
+/* Of the word at (x, y), the open pixels that have a closed one in their window. */
+guint32 pxl_fine_partial_windows (
+    const PxlRowInput *input, guint radius, guint x, guint y);
+
+/* Of the words of row @y, the next after @word that can have such a pixel or a
+ * closed one. Without a mask most rows have those only at their ends. */
+static inline guint
+pxl_fine_next_border_word (
+    const PxlRowInput *input, guint radius, guint y, guint word)
+{
+  const PxlRegion *region = &input->region;
+  guint x = (region->first_word + word + 1) * PXL_WORD_PIXELS;
+
+  if (input->mask || y < region->top + radius || y + radius >= region->bottom ||
+      x < region->left + radius || x + radius >= region->right)
+    return word + 1;
+  return (region->right - radius - 1) / PXL_WORD_PIXELS - region->first_word;
+}
 
 /* Sets those of a row's @values to @value whose pixels are not open. */
 void pxl_fine_fill_closed (

@@ -2,7 +2,7 @@
 
 #define SET(name, build)                                            \
   ((PxlInstructionSet){ name, &pxl_rows_##build, &pxl_runs_##build, \
-      &pxl_fine_loops_##build, pxl_colours_##build })
+      &pxl_fine_loops_##build, &pxl_mesh_loops_##build, pxl_colours_##build })
 
 guint
 pxl_instruction_sets_list (PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS])

@@ -6,6 +6,7 @@
 #include "colours.h"
 #include "fine-loops.h"
 #include "rows.h"
+#include "stages/local-background/cpu-loops.h"
 
 #define PXL_MAX_INSTRUCTION_SETS 3
 
@@ -15,6 +16,7 @@ typedef struct
   const PxlRowLoops *rows;
   const PxlRunLoops *runs;
   const PxlFineLoops *fine;
+  const PxlMeshLoops *mesh;
   PxlColourLoop *colours;
 } PxlInstructionSet;
 

@@ -220,19 +220,27 @@ NAME (count) (const PxlRowInput *input, guint x, guint y, gsize n,
 }
 
 static void
-NAME (read) (
+NAME (read_signed) (
     const PxlView *view, guint x, guint y, gsize n, gint32 *restrict to)
 {
   NAME (Span) span ALIGNED;
   LANE spare[4][SPAN] ALIGNED;
 
   NAME (compute) (view, x, y, n, &span, spare);
-  if (view->rule.difference == PXL_DIFFERENCE_SIGNED)
-    for (gsize i = 0; i < n; i++)
-      to[i] = span.signed_values[i];
-  else
-    for (gsize i = 0; i < n; i++)
-      to[i] = span.values[i];
+  for (gsize i = 0; i < n; i++)
+    to[i] = span.signed_values[i];
+}
+
+static void
+NAME (read_unsigned) (const PxlView *view, guint x, guint y, gsize n,
+    guint16 factor, guint16 *restrict to)
+{
+  NAME (Span) span ALIGNED;
+  LANE spare[4][SPAN] ALIGNED;
+
+  NAME (compute) (view, x, y, n, &span, spare);
+  for (gsize i = 0; i < n; i++)
+    to[i] = (guint16) (span.values[i] * factor);
 }
 
 #undef LANE

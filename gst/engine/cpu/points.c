@@ -19,8 +19,12 @@ pxl_point_list_grow (PxlPointList *points, gsize size)
   gsize allocated = MAX (size, MIN (2 * points->allocated, points->cap));
   GstPixelListPoint *data = g_try_renew (
       GstPixelListPoint, points->data, allocated + PXL_POINTS_SLACK);
+  guint32 *noise = data && points->has_noise
+      ? g_try_renew (guint32, points->noise, allocated)
+      : NULL;
 
-  if (!data) {
+  points->data = data ? data : points->data;
+  if (!data || (points->has_noise && !noise)) {
     points->out_of_memory = TRUE;
     points->cap = points->stored;
     return FALSE;
@@ -30,7 +34,7 @@ pxl_point_list_grow (PxlPointList *points, gsize size)
   if (allocated * sizeof *data >= 2 * HUGE_PAGE_BYTES)
     madvise ((guint8 *) data + (-(guintptr) data & (HUGE_PAGE_BYTES - 1)),
         allocated * sizeof *data - HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-  points->data = data;
+  points->noise = noise;
   points->allocated = allocated;
   return TRUE;
 }
@@ -43,9 +47,19 @@ pxl_point_list_join (PxlPointList *points, PxlPointList *other)
 
   if (to)
     memcpy (to, other->data, count * sizeof *to);
+  if (to && points->has_noise)
+    memcpy (points->noise + (to - points->data), other->noise,
+        count * sizeof *points->noise);
   points->total += other->total - count;
   points->out_of_memory |= other->out_of_memory;
-  g_clear_pointer (&other->data, g_free);
+  pxl_point_list_clear (other);
+}
+
+void
+pxl_point_list_clear (PxlPointList *points)
+{
+  g_clear_pointer (&points->data, g_free);
+  g_clear_pointer (&points->noise, g_free);
 }
 
 static gboolean
@@ -76,8 +90,7 @@ job_free (PxlJob *job)
 }
 
 PxlJob *
-pxl_point_list_to_job (
-    PxlPointList *points, guint32 *noise, guint total, gint threshold)
+pxl_point_list_to_job (PxlPointList *points, guint total, gint threshold)
 {
   static const PxlJobMethods methods = {
     .poll = job_poll, .read = job_read, .free = job_free
@@ -87,11 +100,14 @@ pxl_point_list_to_job (
   job->parent.methods = &methods;
   job->header = (PxlHeader){ total, points->stored, .threshold = threshold };
   job->points = g_steal_pointer (&points->data);
-  job->noise = noise;
+  job->noise = g_steal_pointer (&points->noise);
   /* Results may be held for long, so a list that is mostly empty is shrunk. One
    * that fits is left alone, so that malloc can give its pages to the next
    * frame. */
-  if (points->allocated / 2 > points->stored)
+  if (points->allocated / 2 > points->stored) {
     job->points = g_renew (GstPixelListPoint, job->points, points->stored);
+    if (job->noise)
+      job->noise = g_renew (guint32, job->noise, points->stored);
+  }
   return &job->parent;
 }

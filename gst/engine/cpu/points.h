@@ -9,9 +9,11 @@
 typedef struct
 {
   GstPixelListPoint *data;
+  /* With @has_noise, that of each point. */
+  guint32 *noise;
   gsize allocated;
   guint cap, total, stored;
-  gboolean out_of_memory;
+  gboolean has_noise, out_of_memory;
 } PxlPointList;
 
 /* Makes room for @size points in all. If that fails, it sets out_of_memory and
@@ -37,7 +39,9 @@ pxl_point_list_claim (PxlPointList *points, guint count)
 /* Adds @other to the end of @points, and frees its memory. */
 void pxl_point_list_join (PxlPointList *points, PxlPointList *other);
 
-/* A finished job, which takes over the memory of @points and of @noise, which
- * may be NULL. */
+/* Frees the memory of @points. */
+void pxl_point_list_clear (PxlPointList *points);
+
+/* A finished job, which takes over the memory of @points. */
 PxlJob *pxl_point_list_to_job (
-    PxlPointList *points, guint32 *noise, guint total, gint threshold);
+    PxlPointList *points, guint total, gint threshold);

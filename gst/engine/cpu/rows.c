@@ -46,6 +46,13 @@ prefetch (const PxlView *view, guint x, guint y, guint quarter)
   }
 }
 
+PXL_INLINE void
+prefetch_all (const PxlView *view, guint x, guint y)
+{
+  for (guint quarter = 0; quarter < 4; quarter++)
+    prefetch (view, x, y, quarter);
+}
+
 /* Clears the span's pixels that the region or the mask leave out, and counts
  * the rest. Returns where to write their points, or NULL if none are to be
  * stored. */
@@ -286,8 +293,7 @@ count_rows (
          x += SPAN) {
       gsize n = MIN (SPAN, region->right - x);
 
-      for (guint quarter = 0; quarter < 4; quarter++)
-        prefetch (&input->view, x, y, quarter);
+      prefetch_all (&input->view, x, y);
       if (rule->layout.sample_bytes == 1)
         count_8 (input, x, y, n, separate);
       else
@@ -301,7 +307,7 @@ count_rows (
 }
 
 static void
-read_row (const PxlRowInput *input, guint y, gint32 *values)
+read_signed (const PxlRowInput *input, guint y, gint32 *values)
 {
   const PxlRegion *region = &input->region;
 
@@ -309,13 +315,46 @@ read_row (const PxlRowInput *input, guint y, gint32 *values)
        x += SPAN, values += SPAN) {
     gsize n = MIN (SPAN, region->right - x);
 
-    for (guint quarter = 0; quarter < 4; quarter++)
-      prefetch (&input->view, x, y, quarter);
+    prefetch_all (&input->view, x, y);
     if (input->view.rule.layout.sample_bytes == 1)
-      read_8 (&input->view, x, y, n, values);
+      read_signed_8 (&input->view, x, y, n, values);
     else
-      read_16 (&input->view, x, y, n, values);
+      read_signed_16 (&input->view, x, y, n, values);
   }
 }
 
-const PxlRowLoops PXL_ROWS = { select_rows, count_rows, read_row };
+/* Whether the frame's rows are their values as they lie, in 16 bits. */
+static gboolean
+has_plain_words (const PxlRule *rule)
+{
+  return rule->layout.step_bytes == 2 && rule->layout.max == G_MAXUINT16 &&
+      !rule->layout.big_endian && rule->reduce == PXL_REDUCE_FIRST &&
+      rule->difference == PXL_DIFFERENCE_NONE;
+}
+
+static void
+read_unsigned (const PxlRowInput *input, guint y, guint shift, guint16 *values)
+{
+  const PxlRegion *region = &input->region;
+  const PxlView *view = &input->view;
+  gboolean is_copy = shift == 0 && has_plain_words (&view->rule);
+  /* Compilers widen a shift by a variable to 32 bits, but not a product. */
+  guint16 factor = (guint16) (1u << shift);
+
+  for (guint x = region->first_word * PXL_WORD_PIXELS; x < region->right;
+       x += SPAN, values += SPAN) {
+    gsize n = MIN (SPAN, region->right - x);
+
+    prefetch_all (view, x, y);
+    if (is_copy)
+      memcpy (values, pxl_address (&view->rule, &view->frame, 0, x, y),
+          n * sizeof *values);
+    else if (view->rule.layout.sample_bytes == 1)
+      read_unsigned_8 (view, x, y, n, factor, values);
+    else
+      read_unsigned_16 (view, x, y, n, factor, values);
+  }
+}
+
+const PxlRowLoops PXL_ROWS = { select_rows, count_rows, read_signed,
+  read_unsigned };

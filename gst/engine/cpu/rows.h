@@ -25,9 +25,12 @@ typedef struct
   void (*count_levels) (
       const PxlRowInput *input, guint top, guint bottom, guint32 *histogram);
 
-  /* Writes the values of row @y, from the start of the region's first word to
-   * its right edge. */
-  void (*read_values) (const PxlRowInput *input, guint y, gint32 *values);
+  /* These write the values of row @y, from the start of the region's first word
+   * to its right edge. The first is for signed differences. The second is for all
+   * other values, and shifts them left by @shift. */
+  void (*read_signed) (const PxlRowInput *input, guint y, gint32 *values);
+  void (*read_unsigned) (
+      const PxlRowInput *input, guint y, guint shift, guint16 *values);
 } PxlRowLoops;
 
 extern const PxlRowLoops pxl_rows_baseline, pxl_rows_avx2, pxl_rows_avx512;

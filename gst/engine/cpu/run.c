@@ -40,6 +40,7 @@ typedef struct
 {
   const PxlCpuRun *run;
   PxlCollectFunc collect;
+  gpointer data;
   PxlPointList bands[PXL_MAX_THREADS];
 } Collection;
 
@@ -50,22 +51,23 @@ collect_band (gpointer data, guint band)
   /* A copy, so that the threads do not all count in one cache line. */
   PxlPointList points = collection->bands[band];
 
-  collection->collect (collection->run, band, &points);
+  collection->collect (collection->run, collection->data, band, &points);
   collection->bands[band] = points;
 }
 
 gboolean
-pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect, guint cap,
-    PxlBandHistory *history, GError **error)
+pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect,
+    gpointer data, guint cap, PxlBandHistory *history, GError **error)
 {
-  Collection collection = { .run = run, .collect = collect };
+  Collection collection = { .run = run, .collect = collect, .data = data };
   PxlPointList *bands = collection.bands;
 
-  g_clear_pointer (&run->points.data, g_free);
+  pxl_point_list_clear (&run->points);
   for (guint band = 0; band < run->n_bands; band++) {
     gsize guess = MIN (history->stored[band], cap);
 
     bands[band].cap = cap;
+    bands[band].has_noise = run->parent.plan->fine.has_noise;
     if (guess > 0)
       pxl_point_list_grow (&bands[band], guess + guess / 8 + 512);
   }

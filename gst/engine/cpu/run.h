@@ -25,8 +25,6 @@ typedef struct
   gint threshold;
   guint32 *bitmap;
   PxlPointList points;
-  /* That of each stored point, with auto-threshold=noise. */
-  guint32 *point_noise;
   /* The pixels that are selected so far, before any cap. */
   guint total;
 } PxlCpuRun;
@@ -45,7 +43,7 @@ void pxl_cpu_run_add_up_totals (PxlCpuRun *run, const guint *totals);
 
 /* Adds the points of one band to @points, in the order of the rows. */
 typedef void (*PxlCollectFunc) (
-    const PxlCpuRun *run, guint band, PxlPointList *points);
+    const PxlCpuRun *run, gpointer data, guint band, PxlPointList *points);
 
 /* How many points each band stored last time, as a guess at the memory
  * needed. */
@@ -55,9 +53,9 @@ typedef struct
 } PxlBandHistory;
 
 /* Replaces the run's list with the first @cap points of all bands. Its total
- * counts them all. */
+ * counts them all. @data is passed to @collect. */
 gboolean pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect,
-    guint cap, PxlBandHistory *history, GError **error);
+    gpointer data, guint cap, PxlBandHistory *history, GError **error);
 
 /* Memory that a stage keeps from frame to frame. */
 typedef struct
@@ -74,6 +72,22 @@ gboolean pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error);
 #define PXL_RESERVE(scratch, type, n) \
   ((type *) pxl_scratch_reserve (scratch, n, sizeof (type)))
 gpointer pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size);
+
+/* Points @array at @n elements of the memory at a variable named base, and adds
+ * their size to one named bytes. With a base of NULL it only adds up the sizes.
+ * Arrays start at cache lines, so the memory needs PXL_LINE_BYTES more. */
+#define PXL_TAKE(array, n) \
+  ((array) = pxl_take_bytes (base, &bytes, (n) * sizeof *(array)))
+#define PXL_LINE_BYTES 64u
+
+static inline gpointer
+pxl_take_bytes (guint8 *base, gsize *used, gsize bytes)
+{
+  gsize offset = *used + -(guintptr) base % PXL_LINE_BYTES;
+
+  *used += (bytes + PXL_LINE_BYTES - 1) / PXL_LINE_BYTES * PXL_LINE_BYTES;
+  return base ? base + offset : NULL;
+}
 
 /* Takes a PxlScratch, and so serves to clear a stage's state. */
 void pxl_scratch_clear (gpointer scratch);

@@ -98,20 +98,22 @@ subtract_row (
   row->least_noise = row->spare;
 }
 
-static guint32
-noise_at (
-    const PxlCpuRun *run, gconstpointer state, const PxlFineRow *row, guint x)
+static void
+find_noise (const PxlCpuRun *run, gconstpointer state, const PxlFineRow *row,
+    PxlFinePixels *pixels)
 {
   const State *self = state;
 
-  return (guint32) pxl_running_noise (
-      &self->learning, self->exposure, row->least_noise[x - row->left]);
+  for (gsize i = 0; i < pixels->n; i++)
+    pixels->noise[i] = (guint32) pxl_running_noise (
+        &self->learning, self->exposure, row->least_noise[pixels->indices[i]]);
 }
 
 static gboolean
 follow_exposure (PxlRun *base, gpointer state, GError **error)
 {
-  static const PxlRowBackground background = { subtract_row, noise_at };
+  static const PxlRowBackground background = { .subtract = subtract_row,
+    .find_noise = find_noise };
   PxlCpuRun *run = (PxlCpuRun *) base;
   State *self = state;
 

@@ -5,12 +5,14 @@
 
 typedef struct
 {
-  PxlScratch bitmap, fine_plane;
+  PxlScratch bitmap;
+  PxlFineSelector fine;
   PxlBandHistory history;
 } State;
 
 static void
-select_band (const PxlCpuRun *run, guint band, PxlPointList *points)
+select_band (
+    const PxlCpuRun *run, gpointer data, guint band, PxlPointList *points)
 {
   const PxlPlan *plan = run->parent.plan;
 
@@ -26,8 +28,7 @@ select_pixels (PxlRun *base, gpointer state, GError **error)
   PxlCpuRun *run = (PxlCpuRun *) base;
   const PxlPlan *plan = base->plan;
   State *self = state;
-  gboolean needs_bitmap =
-      plan->is_fine || (base->written_later & PXL_SLOT_BITMAP) != 0;
+  gboolean needs_bitmap = (base->written_later & PXL_SLOT_BITMAP) != 0;
   /* method=strongest changes only a list that overflows. */
   gboolean list_may_stand = !needs_bitmap ||
       (plan->method == PXL_METHOD_STRONGEST && plan->peak_radius == 0 &&
@@ -40,16 +41,16 @@ select_pixels (PxlRun *base, gpointer state, GError **error)
   if (needs_bitmap)
     pxl_cpu_run_set_bitmap (run, self->bitmap.data);
   if (plan->is_fine)
-    return pxl_select_fine_pixels (run, &self->fine_plane, error);
+    return pxl_select_fine_pixels (&self->fine, run, error);
 
   /* Where the limit can be passed, counting first spares filling 2 GiB in
    * vain. */
   if (list_may_stand && plan->uncapped && plan->cap == PXL_MAX_POINTS &&
       !(pxl_cpu_run_collect_points (
-            run, select_band, 0, &self->history, error) &&
+            run, select_band, NULL, 0, &self->history, error) &&
           pxl_plan_check_total (plan, run->points.total, error)))
     return FALSE;
-  if (!pxl_cpu_run_collect_points (run, select_band,
+  if (!pxl_cpu_run_collect_points (run, select_band, NULL,
           list_may_stand ? plan->cap : 0, &self->history, error))
     return FALSE;
   run->total = run->points.total;
@@ -62,7 +63,7 @@ static void
 clear_state (gpointer state)
 {
   pxl_scratch_clear (&((State *) state)->bitmap);
-  pxl_scratch_clear (&((State *) state)->fine_plane);
+  pxl_fine_selector_clear (&((State *) state)->fine);
 }
 
 const PxlStageCode pxl_select_cpu = { sizeof (State), select_pixels,

@@ -1,0 +1,204 @@
+#include "cpu-surface.h"
+
+#include <string.h>
+
+#include "mesh-fill.h"
+
+/* An envelope of more rows is made less often, but on a slope it is wider and so
+ * rules out fewer pixels. */
+#define ENVELOPE_ROWS 16u
+
+/* Returns the bytes needed. @base may be NULL, to find only that. */
+static gsize
+lay_out (PxlSurface *self, guint8 *base)
+{
+  const PxlMesh *mesh = &self->mesh;
+  gsize n_nodes = (gsize) mesh->x.n_tiles * mesh->y.n_tiles, bytes = 0;
+
+  PXL_TAKE (self->across, mesh->x.n_pixels);
+  PXL_TAKE (self->down, mesh->y.n_pixels);
+  PXL_TAKE (self->shares, mesh->x.n_pixels);
+  PXL_TAKE (self->starts, mesh->x.n_tiles + 1);
+  PXL_TAKE (self->levels, n_nodes);
+  PXL_TAKE (self->noise, n_nodes);
+  PXL_TAKE (self->level_rows, self->row_stride * mesh->y.n_tiles);
+  PXL_TAKE (self->least_noise_rows, self->row_stride * mesh->y.n_tiles);
+  PXL_TAKE (self->cell_level_rows, self->row_stride * mesh->y.n_tiles);
+  return bytes + PXL_LINE_BYTES;
+}
+
+static void
+find_blends (PxlSurface *self)
+{
+  const PxlMesh *mesh = &self->mesh;
+  guint node = 0;
+
+  for (guint x = 0; x < mesh->x.n_pixels; x++) {
+    self->across[x] = pxl_blend_at (&mesh->x, x);
+    self->shares[x] = self->across[x].share;
+    while (node <= self->across[x].node)
+      self->starts[node++] = x;
+  }
+  while (node <= mesh->x.n_tiles)
+    self->starts[node++] = mesh->x.n_pixels;
+  for (guint y = 0; y < mesh->y.n_pixels; y++)
+    self->down[y] = pxl_blend_at (&mesh->y, y);
+}
+
+gboolean
+pxl_surface_open (
+    PxlSurface *self, const PxlCpuRun *run, const PxlMesh *mesh, GError **error)
+{
+  const PxlRegion *region = &run->input.region;
+  guint first_column = region->left % PXL_WORD_PIXELS;
+  gboolean is_same = self->memory.data && self->first_column == first_column &&
+      memcmp (&self->mesh.x, &mesh->x, sizeof mesh->x) == 0 &&
+      memcmp (&self->mesh.y, &mesh->y, sizeof mesh->y) == 0;
+
+  self->mesh = *mesh;
+  if (is_same)
+    return TRUE;
+  self->first_column = first_column;
+  self->row_stride = ((gsize) region->row_words + 1) * PXL_WORD_PIXELS;
+  if (!pxl_scratch_resize (&self->memory, lay_out (self, NULL), error))
+    return FALSE;
+  /* The loops also read the columns beside the region, which nothing writes. */
+  lay_out (self, memset (self->memory.data, 0, self->memory.bytes));
+  find_blends (self);
+  return TRUE;
+}
+
+/* The column after the last repeats it, for a cell that is half outside. */
+void
+pxl_surface_spread_levels (const PxlSurface *self, const PxlCpuRun *run,
+    const PxlTile *tiles, guint row)
+{
+  const PxlMesh mesh = self->mesh;
+  guint first = row * mesh.x.n_tiles;
+  gint32 *to = self->level_rows + row * self->row_stride + self->first_column;
+  gint32 *cells = self->cell_level_rows + row * self->row_stride;
+
+  for (guint tile = first; tile < first + mesh.x.n_tiles; tile++)
+    self->levels[tile] = pxl_node_level (&mesh, tiles, tile);
+  run->loops->mesh->spread (
+      &mesh.x, self->levels + first, self->starts, self->shares, to);
+  to[mesh.x.n_pixels] = to[mesh.x.n_pixels - 1];
+  run->loops->mesh->split_pairs (
+      to, mesh.x.n_cells, cells, cells + self->row_stride / 2);
+}
+
+/* @y counts from the region's top. */
+static PxlSurfaceRow
+surface_row (const PxlSurface *self, const gint32 *rows, guint y)
+{
+  PxlBlend down = self->down[y];
+
+  return (PxlSurfaceRow){ rows + down.node * self->row_stride,
+    rows + down.next * self->row_stride, down.share, self->mesh.lowest,
+    self->mesh.highest };
+}
+
+PxlSurfaceRow
+pxl_surface_at_samples (const PxlSurface *self, guint cell_row)
+{
+  guint corner = pxl_sampled_corner (cell_row);
+
+  return surface_row (self,
+      self->cell_level_rows + corner % 2 * self->row_stride / 2,
+      pxl_sampled_pixel (&self->mesh.y, cell_row, corner / 2));
+}
+
+/* An interpolated noise is never below that of all four nodes around it. */
+void
+pxl_surface_spread_noise (const PxlSurface *self, const PxlCpuRun *run,
+    const PxlTile *tiles, const gint32 *deviations)
+{
+  const PxlMesh mesh = self->mesh;
+
+  run->loops->mesh->find_noise (&mesh, tiles, deviations, self->noise);
+  for (gsize row = 0; row < mesh.y.n_tiles; row++) {
+    const gint32 *upper = self->noise + row * mesh.x.n_tiles;
+    const gint32 *lower =
+        row + 1 < mesh.y.n_tiles ? upper + mesh.x.n_tiles : upper;
+    gint32 *to =
+        self->least_noise_rows + row * self->row_stride + self->first_column;
+
+    for (guint node = 0; node < mesh.x.n_tiles; node++) {
+      guint next = MIN (node + 1, mesh.x.n_tiles - 1);
+      gint32 least =
+          MIN (MIN (upper[node], upper[next]), MIN (lower[node], lower[next]));
+
+      for (gsize x = self->starts[node], end = self->starts[node + 1]; x < end;
+           x++)
+        to[x] = least;
+    }
+  }
+}
+
+static const gint32 *
+least_noise_row (const PxlSurface *self, guint y)
+{
+  return self->least_noise_rows + self->down[y].node * self->row_stride;
+}
+
+static void
+subtract_row (
+    const PxlCpuRun *run, gpointer state, PxlFineRow *row, gboolean is_last)
+{
+  const PxlSurface *self = state;
+  guint y = row->y - run->input.region.top;
+
+  run->loops->fine->subtract_surface (
+      surface_row (self, self->level_rows, y), row->n_pixels, row->values);
+  row->least_noise = least_noise_row (self, y);
+}
+
+static void
+find_noise (const PxlCpuRun *run, gconstpointer state, const PxlFineRow *row,
+    PxlFinePixels *pixels)
+{
+  const PxlSurface self = *(const PxlSurface *) state;
+  const PxlRegion region = run->input.region;
+  const PxlFinePixels own = *pixels;
+  guint radius = run->parent.plan->fine.smooth;
+  PxlBlend down = pxl_without_extrapolation (self.down[own.y - region.top]);
+
+  for (gsize i = 0; i < own.n; i++) {
+    guint x = own.left + own.indices[i];
+    gint32 noise = pxl_blend (&self.mesh, self.noise,
+        pxl_without_extrapolation (self.across[x - region.left]), down);
+
+    own.noise[i] = (guint32) pxl_allow_for_window (noise, radius,
+        pxl_window_weight (&region, run->input.mask, radius, x, own.y));
+  }
+}
+
+static void
+subtract_from_pixels (
+    const PxlCpuRun *run, gconstpointer state, PxlFinePixels *pixels)
+{
+  const PxlSurface *self = state;
+  PxlSurfaceRow surface =
+      surface_row (self, self->level_rows, pixels->y - run->input.region.top);
+
+  for (gsize i = 0; i < pixels->n; i++)
+    pixels->values[i] -= pxl_surface_level (&surface, pixels->indices[i]);
+}
+
+/* Between two rows of nodes, the level of a column only rises or only falls. */
+static PxlEnvelope
+enclose (const PxlCpuRun *run, gconstpointer state, guint y)
+{
+  const PxlSurface *self = state;
+  guint first = y - run->input.region.top;
+  guint last = MIN (first + ENVELOPE_ROWS, self->mesh.y.n_pixels) - 1;
+
+  while (self->down[last].node != self->down[first].node)
+    last--;
+  return (PxlEnvelope){ surface_row (self, self->level_rows, first),
+    self->down[last].share, least_noise_row (self, first),
+    y + last - first + 1 };
+}
+
+const PxlRowBackground pxl_surface_background = { subtract_row, find_noise,
+  subtract_from_pixels, enclose };

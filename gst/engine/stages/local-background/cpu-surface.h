@@ -1,0 +1,47 @@
+/* The local background between its nodes, on the CPU. */
+#pragma once
+
+#include "cpu/fine.h"
+
+/* It starts as zeros, and its arrays lie in @memory. */
+typedef struct
+{
+  PxlScratch memory;
+  PxlMesh mesh;
+  /* Where the region's first column is in a PxlFineRow. */
+  guint first_column;
+
+  /* For each column and each row of the region. These, and @shares and @starts,
+   * which say what @across does in the form that the loops want, are kept while
+   * the geometry stays. */
+  PxlBlend *across, *down;
+  gint32 *shares;
+  guint32 *starts;
+
+  /* For each node. */
+  gint32 *levels, *noise;
+  /* For each row of nodes, @row_stride apart. Laid out as a PxlFineRow is: its
+   * levels interpolated for each column, and the least noise between it and the
+   * next row of nodes. Then those levels again, for the left pixels of the cells
+   * and, half a stride on, for the right ones. */
+  gint32 *level_rows, *least_noise_rows, *cell_level_rows;
+  gsize row_stride;
+} PxlSurface;
+
+/* Makes room for the surface over the run's region. */
+gboolean pxl_surface_open (PxlSurface *surface, const PxlCpuRun *run,
+    const PxlMesh *mesh, GError **error);
+
+/* Sets the levels of one @row of nodes. All @tiles have been measured. */
+void pxl_surface_spread_levels (const PxlSurface *surface, const PxlCpuRun *run,
+    const PxlTile *tiles, guint row);
+
+/* The levels at the samples of @cell_row, one for each cell. */
+PxlSurfaceRow pxl_surface_at_samples (
+    const PxlSurface *surface, guint cell_row);
+
+void pxl_surface_spread_noise (const PxlSurface *surface, const PxlCpuRun *run,
+    const PxlTile *tiles, const gint32 *deviations);
+
+/* Its state is a PxlSurface. */
+extern const PxlRowBackground pxl_surface_background;

@@ -1,0 +1,28 @@
+/* Rules out most of a row's pixels without working out their fine values.
+ *
+ * The filter is estimated by rounded averages of 16 bits. Each estimate is compared
+ * with bounds on the background and the threshold that hold for several rows. All
+ * errors are allowed for, so a pixel that would be selected is never ruled out. */
+#pragma once
+
+#include "cpu/fine.h"
+
+/* One band's screen. The caller gives it @columns, with room for a PxlFineRow. */
+typedef struct
+{
+  PxlQuiet quiet;
+  PxlQuietColumns columns;
+  /* They hold for the rows before this one. */
+  guint end_y;
+} PxlScreen;
+
+/* FALSE if the run's values or its test cannot be screened. */
+gboolean pxl_screen_start (PxlScreen *screen, const PxlCpuRun *run, guint band);
+
+/* Sets the bits in @words of all pixels of row @y that may be selected, and of
+ * some closed ones. Rows are taken from the top down. */
+void pxl_screen_row (PxlScreen *screen, const PxlCpuRun *run, guint band,
+    guint y, guint32 *words);
+
+/* The test that auto-threshold=noise makes of the run's pixels. */
+PxlNoiseTest pxl_noise_test_for (const PxlPlan *plan);
