@@ -40,7 +40,7 @@ foreach name, flags : instruction_sets
 endforeach
 
 engine_sources = files(
-  'blobs/blobs.c', 'blobs/cpu.c', 'blobs/split.c',
+  'blobs/blobs.c', 'blobs/cpu.c', 'blobs/split.c', 'blobs/summits.c',
   'core/engine.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',

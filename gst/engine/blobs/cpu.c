@@ -1,13 +1,14 @@
 /* The points are sorted into rows and cut into runs. A run takes the label of
  * one that it touches in the row above, or else a new one, and union-find joins
- * the labels that meet. With split=true the splitter says instead where runs
- * end and which blob each is of. Then each blob's runs are added up. */
+ * the labels that meet. With split=true the splitter then cuts the runs of those
+ * blobs that may have several peaks. Then each blob's runs are added up. */
 #include "cpu.h"
 
 #include "blob-filter.h"
 #include "core/error.h"
 #include "forest.h"
 #include "split.h"
+#include "summits.h"
 
 /* With more blobs than this, as in a noisy frame, it pays to rank them by their
  * sums first and to measure only those that may be stored. */
@@ -21,6 +22,7 @@ struct PxlCpuLabeller
   const PxlRunLoops *loops;
   PxlScratch sorted, sorted_noise, runs, labels, parents, firsts, areas, ranks,
       sums;
+  PxlScratch summits, crests, crowded, crowded_noise, cut_labels;
   PxlSplitter splitter;
 };
 
@@ -56,7 +58,8 @@ pxl_cpu_labeller_free (PxlCpuLabeller *self)
 {
   PxlScratch *all[] = { &self->sorted, &self->sorted_noise, &self->runs,
     &self->labels, &self->parents, &self->firsts, &self->areas, &self->ranks,
-    &self->sums };
+    &self->sums, &self->summits, &self->crests, &self->crowded,
+    &self->crowded_noise, &self->cut_labels };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
     pxl_scratch_clear (all[i]);
@@ -216,41 +219,116 @@ find_blobs (PxlCpuLabeller *self, Work *work)
   return TRUE;
 }
 
-/* The same with split=true, which cuts the runs again. A run's label is its
- * blob's peak. */
+/* Copies the points of the blobs that have more than one of @summits. */
 static gboolean
-find_split_blobs (PxlCpuLabeller *self, Work *work)
+pick_crowded (PxlCpuLabeller *self, const Work *work, const guint *summits,
+    PxlLabelledRuns *crowded)
+{
+  const PxlLabelledRuns *list = &work->list;
+  GstPixelListPoint *points =
+      PXL_RESERVE (&self->crowded, GstPixelListPoint, list->n_points);
+  guint32 *noise = list->noise
+      ? PXL_RESERVE (&self->crowded_noise, guint32, list->n_points)
+      : NULL;
+  guint n = 0;
+
+  if (!points || (list->noise && !noise))
+    return FALSE;
+  for (guint run = 0, i = 0; run < list->n_runs; run++) {
+    guint end = i + list->runs[run].end - list->runs[run].start;
+
+    if (summits[work->places[list->labels[run]]] > 1) {
+      for (; i < end; i++, n++) {
+        points[n] = list->points[i];
+        if (noise)
+          noise[n] = list->noise[i];
+      }
+    }
+    i = end;
+  }
+  *crowded =
+      (PxlLabelledRuns){ .points = points, .noise = noise, .n_points = n };
+  return TRUE;
+}
+
+/* Writes the runs anew to @to and @labels, cut wherever @peaks changes. A run's
+ * label becomes its blob, or else n_blobs + its peak. The old runs lie at the end
+ * of @to, so each is read before it is overwritten. */
+static void
+cut_runs (Work *work, const guint *summits, const guint *peaks, PxlPointRun *to,
+    guint *labels)
 {
   PxlLabelledRuns *list = &work->list;
-  const guint *peaks =
-      pxl_splitter_run (&self->splitter, list, work->rules, &work->measures);
-  guint n = list->n_points, n_runs = 0;
+  guint n = 0;
 
-  if (!peaks || !(list->labels = PXL_RESERVE (&self->labels, guint, n)) ||
-      !(work->places = PXL_RESERVE (&self->parents, guint, n)) ||
-      !(work->firsts = PXL_RESERVE (&self->firsts, guint32, n)))
-    return FALSE;
-  list->runs = self->runs.data;
-  for (guint i = 0; i < n; i++) {
-    guint32 position = pxl_position_of (&list->points[i]);
+  for (guint i = 0; i < list->n_runs; i++) {
+    PxlPointRun run = list->runs[i];
+    guint blob = work->places[list->labels[i]];
 
-    if (i == 0 || peaks[i] != peaks[i - 1] ||
-        position != list->runs[n_runs - 1].end) {
-      list->runs[n_runs].start = position;
-      list->labels[n_runs++] = peaks[i];
+    if (summits[blob] == 1) {
+      to[n] = run;
+      labels[n++] = blob;
+      continue;
     }
-    list->runs[n_runs - 1].end = position + 1;
-    work->places[i] = PXL_NOT_MEASURED;
+    for (guint32 at = run.start; at < run.end; at++, peaks++) {
+      if (at == run.start || peaks[0] != peaks[-1]) {
+        to[n].start = at;
+        labels[n++] = work->n_blobs + *peaks;
+      }
+      to[n - 1].end = at + 1;
+    }
   }
-  list->n_runs = n_runs;
-  work->n_labels = n;
-  for (guint i = 0; i < n_runs; i++) {
+  list->runs = to;
+  list->labels = labels;
+  list->n_runs = n;
+}
+
+/* Numbers the blobs again, when each has only one label. */
+static gboolean
+renumber_blobs (PxlCpuLabeller *self, Work *work, guint n_labels)
+{
+  const PxlLabelledRuns *list = &work->list;
+
+  if (!(work->places = PXL_RESERVE (&self->parents, guint, n_labels)) ||
+      !(work->firsts = PXL_RESERVE (&self->firsts, guint32, n_labels)))
+    return FALSE;
+  work->n_labels = n_labels;
+  work->n_blobs = 0;
+  for (guint label = 0; label < n_labels; label++)
+    work->places[label] = PXL_NOT_MEASURED;
+  for (guint i = 0; i < list->n_runs; i++) {
     if (work->places[list->labels[i]] == PXL_NOT_MEASURED) {
       work->firsts[work->n_blobs] = list->runs[i].start;
       work->places[list->labels[i]] = work->n_blobs++;
     }
   }
   return TRUE;
+}
+
+static gboolean
+split_blobs (PxlCpuLabeller *self, Work *work)
+{
+  guint n = work->list.n_points;
+  guint *summits = PXL_RESERVE (&self->summits, guint, work->n_blobs);
+  guint *spare = PXL_RESERVE (&self->crests, guint, 3 * (guint64) n);
+  guint *labels = PXL_RESERVE (&self->cut_labels, guint, n);
+  PxlLabelledRuns crowded;
+  const guint *peaks;
+
+  if (!summits || !spare || !labels)
+    return FALSE;
+  memset (summits, 0, work->n_blobs * sizeof *summits);
+  pxl_count_summits (&work->list, work->rules, work->measures.strength,
+      work->places, spare, summits);
+  if (!pick_crowded (self, work, summits, &crowded))
+    return FALSE;
+  if (crowded.n_points == 0)
+    return TRUE;
+  if (!(peaks = pxl_splitter_run (
+            &self->splitter, &crowded, work->rules, &work->measures)))
+    return FALSE;
+  cut_runs (work, summits, peaks, self->runs.data, labels);
+  return renumber_blobs (self, work, work->n_blobs + crowded.n_points);
 }
 
 static void
@@ -397,8 +475,8 @@ pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
   guint total;
 
   if (list->stored > 0 &&
-      !(cut_into_runs (self, &work.list) &&
-          (rules->split ? find_split_blobs : find_blobs) (self, &work) &&
+      !(cut_into_runs (self, &work.list) && find_blobs (self, &work) &&
+          (!rules->split || split_blobs (self, &work)) &&
           (work.n_blobs <= MAX_BLOBS_MEASURED_BLINDLY ||
               narrow_down (self, &work)) &&
           measure_blobs (self, &work)))

@@ -106,29 +106,41 @@ test_noise (const gint32 *values, const gint32 *least_noise, PxlNoiseTest test,
   }
 }
 
-static void
-find_quiet (const PxlWindow *window, const PxlEnvelope *envelope,
-    PxlQuiet quiet, gsize n, PxlQuietColumns columns)
+/* The level that is nearest to the loud side is that of the envelope's first row
+ * or its last, by the column's slope. An estimate is never too low, and is too high
+ * by less than twice the radius. */
+PXL_INLINE void
+find_limits_on (gboolean is_above, const PxlWindow *window,
+    PxlEnvelope envelope, PxlLoudSide side, gsize n, guint16 *restrict limits)
 {
-  const gint32 *least_noise = envelope->least_noise;
-  guint16 *restrict lows = columns.lows, *restrict counts = columns.counts;
-  PxlSurfaceRow first = envelope->surface, last = first;
   guint bits = PXL_FINE_BITS - window->shift;
-  /* An estimate is never too low, and never too high by more than this. */
-  gint32 error = 2 * (gint32) window->radius;
+  gint32 margin = side.margin - side.noise.least_threshold;
+  gint32 slack = is_above ? 0 : 2 * (gint32) window->radius;
 
-  last.share = envelope->last_share;
   for (gsize i = 0; i < n; i++) {
-    gint32 a = pxl_surface_level (&first, i), b = pxl_surface_level (&last, i);
-    gint32 more = bound_threshold (quiet.noise, least_noise[i]) -
-        quiet.noise.least_threshold;
-    gint32 low = (MAX (a, b) + quiet.low - more + (1 << bits) - 1) >> bits;
-    gint32 high = (MIN (a, b) + quiet.high + more) >> bits;
+    PxlSurfaceRow surface = envelope.surface;
+    gint32 reach =
+        margin + bound_threshold (side.noise, envelope.least_noise[i]);
+    gint32 limit;
 
-    low = low > 0 ? low + error : 0;
-    lows[i] = (guint16) low;
-    counts[i] = (guint16) MAX (MIN (high + 1, G_MAXUINT16) - low, 0);
+    surface.share = (surface.lower[i] < surface.upper[i]) == is_above
+        ? envelope.last_share
+        : surface.share;
+    limit = pxl_surface_level (&surface, i) + (is_above ? reach : -reach - 1);
+    limits[i] =
+        (guint16) (limit < 0 ? 0
+                             : MIN ((limit >> bits) + 1 + slack, G_MAXUINT16));
   }
+}
+
+static void
+find_limits (const PxlWindow *window, const PxlEnvelope *envelope,
+    PxlLoudSide side, gsize n, guint16 *limits)
+{
+  if (side.is_above)
+    find_limits_on (TRUE, window, *envelope, side, n, limits);
+  else
+    find_limits_on (FALSE, window, *envelope, side, n, limits);
 }
 
 /* PXL_FILTER() as a mean. It is rounded up, by less than @radius. */
@@ -141,44 +153,70 @@ find_quiet (const PxlWindow *window, const PxlEnvelope *envelope,
                     VALUE (2))))
 
 PXL_INLINE Shorts
-is_loud (guint radius, const guint16 *means, PxlQuietColumns columns, gsize i)
+is_loud (guint radius, const guint16 *means, PxlLimits limits, gsize i)
 {
 #define MEANS(k) load_shorts (means + i + (k))
-  return ESTIMATE (radius, MEANS) - load_shorts (columns.lows + i) >=
-      load_shorts (columns.counts + i);
+  UShorts estimates = ESTIMATE (radius, MEANS);
+  Shorts loud = { 0 };
+
+  /* Without its last bit, even the largest estimate is below a limit that was
+   * clamped. */
+  if (limits.lows)
+    loud |= (estimates & 0xfffe) < load_shorts (limits.lows + i);
+  if (limits.highs)
+    loud |= estimates >= load_shorts (limits.highs + i);
+  return loud;
 }
 
 PXL_INLINE void
-screen_with (guint radius, PxlWindow window, PxlQuietColumns columns,
-    gsize n_words, guint16 *restrict spare, guint32 *restrict words)
+screen_across (guint radius, const guint16 *means, PxlLimits limits,
+    gsize n_words, PxlAhead ahead, guint32 *restrict words)
 {
-  const guint16 *means = radius ? spare - radius : window.rows[0];
-  gsize n = n_words * PXL_WORD_PIXELS;
+  gsize step_bytes = ahead.bytes / n_words;
 
-#define ROW(k) load_shorts ((const guint16 *) window.rows[k] + i)
-#pragma GCC unroll 2
-  for (gsize i = 0; radius && i < n; i += N_SHORTS)
-    store_shorts (spare + i, ESTIMATE (radius, ROW));
   for (gsize w = 0; w < n_words; w++) {
     guint32 word = 0;
 
+    __builtin_prefetch (ahead.data + w * step_bytes, 0, 2);
     for (gsize k = 0; k < PXL_WORD_PIXELS; k += 2 * N_SHORTS) {
       gsize i = w * PXL_WORD_PIXELS + k;
 
-      word |= pack_results (is_loud (radius, means, columns, i),
-                  is_loud (radius, means, columns, i + N_SHORTS))
+      word |= pack_results (is_loud (radius, means, limits, i),
+                  is_loud (radius, means, limits, i + N_SHORTS))
           << k;
     }
     words[w] = word;
   }
 }
 
-static void
-screen (const PxlWindow *window, PxlQuietColumns columns, gsize n_words,
-    guint16 *spare, guint32 *words)
+PXL_INLINE void
+screen_with (guint radius, PxlWindow window, PxlLimits limits, gsize n_words,
+    PxlAhead ahead, guint16 *restrict spare, guint32 *words)
 {
-  PXL_WITH_RADIUS (
-      window->radius, screen_with, *window, columns, n_words, spare, words);
+  const guint16 *means = radius ? spare - radius : window.rows[0];
+  gsize n = radius ? n_words * PXL_WORD_PIXELS : 0;
+
+#define ROW(k) load_shorts ((const guint16 *) window.rows[k] + i)
+#pragma GCC unroll 4
+  for (gsize i = 0; i < n; i += N_SHORTS)
+    store_shorts (spare + i, ESTIMATE (radius, ROW));
+  /* Each of these gets its own copy of the loop. */
+  if (limits.lows && limits.highs)
+    screen_across (radius, means, limits, n_words, ahead, words);
+  else if (limits.lows)
+    screen_across (
+        radius, means, (PxlLimits){ limits.lows, NULL }, n_words, ahead, words);
+  else if (limits.highs)
+    screen_across (radius, means, (PxlLimits){ NULL, limits.highs }, n_words,
+        ahead, words);
+}
+
+static void
+screen (const PxlWindow *window, PxlLimits limits, gsize n_words,
+    PxlAhead ahead, guint16 *spare, guint32 *words)
+{
+  PXL_WITH_RADIUS (window->radius, screen_with, *window, limits, n_words, ahead,
+      spare, words);
 }
 
 /* No branch predictor can learn which words have bits, or how many. So the words
@@ -209,4 +247,4 @@ list_bits (const guint32 *words, gsize n_words, guint32 *restrict spare,
 }
 
 const PxlFineLoops PXL_FINE_LOOPS = { smooth, subtract_surface, expose, learn,
-  test_range, test_noise, find_quiet, screen, list_bits };
+  test_range, test_noise, find_limits, screen, list_bits };

@@ -3,6 +3,7 @@
  * Arrays do not overlap unless that is said. */
 #pragma once
 
+#include "ahead.h"
 #include "running.h"
 #include "surface.h"
 #include "window-rows.h"
@@ -19,20 +20,23 @@ typedef struct
   gint32 least_threshold;
 } PxlNoiseTest;
 
-/* Residuals from @low to @high are never selected. With noise, that interval grows
- * on both sides by as much as a pixel's threshold exceeds the least one. */
+/* The values on one side of the background that may be selected: those that lie
+ * further out than @margin. With noise, a pixel's margin is larger by as much as
+ * its threshold exceeds the least one. */
 typedef struct
 {
-  gint32 low, high;
+  gboolean is_above;
+  gint32 margin;
   PxlNoiseTest noise;
-} PxlQuiet;
+} PxlLoudSide;
 
-/* For each column, the @counts estimates from @lows on belong to pixels that are
- * not selected. Estimates are in the scale of a window's rows. */
+/* In each column, pixels may be selected if their estimate is below its @low or
+ * at least its @high. One of the two arrays may be NULL. Estimates are in the
+ * scale of a window's rows. */
 typedef struct
 {
-  guint16 *lows, *counts;
-} PxlQuietColumns;
+  guint16 *lows, *highs;
+} PxlLimits;
 
 typedef struct
 {
@@ -60,14 +64,15 @@ typedef struct
   void (*test_noise) (const gint32 *values, const gint32 *least_noise,
       PxlNoiseTest test, gsize n_words, guint32 *words);
 
-  /* These two are for windows that are not wide. The first finds what is quiet in
-   * @n columns of all rows of @envelope. The second estimates the smoothed values
-   * in 16 bits, and sets the bits of those that are not quiet. Its bits mean
-   * nothing where a window is not whole. @spare is as for smooth(). */
-  void (*find_quiet) (const PxlWindow *window, const PxlEnvelope *envelope,
-      PxlQuiet quiet, gsize n, PxlQuietColumns columns);
-  void (*screen) (const PxlWindow *window, PxlQuietColumns columns,
-      gsize n_words, guint16 *spare, guint32 *words);
+  /* These two are for windows that are not wide. The first finds the limits on one
+   * @side for @n columns of all rows of @envelope. The second estimates the
+   * smoothed values in 16 bits, and sets the bits of those that reach a limit. Its
+   * bits mean nothing where a window is not whole, and @spare is as for
+   * smooth(). */
+  void (*find_limits) (const PxlWindow *window, const PxlEnvelope *envelope,
+      PxlLoudSide side, gsize n, guint16 *limits);
+  void (*screen) (const PxlWindow *window, PxlLimits limits, gsize n_words,
+      PxlAhead ahead, guint16 *spare, guint32 *words);
 
   /* Writes the indices of the bits that are set, and returns how many there are.
    * @spare has room for @n_words. */

@@ -137,20 +137,23 @@ pxl_fine_partial_windows (
 
 /* The filter has taken closed pixels as 0. This makes up for that, in the few
  * open pixels that have one in their window. */
-static void
-mend_partial_windows (const PxlRowInput *input, guint radius, PxlFineRow *row)
+PXL_INLINE void
+mend_partial_windows (guint radius, const PxlRowInput *input, PxlFineRow *row)
 {
+  const PxlRegion region = input->region;
+  guint y = row->y;
+
   for (guint w = 0; w < input->region.row_words;
-       w = pxl_fine_next_border_word (input, radius, row->y, w)) {
+       w = pxl_fine_next_border_word (input, radius, y, w)) {
     guint x = row->left + w * PXL_WORD_PIXELS;
 
-    for (guint32 bits = pxl_fine_partial_windows (input, radius, x, row->y);
-         bits; bits &= bits - 1) {
+    for (guint32 bits = pxl_fine_partial_windows (input, radius, x, y); bits;
+         bits &= bits - 1) {
       guint at = x + pxl_lowest_bit (bits);
       gint32 *value = &row->values[at - row->left];
 
       *value = pxl_allow_for_window (*value, radius,
-          pxl_window_weight (&input->region, input->mask, radius, at, row->y));
+          pxl_window_weight (&region, input->mask, radius, at, y));
     }
   }
 }
@@ -166,7 +169,7 @@ pxl_fine_smooth_row (const PxlCpuRun *run, guint band, guint y)
   row->y = y;
   run->loops->fine->smooth (window, row->n_pixels, row->spare, row->values);
   if (radius > 0) {
-    mend_partial_windows (input, radius, row);
+    PXL_WITH_RADIUS (radius, mend_partial_windows, input, row);
     pxl_fine_fill_closed (input, y, 0, row->values);
   }
   return row;

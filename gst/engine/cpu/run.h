@@ -1,6 +1,7 @@
 /* One frame on its way through the stages on the CPU, and what those share. */
 #pragma once
 
+#include "ahead.h"
 #include "core/stage.h"
 #include "instruction-sets.h"
 #include "parallel.h"
@@ -78,7 +79,6 @@ gpointer pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size);
  * Arrays start at cache lines, so the memory needs PXL_LINE_BYTES more. */
 #define PXL_TAKE(array, n) \
   ((array) = pxl_take_bytes (base, &bytes, (n) * sizeof *(array)))
-#define PXL_LINE_BYTES 64u
 
 static inline gpointer
 pxl_take_bytes (guint8 *base, gsize *used, gsize bytes)

@@ -159,6 +159,13 @@ clip_about (
 static void
 clip_means (const PxlMesh *mesh, PxlTileRow row)
 {
+  /* The pixels are fetched while means are found, and the samples during the
+   * distances from them. */
+  gsize n_steps = (gsize) PXL_CLIP_ROUNDS * mesh->x.n_tiles;
+  gsize pixel_lines = pxl_ahead_lines (row.next_pixels, n_steps);
+  gsize sample_lines =
+      pxl_ahead_lines (row.next_samples, n_steps - mesh->x.n_tiles);
+
   for (guint first = 0; first < mesh->x.n_tiles; first += PXL_CLIP_GROUP) {
     Clip clips[PXL_CLIP_GROUP];
     Tally all[PXL_CLIP_GROUP];
@@ -166,24 +173,29 @@ clip_means (const PxlMesh *mesh, PxlTileRow row)
     guint n = gather_tiles (mesh, row, first, clips);
 
     for (guint t = 0; t < n; t++) {
+      pxl_ahead_fetch (&row.next_pixels, pixel_lines);
       clips[t].low = mesh->lowest;
       all[t] = tally_samples (&clips[t], mesh->lowest, mesh->highest, TRUE);
       all[t].count = tiles[t].count;
       tiles[t].mean = mesh->lowest + mean_of (all[t]);
     }
     for (guint t = 0; t < n; t++) {
+      pxl_ahead_fetch (&row.next_samples, sample_lines);
       make_offsets (&clips[t], tiles[t].mean);
       clip_about (mesh, &clips[t], tiles[t].mean, all[t],
           tally_samples (&clips[t], tiles[t].mean, mesh->highest, TRUE));
     }
     for (guint round = 2; round <= PXL_CLIP_ROUNDS; round++) {
       for (guint t = 0; t < n; t++) {
+        pxl_ahead_fetch (&row.next_pixels, pixel_lines);
         all[t] = tally_range (&clips[t], clips[t].low, clips[t].high);
         tiles[t].mean = clips[t].low + mean_of (all[t]);
       }
-      for (guint t = 0; round < PXL_CLIP_ROUNDS && t < n; t++)
+      for (guint t = 0; round < PXL_CLIP_ROUNDS && t < n; t++) {
+        pxl_ahead_fetch (&row.next_samples, sample_lines);
         clip_about (mesh, &clips[t], tiles[t].mean, all[t],
             tally_range (&clips[t], tiles[t].mean, clips[t].high));
+      }
     }
   }
 }
@@ -192,6 +204,8 @@ static void
 clip_deviations (const PxlMesh *mesh, PxlTileRow row, gint32 *deviations)
 {
   gint32 most = mesh->highest - mesh->lowest;
+  gsize lines = pxl_ahead_lines (
+      row.next_samples, (gsize) (PXL_CLIP_ROUNDS - 1) * mesh->x.n_tiles);
 
   for (guint first = 0; first < mesh->x.n_tiles; first += PXL_CLIP_GROUP) {
     Clip clips[PXL_CLIP_GROUP];
@@ -203,9 +217,12 @@ clip_deviations (const PxlMesh *mesh, PxlTileRow row, gint32 *deviations)
       found[t] = mean_of ((Tally){ tally_samples (&clips[t], 0, most, TRUE).sum,
           row.tiles[first + t].count });
     }
-    for (guint round = 2; round <= PXL_CLIP_ROUNDS; round++)
-      for (guint t = 0; t < n; t++)
+    for (guint round = 2; round <= PXL_CLIP_ROUNDS; round++) {
+      for (guint t = 0; t < n; t++) {
+        pxl_ahead_fetch (&row.next_samples, lines);
         found[t] = mean_of (
             tally_range (&clips[t], 0, pxl_clip_reach (mesh, found[t])));
+      }
+    }
   }
 }

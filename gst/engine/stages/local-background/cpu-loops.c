@@ -88,12 +88,21 @@ split_pairs (
 }
 
 static void
+take_least (const gint32 *a, const gint32 *b, gsize n, gint32 *restrict to)
+{
+  for (gsize i = 0; i < n; i++)
+    to[i] = MIN (a[i], b[i]);
+}
+
+static void
 find_noise (const PxlMesh *mesh, const PxlTile *tiles, const gint32 *deviations,
     gint32 *restrict noise)
 {
-  for (guint tile = 0; tile < mesh->x.n_tiles * mesh->y.n_tiles; tile++)
-    noise[tile] = pxl_node_noise (mesh, tiles, deviations, tile);
+  const PxlMesh own = *mesh;
+
+  for (guint tile = 0; tile < own.x.n_tiles * own.y.n_tiles; tile++)
+    noise[tile] = pxl_node_noise (&own, tiles, deviations, tile);
 }
 
 const PxlMeshLoops PXL_MESH_LOOPS = { sample, sample_window, measure_samples,
-  clip_means, clip_deviations, spread, split_pairs, find_noise };
+  clip_means, clip_deviations, spread, split_pairs, take_least, find_noise };

@@ -2,6 +2,7 @@
  * each instruction set, and each copy has its own table of these functions. */
 #pragma once
 
+#include "cpu/ahead.h"
 #include "cpu/surface.h"
 #include "cpu/window-rows.h"
 
@@ -19,6 +20,8 @@ typedef struct
   const gint32 *samples;
   guint height;
   gint32 *spare;
+  /* What the next row of tiles reads and writes. */
+  PxlAhead next_pixels, next_samples;
 } PxlTileRow;
 
 /* Each sample is held in 32 bits and in 16. */
@@ -59,6 +62,9 @@ typedef struct
   /* Deals @n pairs out to two arrays. */
   void (*split_pairs) (
       const gint32 *pairs, gsize n, gint32 *left, gint32 *right);
+
+  /* The lesser of each of @n numbers of @a and @b. */
+  void (*take_least) (const gint32 *a, const gint32 *b, gsize n, gint32 *to);
 
   /* pxl_node_noise() of every tile. */
   void (*find_noise) (const PxlMesh *mesh, const PxlTile *tiles,

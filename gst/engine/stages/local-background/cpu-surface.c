@@ -15,13 +15,14 @@ lay_out (PxlSurface *self, guint8 *base)
   const PxlMesh *mesh = &self->mesh;
   gsize n_nodes = (gsize) mesh->x.n_tiles * mesh->y.n_tiles, bytes = 0;
 
-  PXL_TAKE (self->across, mesh->x.n_pixels);
   PXL_TAKE (self->down, mesh->y.n_pixels);
   PXL_TAKE (self->shares, mesh->x.n_pixels);
+  PXL_TAKE (self->noise_shares, mesh->x.n_pixels);
   PXL_TAKE (self->starts, mesh->x.n_tiles + 1);
   PXL_TAKE (self->levels, n_nodes);
   PXL_TAKE (self->noise, n_nodes);
   PXL_TAKE (self->level_rows, self->row_stride * mesh->y.n_tiles);
+  PXL_TAKE (self->noise_rows, self->row_stride * mesh->y.n_tiles);
   PXL_TAKE (self->least_noise_rows, self->row_stride * mesh->y.n_tiles);
   PXL_TAKE (self->cell_level_rows, self->row_stride * mesh->y.n_tiles);
   return bytes + PXL_LINE_BYTES;
@@ -34,9 +35,11 @@ find_blends (PxlSurface *self)
   guint node = 0;
 
   for (guint x = 0; x < mesh->x.n_pixels; x++) {
-    self->across[x] = pxl_blend_at (&mesh->x, x);
-    self->shares[x] = self->across[x].share;
-    while (node <= self->across[x].node)
+    PxlBlend across = pxl_blend_at (&mesh->x, x);
+
+    self->shares[x] = across.share;
+    self->noise_shares[x] = pxl_without_extrapolation (across).share;
+    while (node <= across.node)
       self->starts[node++] = x;
   }
   while (node <= mesh->x.n_tiles)
@@ -108,31 +111,23 @@ pxl_surface_at_samples (const PxlSurface *self, guint cell_row)
       pxl_sampled_pixel (&self->mesh.y, cell_row, corner / 2));
 }
 
-/* An interpolated noise is never below that of all four nodes around it. */
 void
 pxl_surface_spread_noise (const PxlSurface *self, const PxlCpuRun *run,
     const PxlTile *tiles, const gint32 *deviations)
 {
-  const PxlMesh mesh = self->mesh;
+  const PxlMesh *mesh = &self->mesh;
+  const PxlMeshLoops *loops = run->loops->mesh;
+  gsize stride = self->row_stride, n = stride * mesh->y.n_tiles;
+  /* A single row of nodes is its own next one. */
+  gsize next = mesh->y.n_tiles > 1 ? stride : 0;
 
-  run->loops->mesh->find_noise (&mesh, tiles, deviations, self->noise);
-  for (gsize row = 0; row < mesh.y.n_tiles; row++) {
-    const gint32 *upper = self->noise + row * mesh.x.n_tiles;
-    const gint32 *lower =
-        row + 1 < mesh.y.n_tiles ? upper + mesh.x.n_tiles : upper;
-    gint32 *to =
-        self->least_noise_rows + row * self->row_stride + self->first_column;
-
-    for (guint node = 0; node < mesh.x.n_tiles; node++) {
-      guint next = MIN (node + 1, mesh.x.n_tiles - 1);
-      gint32 least =
-          MIN (MIN (upper[node], upper[next]), MIN (lower[node], lower[next]));
-
-      for (gsize x = self->starts[node], end = self->starts[node + 1]; x < end;
-           x++)
-        to[x] = least;
-    }
-  }
+  loops->find_noise (mesh, tiles, deviations, self->noise);
+  for (gsize row = 0; row < mesh->y.n_tiles; row++)
+    loops->spread (&mesh->x, self->noise + row * mesh->x.n_tiles, self->starts,
+        self->noise_shares,
+        self->noise_rows + row * stride + self->first_column);
+  loops->take_least (self->noise_rows, self->noise_rows + next, n - next,
+      self->least_noise_rows);
 }
 
 static const gint32 *
@@ -153,24 +148,31 @@ subtract_row (
   row->least_noise = least_noise_row (self, y);
 }
 
+PXL_INLINE void
+find_noise_with (guint radius, const PxlRowInput *input, const PxlSurface *self,
+    PxlFinePixels pixels)
+{
+  const PxlRegion region = input->region;
+  PxlBlend down = pxl_without_extrapolation (self->down[pixels.y - region.top]);
+  const gint32 *upper = self->noise_rows + down.node * self->row_stride,
+               *lower = self->noise_rows + down.next * self->row_stride;
+
+  for (gsize i = 0; i < pixels.n; i++) {
+    guint32 at = pixels.indices[i];
+
+    pixels.noise[i] = (guint32) pxl_allow_for_window (
+        pxl_interpolate (upper[at], lower[at], down.share), radius,
+        pxl_window_weight (
+            &region, input->mask, radius, pixels.left + at, pixels.y));
+  }
+}
+
 static void
 find_noise (const PxlCpuRun *run, gconstpointer state, const PxlFineRow *row,
     PxlFinePixels *pixels)
 {
-  const PxlSurface self = *(const PxlSurface *) state;
-  const PxlRegion region = run->input.region;
-  const PxlFinePixels own = *pixels;
-  guint radius = run->parent.plan->fine.smooth;
-  PxlBlend down = pxl_without_extrapolation (self.down[own.y - region.top]);
-
-  for (gsize i = 0; i < own.n; i++) {
-    guint x = own.left + own.indices[i];
-    gint32 noise = pxl_blend (&self.mesh, self.noise,
-        pxl_without_extrapolation (self.across[x - region.left]), down);
-
-    own.noise[i] = (guint32) pxl_allow_for_window (noise, radius,
-        pxl_window_weight (&region, run->input.mask, radius, x, own.y));
-  }
+  PXL_WITH_RADIUS (run->parent.plan->fine.smooth, find_noise_with, &run->input,
+      state, *pixels);
 }
 
 static void

@@ -11,20 +11,21 @@ typedef struct
   /* Where the region's first column is in a PxlFineRow. */
   guint first_column;
 
-  /* For each column and each row of the region. These, and @shares and @starts,
-   * which say what @across does in the form that the loops want, are kept while
-   * the geometry stays. */
-  PxlBlend *across, *down;
-  gint32 *shares;
+  /* These are kept while the geometry stays. @down is for each row of the region.
+   * The others are for its columns, as the loop spread() takes them. */
+  PxlBlend *down;
+  gint32 *shares, *noise_shares;
   guint32 *starts;
 
   /* For each node. */
   gint32 *levels, *noise;
-  /* For each row of nodes, @row_stride apart. Laid out as a PxlFineRow is: its
-   * levels interpolated for each column, and the least noise between it and the
-   * next row of nodes. Then those levels again, for the left pixels of the cells
-   * and, half a stride on, for the right ones. */
-  gint32 *level_rows, *least_noise_rows, *cell_level_rows;
+  /* For each row of nodes, @row_stride apart and laid out as a PxlFineRow is: its
+   * levels and noise interpolated for each column, and the least noise between it
+   * and the next row of nodes. */
+  gint32 *level_rows, *noise_rows, *least_noise_rows;
+  /* Those levels again, for the left pixels of the cells and, half a stride on,
+   * for the right ones. */
+  gint32 *cell_level_rows;
   gsize row_stride;
 } PxlSurface;
 

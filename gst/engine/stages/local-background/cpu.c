@@ -142,10 +142,20 @@ make_tile (const State *self, guint column, guint row)
 static PxlTileRow
 tile_row (const State *self, guint band, guint row)
 {
-  return (PxlTileRow){ self->tiles + (gsize) row * self->mesh.x.n_tiles,
-    samples_in (self, pxl_tile_start (&self->mesh.y, row)),
-    pxl_tile_length (&self->mesh.y, row),
-    self->gathered + band * pxl_clip_room (&self->mesh) };
+  const PxlMesh *mesh = &self->mesh;
+  const PxlRowInput *input = &self->run->input;
+  guint first = pxl_tile_start (&mesh->y, row),
+        height = pxl_tile_length (&mesh->y, row);
+  guint next = first + height;
+
+  return (PxlTileRow){ self->tiles + (gsize) row * mesh->x.n_tiles,
+    samples_in (self, first), height,
+    self->gathered + band * pxl_clip_room (mesh),
+    pxl_ahead_of_rows (
+        input, input->region.top + 2 * next, 2 * height + PXL_MAX_SMOOTH),
+    { (const guint8 *) samples_in (self, next),
+        sizeof (gint32) * mesh->x.n_cells *
+            MIN (height, mesh->y.n_cells - next) } };
 }
 
 static void

@@ -38,8 +38,8 @@ lay_out (Band *band, const PxlRegion *region, guint8 *base)
 {
   gsize n_pixels = (gsize) region->row_words * PXL_WORD_PIXELS, bytes = 0;
 
-  PXL_TAKE (band->screen.columns.lows, n_pixels);
-  PXL_TAKE (band->screen.columns.counts, n_pixels);
+  PXL_TAKE (band->screen.limits.lows, n_pixels);
+  PXL_TAKE (band->screen.limits.highs, n_pixels);
   PXL_TAKE (band->words, region->row_words);
   PXL_TAKE (band->spare_words, region->row_words);
   PXL_TAKE (band->pixels.indices, n_pixels + PXL_INDEX_SLACK);

@@ -13,26 +13,32 @@ pxl_noise_test_for (const PxlPlan *plan)
         (guint32) fine->noise_floor) };
 }
 
-static PxlQuiet
-quiet_for_noise (PxlNoiseTest test)
+static void
+choose_sides_for_noise (PxlScreen *self, PxlNoiseTest test)
 {
-  return (PxlQuiet){ test.compare == PXL_COMPARE_ABOVE ? -PXL_BEYOND_VALUES
-                                                       : -test.least_threshold,
-    test.compare == PXL_COMPARE_BELOW ? PXL_BEYOND_VALUES
-                                      : test.least_threshold,
-    test };
+  self->below = (PxlLoudSide){ FALSE, test.least_threshold, test };
+  self->above = (PxlLoudSide){ TRUE, test.least_threshold, test };
+  if (test.compare == PXL_COMPARE_ABOVE)
+    self->limits.lows = NULL;
+  if (test.compare == PXL_COMPARE_BELOW)
+    self->limits.highs = NULL;
 }
 
-/* Of the two sides of a range, this takes the one that most pixels are likely to
- * be on. */
-static PxlQuiet
-quiet_for_range (PxlRange range)
+/* A range has two ends, and this rules out what lies beyond the one that most
+ * pixels are likely to be near. */
+static void
+choose_sides_for_range (PxlScreen *self, PxlRange range)
 {
+  self->below = (PxlLoudSide){ FALSE,
+    .margin = range.invert ? -range.low : -range.high - 1 };
+  self->above = (PxlLoudSide){ TRUE,
+    .margin = range.invert ? range.high : range.low - 1 };
   if (range.invert)
-    return (PxlQuiet){ .low = range.low, .high = range.high };
+    return;
   if (range.high < 0 || range.low == -PXL_BEYOND_VALUES)
-    return (PxlQuiet){ .low = range.high + 1, .high = PXL_BEYOND_VALUES };
-  return (PxlQuiet){ .low = -PXL_BEYOND_VALUES, .high = range.low - 1 };
+    self->limits.highs = NULL;
+  else
+    self->limits.lows = NULL;
 }
 
 gboolean
@@ -42,10 +48,11 @@ pxl_screen_start (PxlScreen *self, const PxlCpuRun *run, guint band)
   const PxlRowBackground *background = run->fine->background;
 
   self->end_y = 0;
-  self->quiet = plan->fine.has_noise
-      ? quiet_for_noise (pxl_noise_test_for (plan))
-      : quiet_for_range (
-            pxl_range (plan->compare, run->threshold, plan->threshold_high));
+  if (plan->fine.has_noise)
+    choose_sides_for_noise (self, pxl_noise_test_for (plan));
+  else
+    choose_sides_for_range (
+        self, pxl_range (plan->compare, run->threshold, plan->threshold_high));
   return !run->fine->readers[band].window.is_wide &&
       (!background || background->enclose) &&
       !(plan->fine.has_noise && plan->compare == PXL_COMPARE_INSIDE);
@@ -72,11 +79,16 @@ pxl_screen_row (
   if (y >= self->end_y) {
     PxlEnvelope envelope = enclose (run, reader->zeros, y);
 
-    run->loops->fine->find_quiet (
-        window, &envelope, self->quiet, reader->row.n_pixels, self->columns);
+    if (self->limits.lows)
+      run->loops->fine->find_limits (window, &envelope, self->below,
+          reader->row.n_pixels, self->limits.lows);
+    if (self->limits.highs)
+      run->loops->fine->find_limits (window, &envelope, self->above,
+          reader->row.n_pixels, self->limits.highs);
     self->end_y = envelope.end_y;
   }
-  run->loops->fine->screen (window, self->columns, run->input.region.row_words,
+  run->loops->fine->screen (window, self->limits, run->input.region.row_words,
+      pxl_ahead_of_rows (&run->input, y + window->radius + 3, 1),
       (guint16 *) reader->row.spare, words);
   for (guint w = 0; w < run->input.region.row_words;
        w = pxl_fine_next_border_word (&run->input, window->radius, y, w))

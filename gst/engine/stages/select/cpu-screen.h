@@ -7,12 +7,12 @@
 
 #include "cpu/fine.h"
 
-/* One band's screen. The caller gives it @columns, with room for a PxlFineRow. */
+/* One band's screen. The caller gives it both @limits, with room for a row. */
 typedef struct
 {
-  PxlQuiet quiet;
-  PxlQuietColumns columns;
-  /* They hold for the rows before this one. */
+  PxlLoudSide below, above;
+  PxlLimits limits;
+  /* The limits hold for the rows before this one. */
   guint end_y;
 } PxlScreen;
 
