@@ -4,7 +4,7 @@
 
 #include "colour.h"
 
-#define PXL_COLOUR_WORDS 8u
+#define PXL_COLOUR_WORDS 32u
 
 /* Clears the bits in @words of those of @n pixels from (x, y) on that the gate
  * does not pass. They are at most PXL_COLOUR_WORDS words, and @x starts one.

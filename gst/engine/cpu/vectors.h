@@ -39,6 +39,19 @@ store_shorts (gpointer to, UShorts vector)
   memcpy (to, &vector, sizeof vector);
 }
 
+PXL_INLINE Shorts
+repeat (gint32 number)
+{
+  return (Shorts){ 0 } + (gint16) number;
+}
+
+/* @a where the comparison @holds, and else @b. */
+PXL_INLINE Shorts
+choose (Shorts holds, Shorts a, Shorts b)
+{
+  return (holds & a) | (~holds & b);
+}
+
 /* Rounded up. */
 PXL_INLINE UShorts
 average (UShorts a, UShorts b)
@@ -49,6 +62,30 @@ average (UShorts a, UShorts b)
   return (UShorts) vrhaddq_u16 ((uint16x8_t) a, (uint16x8_t) b);
 #else
   return (a | b) - ((a ^ b) >> 1);
+#endif
+}
+
+PXL_INLINE Shorts
+larger (Shorts a, Shorts b)
+{
+#if defined(X86)
+  return (Shorts) X86 (max_epi16, a, b);
+#elif defined(__aarch64__)
+  return (Shorts) vmaxq_s16 ((int16x8_t) a, (int16x8_t) b);
+#else
+  return choose (a > b, a, b);
+#endif
+}
+
+PXL_INLINE Shorts
+smaller (Shorts a, Shorts b)
+{
+#if defined(X86)
+  return (Shorts) X86 (min_epi16, a, b);
+#elif defined(__aarch64__)
+  return (Shorts) vminq_s16 ((int16x8_t) a, (int16x8_t) b);
+#else
+  return choose (a < b, a, b);
 #endif
 }
 
@@ -72,7 +109,31 @@ multiply_pairs (Shorts a, Shorts b)
 #endif
 }
 
-/* The numbers of @a and @b, each clamped to 16 bits, in no particular order. */
+/* @a * @p + @b * @q in 32 bits, for @half 0 or 1 of the numbers. Which those are
+ * depends on the instruction set, but narrow() puts them back in order. */
+PXL_INLINE Ints
+weigh (Shorts a, gint32 p, Shorts b, gint32 q, guint half)
+{
+#if defined(X86)
+  return multiply_pairs (
+      (Shorts) (half ? X86 (unpackhi_epi16, a, b) : X86 (unpacklo_epi16, a, b)),
+      (Shorts) X86 (unpacklo_epi16, repeat (p), repeat (q)));
+#elif defined(__aarch64__)
+  int16x8_t x = (int16x8_t) a, y = (int16x8_t) b;
+
+  return (Ints) vmlal_n_s16 (
+      vmull_n_s16 (half ? vget_high_s16 (x) : vget_low_s16 (x), (gint16) p),
+      half ? vget_high_s16 (y) : vget_low_s16 (y), (gint16) q);
+#else
+  Ints sums;
+
+  for (guint i = 0; i < N_INTS; i++)
+    sums[i] = a[half * N_INTS + i] * p + b[half * N_INTS + i] * q;
+  return sums;
+#endif
+}
+
+/* The numbers of two halves, each clamped to 16 bits. */
 PXL_INLINE Shorts
 narrow (Ints a, Ints b)
 {
@@ -108,6 +169,18 @@ pack_results (Shorts a, Shorts b)
   for (guint i = 0; i < N_SHORTS; i++)
     all += bits[i];
   return all;
+#endif
+}
+
+PXL_INLINE gboolean
+holds_nowhere (Shorts results)
+{
+#if defined(__AVX2__)
+  return _mm256_movemask_epi8 ((__m256i) results) == 0;
+#elif defined(__aarch64__)
+  return vmaxvq_u16 ((uint16x8_t) results) == 0;
+#else
+  return pack_results (results, results) == 0;
 #endif
 }
 
