@@ -20,7 +20,7 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 vector_sources = {
   'rows': {'source': 'cpu/rows.c', 'args': []},
-  'fine_loops': {'source': 'cpu/fine-loops.c', 'args': []},
+  'fine_loops': {'source': 'cpu/fine-loops.c', 'args': ['-fno-tree-slp-vectorize']},
   'mesh_loops': {'source': 'stages/local-background/cpu-loops.c', 'args': []},
   'colours': {'source': 'cpu/colours.c', 'args': []},
   # Packing a blob's separate sums into vectors would cost a third more.

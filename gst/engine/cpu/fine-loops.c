@@ -20,6 +20,10 @@ smooth_with (guint radius, PxlWindow window, gssize n, gint32 *restrict spare,
   else
     for (gssize i = -(gssize) radius; i < n + radius; i++)
       sums[i] = PXL_FILTER (radius, NARROW);
+  for (gssize i = -(gssize) radius; i < window.first; i++)
+    sums[i] = 0;
+  for (gssize i = window.end; i < n + radius; i++)
+    sums[i] = 0;
   for (gssize i = 0; i < n; i++)
     to[i] = pxl_fine_from_sum (radius, window.shift, PXL_FILTER (radius, SUM));
 }
@@ -219,29 +223,34 @@ screen (const PxlWindow *window, PxlLimits limits, gsize n_words,
       spare, words);
 }
 
-/* No branch predictor can learn which words have bits, or how many. So the words
- * are picked without a branch, and their indices are written in batches, of which
- * the next overwrites any surplus. */
-static gsize
-list_bits (const guint32 *words, gsize n_words, guint32 *restrict spare,
-    guint32 *restrict indices)
+PXL_INLINE void
+find_used_words (const guint32 *from, gsize n_words, guint32 *restrict words)
 {
-  gsize n_picked = 0, n = 0;
+  FILL_WORDS (from[i] != 0)
+}
 
-#pragma GCC unroll 4
-  for (guint32 w = 0; w < n_words; w++) {
-    spare[n_picked] = w;
-    n_picked += words[w] != 0;
-  }
-  for (gsize i = 0; i < n_picked; i++) {
-    guint32 bits = words[spare[i]], first = spare[i] * PXL_WORD_PIXELS;
-    guint32 *next = indices + n;
+/* No branch predictor can learn how many bits a word has. So its indices are
+ * written in batches, of which the next overwrites any surplus. */
+static gsize
+list_bits (const guint32 *words, gsize n_words, guint32 *restrict indices)
+{
+  gsize n = 0;
 
-    n += pxl_popcount (bits);
-    do {
-      for (guint k = 0; k < PXL_INDEX_SLACK; k++, bits &= bits - 1)
-        *next++ = first + pxl_lowest_bit (bits | 1u << 31);
-    } while (bits);
+  for (guint32 first = 0; first < n_words; first += PXL_WORD_GROUP) {
+    guint32 halves[2];
+
+    find_used_words (words + first, G_N_ELEMENTS (halves), halves);
+    for (guint64 used = halves[0] | (guint64) halves[1] << 32; used;
+         used &= used - 1) {
+      guint32 w = first + (guint32) __builtin_ctzll (used), bits = words[w];
+      guint32 *next = indices + n;
+
+      n += pxl_popcount (bits);
+      do {
+        for (guint k = 0; k < PXL_INDEX_SLACK; k++, bits &= bits - 1)
+          *next++ = w * PXL_WORD_PIXELS + pxl_lowest_bit (bits | 1u << 31);
+      } while (bits);
+    }
   }
   return n;
 }

@@ -8,7 +8,9 @@
 #include "surface.h"
 #include "window-rows.h"
 
-/* list_bits() may write this many indices more than it finds. */
+/* list_bits() reads whole groups of words, and may write this many indices more
+ * than it finds. */
+#define PXL_WORD_GROUP 64u
 #define PXL_INDEX_SLACK 8u
 
 /* The quick half of auto-threshold=noise: see noise.h. */
@@ -75,9 +77,8 @@ typedef struct
       PxlAhead ahead, guint16 *spare, guint32 *words);
 
   /* Writes the indices of the bits that are set, and returns how many there are.
-   * @spare has room for @n_words. */
-  gsize (*list_bits) (
-      const guint32 *words, gsize n_words, guint32 *spare, guint32 *indices);
+   * Zeros follow the words, to the end of their group. */
+  gsize (*list_bits) (const guint32 *words, gsize n_words, guint32 *indices);
 } PxlFineLoops;
 
 extern const PxlFineLoops pxl_fine_loops_baseline, pxl_fine_loops_avx2,

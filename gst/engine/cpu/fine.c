@@ -7,6 +7,20 @@
 /* The kept rows, the zeros, the values and the spare row. */
 #define READER_ROWS (PXL_MAX_TAPS + 3)
 
+/* The loops read a little beyond a row's ends, which is then in the rows above and
+ * below it. */
+static gboolean
+can_read_in_place (const PxlRowInput *input)
+{
+  const PxlImage *frame = &input->view.frame;
+
+  return !input->mask && pxl_rows_are_plain (&input->view.rule) &&
+      ((guintptr) frame->origin[0] | frame->stride_bytes[0]) %
+          sizeof (guint16) ==
+      0 &&
+      input->region.right >= PXL_WORD_PIXELS + PXL_MAX_TAPS;
+}
+
 gboolean
 pxl_fine_source_open (PxlFineSource *source, PxlCpuRun *run, GError **error)
 {
@@ -15,6 +29,8 @@ pxl_fine_source_open (PxlFineSource *source, PxlCpuRun *run, GError **error)
         stride = n_pixels + 2 * MARGIN;
   const PxlRule *rule = &run->input.view.rule;
   PxlWindow window = { .radius = run->parent.plan->fine.smooth,
+    .first = region->left % PXL_WORD_PIXELS,
+    .end = region->right - region->first_word * PXL_WORD_PIXELS,
     .is_wide = rule->difference == PXL_DIFFERENCE_SIGNED };
   gint32 *next;
 
@@ -39,6 +55,7 @@ pxl_fine_source_open (PxlFineSource *source, PxlCpuRun *run, GError **error)
     next += READER_ROWS * stride;
   }
   source->input = run->input;
+  source->reads_in_place = can_read_in_place (&run->input);
   source->background = NULL;
   run->fine = source;
   return TRUE;
@@ -82,6 +99,10 @@ get_frame_row (const PxlCpuRun *run, PxlFineReader *reader, guint y)
 
   if (y < input->region.top || y >= input->region.bottom)
     return reader->zeros;
+  if (run->fine->reads_in_place && y > input->region.top &&
+      y + 1 < input->region.bottom)
+    return pxl_address (
+        &input->view.rule, &input->view.frame, 0, reader->row.left, y);
   if (reader->kept_y[index] == y)
     return row;
   reader->kept_y[index] = y;
@@ -192,11 +213,16 @@ smooth_pixels (guint radius, const PxlRowInput *input, PxlWindow window,
 {
   const PxlRegion region = input->region;
 
-  for (gsize i = 0; i < pixels.n; i++)
-    pixels.values[i] = pxl_allow_for_window (
-        pxl_filter_pixel (radius, &window, pixels.indices[i]), radius,
-        pxl_window_weight (&region, input->mask, radius,
-            pixels.left + pixels.indices[i], pixels.y));
+  for (gsize i = 0; i < pixels.n; i++) {
+    guint at = pixels.indices[i];
+    guint32 weight = pxl_window_weight (
+        &region, input->mask, radius, pixels.left + at, pixels.y);
+
+    pixels.values[i] = weight == 1u << pxl_window_bits (radius)
+        ? pxl_filter_pixel (radius, &window, at, TRUE)
+        : pxl_allow_for_window (
+              pxl_filter_pixel (radius, &window, at, FALSE), radius, weight);
+  }
 }
 
 void

@@ -68,6 +68,7 @@ struct PxlFineSource
 
   /*< private >*/
   PxlRowInput input;
+  gboolean reads_in_place;
   PxlScratch rows;
   PxlFineReader readers[PXL_MAX_THREADS];
 };

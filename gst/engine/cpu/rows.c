@@ -323,21 +323,11 @@ read_signed (const PxlRowInput *input, guint y, gint32 *values)
   }
 }
 
-/* Whether the frame's rows are their values as they lie, in 16 bits. */
-static gboolean
-has_plain_words (const PxlRule *rule)
-{
-  return rule->layout.step_bytes == 2 && rule->layout.max == G_MAXUINT16 &&
-      !rule->layout.big_endian && rule->reduce == PXL_REDUCE_FIRST &&
-      rule->difference == PXL_DIFFERENCE_NONE;
-}
-
 static void
 read_unsigned (const PxlRowInput *input, guint y, guint shift, guint16 *values)
 {
   const PxlRegion *region = &input->region;
   const PxlView *view = &input->view;
-  gboolean is_copy = shift == 0 && has_plain_words (&view->rule);
   /* Compilers widen a shift by a variable to 32 bits, but not a product. */
   guint16 factor = (guint16) (1u << shift);
 
@@ -346,10 +336,7 @@ read_unsigned (const PxlRowInput *input, guint y, guint shift, guint16 *values)
     gsize n = MIN (SPAN, region->right - x);
 
     prefetch_all (view, x, y);
-    if (is_copy)
-      memcpy (values, pxl_address (&view->rule, &view->frame, 0, x, y),
-          n * sizeof *values);
-    else if (view->rule.layout.sample_bytes == 1)
+    if (view->rule.layout.sample_bytes == 1)
       read_unsigned_8 (view, x, y, n, factor, values);
     else
       read_unsigned_16 (view, x, y, n, factor, values);

@@ -12,6 +12,15 @@ typedef struct
   const guint32 *mask;
 } PxlRowInput;
 
+/* Whether the frame's rows are their values as they lie, in all of 16 bits. */
+static inline gboolean
+pxl_rows_are_plain (const PxlRule *rule)
+{
+  return rule->layout.step_bytes == 2 && rule->layout.max == G_MAXUINT16 &&
+      !rule->layout.big_endian && rule->reduce == PXL_REDUCE_FIRST &&
+      rule->difference == PXL_DIFFERENCE_NONE;
+}
+
 /* Each works on the region's rows from @top to before @bottom. */
 typedef struct
 {

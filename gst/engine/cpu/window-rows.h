@@ -7,7 +7,9 @@
 #define PXL_FINE_BITS 8u
 G_STATIC_ASSERT (1 << PXL_FINE_BITS == PXL_FINE_SCALE);
 
-/* Pixels that are not open have 0, and so have PXL_MAX_TAPS beyond either end.
+/* The region's columns are those from index @first to before @end, and there
+ * pixels that are not open have 0. The others can be read, as far as PXL_MAX_TAPS
+ * beyond the region's words, but may hold anything.
  *
  * Rows are of guint16, so that a vector holds twice as many values. Values of
  * fewer bits are shifted left by @shift, which leaves room for the fractions of
@@ -16,7 +18,7 @@ G_STATIC_ASSERT (1 << PXL_FINE_BITS == PXL_FINE_SCALE);
 typedef struct
 {
   gconstpointer rows[PXL_MAX_TAPS];
-  guint radius, shift;
+  guint radius, shift, first, end;
   gboolean is_wide;
 } PxlWindow;
 
@@ -41,19 +43,19 @@ pxl_fine_from_sum (guint radius, guint shift, gint32 sum)
   return sum * (PXL_FINE_SCALE >> pxl_window_bits (radius)) >> shift;
 }
 
-/* The fine value at index @i of rows that are not wide, as if its window were
- * whole. */
+/* The fine value at index @i of rows that are not wide, with closed pixels taken
+ * as 0. With @is_inside, all of its window lies in the region's columns. */
 PXL_INLINE gint32
-pxl_filter_pixel (guint radius, const PxlWindow *window, gsize i)
+pxl_filter_pixel (
+    guint radius, const PxlWindow *window, guint i, gboolean is_inside)
 {
   gint32 sum = 0;
 
-  for (guint k = 0; k <= 2 * radius; k++) {
-    const guint16 *row = (const guint16 *) window->rows[k] + i - radius;
-
-#define PIXEL(k) row[k]
-    sum += (gint32) pxl_tap (radius, k) * PXL_FILTER (radius, PIXEL);
+#define PIXEL(k) (((const guint16 *) window->rows[k] - radius)[i + tap])
+  for (guint tap = 0; tap <= 2 * radius; tap++)
+    if (is_inside ||
+        i + tap - radius - window->first < window->end - window->first)
+      sum += (gint32) pxl_tap (radius, tap) * PXL_FILTER (radius, PIXEL);
 #undef PIXEL
-  }
   return pxl_fine_from_sum (radius, window->shift, sum);
 }

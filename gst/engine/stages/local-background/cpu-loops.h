@@ -39,8 +39,8 @@ typedef struct
   void (*sample) (const gint32 *values, guint side, gboolean fills_in, gsize n,
       gint32 *samples);
 
-  /* Smooths every second pixel from index @first on, as if its window were whole.
-   * The window is not wide. The two spare arrays have room for PXL_MAX_SMOOTH more
+  /* Smooths every second pixel from index @first on, which is right where its
+   * window is whole. The rows are not wide. The two spare arrays have room for PXL_MAX_SMOOTH more
    * than @n. */
   void (*sample_window) (const PxlWindow *window, gsize first, gsize n,
       gint32 *spare, gint32 *other_spare, gint32 *samples);

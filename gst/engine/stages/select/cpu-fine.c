@@ -28,8 +28,9 @@ typedef struct
   gboolean has_screen;
   PxlScreen screen;
   /* The candidates of the present row, as bits and as a list. */
-  guint32 *words, *spare_words;
+  guint32 *words;
   PxlFinePixels pixels;
+  guint8 *passes;
 } Band;
 
 /* Returns the bytes needed. @base may be NULL, to find only that. */
@@ -40,11 +41,11 @@ lay_out (Band *band, const PxlRegion *region, guint8 *base)
 
   PXL_TAKE (band->screen.limits.lows, n_pixels);
   PXL_TAKE (band->screen.limits.highs, n_pixels);
-  PXL_TAKE (band->words, region->row_words);
-  PXL_TAKE (band->spare_words, region->row_words);
+  PXL_TAKE (band->words, region->row_words + PXL_WORD_GROUP);
   PXL_TAKE (band->pixels.indices, n_pixels + PXL_INDEX_SLACK);
   PXL_TAKE (band->pixels.values, n_pixels);
   PXL_TAKE (band->pixels.noise, n_pixels);
+  PXL_TAKE (band->passes, n_pixels);
   return bytes + PXL_LINE_BYTES;
 }
 
@@ -78,7 +79,7 @@ list_candidates (Band *band)
     band->words[w] &= pxl_unmasked_bits (&input->region, input->mask,
         pixels->left + w * PXL_WORD_PIXELS, pixels->y);
   pixels->n = band->run->loops->fine->list_bits (
-      band->words, input->region.row_words, band->spare_words, pixels->indices);
+      band->words, input->region.row_words, pixels->indices);
 }
 
 /* Lists the candidates of row @y with their values and noise. */
@@ -109,9 +110,9 @@ find_candidates (Band *band, guint y)
         run, run->fine->background_state, row, pixels);
 }
 
-/* Leaves only those of @pixels that are selected. */
+/* Leaves only those of @pixels that are selected. @passes is spare room. */
 static void
-test_candidates (const PxlCpuRun *run, PxlFinePixels *pixels)
+test_candidates (const PxlCpuRun *run, PxlFinePixels *pixels, guint8 *passes)
 {
   const PxlPlan *plan = run->parent.plan;
   const PxlFinePixels own = *pixels;
@@ -123,17 +124,18 @@ test_candidates (const PxlCpuRun *run, PxlFinePixels *pixels)
   const gint32 at_least = plan->threshold;
   gsize n = 0;
 
-  for (gsize i = 0; i < own.n; i++) {
-    gint32 value = own.values[n] = own.values[i];
-
+  /* In a single loop, each test would wait for the stores that depend on the
+   * last. */
+  for (gsize i = 0; i < own.n; i++)
+    passes[i] = (guint8) (has_noise
+            ? pxl_passes_noise_test (compare, own.values[i],
+                  pxl_noise_threshold (sigma, at_least, own.noise[i]))
+            : pxl_in_range (range, own.values[i]) != (range.invert & 1));
+  for (gsize i = 0; i < own.n; n += passes[i++]) {
     own.indices[n] = own.indices[i];
-    if (has_noise) {
+    own.values[n] = own.values[i];
+    if (has_noise)
       own.noise[n] = own.noise[i];
-      n += pxl_passes_noise_test (
-          compare, value, pxl_noise_threshold (sigma, at_least, own.noise[i]));
-    } else {
-      n += pxl_in_range (range, value) != (range.invert & 1);
-    }
   }
   pixels->n = n;
 }
@@ -187,10 +189,12 @@ select_band (
 
   lay_out (&band, &run->input.region,
       selection->rows + index * selection->band_bytes);
+  memset (band.words + run->input.region.row_words, 0,
+      PXL_WORD_GROUP * sizeof *band.words);
   band.has_screen = pxl_screen_start (&band.screen, run, index);
   for (guint y = pxl_cpu_run_band_top (run, index); y < bottom; y++) {
     find_candidates (&band, y);
-    test_candidates (run, &band.pixels);
+    test_candidates (run, &band.pixels, band.passes);
     add_to_list (&band.pixels, points);
     if (selection->values)
       add_to_planes (run, selection, &band.pixels);
