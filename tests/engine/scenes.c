@@ -1,6 +1,8 @@
 /* Smoothing, backgrounds and the colour gate on every back end and instruction
  * set, against the reference. Paths are as in selection.c. */
 #include "cpu/cpu.h"
+#include "cpu/instruction-sets.h"
+#include "stages/colour-gate/colour-gate.h"
 #include "stream.h"
 
 #define ONE_IN(n) (g_rand_int_range (rig->rand, 0, n) == 0)
@@ -100,6 +102,136 @@ large_frames_match_the_reference (gconstpointer set)
         i == 2 ? "running" : "local");
 }
 
+/* A level that is black, white or anything between, with gentle waves on it. */
+static Image *
+draw_calm_scene (Rig *rig, guint width, guint height, gint noise)
+{
+  Image *scene = image_for (rig->format, width, height);
+  gdouble level = ONE_IN (3) ? (ONE_IN (2) ? 0 : scene->max)
+                             : g_rand_double (rig->rand) * scene->max;
+  gdouble swell = ONE_IN (3) ? 0 : g_rand_double (rig->rand) * 4 * (noise + 1);
+
+  for (guint y = 0; y < height; y++)
+    for (guint x = 0; x < width; x++)
+      image_light (scene, x, y,
+          (gint) CLAMP (
+              level + swell * sin (x / 50.0 + y / 20.0), 0, scene->max));
+  return scene;
+}
+
+static void
+draw_calm_settings (Rig *rig, const Image *scene, gint noise)
+{
+  Choices *choices = &rig->choices;
+  gint level, reach = g_rand_int_range (rig->rand, noise / 3, noise + 2);
+
+  *choices = DEFAULT_CHOICES;
+  draw_numbers (choices, rig->rand, scene);
+  choices->smooth = (guint) g_rand_int_range (rig->rand, 0, 3);
+  choices->background = backgrounds[choices->smooth == 0 || !ONE_IN (4)];
+  choices->tile_size = (guint) g_rand_int_range (rig->rand, 16, 48);
+  choices->noise_floor = ONE_IN (2) ? 0 : 0.5;
+  choices->compare = compares[g_rand_int_range (rig->rand, 0, 4)];
+  choices->automatic = g_str_equal (choices->background, "local") && ONE_IN (2)
+      ? "noise"
+      : "none";
+  choices->sigma = g_rand_double_range (rig->rand, 1.5, 3);
+  choices->floor = ONE_IN (4) ? reach : 0;
+  choices->peak_radius = ONE_IN (8);
+  level = g_str_equal (choices->background, "local") ? 0 : scene->pixels[0][0];
+  choices->threshold = level +
+      (g_str_equal (choices->compare, "above") ||
+                  g_str_equal (choices->compare, "inside")
+              ? reach
+              : -reach);
+  choices->threshold_high = level + reach;
+  if (g_str_equal (choices->compare, "inside")) {
+    choices->threshold_high += noise;
+    if (ONE_IN (2)) {
+      choices->threshold = level - reach - noise;
+      choices->threshold_high = level - reach;
+    }
+  }
+}
+
+/* Few pixels are selected, and many of them only just. That is where the CPU's
+ * estimates decide. The noise runs from one code value, where their rounding
+ * matters most, to beyond what its offsets of 16 bits can hold. */
+static void
+faint_pixels_match_the_reference (gconstpointer set)
+{
+  const PxlFormat *some[] = { GRAY16, GRAY8, GRAY16, &formats[7] };
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 34))
+    return;
+  for (guint i = 0; i < rounds (300); i++) {
+    gint noise;
+    g_autoptr (Image) scene = NULL;
+    g_autoptr (Image) image = NULL;
+    g_autoptr (Image) mask = NULL;
+
+    rig.format = some[i % G_N_ELEMENTS (some)];
+    noise = (gint) DRAW (1, DRAW (0, 1) ? 4 : rig.format == GRAY16 ? 500 : 20);
+    scene = draw_calm_scene (&rig, i % 16 ? DRAW (30, 300) : DRAW (2040, 2200),
+        DRAW (5, i % 16 ? 70 : 12), noise);
+    image = image_shoot (scene, rig.rand, 1, noise);
+    rig.mask = mask = DRAW (0, 3) ? NULL : image_draw_mask (scene, rig.rand);
+    draw_calm_settings (&rig, scene, noise);
+    check_image (&rig, image);
+  }
+}
+
+/* The reference knows no YUV, so the CPU's loop is compared with the gate's one
+ * definition. Colours come in patches, some of which are almost grey. */
+static void
+the_colour_loop_matches_its_definition (gconstpointer name)
+{
+  enum
+  {
+    N = 8 * PXL_WORD_PIXELS
+  };
+  g_autoptr (GRand) rand = seeded_rand (35);
+  PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS], *set = sets;
+  guint8 bytes[3][N];
+  const guint8 *planes[] = { bytes[0], bytes[1], bytes[2] };
+
+  for (pxl_instruction_sets_list (sets); !g_str_equal (set->name, name);)
+    set++;
+  for (guint round = 0; round < rounds (4000); round++) {
+    const PxlYuv limited = {
+      .black = 16, .white = 235, .chroma_range = 224, .kr = 0.2126, .kb = 0.0722
+    };
+    const PxlYuv full = {
+      .white = 255, .chroma_range = 255, .kr = 0.299, .kb = 0.114
+    };
+    PxlGate gate = { .layout = GRAY8->layout,
+      .is_yuv = round % 3 > 0,
+      .matrix =
+          pxl_colour_matrix_for (round % 3 == 1 ? &limited : &full, 255) };
+    guint32 words[N / PXL_WORD_PIXELS];
+    gint spread = 0;
+    Choices choices;
+
+    draw_gate (&choices, rand);
+    gate.hue_min = (gint32) (choices.hue_min * PXL_HUE_DEGREE);
+    gate.hue_max = (gint32) (choices.hue_max * PXL_HUE_DEGREE);
+    gate.saturation_min = (gint32) choices.saturation_min;
+    for (guint x = 0; x < N; x++) {
+      spread = x % 24 ? spread : 1 << g_rand_int_range (rand, 0, 8);
+      for (guint c = 0; c < 3; c++) {
+        gate.samples[c].step_bytes = 1;
+        bytes[c][x] = (guint8) (128 + g_rand_int_range (rand, -spread, spread));
+      }
+    }
+    memset (words, 255, sizeof words);
+    set->colours (&gate, planes, 0, 0, N, words);
+    for (guint x = 0; x < N; x++)
+      g_assert_cmpuint (words[x / PXL_WORD_PIXELS] >> x % PXL_WORD_PIXELS & 1,
+          ==, pxl_gate_passes_at (&gate, planes, x, 0));
+  }
+}
+
 static void
 the_longest_and_smallest_frames_work (gconstpointer set)
 {
@@ -138,6 +270,10 @@ add_suite (const gchar *prefix, const gchar *set)
   ADD ("small", random_settings_match_the_reference);
   ADD ("large", large_frames_match_the_reference);
   ADD ("large", the_longest_and_smallest_frames_work);
+  if (set) {
+    ADD ("small", faint_pixels_match_the_reference);
+    ADD ("small", the_colour_loop_matches_its_definition);
+  }
 }
 
 int

@@ -9,22 +9,24 @@ PXL_INLINE void
 smooth_with (guint radius, PxlWindow window, gssize n, gint32 *restrict spare,
     gint32 *restrict to)
 {
+  /* Without a filter there is only the first step, which then also scales. */
   gint32 *sums = radius ? spare : to;
+  gint32 scale = radius ? 1 : PXL_FINE_SCALE >> window.shift;
 
 #define WIDE(k) ((const gint32 *) window.rows[k])[i]
 #define NARROW(k) ((const guint16 *) window.rows[k])[i]
 #define SUM(k) sums[i + (k) -radius]
   if (window.is_wide)
     for (gssize i = -(gssize) radius; i < n + radius; i++)
-      sums[i] = PXL_FILTER (radius, WIDE);
+      sums[i] = scale * PXL_FILTER (radius, WIDE);
   else
     for (gssize i = -(gssize) radius; i < n + radius; i++)
-      sums[i] = PXL_FILTER (radius, NARROW);
+      sums[i] = scale * PXL_FILTER (radius, NARROW);
   for (gssize i = -(gssize) radius; i < window.first; i++)
     sums[i] = 0;
   for (gssize i = window.end; i < n + radius; i++)
     sums[i] = 0;
-  for (gssize i = 0; i < n; i++)
+  for (gssize i = 0; radius && i < n; i++)
     to[i] = pxl_fine_from_sum (radius, window.shift, PXL_FILTER (radius, SUM));
 }
 

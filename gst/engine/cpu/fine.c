@@ -67,6 +67,47 @@ pxl_fine_source_clear (gpointer source)
   pxl_scratch_clear (&((PxlFineSource *) source)->rows);
 }
 
+/* The first word from @word to before @end in which the mask closes a pixel within
+ * @radius rows of @y, or else @end. */
+static guint
+next_masked_word (
+    const PxlRowInput *input, guint radius, guint y, guint word, guint end)
+{
+  const PxlRegion *region = &input->region;
+
+  for (guint v = y - radius; v <= y + radius && word < end; v++) {
+    const guint32 *words =
+        input->mask + (gsize) v * region->mask_row_words + region->first_word;
+    guint w = word;
+
+    while (w + 4 <= end &&
+        (words[w] & words[w + 1] & words[w + 2] & words[w + 3]) == ~0u)
+      w += 4;
+    while (w < end && words[w] == ~0u)
+      w++;
+    end = w;
+  }
+  return end;
+}
+
+guint
+pxl_fine_next_border_word (
+    const PxlRowInput *input, guint radius, guint y, guint word)
+{
+  const PxlRegion *region = &input->region;
+  guint x = (region->first_word + word + 1) * PXL_WORD_PIXELS, last;
+
+  if (y < region->top + radius || y + radius >= region->bottom ||
+      x < region->left + radius || x + radius >= region->right)
+    return word + 1;
+  last = (region->right - radius - 1) / PXL_WORD_PIXELS - region->first_word;
+  if (!input->mask)
+    return last;
+  /* Windows reach into a masked word from the one before it. */
+  return MAX (next_masked_word (input, radius, y, word, last + 1), word + 2) -
+      1;
+}
+
 /* @values is of 16 or 32 bits. */
 #define FILL_CLOSED(input, y, value, values)                              \
   for (guint w = 0; w < (input)->region.row_words;                        \
@@ -147,13 +188,17 @@ guint32
 pxl_fine_partial_windows (
     const PxlRowInput *input, guint radius, guint x, guint y)
 {
-  guint32 before = open_columns (input, radius, x - PXL_WORD_PIXELS, y);
-  guint32 here = open_columns (input, radius, x, y), whole = here;
-  guint32 after = open_columns (input, radius, x + PXL_WORD_PIXELS, y);
+  guint32 open = pxl_unmasked_bits (&input->region, input->mask, x, y);
+  guint32 before, here, after, whole;
 
+  if (!open)
+    return 0;
+  before = open_columns (input, radius, x - PXL_WORD_PIXELS, y);
+  whole = here = open_columns (input, radius, x, y);
+  after = open_columns (input, radius, x + PXL_WORD_PIXELS, y);
   for (guint i = 1; i <= radius; i++)
     whole &= (here << i | before >> (32 - i)) & (here >> i | after << (32 - i));
-  return pxl_unmasked_bits (&input->region, input->mask, x, y) & ~whole;
+  return open & ~whole;
 }
 
 /* The filter has taken closed pixels as 0. This makes up for that, in the few

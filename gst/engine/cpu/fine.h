@@ -101,19 +101,9 @@ guint32 pxl_fine_partial_windows (
     const PxlRowInput *input, guint radius, guint x, guint y);
 
 /* Of the words of row @y, the next after @word that can have such a pixel or a
- * closed one. Without a mask most rows have those only at their ends. */
-static inline guint
-pxl_fine_next_border_word (
-    const PxlRowInput *input, guint radius, guint y, guint word)
-{
-  const PxlRegion *region = &input->region;
-  guint x = (region->first_word + word + 1) * PXL_WORD_PIXELS;
-
-  if (input->mask || y < region->top + radius || y + radius >= region->bottom ||
-      x < region->left + radius || x + radius >= region->right)
-    return word + 1;
-  return (region->right - radius - 1) / PXL_WORD_PIXELS - region->first_word;
-}
+ * closed one. In most rows it skips all but the ends and the mask's edges. */
+guint pxl_fine_next_border_word (
+    const PxlRowInput *input, guint radius, guint y, guint word);
 
 /* Sets those of a row's @values to @value whose pixels are not open. */
 void pxl_fine_fill_closed (

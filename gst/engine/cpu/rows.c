@@ -336,7 +336,10 @@ read_unsigned (const PxlRowInput *input, guint y, guint shift, guint16 *values)
     gsize n = MIN (SPAN, region->right - x);
 
     prefetch_all (view, x, y);
-    if (view->rule.layout.sample_bytes == 1)
+    if (shift == 0 && pxl_rows_are_plain (&view->rule))
+      memcpy (values, pxl_address (&view->rule, &view->frame, 0, x, y),
+          n * sizeof *values);
+    else if (view->rule.layout.sample_bytes == 1)
       read_unsigned_8 (view, x, y, n, factor, values);
     else
       read_unsigned_16 (view, x, y, n, factor, values);
