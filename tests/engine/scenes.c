@@ -182,6 +182,56 @@ faint_pixels_match_the_reference (gconstpointer set)
   }
 }
 
+/* On a flat frame values lie exactly on the ends of ranges, and on that of the
+ * scale. */
+static void
+values_on_the_limits_are_selected (gconstpointer set)
+{
+  g_auto (Rig) rig = { 0 };
+  g_autoptr (Image) image = image_for (GRAY16, 100, 40);
+
+  if (!open_rig (&rig, set, 0, 36))
+    return;
+  rig.format = GRAY16;
+  for (guint y = 0; y < image->height; y++)
+    for (guint x = 0; x < image->width; x++)
+      image_light (image, x, y, image->max - (x == 50 && y == 20 ? 10 : 0));
+  rig.choices.smooth = 1;
+  rig.choices.compare = "below";
+  rig.choices.threshold = image->max + 1;
+  check_image (&rig, image);
+
+  rig.choices.smooth = 0;
+  rig.choices.background = "local";
+  rig.choices.compare = "inside";
+  rig.choices.threshold = rig.choices.threshold_high = -10;
+  check_image (&rig, image);
+}
+
+/* The mesh keeps its size, while the region crosses the words. */
+static void
+a_moving_region_matches_the_reference (gconstpointer set)
+{
+  g_auto (Rig) rig = { 0 };
+  g_autoptr (Image) scene = image_for (GRAY16, 140, 50);
+
+  if (!open_rig (&rig, set, 0, 37))
+    return;
+  rig.format = GRAY16;
+  rig.choices.background = "local";
+  rig.choices.automatic = "noise";
+  rig.choices.sigma = 2;
+  rig.choices.roi_width = 95;
+  image_paint_slope (scene, rig.rand);
+  for (guint x = 0; x < 40; x++) {
+    g_autoptr (Image) image = image_shoot (scene, rig.rand, 1, 200);
+
+    rig.choices.roi_x = x;
+    rig.choices.smooth = x % 3;
+    check_image (&rig, image);
+  }
+}
+
 /* The reference knows no YUV, so the CPU's loop is compared with the gate's one
  * definition. Colours come in patches, some of which are almost grey. */
 static void
@@ -272,6 +322,8 @@ add_suite (const gchar *prefix, const gchar *set)
   ADD ("large", the_longest_and_smallest_frames_work);
   if (set) {
     ADD ("small", faint_pixels_match_the_reference);
+    ADD ("small", values_on_the_limits_are_selected);
+    ADD ("small", a_moving_region_matches_the_reference);
     ADD ("small", the_colour_loop_matches_its_definition);
   }
 }

@@ -6,6 +6,9 @@
 #define MARGIN 16u
 /* The kept rows, the zeros, the values and the spare row. */
 #define READER_ROWS (PXL_MAX_TAPS + 3)
+/* Without a limit, an open row of a mask would be searched to its end again for
+ * each closed word in the next row. */
+#define MOST_WORDS_SKIPPED 64u
 
 /* The loops read a little beyond a row's ends, which is then in the rows above and
  * below it. */
@@ -103,6 +106,7 @@ pxl_fine_next_border_word (
   last = (region->right - radius - 1) / PXL_WORD_PIXELS - region->first_word;
   if (!input->mask)
     return last;
+  last = MIN (last, word + MOST_WORDS_SKIPPED);
   /* Windows reach into a masked word from the one before it. */
   return MAX (next_masked_word (input, radius, y, word, last + 1), word + 2) -
       1;
