@@ -20,6 +20,7 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 vector_sources = {
   'rows': {'source': 'cpu/rows.c', 'args': []},
+  # Indices of set bits are stored faster one by one than packed into vectors.
   'fine_loops': {'source': 'cpu/fine-loops.c', 'args': ['-fno-tree-slp-vectorize']},
   'mesh_loops': {'source': 'stages/local-background/cpu-loops.c', 'args': []},
   'colours': {'source': 'cpu/colours.c', 'args': []},
@@ -40,12 +41,12 @@ foreach name, flags : instruction_sets
 endforeach
 
 engine_sources = files(
-  'blobs/blobs.c', 'blobs/cpu.c', 'blobs/split.c', 'blobs/summits.c',
+  'blobs/blobs.c', 'blobs/cpu.c', 'blobs/cutter.c', 'blobs/split.c', 'blobs/summits.c',
   'core/engine.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
-  'cpu/fine.c', 'stages/local-background/cpu-surface.c', 'stages/select/cpu-fine.c',
-  'stages/select/cpu-screen.c',
+  'cpu/borders.c', 'cpu/fine.c', 'stages/local-background/cpu-surface.c',
+  'stages/select/cpu-fine.c', 'stages/select/cpu-screen.c',
 )
 foreach name : stage_names
   engine_sources += files('stages' / name / 'cpu.c')

@@ -195,7 +195,7 @@ values_on_the_limits_are_selected (gconstpointer set)
   rig.format = GRAY16;
   for (guint y = 0; y < image->height; y++)
     for (guint x = 0; x < image->width; x++)
-      image_light (image, x, y, image->max - (x == 50 && y == 20 ? 10 : 0));
+      image_light (image, x, y, image->max - (x == 50 && y == 20 ? 11 : 0));
   rig.choices.smooth = 1;
   rig.choices.compare = "below";
   rig.choices.threshold = image->max + 1;
@@ -204,7 +204,7 @@ values_on_the_limits_are_selected (gconstpointer set)
   rig.choices.smooth = 0;
   rig.choices.background = "local";
   rig.choices.compare = "inside";
-  rig.choices.threshold = rig.choices.threshold_high = -10;
+  rig.choices.threshold = rig.choices.threshold_high = -11;
   check_image (&rig, image);
 }
 

@@ -1,14 +1,13 @@
 /* The points are sorted into rows and cut into runs. A run takes the label of
  * one that it touches in the row above, or else a new one, and union-find joins
- * the labels that meet. With split=true the splitter then cuts the runs of those
+ * the labels that meet. With split=true the cutter then cuts the runs of those
  * blobs that may have several peaks. Then each blob's runs are added up. */
 #include "cpu.h"
 
 #include "blob-filter.h"
 #include "core/error.h"
+#include "cutter.h"
 #include "forest.h"
-#include "split.h"
-#include "summits.h"
 
 /* With more blobs than this, as in a noisy frame, it pays to rank them by their
  * sums first and to measure only those that may be stored. */
@@ -22,8 +21,7 @@ struct PxlCpuLabeller
   const PxlRunLoops *loops;
   PxlScratch sorted, sorted_noise, runs, labels, parents, firsts, areas, ranks,
       sums;
-  PxlScratch summits, crests, crowded, crowded_noise, cut_labels;
-  PxlSplitter splitter;
+  PxlCutter cutter;
 };
 
 /* One list on its way. */
@@ -58,12 +56,11 @@ pxl_cpu_labeller_free (PxlCpuLabeller *self)
 {
   PxlScratch *all[] = { &self->sorted, &self->sorted_noise, &self->runs,
     &self->labels, &self->parents, &self->firsts, &self->areas, &self->ranks,
-    &self->sums, &self->summits, &self->crests, &self->crowded,
-    &self->crowded_noise, &self->cut_labels };
+    &self->sums };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
     pxl_scratch_clear (all[i]);
-  pxl_splitter_clear (&self->splitter);
+  pxl_cutter_clear (&self->cutter);
   g_free (self);
 }
 
@@ -219,70 +216,6 @@ find_blobs (PxlCpuLabeller *self, Work *work)
   return TRUE;
 }
 
-/* Copies the points of the blobs that have more than one of @summits. */
-static gboolean
-pick_crowded (PxlCpuLabeller *self, const Work *work, const guint *summits,
-    PxlLabelledRuns *crowded)
-{
-  const PxlLabelledRuns *list = &work->list;
-  GstPixelListPoint *points =
-      PXL_RESERVE (&self->crowded, GstPixelListPoint, list->n_points);
-  guint32 *noise = list->noise
-      ? PXL_RESERVE (&self->crowded_noise, guint32, list->n_points)
-      : NULL;
-  guint n = 0;
-
-  if (!points || (list->noise && !noise))
-    return FALSE;
-  for (guint run = 0, i = 0; run < list->n_runs; run++) {
-    guint end = i + list->runs[run].end - list->runs[run].start;
-
-    if (summits[work->places[list->labels[run]]] > 1) {
-      for (; i < end; i++, n++) {
-        points[n] = list->points[i];
-        if (noise)
-          noise[n] = list->noise[i];
-      }
-    }
-    i = end;
-  }
-  *crowded =
-      (PxlLabelledRuns){ .points = points, .noise = noise, .n_points = n };
-  return TRUE;
-}
-
-/* Writes the runs anew to @to and @labels, cut wherever @peaks changes. A run's
- * label becomes its blob, or else n_blobs + its peak. The old runs lie at the end
- * of @to, so each is read before it is overwritten. */
-static void
-cut_runs (Work *work, const guint *summits, const guint *peaks, PxlPointRun *to,
-    guint *labels)
-{
-  PxlLabelledRuns *list = &work->list;
-  guint n = 0;
-
-  for (guint i = 0; i < list->n_runs; i++) {
-    PxlPointRun run = list->runs[i];
-    guint blob = work->places[list->labels[i]];
-
-    if (summits[blob] == 1) {
-      to[n] = run;
-      labels[n++] = blob;
-      continue;
-    }
-    for (guint32 at = run.start; at < run.end; at++, peaks++) {
-      if (at == run.start || peaks[0] != peaks[-1]) {
-        to[n].start = at;
-        labels[n++] = work->n_blobs + *peaks;
-      }
-      to[n - 1].end = at + 1;
-    }
-  }
-  list->runs = to;
-  list->labels = labels;
-  list->n_runs = n;
-}
-
 /* Numbers the blobs again, when each has only one label. */
 static gboolean
 renumber_blobs (PxlCpuLabeller *self, Work *work, guint n_labels)
@@ -308,27 +241,12 @@ renumber_blobs (PxlCpuLabeller *self, Work *work, guint n_labels)
 static gboolean
 split_blobs (PxlCpuLabeller *self, Work *work)
 {
-  guint n = work->list.n_points;
-  guint *summits = PXL_RESERVE (&self->summits, guint, work->n_blobs);
-  guint *spare = PXL_RESERVE (&self->crests, guint, 3 * (guint64) n);
-  guint *labels = PXL_RESERVE (&self->cut_labels, guint, n);
-  PxlLabelledRuns crowded;
-  const guint *peaks;
+  PxlCut cut = { &work->list, work->rules, &work->measures, work->places,
+    work->n_blobs, self->runs.data };
+  guint n_labels;
 
-  if (!summits || !spare || !labels)
-    return FALSE;
-  memset (summits, 0, work->n_blobs * sizeof *summits);
-  pxl_count_summits (&work->list, work->rules, work->measures.strength,
-      work->places, spare, summits);
-  if (!pick_crowded (self, work, summits, &crowded))
-    return FALSE;
-  if (crowded.n_points == 0)
-    return TRUE;
-  if (!(peaks = pxl_splitter_run (
-            &self->splitter, &crowded, work->rules, &work->measures)))
-    return FALSE;
-  cut_runs (work, summits, peaks, self->runs.data, labels);
-  return renumber_blobs (self, work, work->n_blobs + crowded.n_points);
+  return pxl_cutter_run (&self->cutter, &cut, &n_labels) &&
+      (n_labels == 0 || renumber_blobs (self, work, n_labels));
 }
 
 static void

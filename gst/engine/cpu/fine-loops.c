@@ -82,12 +82,15 @@ learn (const PxlLearning *learning, gsize n, gint32 *restrict values,
 
 static void
 test_range (const gint32 *values, PxlRange range, gsize n_words,
-    guint32 *restrict words){ FILL_WORDS (
-    pxl_in_range (range, values[i]) != (range.invert & 1)) }
+    guint32 *restrict words)
+{
+  FILL_WORDS (pxl_in_range (range, values[i]) != (range.invert & 1));
+}
 
 /* No more than the threshold of a pixel with @noise. Sigma is rounded down to
  * sixteenths, and the noise is cut off where the product would overflow. */
-PXL_INLINE gint32 bound_threshold (PxlNoiseTest test, gint32 noise)
+PXL_INLINE gint32
+bound_threshold (PxlNoiseTest test, gint32 noise)
 {
   gint32 sixteenths = (gint32) (test.sigma >> (PXL_NOISE_SIGMA_BITS - 4));
   gint32 most_noise = G_MAXINT32 / MAX (sixteenths, 1);
@@ -104,131 +107,20 @@ test_noise (const gint32 *values, const gint32 *least_noise, PxlNoiseTest test,
       bound_threshold (test, least_noise[i]))
 
   if (test.compare == PXL_COMPARE_ABOVE) {
-    FILL_WORDS (IS_BEYOND (PXL_COMPARE_ABOVE))
+    FILL_WORDS (IS_BEYOND (PXL_COMPARE_ABOVE));
   } else if (test.compare == PXL_COMPARE_BELOW) {
-    FILL_WORDS (IS_BEYOND (PXL_COMPARE_BELOW))
+    FILL_WORDS (IS_BEYOND (PXL_COMPARE_BELOW));
   } else {
-    FILL_WORDS (IS_BEYOND (PXL_COMPARE_OUTSIDE))
+    FILL_WORDS (IS_BEYOND (PXL_COMPARE_OUTSIDE));
   }
 }
 
-/* The level that is nearest to the loud side is that of the envelope's first row
- * or its last, by the column's slope. An estimate is never too low, and is too high
- * by less than twice the radius. */
-PXL_INLINE void
-find_limits_on (gboolean is_above, const PxlWindow *window,
-    PxlEnvelope envelope, PxlLoudSide side, gsize n, guint16 *restrict limits)
-{
-  guint bits = PXL_FINE_BITS - window->shift;
-  gint32 margin = side.margin - side.noise.least_threshold;
-  gint32 slack = is_above ? 0 : 2 * (gint32) window->radius;
-
-  for (gsize i = 0; i < n; i++) {
-    PxlSurfaceRow surface = envelope.surface;
-    gint32 reach =
-        margin + bound_threshold (side.noise, envelope.least_noise[i]);
-    gint32 limit;
-
-    surface.share = (surface.lower[i] < surface.upper[i]) == is_above
-        ? envelope.last_share
-        : surface.share;
-    limit = pxl_surface_level (&surface, i) + (is_above ? reach : -reach - 1);
-    limits[i] =
-        (guint16) (limit < 0 ? 0
-                             : MIN ((limit >> bits) + 1 + slack, G_MAXUINT16));
-  }
-}
-
-static void
-find_limits (const PxlWindow *window, const PxlEnvelope *envelope,
-    PxlLoudSide side, gsize n, guint16 *limits)
-{
-  if (side.is_above)
-    find_limits_on (TRUE, window, *envelope, side, n, limits);
-  else
-    find_limits_on (FALSE, window, *envelope, side, n, limits);
-}
-
-/* PXL_FILTER() as a mean. It is rounded up, by less than @radius. */
-#define ESTIMATE(radius, VALUE)                                               \
-  ((radius) == 0 ? VALUE (0)                                                  \
-          : (radius) == 1                                                     \
-          ? average (average (VALUE (0), VALUE (2)), VALUE (1))               \
-          : average (average (VALUE (1), VALUE (3)),                          \
-                average (average (average (VALUE (0), VALUE (4)), VALUE (2)), \
-                    VALUE (2))))
-
-PXL_INLINE Shorts
-is_loud (guint radius, const guint16 *means, PxlLimits limits, gsize i)
-{
-#define MEANS(k) load_shorts (means + i + (k))
-  UShorts estimates = ESTIMATE (radius, MEANS);
-  Shorts loud = { 0 };
-
-  /* Without its last bit, even the largest estimate is below a limit that was
-   * clamped. */
-  if (limits.lows)
-    loud |= (estimates & 0xfffe) < load_shorts (limits.lows + i);
-  if (limits.highs)
-    loud |= estimates >= load_shorts (limits.highs + i);
-  return loud;
-}
-
-PXL_INLINE void
-screen_across (guint radius, const guint16 *means, PxlLimits limits,
-    gsize n_words, PxlAhead ahead, guint32 *restrict words)
-{
-  gsize step_bytes = ahead.bytes / n_words;
-
-  for (gsize w = 0; w < n_words; w++) {
-    guint32 word = 0;
-
-    __builtin_prefetch (ahead.data + w * step_bytes, 0, 2);
-    for (gsize k = 0; k < PXL_WORD_PIXELS; k += 2 * N_SHORTS) {
-      gsize i = w * PXL_WORD_PIXELS + k;
-
-      word |= pack_results (is_loud (radius, means, limits, i),
-                  is_loud (radius, means, limits, i + N_SHORTS))
-          << k;
-    }
-    words[w] = word;
-  }
-}
-
-PXL_INLINE void
-screen_with (guint radius, PxlWindow window, PxlLimits limits, gsize n_words,
-    PxlAhead ahead, guint16 *restrict spare, guint32 *words)
-{
-  const guint16 *means = radius ? spare - radius : window.rows[0];
-  gsize n = radius ? n_words * PXL_WORD_PIXELS : 0;
-
-#define ROW(k) load_shorts ((const guint16 *) window.rows[k] + i)
-#pragma GCC unroll 4
-  for (gsize i = 0; i < n; i += N_SHORTS)
-    store_shorts (spare + i, ESTIMATE (radius, ROW));
-  /* Each of these gets its own copy of the loop. */
-  if (limits.lows && limits.highs)
-    screen_across (radius, means, limits, n_words, ahead, words);
-  else if (limits.lows)
-    screen_across (
-        radius, means, (PxlLimits){ limits.lows, NULL }, n_words, ahead, words);
-  else if (limits.highs)
-    screen_across (radius, means, (PxlLimits){ NULL, limits.highs }, n_words,
-        ahead, words);
-}
-
-static void
-screen (const PxlWindow *window, PxlLimits limits, gsize n_words,
-    PxlAhead ahead, guint16 *spare, guint32 *words)
-{
-  PXL_WITH_RADIUS (window->radius, screen_with, *window, limits, n_words, ahead,
-      spare, words);
-}
+#include "screen.inc"
 
 PXL_INLINE void
 find_used_words (const guint32 *from, gsize n_words, guint32 *restrict words)
 {
-  FILL_WORDS (from[i] != 0)
+  FILL_WORDS (from[i] != 0);
 }
 
 /* No branch predictor can learn how many bits a word has. So its indices are

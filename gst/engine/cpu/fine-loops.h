@@ -30,7 +30,7 @@ typedef struct
   gboolean is_above;
   gint32 margin;
   PxlNoiseTest noise;
-} PxlLoudSide;
+} PxlScreenSide;
 
 /* In each column, pixels may be selected if their estimate is below its @low or
  * at least its @high. One of the two arrays may be NULL. Estimates are in the
@@ -72,7 +72,7 @@ typedef struct
    * bits mean nothing where a window is not whole, and @spare is as for
    * smooth(). */
   void (*find_limits) (const PxlWindow *window, const PxlEnvelope *envelope,
-      PxlLoudSide side, gsize n, guint16 *limits);
+      PxlScreenSide side, gsize n, guint16 *limits);
   void (*screen) (const PxlWindow *window, PxlLimits limits, gsize n_words,
       PxlAhead ahead, guint16 *spare, guint32 *words);
 

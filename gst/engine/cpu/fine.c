@@ -6,9 +6,6 @@
 #define MARGIN 16u
 /* The kept rows, the zeros, the values and the spare row. */
 #define READER_ROWS (PXL_MAX_TAPS + 3)
-/* Without a limit, an open row of a mask would be searched to its end again for
- * each closed word in the next row. */
-#define MOST_WORDS_SKIPPED 64u
 
 /* The loops read a little beyond a row's ends, which is then in the rows above and
  * below it. */
@@ -16,11 +13,9 @@ static gboolean
 can_read_in_place (const PxlRowInput *input)
 {
   const PxlImage *frame = &input->view.frame;
+  guintptr odd = ((guintptr) frame->origin[0] | frame->stride_bytes[0]) & 1;
 
-  return !input->mask && pxl_rows_are_plain (&input->view.rule) &&
-      ((guintptr) frame->origin[0] | frame->stride_bytes[0]) %
-          sizeof (guint16) ==
-      0 &&
+  return !input->mask && pxl_rows_are_plain (&input->view.rule) && !odd &&
       input->region.right >= PXL_WORD_PIXELS + PXL_MAX_TAPS;
 }
 
@@ -70,52 +65,10 @@ pxl_fine_source_clear (gpointer source)
   pxl_scratch_clear (&((PxlFineSource *) source)->rows);
 }
 
-/* The first word from @word to before @end in which the mask closes a pixel within
- * @radius rows of @y, or else @end. */
-static guint
-next_masked_word (
-    const PxlRowInput *input, guint radius, guint y, guint word, guint end)
-{
-  const PxlRegion *region = &input->region;
-
-  for (guint v = y - radius; v <= y + radius && word < end; v++) {
-    const guint32 *words =
-        input->mask + (gsize) v * region->mask_row_words + region->first_word;
-    guint w = word;
-
-    while (w + 4 <= end &&
-        (words[w] & words[w + 1] & words[w + 2] & words[w + 3]) == ~0u)
-      w += 4;
-    while (w < end && words[w] == ~0u)
-      w++;
-    end = w;
-  }
-  return end;
-}
-
-guint
-pxl_fine_next_border_word (
-    const PxlRowInput *input, guint radius, guint y, guint word)
-{
-  const PxlRegion *region = &input->region;
-  guint x = (region->first_word + word + 1) * PXL_WORD_PIXELS, last;
-
-  if (y < region->top + radius || y + radius >= region->bottom ||
-      x < region->left + radius || x + radius >= region->right)
-    return word + 1;
-  last = (region->right - radius - 1) / PXL_WORD_PIXELS - region->first_word;
-  if (!input->mask)
-    return last;
-  last = MIN (last, word + MOST_WORDS_SKIPPED);
-  /* Windows reach into a masked word from the one before it. */
-  return MAX (next_masked_word (input, radius, y, word, last + 1), word + 2) -
-      1;
-}
-
 /* @values is of 16 or 32 bits. */
 #define FILL_CLOSED(input, y, value, values)                              \
   for (guint w = 0; w < (input)->region.row_words;                        \
-       w = pxl_fine_next_border_word (input, 0, y, w)) {                  \
+       w = pxl_next_border_word (input, 0, y, w)) {                       \
     gsize first = (gsize) w * PXL_WORD_PIXELS;                            \
     guint32 closed = ~pxl_unmasked_bits (&(input)->region, (input)->mask, \
         ((input)->region.first_word + w) * PXL_WORD_PIXELS, y);           \
@@ -172,39 +125,6 @@ pxl_fine_read_window (const PxlCpuRun *run, guint band, guint y)
   return window;
 }
 
-/* Of the word at (x, y), the pixels whose column is open for @radius rows up and
- * down. */
-static guint32
-open_columns (const PxlRowInput *input, guint radius, guint x, guint y)
-{
-  const PxlRegion *region = &input->region;
-  guint32 bits = ~0u;
-
-  if (y < region->top + radius || y + radius >= region->bottom ||
-      x >= region->right || x < region->first_word * PXL_WORD_PIXELS)
-    return 0;
-  for (guint v = y - radius; v <= y + radius; v++)
-    bits &= pxl_unmasked_bits (region, input->mask, x, v);
-  return bits;
-}
-
-guint32
-pxl_fine_partial_windows (
-    const PxlRowInput *input, guint radius, guint x, guint y)
-{
-  guint32 open = pxl_unmasked_bits (&input->region, input->mask, x, y);
-  guint32 before, here, after, whole;
-
-  if (!open)
-    return 0;
-  before = open_columns (input, radius, x - PXL_WORD_PIXELS, y);
-  whole = here = open_columns (input, radius, x, y);
-  after = open_columns (input, radius, x + PXL_WORD_PIXELS, y);
-  for (guint i = 1; i <= radius; i++)
-    whole &= (here << i | before >> (32 - i)) & (here >> i | after << (32 - i));
-  return open & ~whole;
-}
-
 /* The filter has taken closed pixels as 0. This makes up for that, in the few
  * open pixels that have one in their window. */
 PXL_INLINE void
@@ -214,16 +134,16 @@ mend_partial_windows (guint radius, const PxlRowInput *input, PxlFineRow *row)
   guint y = row->y;
 
   for (guint w = 0; w < input->region.row_words;
-       w = pxl_fine_next_border_word (input, radius, y, w)) {
+       w = pxl_next_border_word (input, radius, y, w)) {
     guint x = row->left + w * PXL_WORD_PIXELS;
 
-    for (guint32 bits = pxl_fine_partial_windows (input, radius, x, y); bits;
+    for (guint32 bits = pxl_partial_windows (input, radius, x, y); bits;
          bits &= bits - 1) {
       guint at = x + pxl_lowest_bit (bits);
       gint32 *value = &row->values[at - row->left];
 
-      *value = pxl_allow_for_window (*value, radius,
-          pxl_window_weight (&region, input->mask, radius, at, y));
+      *value =
+          pxl_allow_for_border (*value, &region, input->mask, radius, at, y);
     }
   }
 }
@@ -269,8 +189,8 @@ smooth_pixels (guint radius, const PxlRowInput *input, PxlWindow window,
 
     pixels.values[i] = weight == 1u << pxl_window_bits (radius)
         ? pxl_filter_pixel (radius, &window, at, TRUE)
-        : pxl_allow_for_window (
-              pxl_filter_pixel (radius, &window, at, FALSE), radius, weight);
+        : pxl_allow_for_window (pxl_filter_pixel (radius, &window, at, FALSE),
+              radius, MAX (weight, 1));
   }
 }
 

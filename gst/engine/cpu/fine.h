@@ -5,6 +5,7 @@
  * band has a reader of its own. */
 #pragma once
 
+#include "borders.h"
 #include "run.h"
 
 /* The row that a band's reader has made last. Its arrays start at x = @left,
@@ -95,15 +96,6 @@ const PxlFineRow *pxl_fine_read_row (
  * that of their row, and not wide. */
 void pxl_fine_read_pixels (
     const PxlCpuRun *run, const PxlWindow *window, PxlFinePixels *pixels);
-
-/* Of the word at (x, y), the open pixels that have a closed one in their window. */
-guint32 pxl_fine_partial_windows (
-    const PxlRowInput *input, guint radius, guint x, guint y);
-
-/* Of the words of row @y, the next after @word that can have such a pixel or a
- * closed one. In most rows it skips all but the ends and the mask's edges. */
-guint pxl_fine_next_border_word (
-    const PxlRowInput *input, guint radius, guint y, guint word);
 
 /* Sets those of a row's @values to @value whose pixels are not open. */
 void pxl_fine_fill_closed (

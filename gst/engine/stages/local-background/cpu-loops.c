@@ -2,7 +2,9 @@
  * table. */
 #include "cpu-loops.h"
 
-#include "cpu-clip.h"
+#include "cpu/vectors.h"
+
+#include "cpu-clip.inc"
 
 static void
 sample (const gint32 *restrict values, guint side, gboolean fills_in, gsize n,

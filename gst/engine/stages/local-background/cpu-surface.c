@@ -160,10 +160,9 @@ find_noise_with (guint radius, const PxlRowInput *input, const PxlSurface *self,
   for (gsize i = 0; i < pixels.n; i++) {
     guint32 at = pixels.indices[i];
 
-    pixels.noise[i] = (guint32) pxl_allow_for_window (
-        pxl_interpolate (upper[at], lower[at], down.share), radius,
-        pxl_window_weight (
-            &region, input->mask, radius, pixels.left + at, pixels.y));
+    pixels.noise[i] = (guint32) pxl_allow_for_border (
+        pxl_interpolate (upper[at], lower[at], down.share), &region,
+        input->mask, radius, pixels.left + at, pixels.y);
   }
 }
 

@@ -75,7 +75,7 @@ list_candidates (Band *band)
   PxlFinePixels *pixels = &band->pixels;
 
   for (guint w = 0; w < input->region.row_words;
-       w = pxl_fine_next_border_word (input, 0, pixels->y, w))
+       w = pxl_next_border_word (input, 0, pixels->y, w))
     band->words[w] &= pxl_unmasked_bits (&input->region, input->mask,
         pixels->left + w * PXL_WORD_PIXELS, pixels->y);
   pixels->n = band->run->loops->fine->list_bits (

@@ -16,8 +16,8 @@ pxl_noise_test_for (const PxlPlan *plan)
 static void
 choose_sides_for_noise (PxlScreen *self, PxlNoiseTest test)
 {
-  self->below = (PxlLoudSide){ FALSE, test.least_threshold, test };
-  self->above = (PxlLoudSide){ TRUE, test.least_threshold, test };
+  self->below = (PxlScreenSide){ FALSE, test.least_threshold, test };
+  self->above = (PxlScreenSide){ TRUE, test.least_threshold, test };
   if (test.compare == PXL_COMPARE_ABOVE)
     self->limits.lows = NULL;
   if (test.compare == PXL_COMPARE_BELOW)
@@ -29,9 +29,9 @@ choose_sides_for_noise (PxlScreen *self, PxlNoiseTest test)
 static void
 choose_sides_for_range (PxlScreen *self, PxlRange range)
 {
-  self->below = (PxlLoudSide){ FALSE,
+  self->below = (PxlScreenSide){ FALSE,
     .margin = range.invert ? -range.low : -range.high - 1 };
-  self->above = (PxlLoudSide){ TRUE,
+  self->above = (PxlScreenSide){ TRUE,
     .margin = range.invert ? range.high : range.low - 1 };
   if (range.invert)
     return;
@@ -91,7 +91,7 @@ pxl_screen_row (
       pxl_ahead_of_rows (&run->input, y + window->radius + 3, 1),
       (guint16 *) reader->row.spare, words);
   for (guint w = 0; w < run->input.region.row_words;
-       w = pxl_fine_next_border_word (&run->input, window->radius, y, w))
-    words[w] |= pxl_fine_partial_windows (
+       w = pxl_next_border_word (&run->input, window->radius, y, w))
+    words[w] |= pxl_partial_windows (
         &run->input, window->radius, reader->row.left + w * PXL_WORD_PIXELS, y);
 }

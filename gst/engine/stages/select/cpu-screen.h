@@ -10,7 +10,7 @@
 /* One band's screen. The caller gives it both @limits, with room for a row. */
 typedef struct
 {
-  PxlLoudSide below, above;
+  PxlScreenSide below, above;
   PxlLimits limits;
   /* The limits hold for the rows before this one. */
   guint end_y;

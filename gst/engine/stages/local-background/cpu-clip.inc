@@ -1,11 +1,7 @@
-/* The clipped means of tiles. This is a part of cpu-loops.c.
+/* The clipped means of tiles. cpu-loops.c includes this.
  *
  * The first round takes all samples, and needs 32 bits. The later ones take only
  * those near the mean, so most of them can work on offsets of 16 bits. */
-#pragma once
-
-#include "cpu-loops.h"
-#include "cpu/vectors.h"
 
 /* A tile's @n samples in one piece, with padding. @offsets has them again, less
  * @origin and clamped. */
