@@ -53,8 +53,9 @@ load_component (const PxlGate *gate, guint c, const guint8 *plane, guint x,
     for (gsize i = 0; i < n_samples; i++)
       to[2 * i] = to[2 * i + 1] = shared[i];
   else if (samples->x_shift > 1)
-    for (gsize i = 0; i < n + samples->x_phase; i++)
-      to[i] = shared[i >> samples->x_shift];
+    for (gsize i = 0; i < n_samples; i++)
+      for (gsize k = 0; k < (gsize) 1 << samples->x_shift; k++)
+        to[(i << samples->x_shift) + k] = shared[i];
   return to + samples->x_phase;
 }
 

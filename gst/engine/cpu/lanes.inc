@@ -60,7 +60,7 @@ NAME (fetch) (const PxlRule *rule, const PxlImage *image, guint x, guint y,
     const guint8 *from = pxl_address (rule, image, c, x, y);
 
     components[c] = step_bytes == 1 ? (const LANE *) from : store[c];
-    if (step_bytes > 1 && c < pxl_components (rule))
+    if (step_bytes != 1 && c < pxl_components (rule))
       NAME (extract) (&rule->layout, from, rule->offset_bytes[c], n, store[c]);
   }
 }
