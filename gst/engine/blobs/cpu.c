@@ -1,13 +1,13 @@
 /* The points are sorted into rows and cut into runs. A run takes the label of
  * one that it touches in the row above, or else a new one, and union-find joins
- * the labels that meet. With split=true the splitter says instead where runs
- * end and which blob each is of. Then each blob's runs are added up. */
+ * the labels that meet. With split=true the cutter then cuts the runs of those
+ * blobs that may have several peaks. Then each blob's runs are added up. */
 #include "cpu.h"
 
 #include "blob-filter.h"
 #include "core/error.h"
+#include "cutter.h"
 #include "forest.h"
-#include "split.h"
 
 /* With more blobs than this, as in a noisy frame, it pays to rank them by their
  * sums first and to measure only those that may be stored. */
@@ -21,7 +21,7 @@ struct PxlCpuLabeller
   const PxlRunLoops *loops;
   PxlScratch sorted, sorted_noise, runs, labels, parents, firsts, areas, ranks,
       sums;
-  PxlSplitter splitter;
+  PxlCutter cutter;
 };
 
 /* One list on its way. */
@@ -60,7 +60,7 @@ pxl_cpu_labeller_free (PxlCpuLabeller *self)
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
     pxl_scratch_clear (all[i]);
-  pxl_splitter_clear (&self->splitter);
+  pxl_cutter_clear (&self->cutter);
   g_free (self);
 }
 
@@ -216,41 +216,37 @@ find_blobs (PxlCpuLabeller *self, Work *work)
   return TRUE;
 }
 
-/* The same with split=true, which cuts the runs again. A run's label is its
- * blob's peak. */
+/* Numbers the blobs again, when each has only one label. */
 static gboolean
-find_split_blobs (PxlCpuLabeller *self, Work *work)
+renumber_blobs (PxlCpuLabeller *self, Work *work, guint n_labels)
 {
-  PxlLabelledRuns *list = &work->list;
-  const guint *peaks =
-      pxl_splitter_run (&self->splitter, list, work->rules, &work->measures);
-  guint n = list->n_points, n_runs = 0;
+  const PxlLabelledRuns *list = &work->list;
 
-  if (!peaks || !(list->labels = PXL_RESERVE (&self->labels, guint, n)) ||
-      !(work->places = PXL_RESERVE (&self->parents, guint, n)) ||
-      !(work->firsts = PXL_RESERVE (&self->firsts, guint32, n)))
+  if (!(work->places = PXL_RESERVE (&self->parents, guint, n_labels)) ||
+      !(work->firsts = PXL_RESERVE (&self->firsts, guint32, n_labels)))
     return FALSE;
-  list->runs = self->runs.data;
-  for (guint i = 0; i < n; i++) {
-    guint32 position = pxl_position_of (&list->points[i]);
-
-    if (i == 0 || peaks[i] != peaks[i - 1] ||
-        position != list->runs[n_runs - 1].end) {
-      list->runs[n_runs].start = position;
-      list->labels[n_runs++] = peaks[i];
-    }
-    list->runs[n_runs - 1].end = position + 1;
-    work->places[i] = PXL_NOT_MEASURED;
-  }
-  list->n_runs = n_runs;
-  work->n_labels = n;
-  for (guint i = 0; i < n_runs; i++) {
+  work->n_labels = n_labels;
+  work->n_blobs = 0;
+  for (guint label = 0; label < n_labels; label++)
+    work->places[label] = PXL_NOT_MEASURED;
+  for (guint i = 0; i < list->n_runs; i++) {
     if (work->places[list->labels[i]] == PXL_NOT_MEASURED) {
       work->firsts[work->n_blobs] = list->runs[i].start;
       work->places[list->labels[i]] = work->n_blobs++;
     }
   }
   return TRUE;
+}
+
+static gboolean
+split_blobs (PxlCpuLabeller *self, Work *work)
+{
+  PxlCut cut = { &work->list, work->rules, &work->measures, work->places,
+    work->n_blobs, self->runs.data };
+  guint n_labels;
+
+  return pxl_cutter_run (&self->cutter, &cut, &n_labels) &&
+      (n_labels == 0 || renumber_blobs (self, work, n_labels));
 }
 
 static void
@@ -397,8 +393,8 @@ pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
   guint total;
 
   if (list->stored > 0 &&
-      !(cut_into_runs (self, &work.list) &&
-          (rules->split ? find_split_blobs : find_blobs) (self, &work) &&
+      !(cut_into_runs (self, &work.list) && find_blobs (self, &work) &&
+          (!rules->split || split_blobs (self, &work)) &&
           (work.n_blobs <= MAX_BLOBS_MEASURED_BLINDLY ||
               narrow_down (self, &work)) &&
           measure_blobs (self, &work)))

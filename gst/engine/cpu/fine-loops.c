@@ -3,97 +3,44 @@
 #include "fine-loops.h"
 
 #include "noise.h"
-#include "simd.h"
+#include "vectors.h"
 
-static void
-smooth (const gint32 *const *rows, guint radius, gsize n,
-    gint32 *restrict spare, gint32 *restrict to)
+PXL_INLINE void
+smooth_with (guint radius, PxlWindow window, gssize n, gint32 *restrict spare,
+    gint32 *restrict to)
 {
-  const gint32 *a = rows[0], *b = rows[MIN (radius, 1)],
-               *c = rows[2 * MIN (radius, 1)];
-  const gssize end = (gssize) n;
+  /* Without a filter there is only the first step, which then also scales. */
+  gint32 *sums = radius ? spare : to;
+  gint32 scale = radius ? 1 : PXL_FINE_SCALE >> window.shift;
 
-  if (radius == 0) {
-    for (gssize i = 0; i < end; i++)
-      to[i] = a[i] * PXL_FINE_SCALE;
-  } else if (radius == 1) {
-    spare[-1] = a[-1] + 2 * b[-1] + c[-1];
-    for (gssize i = 0; i < end + 1; i++)
-      spare[i] = a[i] + 2 * b[i] + c[i];
-    for (gssize i = 0; i < end; i++)
-      to[i] =
-          (spare[i - 1] + 2 * spare[i] + spare[i + 1]) * (PXL_FINE_SCALE / 16);
-  } else {
-    const gint32 *d = rows[3], *e = rows[4];
-
-    for (gssize i = -2; i < end + 2; i++)
-      spare[i] = a[i] + 4 * (b[i] + d[i]) + 6 * c[i] + e[i];
-    for (gssize i = 0; i < end; i++)
-      to[i] = spare[i - 2] + 4 * (spare[i - 1] + spare[i + 1]) + 6 * spare[i] +
-          spare[i + 2];
-  }
+#define WIDE(k) ((const gint32 *) window.rows[k])[i]
+#define NARROW(k) ((const guint16 *) window.rows[k])[i]
+#define SUM(k) sums[i + (k) -radius]
+  if (window.is_wide)
+    for (gssize i = -(gssize) radius; i < n + radius; i++)
+      sums[i] = scale * PXL_FILTER (radius, WIDE);
+  else
+    for (gssize i = -(gssize) radius; i < n + radius; i++)
+      sums[i] = scale * PXL_FILTER (radius, NARROW);
+  for (gssize i = -(gssize) radius; i < window.first; i++)
+    sums[i] = 0;
+  for (gssize i = window.end; i < n + radius; i++)
+    sums[i] = 0;
+  for (gssize i = 0; radius && i < n; i++)
+    to[i] = pxl_fine_from_sum (radius, window.shift, PXL_FILTER (radius, SUM));
 }
 
 static void
-sample (const gint32 *restrict values, guint side, gboolean fills_in, gsize n,
-    gint32 *restrict samples)
+smooth (const PxlWindow *window, gsize n, gint32 *spare, gint32 *to)
 {
-  for (gsize i = 0; i < n; i++) {
-    gint32 left = values[2 * i], right = values[2 * i + 1], old = samples[i];
-    gint32 first = side ? right : left, second = side ? left : right;
-    gint32 found = first == PXL_NO_SAMPLE ? second : first;
-
-    samples[i] = ((fills_in != 0) & (old != PXL_NO_SAMPLE)) ? old : found;
-  }
-}
-
-static gint32
-mean_distance (
-    const gint32 *samples, gsize n, gint32 low, gint32 high, gint32 centre)
-{
-  guint32 width = (guint32) (high - low), count = 0;
-  /* So many distances add up within 32 bits. */
-  gsize block = (gsize) 1 << __builtin_clz (width | 2);
-  guint64 sum = 0;
-
-  for (gsize first = 0; first < n; first += block) {
-    gsize end = MIN (first + block, n);
-    guint32 part = 0;
-
-    for (gsize i = first; i < end; i++) {
-      guint32 counts = (guint32) (samples[i] - low) <= width ? ~0u : 0;
-
-      part += (guint32) ABS (samples[i] - centre) & counts;
-      count -= counts;
-    }
-    sum += part;
-  }
-  return (gint32) (sum / MAX (count, 1));
-}
-
-PXL_INLINE gint32
-level_at (const PxlSurfaceRow *surface, gsize i)
-{
-  return pxl_clamp (
-      pxl_interpolate (surface->upper[i], surface->lower[i], surface->share),
-      surface->lowest, surface->highest);
-}
-
-static void
-measure_samples (PxlSurfaceRow surface, gsize n, gint32 *restrict samples)
-{
-  for (gsize i = 0; i < n; i++) {
-    gint32 distance = pxl_distance (samples[i], level_at (&surface, 2 * i));
-
-    samples[i] = samples[i] == PXL_NO_SAMPLE ? PXL_NO_SAMPLE : distance;
-  }
+  PXL_WITH_RADIUS (window->radius, smooth_with, *window, (gssize) n, spare, to);
 }
 
 static void
 subtract_surface (PxlSurfaceRow surface, gsize n, gint32 *restrict values)
 {
   for (gsize i = 0; i < n; i++)
-    values[i] -= level_at (&surface, i);
+    values[i] -= pxl_surface_level (&surface, i);
 }
 
 static void
@@ -137,31 +84,70 @@ static void
 test_range (const gint32 *values, PxlRange range, gsize n_words,
     guint32 *restrict words)
 {
-  FILL_WORDS (pxl_in_range (range, values[i]) != (range.invert & 1))
+  FILL_WORDS (pxl_in_range (range, values[i]) != (range.invert & 1));
+}
+
+/* No more than the threshold of a pixel with @noise. Sigma is rounded down to
+ * sixteenths, and the noise is cut off where the product would overflow. */
+PXL_INLINE gint32
+bound_threshold (PxlNoiseTest test, gint32 noise)
+{
+  gint32 sixteenths = (gint32) (test.sigma >> (PXL_NOISE_SIGMA_BITS - 4));
+  gint32 most_noise = G_MAXINT32 / MAX (sixteenths, 1);
+
+  return MAX (MIN (noise, most_noise) * sixteenths >> 4, test.least_threshold);
 }
 
 static void
 test_noise (const gint32 *values, const gint32 *least_noise, PxlNoiseTest test,
     gsize n_words, guint32 *restrict words)
 {
-  /* Sigma is rounded down to sixteenths, and the noise is cut off where the
-   * product would overflow. Both only lower the bound. */
-  gint32 sixteenths = (gint32) (test.sigma >> (PXL_NOISE_SIGMA_BITS - 4));
-  gint32 most_noise = G_MAXINT32 / MAX (sixteenths, 1);
-
-#define IS_BEYOND(compare)                                     \
-  (pxl_noise_distance (compare, values[i]) >                   \
-      MAX (MIN (least_noise[i], most_noise) * sixteenths >> 4, \
-          test.least_threshold))
+#define IS_BEYOND(compare)                   \
+  (pxl_noise_distance (compare, values[i]) > \
+      bound_threshold (test, least_noise[i]))
 
   if (test.compare == PXL_COMPARE_ABOVE) {
-    FILL_WORDS (IS_BEYOND (PXL_COMPARE_ABOVE))
+    FILL_WORDS (IS_BEYOND (PXL_COMPARE_ABOVE));
   } else if (test.compare == PXL_COMPARE_BELOW) {
-    FILL_WORDS (IS_BEYOND (PXL_COMPARE_BELOW))
+    FILL_WORDS (IS_BEYOND (PXL_COMPARE_BELOW));
   } else {
-    FILL_WORDS (IS_BEYOND (PXL_COMPARE_OUTSIDE))
+    FILL_WORDS (IS_BEYOND (PXL_COMPARE_OUTSIDE));
   }
 }
 
-const PxlFineLoops PXL_FINE_LOOPS = { smooth, sample, mean_distance,
-  measure_samples, subtract_surface, expose, learn, test_range, test_noise };
+#include "screen.inc"
+
+PXL_INLINE void
+find_used_words (const guint32 *from, gsize n_words, guint32 *restrict words)
+{
+  FILL_WORDS (from[i] != 0);
+}
+
+/* No branch predictor can learn how many bits a word has. So its indices are
+ * written in batches, of which the next overwrites any surplus. */
+static gsize
+list_bits (const guint32 *words, gsize n_words, guint32 *restrict indices)
+{
+  gsize n = 0;
+
+  for (guint32 first = 0; first < n_words; first += PXL_WORD_GROUP) {
+    guint32 halves[2];
+
+    find_used_words (words + first, G_N_ELEMENTS (halves), halves);
+    for (guint64 used = halves[0] | (guint64) halves[1] << 32; used;
+         used &= used - 1) {
+      guint32 w = first + (guint32) __builtin_ctzll (used), bits = words[w];
+      guint32 *next = indices + n;
+
+      n += pxl_popcount (bits);
+      do {
+        for (guint k = 0; k < PXL_INDEX_SLACK; k++, bits &= bits - 1)
+          *next++ = w * PXL_WORD_PIXELS + pxl_lowest_bit (bits | 1u << 31);
+      } while (bits);
+    }
+  }
+  return n;
+}
+
+const PxlFineLoops PXL_FINE_LOOPS = { smooth, subtract_surface, expose, learn,
+  test_range, test_noise, find_limits, screen, list_bits };

@@ -3,16 +3,15 @@
  * Arrays do not overlap unless that is said. */
 #pragma once
 
-#include "mesh.h"
+#include "ahead.h"
 #include "running.h"
+#include "surface.h"
+#include "window-rows.h"
 
-/* One row of the local background: the surface lies between two rows of levels,
- * by @share. */
-typedef struct
-{
-  const gint32 *upper, *lower;
-  gint32 share, lowest, highest;
-} PxlSurfaceRow;
+/* list_bits() reads whole groups of words, and may write this many indices more
+ * than it finds. */
+#define PXL_WORD_GROUP 64u
+#define PXL_INDEX_SLACK 8u
 
 /* The quick half of auto-threshold=noise: see noise.h. */
 typedef struct
@@ -23,26 +22,29 @@ typedef struct
   gint32 least_threshold;
 } PxlNoiseTest;
 
+/* The values on one side of the background that may be selected: those that lie
+ * further out than @margin. With noise, a pixel's margin is larger by as much as
+ * its threshold exceeds the least one. */
 typedef struct
 {
-  /* Filters 2 * @radius + 1 @rows of code values into @n fine values. The rows
-   * can be read, and @spare written, for PXL_MAX_SMOOTH beyond either end. */
-  void (*smooth) (const gint32 *const *rows, guint radius, gsize n,
-      gint32 *spare, gint32 *to);
+  gboolean is_above;
+  gint32 margin;
+  PxlNoiseTest noise;
+} PxlScreenSide;
 
-  /* Takes a sample from each of @n pairs of @values: the one at @side, or else
-   * the other. With @fills_in, only samples that are missing are replaced. */
-  void (*sample) (const gint32 *values, guint side, gboolean fills_in, gsize n,
-      gint32 *samples);
+/* In each column, pixels may be selected if their estimate is below its @low or
+ * at least its @high. One of the two arrays may be NULL. Estimates are in the
+ * scale of a window's rows. */
+typedef struct
+{
+  guint16 *lows, *highs;
+} PxlLimits;
 
-  /* The mean distance from @centre of those of @n samples that lie from @low to
-   * @high, rounded down; 0 if there are none. @centre is within that range. */
-  gint32 (*mean_distance) (
-      const gint32 *samples, gsize n, gint32 low, gint32 high, gint32 centre);
-
-  /* Replaces @n samples by their distances from every second pixel of
-   * @surface. */
-  void (*measure_samples) (PxlSurfaceRow surface, gsize n, gint32 *samples);
+typedef struct
+{
+  /* Filters the window into @n fine values. @spare can be written for
+   * PXL_MAX_SMOOTH beyond either end. */
+  void (*smooth) (const PxlWindow *window, gsize n, gint32 *spare, gint32 *to);
 
   void (*subtract_surface) (PxlSurfaceRow surface, gsize n, gint32 *values);
 
@@ -63,6 +65,20 @@ typedef struct
       const gint32 *values, PxlRange range, gsize n_words, guint32 *words);
   void (*test_noise) (const gint32 *values, const gint32 *least_noise,
       PxlNoiseTest test, gsize n_words, guint32 *words);
+
+  /* These two are for windows that are not wide. The first finds the limits on one
+   * @side for @n columns of all rows of @envelope. The second estimates the
+   * smoothed values in 16 bits, and sets the bits of those that reach a limit. Its
+   * bits mean nothing where a window is not whole, and @spare is as for
+   * smooth(). */
+  void (*find_limits) (const PxlWindow *window, const PxlEnvelope *envelope,
+      PxlScreenSide side, gsize n, guint16 *limits);
+  void (*screen) (const PxlWindow *window, PxlLimits limits, gsize n_words,
+      PxlAhead ahead, guint16 *spare, guint32 *words);
+
+  /* Writes the indices of the bits that are set, and returns how many there are.
+   * Zeros follow the words, to the end of their group. */
+  gsize (*list_bits) (const guint32 *words, gsize n_words, guint32 *indices);
 } PxlFineLoops;
 
 extern const PxlFineLoops pxl_fine_loops_baseline, pxl_fine_loops_avx2,
