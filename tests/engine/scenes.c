@@ -72,21 +72,24 @@ random_settings_match_the_reference (gconstpointer set)
 
   if (!open_rig (&rig, set, 0, 30))
     return;
-  /* Each rule costs OpenCL a build. */
+  /* Each rule, radius and background costs OpenCL a build, so there a rule
+   * keeps one radius and one background. The first few have each of those
+   * once. */
   for (guint i = 0; i < MAX (rounds (set ? 150 : 9), 3); i++) {
     draw_format_and_rule (&rig, i);
     for (guint k = 0;
-         !rig.format->layout.packing && k < (set ? 2 : 1 + rounds (20)); k++) {
+         !rig.format->layout.packing && k < (set ? 2 : 1 + rounds (16)); k++) {
       guint width = DRAW (0, 3) ? DRAW (1, 100) : DRAW (300, 900);
 
       check_stream (&rig, width, DRAW (1, 9000 / (gint) (width + 30)),
-          DRAW (0, 2), backgrounds[(i + k) % 3]);
+          set ? DRAW (0, 2) : (2 * i + 1 + i / 3) % 3,
+          backgrounds[(i + 1 + (set ? k : 0)) % 3]);
     }
   }
 }
 
-/* Large enough for several threads, and for whole tiles of the largest size. The
- * differences of 16 bits are the largest values there are. */
+/* Large enough for several threads, and for whole tiles of the largest size.
+ * The differences of 16 bits are the largest values there are. */
 static void
 large_frames_match_the_reference (gconstpointer set)
 {
@@ -232,8 +235,9 @@ a_moving_region_matches_the_reference (gconstpointer set)
   }
 }
 
-/* The reference knows no YUV, so the CPU's loop is compared with the gate's one
- * definition. Colours come in patches, some of which are almost grey. */
+/* The CPU's loop restates the gate in narrow lanes, so many more colours are
+ * compared with the definition than the formats' test can afford. They come in
+ * patches, some of which are almost grey. */
 static void
 the_colour_loop_matches_its_definition (gconstpointer name)
 {
@@ -292,9 +296,11 @@ the_longest_and_smallest_frames_work (gconstpointer set)
   if (!open_rig (&rig, set, 0, 32))
     return;
   for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++) {
-    check_stream (&rig, sizes[i][0], sizes[i][1], DRAW (0, 2), "local");
+    check_stream (
+        &rig, sizes[i][0], sizes[i][1], set ? DRAW (0, 2) : 2, "local");
     if (sizes[i][0] * sizes[i][1] < 10)
-      check_stream (&rig, sizes[i][0], sizes[i][1], DRAW (0, 2), "running");
+      check_stream (
+          &rig, sizes[i][0], sizes[i][1], set ? DRAW (0, 2) : 2, "running");
   }
 }
 
@@ -309,7 +315,7 @@ any_group_size_gives_the_same_lists (gconstpointer group_size)
   rig.format = RGB;
   for (guint i = 0; i < 3 + rounds (9); i++)
     check_stream (
-        &rig, DRAW (1, 300), DRAW (1, 100), DRAW (0, 2), backgrounds[i % 3]);
+        &rig, DRAW (1, 300), DRAW (1, 100), 1, backgrounds[1 + i % 2]);
 }
 #endif
 

@@ -31,7 +31,8 @@ check_random_frame (Rig *rig, const Image *image, const Image *previous,
   gst_util_set_object_arg (G_OBJECT (element), "weight", wanted.weight);
   g_object_set (element, "max-elongation", wanted.max_elongation, "min-fill",
       wanted.min_fill, "connectivity", wanted.connectivity, "min-area",
-      wanted.min_area, "max-area", wanted.max_area, "max-blobs", cap, NULL);
+      wanted.min_area, "max-area", wanted.max_area, "split", wanted.split,
+      "split-depth", wanted.split_depth, "max-blobs", cap, NULL);
 
   result =
       rig_result (rig, video_frame (image, GST_VIDEO_FORMAT_GRAY16_LE, NULL));

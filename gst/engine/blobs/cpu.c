@@ -319,7 +319,8 @@ add_weightless_runs (const Work *work, PxlBlobSums *sums)
 }
 
 /* A peak's strength tells neither its noise nor, among negative values, its
- * sign. The points are gone through backwards, so that the earliest one stays. */
+ * sign. The points are gone through backwards, so that the earliest one
+ * stays. */
 static void
 find_peak_values (const Work *work, PxlBlobSums *sums)
 {

@@ -1,5 +1,5 @@
-/* Does split=true on a list's runs. Only the blobs that may have several peaks go
- * through the splitter. */
+/* Does split=true on a list's runs. Only the blobs that may have several peaks
+ * go through the splitter. */
 #pragma once
 
 #include "split.h"
@@ -26,7 +26,7 @@ typedef struct
 
 void pxl_cutter_clear (PxlCutter *cutter);
 
-/* Gives the list new runs, and one label below *@n_labels for each blob. The labels
- * are borrowed from @cutter. If no blob has several peaks, the list stays as it is
- * and *@n_labels is 0. FALSE for lack of memory. */
+/* Gives the list new runs, and one label below *@n_labels for each blob. The
+ * labels are borrowed from @cutter. If no blob has several peaks, the list
+ * stays as it is and *@n_labels is 0. FALSE for lack of memory. */
 gboolean pxl_cutter_run (PxlCutter *cutter, const PxlCut *cut, guint *n_labels);

@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* Points each node on the way at its grandparent, which keeps the paths short. */
+/* Points each node on the way at its grandparent, which keeps the paths
+ * short. */
 static inline guint
 pxl_find_root (guint *parents, guint node)
 {

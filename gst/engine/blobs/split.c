@@ -1,14 +1,16 @@
 /* Every point climbs to a peak, and the points of one peak are its basin. Where
  * two basins touch there is a pass. The passes are taken from the highest down,
- * and each that joins two groups of basins decides on the weaker group's top peak:
- * it is a blob of its own, or gives its basin to the one across the pass. */
+ * and each that joins two groups of basins decides on the weaker group's top
+ * peak: it is a blob of its own, or gives its basin to the one across the
+ * pass. */
 #include "split.h"
 
 #include "forest.h"
 
-/* A cell is what a point shows to its neighbours: a number in the upper half, and
- * the complement of its index in the lower. So where the number is the strength,
- * the larger cell is stronger, or as strong and earlier. No point has 0. */
+/* A cell is what a point shows to its neighbours: a number in the upper half,
+ * and the complement of its index in the lower. So where the number is the
+ * strength, the larger cell is stronger, or as strong and earlier. No point has
+ * 0. */
 #define CELL(number, index) ((guint64) (number) << 32 | ~(guint32) (index))
 #define NUMBER_OF(cell) ((guint32) ((cell) >> 32))
 #define INDEX_OF(cell) (~(guint32) (cell))

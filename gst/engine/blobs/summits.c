@@ -1,6 +1,7 @@
-/* A crest is a point that is stronger than its neighbours in its run. Only a crest
- * can be a peak, so only crests are compared with the rows above and below. Of two
- * points that are equally strong, the earlier counts as stronger. */
+/* A crest is a point that is stronger than its neighbours in its run. Only a
+ * crest can be a peak, so only crests are compared with the rows above and
+ * below. Of two points that are equally strong, the earlier counts as
+ * stronger. */
 #include "summits.h"
 
 typedef struct
@@ -39,8 +40,9 @@ find_crests (Search search)
   return n_crests;
 }
 
-/* Whether a point within reach of @position has at least the strength @least. It
- * looks only at the first run that can have one, and moves *@run on to that. */
+/* Whether a point within reach of @position has at least the strength @least.
+ * It looks only at the first run that can have one, and moves *@run on to
+ * that. */
 PXL_INLINE gboolean
 has_stronger (const Search *search, guint *run, gint64 position, gint64 least)
 {

@@ -1,5 +1,5 @@
-/* Memory that is needed soon. A loop that only computes fetches it a little at a
- * time, so that the loop that reads it need not wait. */
+/* Memory that is needed soon. A loop that only computes fetches it a little at
+ * a time, so that the loop that reads it need not wait. */
 #pragma once
 
 #include "rows.h"

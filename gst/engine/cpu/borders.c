@@ -4,8 +4,8 @@
  * each closed word in the next row. */
 #define MOST_WORDS_SKIPPED 64u
 
-/* Of the word at (x, y), the pixels whose column is open for @radius rows up and
- * down. */
+/* Of the word at (x, y), the pixels whose column is open for @radius rows up
+ * and down. */
 static guint32
 open_columns (const PxlRowInput *input, guint radius, guint x, guint y)
 {
@@ -36,8 +36,8 @@ pxl_partial_windows (const PxlRowInput *input, guint radius, guint x, guint y)
   return open & ~whole;
 }
 
-/* The first word from @word to before @end in which the mask closes a pixel within
- * @radius rows of @y, or else @end. */
+/* The first word from @word to before @end in which the mask closes a pixel
+ * within @radius rows of @y, or else @end. */
 static guint
 next_masked_word (
     const PxlRowInput *input, guint radius, guint y, guint word, guint end)

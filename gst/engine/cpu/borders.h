@@ -1,10 +1,12 @@
-/* Finds the borders of what the region and the mask leave open, a word at a time. */
+/* Finds the borders of what the region and the mask leave open, a word at a
+ * time. */
 #pragma once
 
 #include "rows.h"
 #include "window.h"
 
-/* Of the word at (x, y), the open pixels that have a closed one in their window. */
+/* Of the word at (x, y), the open pixels that have a closed one in their
+ * window. */
 guint32 pxl_partial_windows (
     const PxlRowInput *input, guint radius, guint x, guint y);
 
@@ -13,7 +15,8 @@ guint32 pxl_partial_windows (
 guint pxl_next_border_word (
     const PxlRowInput *input, guint radius, guint y, guint word);
 
-/* pxl_allow_for_window() at the open pixel (x, y), whose own weight is never 0. */
+/* pxl_allow_for_window() at the open pixel (x, y), whose own weight is never
+ * 0. */
 PXL_INLINE gint32
 pxl_allow_for_border (gint32 number, const PxlRegion *region,
     const guint32 *mask, guint radius, guint x, guint y)

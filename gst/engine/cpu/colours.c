@@ -35,9 +35,9 @@ load_samples (const PxlLayout *layout, const guint8 *restrict from,
         &own, from[i * step_bytes] | (guint32) from[i * step_bytes + 1] << 8);
 }
 
-/* Gives each of @n pixels from (x, y) on its sample, which it may share with its
- * neighbours. @to has room for those before and after that share them too, and
- * the result is the place of the first pixel. */
+/* Gives each of @n pixels from (x, y) on its sample, which it may share with
+ * its neighbours. @to has room for those before and after that share them too,
+ * and the result is the place of the first pixel. */
 static const guint16 *
 load_component (const PxlGate *gate, guint c, const guint8 *plane, guint x,
     guint y, gsize n, guint16 *restrict to)

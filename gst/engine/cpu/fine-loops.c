@@ -67,8 +67,8 @@ learn (const PxlLearning *learning, gsize n, gint32 *restrict values,
   }
 }
 
-/* @IS_SET is an expression of the index i. A loop that was unrolled would not be
- * vectorised. */
+/* @IS_SET is an expression of the index i. A loop that was unrolled would not
+ * be vectorised. */
 #define FILL_WORDS(IS_SET)                                               \
   for (gsize w = 0; w < n_words; w++) {                                  \
     guint8 flags[PXL_WORD_PIXELS];                                       \

@@ -23,8 +23,8 @@ typedef struct
 } PxlNoiseTest;
 
 /* The values on one side of the background that may be selected: those that lie
- * further out than @margin. With noise, a pixel's margin is larger by as much as
- * its threshold exceeds the least one. */
+ * further out than @margin. With noise, a pixel's margin is larger by as much
+ * as its threshold exceeds the least one. */
 typedef struct
 {
   gboolean is_above;
@@ -53,8 +53,8 @@ typedef struct
   void (*expose) (const PxlLearning *learning, guint32 gain, gsize n,
       const gint32 *values, const gint32 *background, gint32 *to);
 
-  /* Subtracts @background from @values and then learns them. @noise receives the
-   * standard deviations from before. */
+  /* Subtracts @background from @values and then learns them. @noise receives
+   * the standard deviations from before. */
   void (*learn) (const PxlLearning *learning, gsize n, gint32 *values,
       gint32 *background, gint32 *deviation, gint32 *noise);
 
@@ -66,18 +66,18 @@ typedef struct
   void (*test_noise) (const gint32 *values, const gint32 *least_noise,
       PxlNoiseTest test, gsize n_words, guint32 *words);
 
-  /* These two are for windows that are not wide. The first finds the limits on one
-   * @side for @n columns of all rows of @envelope. The second estimates the
-   * smoothed values in 16 bits, and sets the bits of those that reach a limit. Its
-   * bits mean nothing where a window is not whole, and @spare is as for
+  /* These two are for windows that are not wide. The first finds the limits on
+   * one @side for @n columns of all rows of @envelope. The second estimates the
+   * smoothed values in 16 bits, and sets the bits of those that reach a limit.
+   * Its bits mean nothing where a window is not whole, and @spare is as for
    * smooth(). */
   void (*find_limits) (const PxlWindow *window, const PxlEnvelope *envelope,
       PxlScreenSide side, gsize n, guint16 *limits);
   void (*screen) (const PxlWindow *window, PxlLimits limits, gsize n_words,
       PxlAhead ahead, guint16 *spare, guint32 *words);
 
-  /* Writes the indices of the bits that are set, and returns how many there are.
-   * Zeros follow the words, to the end of their group. */
+  /* Writes the indices of the bits that are set, and returns how many there
+   * are. Zeros follow the words, to the end of their group. */
   gsize (*list_bits) (const guint32 *words, gsize n_words, guint32 *indices);
 } PxlFineLoops;
 

@@ -7,8 +7,8 @@
 /* The kept rows, the zeros, the values and the spare row. */
 #define READER_ROWS (PXL_MAX_TAPS + 3)
 
-/* The loops read a little beyond a row's ends, which is then in the rows above and
- * below it. */
+/* The loops read a little beyond a row's ends, which is then in the rows above
+ * and below it. */
 static gboolean
 can_read_in_place (const PxlRowInput *input)
 {

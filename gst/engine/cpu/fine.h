@@ -1,8 +1,8 @@
 /* Fine values on the CPU, a row at a time.
  *
- * A whole plane of them would not fit in the cache. So the stages that make them
- * only set up a source, and the stages that read them pull rows through it. Each
- * band has a reader of its own. */
+ * A whole plane of them would not fit in the cache. So the stages that make
+ * them only set up a source, and the stages that read them pull rows through
+ * it. Each band has a reader of its own. */
 #pragma once
 
 #include "borders.h"
@@ -39,8 +39,8 @@ typedef struct
    * row may be read several times, but only once with @is_last. */
   void (*subtract) (
       const PxlCpuRun *run, gpointer state, PxlFineRow *row, gboolean is_last);
-  /* Sets the noise of @pixels. @row is theirs, read with @is_last; it may be NULL
-   * for a background that has the next two functions. */
+  /* Sets the noise of @pixels. @row is theirs, read with @is_last; it may be
+   * NULL for a background that has the next two functions. */
   void (*find_noise) (const PxlCpuRun *run, gconstpointer state,
       const PxlFineRow *row, PxlFinePixels *pixels);
 
@@ -74,8 +74,8 @@ struct PxlFineSource
   PxlFineReader readers[PXL_MAX_THREADS];
 };
 
-/* Makes @source, which starts as zeros and lasts from frame to frame, the source
- * of @run. It has no background yet. */
+/* Makes @source, which starts as zeros and lasts from frame to frame, the
+ * source of @run. It has no background yet. */
 gboolean pxl_fine_source_open (
     PxlFineSource *source, PxlCpuRun *run, GError **error);
 void pxl_fine_source_clear (gpointer source);

@@ -35,8 +35,8 @@ typedef struct
       const PxlRowInput *input, guint top, guint bottom, guint32 *histogram);
 
   /* These write the values of row @y, from the start of the region's first word
-   * to its right edge. The first is for signed differences. The second is for all
-   * other values, and shifts them left by @shift. */
+   * to its right edge. The first is for signed differences. The second is for
+   * all other values, and shifts them left by @shift. */
   void (*read_signed) (const PxlRowInput *input, guint y, gint32 *values);
   void (*read_unsigned) (
       const PxlRowInput *input, guint y, guint shift, guint16 *values);

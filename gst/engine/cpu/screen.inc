@@ -1,9 +1,9 @@
-/* The loops of the screen, which estimates smoothed values in 16 bits and compares
- * them with limits for each column. fine-loops.c includes this. */
+/* The loops of the screen, which estimates smoothed values in 16 bits and
+ * compares them with limits for each column. fine-loops.c includes this. */
 
-/* The level that is furthest from the side that is tested is that of the envelope's first row
- * or its last, by the column's slope. An estimate is never too low, and is too high
- * by at most twice the radius. */
+/* The level that is furthest from the side that is tested is that of the
+ * envelope's first row or its last, by the column's slope. An estimate is never
+ * too low, and is too high by at most twice the radius. */
 PXL_INLINE void
 find_limits_on (gboolean is_above, const PxlWindow *window,
     PxlEnvelope envelope, PxlScreenSide side, gsize n, guint16 *restrict limits)

@@ -1,5 +1,5 @@
-/* Vectors of 16-bit numbers, for the steps that compilers would widen to 32 bits.
- * They are GCC's vector types, so the usual operators work on them, and a
+/* Vectors of 16-bit numbers, for the steps that compilers would widen to 32
+ * bits. They are GCC's vector types, so the usual operators work on them, and a
  * comparison gives -1 where it holds. */
 #pragma once
 
@@ -109,8 +109,8 @@ multiply_pairs (Shorts a, Shorts b)
 #endif
 }
 
-/* @a * @p + @b * @q in 32 bits, for @half 0 or 1 of the numbers. Which those are
- * depends on the instruction set, but narrow() puts them back in order. */
+/* @a * @p + @b * @q in 32 bits, for @half 0 or 1 of the numbers. Which those
+ * are depends on the instruction set, but narrow() puts them back in order. */
 PXL_INLINE Ints
 weigh (Shorts a, gint32 p, Shorts b, gint32 q, guint half)
 {

@@ -8,8 +8,8 @@
 G_STATIC_ASSERT (1 << PXL_FINE_BITS == PXL_FINE_SCALE);
 
 /* The region's columns are those from index @first to before @end, and there
- * pixels that are not open have 0. The others can be read, as far as PXL_MAX_TAPS
- * beyond the region's words, but may hold anything.
+ * pixels that are not open have 0. The others can be read, as far as
+ * PXL_MAX_TAPS beyond the region's words, but may hold anything.
  *
  * Rows are of guint16, so that a vector holds twice as many values. Values of
  * fewer bits are shifted left by @shift, which leaves room for the fractions of
@@ -29,8 +29,8 @@ typedef struct
                           : VALUE (0) + 4 * (VALUE (1) + VALUE (3)) + \
               6 * VALUE (2) + VALUE (4))
 
-/* Calls @function with the radius as a constant, so that each radius gets its own
- * copy of the loops. */
+/* Calls @function with the radius as a constant, so that each radius gets its
+ * own copy of the loops. */
 #define PXL_WITH_RADIUS(radius, function, ...)        \
   ((radius) == 0          ? function (0, __VA_ARGS__) \
           : (radius) == 1 ? function (1, __VA_ARGS__) \
@@ -43,8 +43,9 @@ pxl_fine_from_sum (guint radius, guint shift, gint32 sum)
   return sum * (PXL_FINE_SCALE >> pxl_window_bits (radius)) >> shift;
 }
 
-/* The fine value at index @i of rows that are not wide, with closed pixels taken
- * as 0. With @is_inside, all of its window lies in the region's columns. */
+/* The fine value at index @i of rows that are not wide, with closed pixels
+ * taken as 0. With @is_inside, all of its window lies in the region's
+ * columns. */
 PXL_INLINE gint32
 pxl_filter_pixel (
     guint radius, const PxlWindow *window, guint i, gboolean is_inside)

@@ -1,7 +1,7 @@
 /* The clipped means of tiles. cpu-loops.c includes this.
  *
- * The first round takes all samples, and needs 32 bits. The later ones take only
- * those near the mean, so most of them can work on offsets of 16 bits. */
+ * The first round takes all samples, and needs 32 bits. The later ones take
+ * only those near the mean, so most of them can work on offsets of 16 bits. */
 
 /* A tile's @n samples in one piece, with padding. @offsets has them again, less
  * @origin and clamped. */
@@ -38,7 +38,8 @@ gather_tiles (const PxlMesh *mesh, PxlTileRow row, guint first, Clip *clips)
     end = pxl_tile_start (&mesh->x, first + t + 1);
     width = end - start;
     n = width * row.height;
-    /* Pieces of a fixed size are copied without a call. The last may overlap. */
+    /* Pieces of a fixed size are copied without a call. The last may
+     * overlap. */
     for (gsize x = 0; width >= N_INTS && x < width; x += N_INTS)
 #pragma GCC unroll 4
       for (gsize y = 0, at = MIN (x, width - N_INTS); y < row.height; y++)
@@ -138,8 +139,8 @@ mean_of (Tally tally)
 }
 
 /* Sets the range for the next round. The samples that count now are @all, and
- * their distances from @mean add up to twice those of the samples @above it, less
- * the sum of all differences. */
+ * their distances from @mean add up to twice those of the samples @above it,
+ * less the sum of all differences. */
 PXL_INLINE void
 clip_about (
     const PxlMesh *mesh, Clip *clip, gint32 mean, Tally all, Tally above)

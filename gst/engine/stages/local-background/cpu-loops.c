@@ -29,7 +29,8 @@ load_pair (const guint16 *from)
 }
 
 /* Two columns are loaded as one number, which needs no shuffles. The sum of the
- * left ones is what remains of the pairs' sum without that of the right ones. */
+ * left ones is what remains of the pairs' sum without that of the right
+ * ones. */
 PXL_INLINE void
 sample_with (guint radius, PxlWindow window, gsize first, gsize n,
     gint32 *restrict left, gint32 *restrict right, gint32 *restrict samples)

@@ -40,8 +40,8 @@ typedef struct
       gint32 *samples);
 
   /* Smooths every second pixel from index @first on, which is right where its
-   * window is whole. The rows are not wide. The two spare arrays have room for PXL_MAX_SMOOTH more
-   * than @n. */
+   * window is whole. The rows are not wide. The two spare arrays have room for
+   * PXL_MAX_SMOOTH more than @n. */
   void (*sample_window) (const PxlWindow *window, gsize first, gsize n,
       gint32 *spare, gint32 *other_spare, gint32 *samples);
 
@@ -54,8 +54,9 @@ typedef struct
   void (*clip_deviations) (
       const PxlMesh *mesh, PxlTileRow row, gint32 *deviations);
 
-  /* Interpolates a row of @nodes for each column. The columns from @starts[i] to
-   * before @starts[i + 1] lie between nodes i and i + 1, by their @shares. */
+  /* Interpolates a row of @nodes for each column. The columns from @starts[i]
+   * to before @starts[i + 1] lie between nodes i and i + 1, by their
+   * @shares. */
   void (*spread) (const PxlMeshAxis *axis, const gint32 *nodes,
       const guint32 *starts, const gint32 *shares, gint32 *to);
 

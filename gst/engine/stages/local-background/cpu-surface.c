@@ -4,8 +4,8 @@
 
 #include "mesh-fill.h"
 
-/* An envelope of more rows is made less often, but on a slope it is wider and so
- * rules out fewer pixels. */
+/* An envelope of more rows is made less often, but on a slope it is wider and
+ * so rules out fewer pixels. */
 #define ENVELOPE_ROWS 16u
 
 /* Returns the bytes needed. @base may be NULL, to find only that. */

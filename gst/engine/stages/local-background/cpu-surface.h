@@ -11,17 +11,17 @@ typedef struct
   /* Where the region's first column is in a PxlFineRow. */
   guint first_column;
 
-  /* These are kept while the geometry stays. @down is for each row of the region.
-   * The others are for its columns, as the loop spread() takes them. */
+  /* These are kept while the geometry stays. @down is for each row of the
+   * region. The others are for its columns, as the loop spread() takes them. */
   PxlBlend *down;
   gint32 *shares, *noise_shares;
   guint32 *starts;
 
   /* For each node. */
   gint32 *levels, *noise;
-  /* For each row of nodes, @row_stride apart and laid out as a PxlFineRow is: its
-   * levels and noise interpolated for each column, and the least noise between it
-   * and the next row of nodes. */
+  /* For each row of nodes, @row_stride apart and laid out as a PxlFineRow is:
+   * its levels and noise interpolated for each column, and the least noise
+   * between it and the next row of nodes. */
   gint32 *level_rows, *noise_rows, *least_noise_rows;
   /* Those levels again, for the left pixels of the cells and, half a stride on,
    * for the right ones. */

@@ -71,8 +71,9 @@ sample_cells (const State *self, guint band, guint cell_row)
   }
 }
 
-/* The same without a mask, and without smoothing the pixels between the samples.
- * Only the cells at the two ends can have windows that are not whole. */
+/* The same without a mask, and without smoothing the pixels between the
+ * samples. Only the cells at the two ends can have windows that are not
+ * whole. */
 static void
 sample_open_cells (const State *self, guint band, guint cell_row, guint y)
 {

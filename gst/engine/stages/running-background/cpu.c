@@ -8,8 +8,8 @@
 
 typedef struct
 {
-  /* For each row of the region, its backgrounds and then its deviations. Both are
-   * laid out as a PxlFineRow is. */
+  /* For each row of the region, its backgrounds and then its deviations. Both
+   * are laid out as a PxlFineRow is. */
   PxlScratch history;
   PxlExposure exposure;
   PxlLearning learning;

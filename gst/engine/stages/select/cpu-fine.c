@@ -1,4 +1,5 @@
-/* Each row is first narrowed down to candidates, and those are tested one by one. */
+/* Each row is first narrowed down to candidates, and those are tested one by
+ * one. */
 #include "cpu-fine.h"
 
 #include <string.h>
@@ -6,8 +7,8 @@
 #include "cpu-screen.h"
 #include "noise.h"
 
-/* If the screen leaves more than one pixel in so many, it is quicker to work out
- * the whole row with vectors. */
+/* If the screen leaves more than one pixel in so many, it is quicker to work
+ * out the whole row with vectors. */
 #define SPARSE_RATIO 8u
 
 typedef struct

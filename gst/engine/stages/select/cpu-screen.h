@@ -1,8 +1,9 @@
 /* Rules out most of a row's pixels without working out their fine values.
  *
- * The filter is estimated by rounded averages of 16 bits. Each estimate is compared
- * with bounds on the background and the threshold that hold for several rows. All
- * errors are allowed for, so a pixel that would be selected is never ruled out. */
+ * The filter is estimated by rounded averages of 16 bits. Each estimate is
+ * compared with bounds on the background and the threshold that hold for
+ * several rows. All errors are allowed for, so a pixel that would be selected
+ * is never ruled out. */
 #pragma once
 
 #include "cpu/fine.h"
