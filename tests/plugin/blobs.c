@@ -9,7 +9,7 @@ check_random_frame (Rig *rig, const Image *image, const Image *previous,
   g_autoptr (GstElement) element =
       gst_bin_get_by_name (GST_BIN (rig->pipeline), "blobs");
   gint threshold, cap;
-  BlobChoices wanted;
+  BlobChoices wanted = { 0 };
   g_autoptr (GstPixelListResult) result = NULL;
   g_autoptr (GArray) points = NULL;
   g_autoptr (GArray) right = NULL;
