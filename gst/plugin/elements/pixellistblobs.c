@@ -45,11 +45,6 @@ G_DEFINE_TYPE (GstPixelListBlobs, pxl_blobs_element, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (pixellistblobs, "pixellistblobs", GST_RANK_NONE,
     pxl_blobs_element_get_type ())
 
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
-    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
-
 static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 {
@@ -184,8 +179,7 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
       "Joins the connected points from pixellist into blobs with sub-pixel "
       "centres",
       PXL_AUTHOR);
-  gst_element_class_add_static_pad_template (element, &sink_template);
-  gst_element_class_add_static_pad_template (element, &src_template);
+  pxl_element_add_any_pads (element);
   pxl_live_class_init (object);
   GST_BASE_TRANSFORM_CLASS (class)->stop = stop;
   GST_BASE_TRANSFORM_CLASS (class)->start = start;
