@@ -517,7 +517,7 @@ naive_passes_gate (const Image *image, gsize index, const Choices *choices)
   for (gint c = 1; c < 3; c++)
     top = rgb[c] > rgb[top] ? c : top;
   chroma = rgb[top] - MIN (rgb[(top + 1) % 3], rgb[(top + 2) % 3]);
-  if (chroma == 0 || 255 * chroma / rgb[top] < choices->saturation_min)
+  if (chroma == 0 || 255 * chroma < choices->saturation_min * rgb[top])
     return FALSE;
   hue = 120 * top +
       60.0 * (gdouble) (rgb[(top + 1) % 3] - rgb[(top + 2) % 3]) /

@@ -198,7 +198,7 @@ add_vector (PxlBlobSums *blob, const GstPixelListPoint *points, guint32 start,
 }
 #else
 #define VECTOR_POINTS PXL_MAX_RUN
-#define suits_vectors(measure) FALSE
+#define suits_vectors(measure) ((void) (measure), FALSE)
 #define add_vector(blob, points, start, n, measures) ((void) (measures), FALSE)
 #endif
 
