@@ -89,6 +89,60 @@ a_count_brings_no_points (const gchar *backend)
   g_assert_cmpuint (layer->bytes_read, >, 5000 * sizeof (GstPixelListPoint));
 }
 
+/* Every pixel of a flat frame becomes a point with a noise. */
+#define ALL_WITH_NOISE                                              \
+  "pixellist backend=opencl background=local auto-threshold=noise " \
+  "compare=inside"
+
+static void
+the_overlay_brings_no_noise (const gchar *backend)
+{
+  g_autoptr (Rig) rig = NULL;
+  Layer *layer;
+
+  if (!have_element ("pixellistoverlay"))
+    return;
+  rig = rig_new (ALL_WITH_NOISE " ! pixellistoverlay");
+  if (!(layer = reset_layer ()))
+    return;
+  rig_set_gray8 (rig, 100, 100);
+  gst_sample_unref (rig_process (rig, gray8_frame (100, 100, 0)));
+  g_assert_cmpuint (layer->bytes_read / 10000, ==, sizeof (GstPixelListPoint));
+}
+
+static GstPadProbeReturn
+count_records (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  if (!GST_BUFFER_FLAG_IS_SET (info->data, GST_BUFFER_FLAG_HEADER))
+    g_atomic_int_inc ((gint *) count);
+  return GST_PAD_PROBE_OK;
+}
+
+/* The counts, the points and then their noise are read. */
+static void
+no_record_is_written_when_the_noise_is_lost (const gchar *backend)
+{
+  const gchar *formats[] = { "jsonl", "csv columns=all" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    gint n_records = 0;
+    g_autoptr (Rig) rig = rig_new (
+        ALL_WITH_NOISE " ! pixellistenc name=list format=%s", formats[i]);
+    Layer *layer = reset_layer ();
+
+    if (!layer)
+      return;
+    gst_pad_add_probe (rig->list->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+        count_records, &n_records, NULL);
+    layer->victim = "clEnqueueReadBuffer";
+    layer->countdown = 2;
+    rig_set_gray8 (rig, 100, 100);
+    rig_expect_error (rig, gray8_frame (100, 100, 0), layer->victim, NULL);
+    g_assert_cmpint (g_atomic_int_get (&n_records), ==, 0);
+    reset_layer ();
+  }
+}
+
 /* The threshold takes two kernels and the bitmap one. The list takes one each
  * time. */
 static void
@@ -386,6 +440,8 @@ main (int argc, char **argv)
   ADD_OPENCL (the_steady_state_allocates_and_builds_nothing);
   ADD_OPENCL (the_read_back_follows_the_points_and_shrinks);
   ADD_OPENCL (a_count_brings_no_points);
+  ADD_OPENCL (the_overlay_brings_no_noise);
+  ADD_OPENCL (no_record_is_written_when_the_noise_is_lost);
   ADD_OPENCL (a_list_that_grows_repeats_only_its_own_kernel);
   ADD_OPENCL (streams_share_a_context_and_its_programs);
   ADD_OPENCL (a_following_kernel_needs_no_read_back);

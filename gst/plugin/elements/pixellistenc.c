@@ -85,9 +85,11 @@ static gboolean
 check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
 {
   const Options *options = self->options;
-  PxlNeeds needed =
-      (options->points && options->rows == PXL_ROWS_POINTS ? PXL_NEED_POINTS
-                                                           : 0) |
+  gboolean writes_points = options->points && options->rows == PXL_ROWS_POINTS;
+  gboolean writes_noise = writes_points &&
+      (options->format == FORMAT_JSONL || options->columns == PXL_COLUMNS_ALL);
+  PxlNeeds needed = (writes_points ? PXL_NEED_POINTS : 0) |
+      (writes_noise ? PXL_NEED_NOISE : 0) |
       (options->format == FORMAT_JSONL || options->rows == PXL_ROWS_BLOBS
               ? PXL_NEED_BLOBS
               : 0);

@@ -366,7 +366,8 @@ pxl_drawing_make (const PxlDrawing *drawing, PxlTrails *trails,
       continue;
     found = TRUE;
     ok = pxl_result_wait_for (meta->result,
-             drawing->points ? PXL_NEED_ALL : PXL_NEED_BLOBS, error) != NULL;
+             PXL_NEED_BLOBS | (drawing->points ? PXL_NEED_POINTS : 0),
+             error) != NULL;
     if (ok)
       draw_list (&canvas, drawing, meta);
   }
