@@ -130,6 +130,13 @@ pxl_result_wait_for (
   return listing;
 }
 
+/* Whether an element's source property picks @result. NULL picks every one. */
+static inline gboolean
+pxl_result_is_from (const GstPixelListResult *result, const gchar *source)
+{
+  return !source || g_str_equal (source, result->source);
+}
+
 /* A result with the points of @base, whose blobs the caller fills in. It has
  * no tracks, since those of @base belong to other blobs. */
 static inline GstPixelListResult *

@@ -89,3 +89,18 @@ add_test (const gchar *prefix, const gchar *name, gconstpointer data,
 
   g_test_add_data_func (path, data, test);
 }
+
+void
+add_for_engines (void (*add_suite) (const gchar *prefix, const gchar *set))
+{
+  g_autofree const gchar **sets = pxl_cpu_list ();
+
+  for (guint i = 0; sets[i]; i++) {
+    g_autofree gchar *prefix = g_strconcat ("/cpu/", sets[i], NULL);
+
+    add_suite (prefix, sets[i]);
+  }
+#ifdef HAVE_OPENCL
+  add_suite ("/opencl", NULL);
+#endif
+}

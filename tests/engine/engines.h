@@ -17,6 +17,10 @@ PxlSettings settings_for (const Choices *choices);
 void add_test (const gchar *prefix, const gchar *name, gconstpointer data,
     GTestDataFunc test);
 
+/* Calls @add_suite for each instruction set, and with a NULL set for OpenCL. */
+void add_for_engines (
+    void (*add_suite) (const gchar *prefix, const gchar *set));
+
 #ifdef HAVE_OPENCL
 #include "opencl/device.h"
 

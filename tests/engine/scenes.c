@@ -1,6 +1,5 @@
 /* Smoothing, backgrounds and the colour gate on every back end and instruction
  * set, against the reference. Paths are as in selection.c. */
-#include "cpu/cpu.h"
 #include "cpu/instruction-sets.h"
 #include "stages/colour-gate/colour-gate.h"
 #include "stream.h"
@@ -337,16 +336,9 @@ add_suite (const gchar *prefix, const gchar *set)
 int
 main (int argc, char **argv)
 {
-  g_autofree const gchar **sets = pxl_cpu_list ();
-
   g_test_init (&argc, &argv, NULL);
-  for (guint i = 0; sets[i]; i++) {
-    g_autofree gchar *prefix = g_strconcat ("/cpu/", sets[i], NULL);
-
-    add_suite (prefix, sets[i]);
-  }
+  add_for_engines (add_suite);
 #ifdef HAVE_OPENCL
-  add_suite ("/opencl", NULL);
   g_test_add_data_func ("/opencl/groups/of_32", GUINT_TO_POINTER (32),
       any_group_size_gives_the_same_lists);
 #endif

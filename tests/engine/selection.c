@@ -2,7 +2,6 @@
  * Paths are /cpu/<instruction set>/... and /opencl/... */
 #include <string.h>
 
-#include "cpu/cpu.h"
 #include "stream.h"
 
 /* A few frames of one size, each with new numbers. */
@@ -236,16 +235,9 @@ add_suite (const gchar *prefix, const gchar *set)
 int
 main (int argc, char **argv)
 {
-  g_autofree const gchar **sets = pxl_cpu_list ();
-
   g_test_init (&argc, &argv, NULL);
-  for (guint i = 0; sets[i]; i++) {
-    g_autofree gchar *prefix = g_strconcat ("/cpu/", sets[i], NULL);
-
-    add_suite (prefix, sets[i]);
-  }
+  add_for_engines (add_suite);
 #ifdef HAVE_OPENCL
-  add_suite ("/opencl", NULL);
   for (guint size = 32; size <= 1024; size *= 2) {
     g_autofree gchar *path = g_strdup_printf ("/opencl/groups/of_%u", size);
 

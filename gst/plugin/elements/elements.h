@@ -22,3 +22,14 @@ pxl_element_add_any_pads (GstElementClass *class)
   gst_element_class_add_pad_template (
       class, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, any));
 }
+
+/* The frame size in such an element's @caps. Caps without one limit nothing. */
+static inline void
+pxl_element_read_size (const GstCaps *caps, gint *width, gint *height)
+{
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+
+  *width = *height = G_MAXINT;
+  gst_structure_get_int (fields, "width", width);
+  gst_structure_get_int (fields, "height", height);
+}

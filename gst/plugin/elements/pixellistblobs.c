@@ -49,11 +49,8 @@ static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 {
   GstPixelListBlobs *self = PXL_BLOBS_ELEMENT (base);
-  const GstStructure *fields = gst_caps_get_structure (caps, 0);
 
-  self->width = self->height = G_MAXINT;
-  gst_structure_get_int (fields, "width", &self->width);
-  gst_structure_get_int (fields, "height", &self->height);
+  pxl_element_read_size (caps, &self->width, &self->height);
   return TRUE;
 }
 
@@ -147,7 +144,7 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
     return GST_FLOW_ERROR;
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
-    if (options->source && !g_str_equal (options->source, meta->result->source))
+    if (!pxl_result_is_from (meta->result, options->source))
       continue;
     found = TRUE;
     ok = add_blobs (self, i, meta, options, &error) &&

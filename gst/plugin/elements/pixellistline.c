@@ -60,7 +60,7 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 
   for (guint i = 0; (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i));
        i++) {
-    if (options->source && !g_str_equal (options->source, meta->result->source))
+    if (!pxl_result_is_from (meta->result, options->source))
       continue;
     if (!(line = pxl_line_find (meta->result, &options->settings, &error))) {
       pxl_report_error (self, error);

@@ -79,13 +79,11 @@ static gboolean
 set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 {
   GstPixelListTracker *self = PXL_TRACK_ELEMENT (base);
-  const GstStructure *fields = gst_caps_get_structure (caps, 0);
   gint frames = 0, seconds = 1;
 
-  self->width = self->height = G_MAXINT;
-  gst_structure_get_int (fields, "width", &self->width);
-  gst_structure_get_int (fields, "height", &self->height);
-  gst_structure_get_fraction (fields, "framerate", &frames, &seconds);
+  pxl_element_read_size (caps, &self->width, &self->height);
+  gst_structure_get_fraction (
+      gst_caps_get_structure (caps, 0), "framerate", &frames, &seconds);
   self->counter.nominal_period =
       frames > 0 ? (gdouble) GST_SECOND * seconds / frames : 0;
   return TRUE;
@@ -230,7 +228,7 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   self->times = pxl_times_in_segment (&base->segment, GST_BUFFER_PTS (buffer));
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
-    if (options->source && !g_str_equal (options->source, meta->result->source))
+    if (!pxl_result_is_from (meta->result, options->source))
       continue;
     if (meta->result->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS) {
       found = TRUE;

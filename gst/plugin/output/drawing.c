@@ -361,8 +361,7 @@ pxl_drawing_make (const PxlDrawing *drawing, PxlTrails *trails,
         area->w, area->h, MAX_SURFACE_SIDE);
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
-    if (source &&
-        !g_str_equal (source, gst_pixel_list_result_get_source (meta->result)))
+    if (!pxl_result_is_from (meta->result, source))
       continue;
     found = TRUE;
     ok = pxl_result_wait_for (meta->result,

@@ -3,13 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "types.h"
+
 /* A search goes to the tree rather than look at more rows and centres. */
 #define MAX_GRID_WORK 128
 /* In pixels. It keeps rounding from hiding a centre on a square's very edge. */
 #define MARGIN 1e-6
-/* So that the search for one neighbour is compiled without the loops over
- * several. */
-#define ALWAYS_INLINE static inline __attribute__ ((always_inline))
 
 /* Positions outside the grid belong to its nearest cell. */
 static inline guint
@@ -103,7 +102,7 @@ restart_search (const PxlSearch *search)
 
 /* Tries every centre within @radius in x and y. FALSE if that would take the
  * grid's work past @max_work. */
-ALWAYS_INLINE gboolean
+PXL_INLINE gboolean
 search_square (PxlBlobGrid *grid, const PxlSearch *search, gdouble radius,
     guint64 max_work)
 {
@@ -140,8 +139,9 @@ search_tree (PxlBlobGrid *grid, PxlSearch search)
 }
 
 /* The square starts @first_cells from its middle, and grows until it holds the
- * whole circle of the search's limit. */
-ALWAYS_INLINE void
+ * whole circle of the search's limit. It is always inlined, so that the search
+ * for one neighbour is compiled without the loops over several. */
+PXL_INLINE void
 search_outwards (
     PxlBlobGrid *grid, PxlSearch search, gdouble reach, gdouble first_cells)
 {
