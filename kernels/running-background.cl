@@ -9,7 +9,7 @@
 
 #define OWN_PROBES (PXL_N_PROBES / SINGLE_GROUP_SIZE)
 
-/* Adds up @part over the group. It needs a barrier between two calls. */
+/* Adds up @part over the group. Every item must call it. */
 PXL_INLINE uint4
 add_up_group (local uint *sums, uint4 part)
 {

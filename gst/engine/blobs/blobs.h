@@ -37,8 +37,8 @@ typedef struct
 } PxlBlobRank;
 
 /* Sorts by falling sum, ties by first pixel, in linear time. Equal ranks keep
- * their order. @ranks has room
- * for twice @n, and the result lies in either half. */
+ * their order. @ranks has room for twice @n, and the result lies in either
+ * half. */
 PxlBlobRank *pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n);
 
 /* Turns @n sums, in any order, into a new array of the best blobs that the cap

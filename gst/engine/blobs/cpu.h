@@ -13,9 +13,8 @@ void pxl_cpu_labeller_free (PxlCpuLabeller *labeller);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlCpuLabeller, pxl_cpu_labeller_free)
 
 /* @list describes @points, which may be in any order, and @noise is theirs
- * or NULL. @counts receives the
- * counts of the blobs, and *@blobs a new array of the stored ones. It takes
- * time linear in the points. */
+ * or NULL. @counts receives the counts of the blobs, and *@blobs a new array of
+ * the stored ones. It takes time linear in the points. */
 gboolean pxl_cpu_labeller_run (PxlCpuLabeller *labeller, const PxlHeader *list,
     const GstPixelListPoint *points, const guint32 *noise,
     const PxlBlobRules *rules, PxlHeader *counts, GstPixelListBlob **blobs,

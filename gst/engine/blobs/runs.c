@@ -77,8 +77,8 @@ find_runs (PxlLabelledRuns *list)
 }
 
 /* Adds any run, whose points start at @point and whose noise, unless NULL,
- * at @noise. It is kept out of line, so that
- * it takes no registers from the vectors' loop. */
+ * at @noise. It is kept out of line, so that it takes no registers from the
+ * vectors' loop. */
 static __attribute__ ((noinline)) void
 add_run (PxlBlobSums *restrict blob, const GstPixelListPoint *point,
     const guint32 *noise, PxlPointRun run, const PxlMeasures *measures)
