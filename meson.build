@@ -11,9 +11,11 @@ cc = meson.get_compiler('c')
 add_project_arguments(
   '-DCL_TARGET_OPENCL_VERSION=120',
   cc.get_supported_arguments('-Wno-unused-parameter', '-Wshadow', '-Wvla',
-    '-Wmissing-prototypes', '-Wformat-security'),
+    '-Wmissing-prototypes', '-Wformat-security', '-Werror=implicit-function-declaration'),
   language: 'c',
 )
+# Meson lets a module link with a function that no library has. It then fails to load.
+module_link_args = get_option('b_lundef') ? ['-Wl,--no-undefined'] : []
 build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 
 glib_dep = dependency('glib-2.0', version: '>= 2.70')

@@ -6,6 +6,7 @@ if vips_dep.found()
   image_reader = shared_module('pixellist-vips', 'file-kinds.c', 'reader.c',
     include_directories: engine_include,
     dependencies: [vips_dep, gmodule_dep],
+    link_args: module_link_args,
     gnu_symbol_visibility: 'hidden',
     install: true,
     install_dir: get_option('libdir') / 'pixellist-vips',

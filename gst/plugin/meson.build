@@ -65,6 +65,7 @@ endif
 
 plugin = shared_module('gstpixellist', plugin_sources,
   c_args: plugin_args,
+  link_args: module_link_args,
   dependencies: plugin_deps,
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -6,6 +6,7 @@
 #define GST_USE_UNSTABLE_API
 #include "importer.h"
 
+#include <gmodule.h>
 #include <gst/cuda/gstcuda.h>
 #include <string.h>
 
@@ -34,6 +35,24 @@ device_of (GstCudaContext *context)
   return CuDeviceGet (&device, (gint) index) == CUDA_SUCCESS ? device : -1;
 }
 
+/* Asks the driver that libgstcuda has loaded, since libgstcuda's own wrapper
+ * for this call is missing up to GStreamer 1.28.1. */
+static gboolean
+get_uuid (GstCudaContext *context, CUuuid *uuid)
+{
+  GModule *driver =
+      g_module_open ("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  CUresult (*ask) (CUuuid *, CUdevice);
+  gboolean ok;
+
+  if (!driver)
+    return FALSE;
+  ok = g_module_symbol (driver, "cuDeviceGetUuid", (gpointer *) &ask) &&
+      ask (uuid, device_of (context)) == CUDA_SUCCESS;
+  g_module_close (driver);
+  return ok;
+}
+
 static gboolean
 can_share (GstCudaContext *context, PxlDevice *device)
 {
@@ -42,7 +61,7 @@ can_share (GstCudaContext *context, PxlDevice *device)
 
   g_object_get (context, "os-handle", &exports, NULL);
   return device && device->imports_fds && exports &&
-      CuDeviceGetUuid (&theirs, device_of (context)) == CUDA_SUCCESS &&
+      get_uuid (context, &theirs) &&
       CL_CALL (NULL, clGetDeviceInfo, device->id, CL_DEVICE_UUID, sizeof ours,
           &ours, NULL) &&
       memcmp (&theirs, &ours, sizeof ours) == 0;
