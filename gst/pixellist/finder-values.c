@@ -120,11 +120,16 @@ convert_choice (
   GEnumClass *choices = G_PARAM_SPEC_ENUM (spec)->enum_class;
   const gchar *word =
       G_VALUE_HOLDS_STRING (given) ? g_value_get_string (given) : NULL;
-  const GEnumValue *chosen =
-      word ? g_enum_get_value_by_nick (choices, word) : NULL;
+  const GEnumValue *chosen = NULL;
   g_autoptr (GPtrArray) nicks = g_ptr_array_new ();
   g_autoptr (GString) wanted = g_string_new ("one of");
 
+  /* Newer GLib's own lookup forgives capitals and underscores. A program that
+   * relied on that would fail on an older system. */
+  for (guint i = 0; i < choices->n_values; i++) {
+    if (g_strcmp0 (word, choices->values[i].value_nick) == 0)
+      chosen = &choices->values[i];
+  }
   if (G_VALUE_HOLDS (given, spec->value_type))
     chosen = g_enum_get_value (choices, g_value_get_enum (given));
   if (chosen) {
