@@ -191,15 +191,15 @@ def shapes(run: Run) -> None:
                     run.ours(f"{who}, 4", "! pixellistblobs connectivity=4", rule, copies=2)
 
 
-def ours_on_real_scene(run: Run, name: str, settings: str) -> None:
-    """The tests compare the CPU with the reference. Here its count must suit the scene, and the GPU must equal it."""
-    assert isinstance(run.scene, real.RealScene)
+def ours_on_both(run: Run, name: str, settings: str) -> None:
+    """The tests compare the CPU with the reference. Here its count must suit a real scene, and the GPU must match."""
     line = f"max-points=131072 {settings}"
     options = {"caps": run.scene.caps, "skip": 16}
     on_cpu = f"backend=cpu n-threads=1 {line}"
     run.expected[modes.plain] = " ".join("0" * len(run.scene.frames))
     figures = run.measure("pipeline", f"cpu {name}", settings=on_cpu, memory="recycled", record=1, **options)
-    run.scene.check_count(name, figures["count"])
+    if isinstance(run.scene, real.RealScene):
+        run.scene.check_count(name, figures["count"])
     run.expected[modes.plain] = figures["checksums"]
     if run.has_gpu:
         run.measure("pipeline", f"gpu {name}", settings=f"backend=opencl {line}", memory="pool", **options)
@@ -216,7 +216,7 @@ def uneven(run: Run) -> None:
     ):
         run.use(format, "1080p", content, real.RealScene)
         for name, settings in cases.items():
-            ours_on_real_scene(run, name, settings)
+            ours_on_both(run, name, settings)
         run.measure("upload")
         run.peer(who, peer)
 
@@ -243,15 +243,35 @@ def gpu(run: Run) -> None:
         run.peer("numpy", cpu_peers.numpy)
 
 
+def measure_kernels(run: Run, *methods: str) -> None:
+    shape = {"width": run.scene.width, "height": run.scene.height}
+    batch = 2 if run.options.any_device else 500
+    for method in methods:
+        run.measure("kernels", f"kernels {method}", modes.plain, method=method, batch=batch, **shape)
+
+
 def kernels(run: Run) -> None:
     for size in ("1080p", "4K"):
         for content in ("0.1%", "50%"):
             run.use("RGB", size, content)
-            shape = {"width": run.scene.width, "height": run.scene.height}
-            for method in ("read", "claim", "append", "ordered", "atomic"):
-                batch = 2 if run.options.any_device else 500
-                run.measure("kernels", f"kernels {method}", modes.plain, method=method, batch=batch, **shape)
+            measure_kernels(run, "read", "claim", "append", "ordered", "atomic")
             run.peer("kernels CUB", gpu_peers.cub, run.cache)
+
+
+def floors(run: Run) -> None:
+    """Frames so small that the bus and the kernels have next to no work. What remains is the cost of each frame's
+    calls, launches and transfers, which no faster kernel would save."""
+    for format, name, settings in (
+        ("GRAY8", "points", "threshold=200"),
+        ("GRAY8", "blobs", "threshold=200 ! pixellistblobs"),
+        ("GRAY8", "movers", real.MOVERS),
+        ("GRAY16_LE", "stars", f"{real.STARS} ! pixellistblobs"),
+        ("NV12", "green", real.rivals.green_properties("NV12")),
+    ):
+        run.use(format, "tiny", "1%")
+        ours_on_both(run, name, settings)
+    run.use("RGB", "tiny", "0.1%")
+    measure_kernels(run, "read", "claim", "append", "ordered")
 
 
 def decode(run: Run) -> None:
@@ -293,7 +313,7 @@ def python(run: Run) -> None:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (gpu, blobs, uneven, shapes, kernels, decode, options, cpu, scale.scale, start, python, scenes)
+    for suite in (gpu, blobs, uneven, floors, shapes, kernels, decode, options, cpu, scale.scale, start, python, scenes)
 }
 
 

@@ -11,6 +11,7 @@ import numpy.typing as npt
 Array = npt.NDArray[Any]
 
 SIZES = {
+    "tiny": (128, 72),
     "small": (640, 360),
     "540p": (960, 540),
     "1080p": (1920, 1080),
