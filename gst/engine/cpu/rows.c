@@ -144,8 +144,8 @@ replace_reference (
 #define NAME(name) name##_16
 #include "lanes.inc"
 
-/* How many pixels of a bit mask from (x, y) on lie in whole spans that are
- * empty. */
+/* How many pixels of a bit mask from (x, y) on lie in whole blocks that are
+ * empty. It tests a span at a time, and single blocks at the end of a row. */
 PXL_INLINE guint
 empty_bits (const PxlRowInput *input, guint x, guint y)
 {
@@ -159,6 +159,12 @@ empty_bits (const PxlRowInput *input, guint x, guint y)
     memcpy (blocks, from + empty / 8, sizeof blocks);
     for (gsize b = 0; b < SPAN_BLOCKS; b++)
       any |= blocks[b];
+    if (any)
+      return empty;
+  }
+  for (; x + empty + PXL_BLOCK_PIXELS <= input->region.right;
+       empty += PXL_BLOCK_PIXELS) {
+    memcpy (&any, from + empty / 8, sizeof any);
     if (any)
       break;
   }
@@ -175,12 +181,16 @@ select_bits (const PxlRowInput *input, const PxlRowSelection *selection,
   for (guint y = top; y < bottom; y++) {
     for (guint x = region->first_word * PXL_WORD_PIXELS;
          (x += empty_bits (input, x, y)) < region->right; x += SPAN) {
+      const guint8 *from = pxl_address (&view->rule, &view->frame, 0, x / 8, y);
       guint32 words[2 * SPAN_BLOCKS] = { 0 };
       guint64 blocks[SPAN_BLOCKS];
       GstPixelListPoint *to;
 
-      memcpy (words, pxl_address (&view->rule, &view->frame, 0, x / 8, y),
-          (MIN (SPAN, region->right - x) + 7) / 8);
+      /* A copy of a constant size is a few loads, and any other is a call. */
+      if (x + SPAN <= region->right)
+        memcpy (words, from, sizeof words);
+      else
+        memcpy (words, from, (region->right - x + 7) / 8);
       for (guint w = 0; w < G_N_ELEMENTS (words); w++)
         words[w] = pxl_word_from_bits (view->rule.layout.packing, words[w]);
       memcpy (blocks, words, sizeof blocks);
