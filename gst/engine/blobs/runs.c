@@ -38,6 +38,63 @@ find_starts (const GstPixelListPoint *points, guint n, Findings *findings)
       (guint64) pack_flags (flags + PXL_WORD_PIXELS) << 32;
 }
 
+/* Ends a run before each of the @n points of @block that starts one, and starts
+ * that one. They go in front of @later, and the first of them is returned: it
+ * has an end, and no start yet. */
+PXL_INLINE PxlPointRun *
+cut_block (const GstPixelListPoint *block, guint n, PxlPointRun *later,
+    Findings *findings)
+{
+  guint64 starts = find_starts (block, n, findings);
+  PxlPointRun *earliest = later - __builtin_popcountll (starts);
+
+  for (PxlPointRun *run = earliest; starts; starts &= starts - 1) {
+    const GstPixelListPoint *first = block + __builtin_ctzll (starts);
+
+    run->end = pxl_position_of (first - 1) + 1;
+    (++run)->start = pxl_position_of (first);
+  }
+  return earliest;
+}
+
+#ifdef __AVX512VBMI2__
+/* The same for BLOCK_POINTS. One run's end and the next one's start lie side by
+ * side, so each point's pair fills a lane, and those that differ are kept. */
+PXL_INLINE PxlPointRun *
+cut_whole_block (
+    const GstPixelListPoint *block, PxlPointRun *later, Findings *findings)
+{
+  const __m512i one = _mm512_set1_epi32 (1);
+  __m512i all = _mm512_setzero_si512 ();
+  __mmask16 backwards = 0;
+
+#pragma GCC unroll 8
+  for (gsize i = BLOCK_POINTS; i > 0; i -= 8) {
+    __m512i here = _mm512_loadu_si512 (block + i - 8);
+    __m512i before = _mm512_loadu_si512 (block + i - 9);
+    /* Each lane has its position in both halves. */
+    __m512i starts = _mm512_shuffle_epi32 (here, _MM_PERM_CCAA);
+    __m512i pairs = _mm512_mask_add_epi32 (starts, 0x5555, before, one);
+    __mmask8 cuts = _mm512_cmpneq_epi64_mask (pairs, starts);
+    guint n_cuts = (guint) __builtin_popcount (cuts);
+
+    later -= n_cuts;
+    _mm512_mask_storeu_epi64 (&later->end, (__mmask8) ((1u << n_cuts) - 1),
+        _mm512_mask_compress_epi64 (pairs, cuts, pairs));
+    backwards |= _mm512_mask_cmplt_epu32_mask (0x5555, here, before);
+    all |= here;
+  }
+  findings->backwards |= backwards ? ~0u : 0;
+  findings->negative |=
+      _mm512_mask_cmplt_epi32_mask (0xaaaa, all, _mm512_setzero_si512 ()) ? ~0u
+                                                                          : 0;
+  return later;
+}
+#else
+#define cut_whole_block(block, later, findings) \
+  cut_block (block, BLOCK_POINTS, later, findings)
+#endif
+
 /* This goes through the list from its end, which was written last and is still
  * in the cache. That leaves the list's start there for measure_runs(). */
 static gboolean
@@ -51,21 +108,13 @@ find_runs (PxlLabelledRuns *list)
   for (guint n, left = list->n_points - 1; left > 0 && !findings.backwards;
        left -= n) {
     const GstPixelListPoint *block;
-    guint64 starts;
 
     n = MIN (left, BLOCK_POINTS);
     block = points + 1 + left - n;
-    starts = n == BLOCK_POINTS ? find_starts (block, BLOCK_POINTS, &findings)
-                               : find_starts (block, n, &findings);
     for (gsize i = 0; left > 2 * PREFETCH_POINTS && i < BLOCK_POINTS; i += 8)
       __builtin_prefetch (block - PREFETCH_POINTS + i);
-    earliest -= __builtin_popcountll (starts);
-    for (PxlPointRun *run = earliest; starts; starts &= starts - 1) {
-      const GstPixelListPoint *first = block + __builtin_ctzll (starts);
-
-      run->end = pxl_position_of (first - 1) + 1;
-      (++run)->start = pxl_position_of (first);
-    }
+    earliest = n == BLOCK_POINTS ? cut_whole_block (block, earliest, &findings)
+                                 : cut_block (block, n, earliest, &findings);
   }
   earliest->start = pxl_position_of (points);
   if (findings.backwards)
