@@ -21,8 +21,8 @@ struct PxlJobSource
   GMutex lock;
   /* Each counts down from PREFETCH_FRAMES. */
   guint prefetch_header_frames, prefetch_items_frames, no_prefetch_frames;
-  /* Atomic: the items of the list that was read last. */
-  guint last_stored;
+  /* Atomic: the items to expect, going by the lists that were read. */
+  guint expected_items;
 };
 
 typedef struct
@@ -161,6 +161,18 @@ wait_for_header (DeviceJob *job, GError **error)
   return TRUE;
 }
 
+/* Where counts go up and down, the higher ones are expected: a second read
+ * costs more than a longer one. That is held to twice the last count, so that
+ * one bright frame does not slow down those after it. */
+static void
+expect_items (PxlJobSource *source, guint stored)
+{
+  guint before = g_atomic_int_get (&source->expected_items);
+
+  g_atomic_int_set (&source->expected_items,
+      CLAMP (before - before / 32, stored, 2 * stored));
+}
+
 static gboolean
 wait_for_items (DeviceJob *job, GError **error)
 {
@@ -170,7 +182,7 @@ wait_for_items (DeviceJob *job, GError **error)
       !(fetch (job, source->queue, job->header.stored, error) &&
           pxl_fence_wait (job->fetched, error)))
     return FALSE;
-  g_atomic_int_set (&source->last_stored, job->header.stored);
+  expect_items (source, job->header.stored);
   restart_countdown (source, &source->prefetch_items_frames,
       "are read on the host, so they will be prefetched");
   return TRUE;
@@ -275,10 +287,10 @@ pxl_device_job_start (PxlJob *base, PxlFence *uploaded, PxlFence *done,
 {
   DeviceJob *job = (DeviceJob *) base;
   PxlJobSource *source = job->source;
-  guint last_stored = g_atomic_int_get (&source->last_stored);
-  /* A few more than last time cost less than a second read for the rest. */
+  guint expected = g_atomic_int_get (&source->expected_items);
+  /* A few more than expected cost less than a second read for the rest. */
   guint n_items =
-      MIN (last_stored + last_stored / 8 + 1024 / (guint) source->item_bytes,
+      MIN (expected + expected / 8 + 1024 / (guint) source->item_bytes,
           job->list->layout.capacity);
   gboolean header, items, nothing;
 
