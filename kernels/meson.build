@@ -4,7 +4,7 @@ kernels_include = include_directories('common')
 stage_names = ['smooth', 'local-background', 'running-background', 'auto-threshold', 'select',
   'colour-gate', 'peaks', 'strongest', 'compact']
 
-programs = ['blobs.cl', 'ordered.cl', 'split.cl']
+programs = ['blobs.cl', 'gated-append.cl', 'ordered.cl', 'split.cl']
 foreach name : stage_names
   programs += name + '.cl'
 endforeach
@@ -14,7 +14,7 @@ kernel_sources = custom_target('kernel-source',
     'blobs/forest.cl', 'blobs/label.cl', 'blobs/measure.cl', 'blobs/pick.cl', 'blobs/work.cl',
     'common/angle.h', 'common/arguments.h', 'common/batch.cl', 'common/blob.h',
     'common/blob-filter.h', 'common/blob-shape.h', 'common/colour.h', 'common/frame.cl',
-    'common/group.cl', 'common/histogram.cl', 'common/levels.h', 'common/list.cl',
+    'common/gate.cl', 'common/group.cl', 'common/histogram.cl', 'common/levels.h', 'common/list.cl',
     'common/mesh.h', 'common/mesh-fill.h', 'common/mesh-params.h', 'common/noise.h',
     'common/peak.h', 'common/predicate.h', 'common/running.h', 'common/strip.cl',
     'common/strip-output.cl', 'common/types.h', 'common/uint256.h', 'common/window.h',

@@ -4,33 +4,20 @@
 #include "common/group.cl"
 #include "common/list.cl"
 
-/* One item for each word. Items claim places within their group by a local
- * atomic, and then one global atomic claims those of the whole group. */
+/* One item for each word. */
 KERNEL (GROUP_SIZE)
 append (FRAME_ARGUMENTS, global uchar *restrict list)
 {
-  local Tile tile;
-  local struct
-  {
-    uint count, base;
-  } group;
+  local AppendedTile appended;
   local ushort batches[2 * GROUP_SIZE];
   PxlView view = FRAME_VIEW;
-  uint item = (uint) get_local_id (0);
   int threshold = threshold_in_use (&params, state);
   uint bits;
 
-  if (item == 0)
-    group.count = 0;
+  begin_append (&appended);
   bits = select_tile (&params, &view, mask, threshold, batches);
-  put_word (&tile, bits, bits ? atomic_add (&group.count, popcount (bits)) : 0,
-      word_origin (&params, (uint) get_global_id (0)));
-  barrier (CLK_LOCAL_MEM_FENCE);
-
-  if (item == 0)
-    group.base = reserve_places (&params, state, group.count, threshold, list);
-  barrier (CLK_LOCAL_MEM_FENCE);
-  write_tile (&params, &view, &tile, group.count, group.base, list);
+  append_word (&params, &view, state, threshold, &appended, bits,
+      word_origin (&params, (uint) get_global_id (0)), list);
 }
 
 /* One group for each chunk. It writes the bitmap half a word at a time. */

@@ -155,3 +155,37 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
         store_from_view (params, view, list, places[i], found[i]);
   }
 }
+
+typedef struct
+{
+  Tile tile;
+  uint count, base;
+} AppendedTile;
+
+/* The group must pass a barrier between this and append_word(). */
+PXL_INLINE void
+begin_append (local AppendedTile *appended)
+{
+  if (get_local_id (0) == 0)
+    appended->count = 0;
+}
+
+/* Every item of a group must call this, with the @bits of its word that starts
+ * @at. Items claim places within their group by a local atomic, and then one
+ * global atomic claims those of the whole group. */
+PXL_INLINE void
+append_word (const PxlKernelParams *params, const PxlView *view,
+    global PxlState *state, int threshold, local AppendedTile *appended,
+    uint bits, uint2 at, global uchar *list)
+{
+  put_word (&appended->tile, bits,
+      bits ? atomic_add (&appended->count, popcount (bits)) : 0, at);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  if (get_local_id (0) == 0)
+    appended->base =
+        reserve_places (params, state, appended->count, threshold, list);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  write_tile (
+      params, view, &appended->tile, appended->count, appended->base, list);
+}

@@ -87,6 +87,39 @@ random_settings_match_the_reference (gconstpointer set)
   }
 }
 
+/* OpenCL has one kernel for the threshold, the gate and an append, which random
+ * settings seldom meet. Rows of whole words are read as one long row. */
+static void
+gated_appends_match_the_reference (gconstpointer set)
+{
+  g_auto (Rig) rig_storage = { 0 };
+  Rig *rig = &rig_storage;
+
+  if (!open_rig (rig, set, 0, 38))
+    return;
+  rig->format = RGB;
+  rig->draw_cap = TRUE;
+  for (guint i = 0; i < 2 + rounds (30); i++) {
+    g_autoptr (Image) scene = image_for (RGB,
+        i % 2 ? 32 * (guint) g_rand_int_range (rig->rand, 4, 9)
+              : (guint) g_rand_int_range (rig->rand, 1, 300),
+        70);
+    g_autoptr (Image) mask =
+        ONE_IN (3) ? image_draw_mask (scene, rig->rand) : NULL;
+    g_autoptr (Image) image = NULL;
+
+    image_paint_slope (scene, rig->rand);
+    image = image_shoot (scene, rig->rand, 1, scene->max / 2);
+    draw_numbers (&rig->choices, rig->rand, image);
+    draw_gate (&rig->choices, rig->rand);
+    rig->choices.method = "append";
+    rig->choices.peak_radius = 0;
+    rig->mask = mask;
+    check_image (rig, image);
+  }
+  rig->mask = NULL;
+}
+
 /* Large enough for several threads, and for whole tiles of the largest size.
  * The differences of 16 bits are the largest values there are. */
 static void
@@ -323,6 +356,7 @@ add_suite (const gchar *prefix, const gchar *set)
 {
 #define ADD(size, test) add_test (prefix, size "/" #test, set, test)
   ADD ("small", random_settings_match_the_reference);
+  ADD ("small", gated_appends_match_the_reference);
   ADD ("large", large_frames_match_the_reference);
   ADD ("large", the_longest_and_smallest_frames_work);
   if (set) {

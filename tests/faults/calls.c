@@ -64,6 +64,28 @@ the_read_back_follows_the_points_and_shrinks (const gchar *backend)
 }
 
 static void
+counts_that_go_up_and_down_take_one_read (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl");
+  Layer *layer = reset_layer ();
+
+  if (!layer)
+    return;
+  rig_set_gray8 (rig, 100, 100);
+  for (guint i = 0; i < 12; i++) {
+    guint n = i % 2 ? 3000 : 5000;
+    g_autoptr (GstPixelListResult) result = NULL;
+
+    if (i == 2)
+      reset_layer ();
+    result = rig_result (rig, flat_frame (100, 100, 255, n));
+    g_assert_cmpuint (
+        gst_pixel_list_result_get_points (result, NULL)[n - 1].value, ==, 255);
+  }
+  g_assert_cmpuint (count_calls (layer, "clEnqueueReadBuffer"), ==, 10);
+}
+
+static void
 a_count_brings_no_points (const gchar *backend)
 {
   g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl");
@@ -160,6 +182,22 @@ a_list_that_grows_repeats_only_its_own_kernel (const gchar *backend)
   g_assert_cmpuint (
       gst_pixel_list_result_get_points (result, NULL)[4999].y, ==, 49);
   g_assert_cmpuint (count_calls (layer, "clEnqueueNDRangeKernel"), ==, 4);
+}
+
+/* Both pixels are bright, and only the first has a colour. */
+static void
+a_colour_gate_adds_no_launch (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl saturation-min=80");
+  Layer *layer = reset_layer ();
+
+  if (!layer)
+    return;
+  rig_set_caps (rig, "video/x-raw,format=RGB,width=4,height=1");
+  rig_expect (rig,
+      gray8_frame (12, 1, 4, 4, 0, 255, 6, 0, 255, 7, 0, 255, 8, 0, 255),
+      "1,0=255");
+  g_assert_cmpuint (count_calls (layer, "clEnqueueNDRangeKernel"), ==, 1);
 }
 
 static void
@@ -438,10 +476,12 @@ main (int argc, char **argv)
   rig_init (&argc, &argv);
   ADD_OPENCL (the_steady_state_allocates_and_builds_nothing);
   ADD_OPENCL (the_read_back_follows_the_points_and_shrinks);
+  ADD_OPENCL (counts_that_go_up_and_down_take_one_read);
   ADD_OPENCL (a_count_brings_no_points);
   ADD_OPENCL (the_overlay_brings_no_noise);
   ADD_OPENCL (no_record_is_written_when_the_noise_is_lost);
   ADD_OPENCL (a_list_that_grows_repeats_only_its_own_kernel);
+  ADD_OPENCL (a_colour_gate_adds_no_launch);
   ADD_OPENCL (streams_share_a_context_and_its_programs);
   ADD_OPENCL (a_following_kernel_needs_no_read_back);
   ADD_OPENCL (a_list_is_not_recycled_under_its_reader);

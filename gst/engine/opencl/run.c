@@ -210,6 +210,19 @@ pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
       enqueue_kernel (run, kernel, n_groups, run->done, error);
 }
 
+gboolean
+pxl_opencl_run_write_list_once (PxlOpenclRun *run, const PxlKernel *kernel,
+    gsize n_groups, gconstpointer own, gsize own_size, cl_mem buffer,
+    GError **error)
+{
+  cl_mem list = run->list.mem;
+
+  aim_at_list (run);
+  return set_arguments (run, kernel, own, own_size,
+             buffer ? PXL_BUFFERS (buffer, list) : PXL_BUFFERS (list), error) &&
+      enqueue_kernel (run, kernel, n_groups, run->done, error);
+}
+
 /* Makes the later kernels read their values from the fine plane. */
 static void
 use_fine_plane (PxlOpenclRun *run)
@@ -235,23 +248,19 @@ pxl_opencl_run_finish_strips (PxlOpenclRun *run, const PxlKernel kernels[2],
       plan->region.row_words * PXL_WORD_PIXELS;
   gsize plane_bytes = PXL_FINE_BYTES *
       (pxl_plan_fine_pixels (plan) + run->params.noise_plane_offset);
-  cl_mem output;
+  gsize n_groups = pxl_groups_for (n_strips, kernels->group_size);
 
   if (appends)
-    aim_at_list (run);
-  else if (!pxl_buffer_ensure_size (
-               &launcher->fine, launcher->device, plane_bytes, error))
+    return pxl_opencl_run_write_list_once (
+        run, &kernels[1], n_groups, own, own_size, buffer, error);
+  if (!pxl_buffer_ensure_size (
+          &launcher->fine, launcher->device, plane_bytes, error) ||
+      !pxl_opencl_run_launch_with (run, &kernels[0], n_groups, own, own_size,
+          buffer ? PXL_BUFFERS (buffer, launcher->fine.mem)
+                 : PXL_BUFFERS (launcher->fine.mem),
+          error))
     return FALSE;
-  output = appends ? run->list.mem : launcher->fine.mem;
-  if (!set_arguments (run, &kernels[appends], own, own_size,
-          buffer ? PXL_BUFFERS (buffer, output) : PXL_BUFFERS (output),
-          error) ||
-      !enqueue_kernel (run, &kernels[appends],
-          pxl_groups_for (n_strips, kernels->group_size),
-          appends ? run->done : NULL, error))
-    return FALSE;
-  if (!appends)
-    use_fine_plane (run);
+  use_fine_plane (run);
   return TRUE;
 }
 

@@ -117,6 +117,12 @@ gboolean pxl_opencl_run_launch_with (PxlOpenclRun *run, const PxlKernel *kernel,
 gboolean pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, cl_mem bitmap, GError **error);
 
+/* The same for a list that cannot grow, so that the kernel is never repeated.
+ * @own and @buffer come before the list, and may be NULL. */
+gboolean pxl_opencl_run_write_list_once (PxlOpenclRun *run,
+    const PxlKernel *kernel, gsize n_groups, gconstpointer own, gsize own_size,
+    cl_mem buffer, GError **error);
+
 /* Launches one of the two @kernels that STRIP_KERNELS defines, which fills
  * either the list or the fine plane. @own and @buffer come before its output,
  * and may be NULL. It runs only once, so it may change what the stage

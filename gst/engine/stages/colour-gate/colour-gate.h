@@ -7,10 +7,11 @@
 #include "colour.h"
 #include "core/stage.h"
 
+/* If there are points already, the select stage has applied the gate itself. */
 static inline gboolean
 pxl_colour_gate_is_needed (const PxlRun *run)
 {
-  return run->plan->has_gate;
+  return run->plan->has_gate && !(run->filled & PXL_SLOT_POINTS);
 }
 
 static inline PxlColourMatrix

@@ -1,6 +1,4 @@
-#include "colour-gate.h"
-
-#include "opencl/run.h"
+#include "opencl.h"
 
 enum
 {
@@ -23,15 +21,12 @@ keep_colours (PxlRun *base, gpointer data, GError **error)
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
       pxl_opencl_run_load_for_any_rule (run, &state->program, &source, error);
-  const PxlDeviceImage *frame = &run->inputs->frame;
-  PxlGate gate = pxl_gate_for (base->plan);
+  PxlGate gate = pxl_gate_for_device (run);
 
-  for (guint c = 0; c < 3; c++)
-    gate.plane_offset_bytes[c] =
-        (guint32) frame->offset_bytes[gate.samples[c].plane];
   return kernels &&
       pxl_opencl_run_launch_with (run, &kernels[KEEP_COLOURS], run->n_chunks,
-          &gate, sizeof gate, PXL_BUFFERS (frame->mem, run->bitmap), error);
+          &gate, sizeof gate, PXL_BUFFERS (run->inputs->frame.mem, run->bitmap),
+          error);
 }
 
 const PxlStageCode pxl_colour_gate_opencl = { sizeof (PxlOpenclStageState),

@@ -1,6 +1,7 @@
 #include "select.h"
 
 #include "opencl/run.h"
+#include "stages/colour-gate/opencl.h"
 
 enum
 {
@@ -25,10 +26,17 @@ static const PxlProgramSource ordered_source = {
   { { "select_in_order", FALSE } },
 };
 
+extern const char pxl_gated_append_source[];
+static const PxlProgramSource gated_source = {
+  "gated-append",
+  pxl_gated_append_source,
+  { { "append_colours", FALSE } },
+};
+
 typedef struct
 {
   PxlOpenclStageState usual;
-  PxlProgram ordered;
+  PxlProgram ordered, gated;
   guint8 stamp;
 } State;
 
@@ -47,6 +55,29 @@ is_ordered_in_one_launch (const PxlOpenclRun *run)
       count_tiles (run) <= PXL_MAX_CHUNKS;
 }
 
+/* Whether only the colour gate stands between the selection and a list that is
+ * written once. */
+static gboolean
+is_gated_in_one_launch (const PxlOpenclRun *run)
+{
+  const PxlPlan *plan = run->parent.plan;
+
+  return plan->has_gate && plan->peak_radius == 0 &&
+      plan->method == PXL_METHOD_APPEND && !run->list_may_grow;
+}
+
+static gboolean
+append_colours (PxlOpenclRun *run, State *state, GError **error)
+{
+  const PxlKernel *kernel =
+      pxl_opencl_run_load (run, &state->gated, &gated_source, error);
+  PxlGate gate = pxl_gate_for_device (run);
+
+  return kernel &&
+      pxl_opencl_run_write_list_once (run, kernel, count_tiles (run), &gate,
+          sizeof gate, run->inputs->frame.mem, error);
+}
+
 static gboolean
 select_pixels (PxlRun *base, gpointer data, GError **error)
 {
@@ -55,6 +86,8 @@ select_pixels (PxlRun *base, gpointer data, GError **error)
   gboolean is_last_test = !(base->written_later & PXL_SLOT_BITMAP);
   const PxlKernel *kernels;
 
+  if (is_gated_in_one_launch (run))
+    return append_colours (run, state, error);
   if (is_last_test && is_ordered_in_one_launch (run)) {
     if (!(kernels = pxl_opencl_run_load (
               run, &state->ordered, &ordered_source, error)))
@@ -85,6 +118,7 @@ clear_state (gpointer data)
 
   pxl_opencl_stage_state_clear (&state->usual);
   pxl_program_clear (&state->ordered);
+  pxl_program_clear (&state->gated);
 }
 
 const PxlStageCode pxl_select_opencl = { sizeof (State), select_pixels,
