@@ -184,32 +184,6 @@ pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
       run, kernel, n_groups, NULL, 0, buffers, error);
 }
 
-static void
-aim_at_list (PxlOpenclRun *run)
-{
-  const PxlListBuffer *list = &run->list;
-
-  run->params.capacity = MIN (run->params.cap, list->capacity);
-  run->params.points_offset_bytes = (guint32) list->items_offset_bytes;
-  run->params.list_noise_offset_bytes = (guint32) list->noise_offset_bytes;
-  run->parent.filled |= PXL_SLOT_POINTS;
-}
-
-gboolean
-pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
-    gsize n_groups, cl_mem bitmap, GError **error)
-{
-  cl_mem list = run->list.mem;
-
-  run->list_kernel = kernel;
-  run->list_groups = n_groups;
-  run->list_bitmap = bitmap;
-  aim_at_list (run);
-  return set_arguments (run, kernel, NULL, 0,
-             bitmap ? PXL_BUFFERS (bitmap, list) : PXL_BUFFERS (list), error) &&
-      enqueue_kernel (run, kernel, n_groups, run->done, error);
-}
-
 gboolean
 pxl_opencl_run_write_list_once (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, gconstpointer own, gsize own_size, cl_mem buffer,
@@ -217,10 +191,24 @@ pxl_opencl_run_write_list_once (PxlOpenclRun *run, const PxlKernel *kernel,
 {
   cl_mem list = run->list.mem;
 
-  aim_at_list (run);
+  run->params.capacity = MIN (run->params.cap, run->list.capacity);
+  run->params.points_offset_bytes = (guint32) run->list.items_offset_bytes;
+  run->params.list_noise_offset_bytes = (guint32) run->list.noise_offset_bytes;
+  run->parent.filled |= PXL_SLOT_POINTS;
   return set_arguments (run, kernel, own, own_size,
              buffer ? PXL_BUFFERS (buffer, list) : PXL_BUFFERS (list), error) &&
       enqueue_kernel (run, kernel, n_groups, run->done, error);
+}
+
+gboolean
+pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
+    gsize n_groups, cl_mem bitmap, GError **error)
+{
+  run->list_kernel = kernel;
+  run->list_groups = n_groups;
+  run->list_bitmap = bitmap;
+  return pxl_opencl_run_write_list_once (
+      run, kernel, n_groups, NULL, 0, bitmap, error);
 }
 
 /* Makes the later kernels read their values from the fine plane. */
