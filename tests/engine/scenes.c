@@ -92,32 +92,29 @@ random_settings_match_the_reference (gconstpointer set)
 static void
 gated_appends_match_the_reference (gconstpointer set)
 {
-  g_auto (Rig) rig_storage = { 0 };
-  Rig *rig = &rig_storage;
+  g_auto (Rig) rig = { 0 };
 
-  if (!open_rig (rig, set, 0, 38))
+  if (!open_rig (&rig, set, 0, 38))
     return;
-  rig->format = RGB;
-  rig->draw_cap = TRUE;
+  rig.format = RGB;
+  rig.draw_cap = TRUE;
   for (guint i = 0; i < 2 + rounds (30); i++) {
-    g_autoptr (Image) scene = image_for (RGB,
-        i % 2 ? 32 * (guint) g_rand_int_range (rig->rand, 4, 9)
-              : (guint) g_rand_int_range (rig->rand, 1, 300),
-        70);
+    g_autoptr (Image) scene =
+        image_for (RGB, i % 2 ? 32 * DRAW (4, 8) : DRAW (1, 299), 70);
     g_autoptr (Image) mask =
-        ONE_IN (3) ? image_draw_mask (scene, rig->rand) : NULL;
+        DRAW (0, 2) == 0 ? image_draw_mask (scene, rig.rand) : NULL;
     g_autoptr (Image) image = NULL;
 
-    image_paint_slope (scene, rig->rand);
-    image = image_shoot (scene, rig->rand, 1, scene->max / 2);
-    draw_numbers (&rig->choices, rig->rand, image);
-    draw_gate (&rig->choices, rig->rand);
-    rig->choices.method = "append";
-    rig->choices.peak_radius = 0;
-    rig->mask = mask;
-    check_image (rig, image);
+    image_paint_slope (scene, rig.rand);
+    image = image_shoot (scene, rig.rand, 1, scene->max / 2);
+    draw_numbers (&rig.choices, rig.rand, image);
+    draw_gate (&rig.choices, rig.rand);
+    rig.choices.method = "append";
+    rig.choices.peak_radius = 0;
+    rig.mask = mask;
+    check_image (&rig, image);
   }
-  rig->mask = NULL;
+  rig.mask = NULL;
 }
 
 /* Large enough for several threads, and for whole tiles of the largest size.
