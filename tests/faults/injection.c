@@ -431,6 +431,10 @@ static const Scenario scenarios[] = {
   { "smoothing and the colour gate", SCENE, 3, .line = "smooth=1 threshold=60",
       .changes = { "hue-max=360", "hue-max=180" },
       .faulty_frames = 1 | 1 << 1 },
+  /* An append has the gate in its own kernel. Any other list runs the stage. */
+  { "the colour gate as a stage", SCENE, 3,
+      .line = "threshold=60 method=ordered hue-max=180",
+      .faulty_frames = 1 | 1 << 1 },
   { "the local background, splitting and tracks", SCENE, 3,
       .line = LOCAL "! pixellistblobs split=true ! pixellisttrack min-hits=2",
       .has_mask = TRUE, .faulty_frames = 1 },
