@@ -48,6 +48,11 @@ typedef struct
 /* Where blobs come from that a device may still be working on. Any thread. */
 typedef struct
 {
+  /* Comes before the list is read, since its counts may
+   * arrive with theirs. It reports nothing: a failure of the list comes
+   * first. */
+  void (*prepare) (GstPixelListResult *result);
+
   /* Waits until @result's blob listing has its counts, and with @with_data its
    * blobs too. @points is what reading the result's list gave. */
   gboolean (*read) (GstPixelListResult *result, const PxlListing *points,
@@ -120,9 +125,11 @@ static inline const PxlListing *
 pxl_result_wait_for (
     GstPixelListResult *result, PxlNeeds needed, GError **error)
 {
-  const PxlListing *listing =
-      result->methods->read (result->list, needed, error);
+  const PxlListing *listing;
 
+  if (result->blob_methods)
+    result->blob_methods->prepare (result);
+  listing = result->methods->read (result->list, needed, error);
   if (listing && result->blob_methods &&
       !result->blob_methods->read (
           result, listing, (needed & PXL_NEED_BLOBS) != 0, error))

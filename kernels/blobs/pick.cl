@@ -199,6 +199,9 @@ pick_blobs (BLOB_ARGUMENTS)
   uint4 lowest = 0, highest = ~0u;
   ulong own_bits = 0;
 
+  if (get_global_id (0) == 0)
+    ((global PxlBlobHeader *) output)->points =
+        *(global const PxlHeader *) list;
   if (CAN_FINISH && n_slots <= params.max_finished) {
     if (get_global_id (0) == 0)
       header->is_finished = true;

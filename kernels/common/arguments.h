@@ -72,6 +72,10 @@ typedef struct
   guint32 is_finished;
 } PxlHeader;
 
+/* A list's items start no earlier than this, and all before that is fetched with
+ * its header. */
+#define PXL_HEADER_ROOM_BYTES 32u
+
 /* What the kernels of a frame hand on to each other. It is one buffer, because
  * every buffer argument adds to the time of a launch. */
 typedef struct

@@ -3,6 +3,7 @@
 #ifndef PXL_BLOB_H
 #define PXL_BLOB_H
 
+#include "arguments.h"
 #include "noise.h"
 
 /* A position is y << 16 | x, so that positions sort row by row. */
@@ -262,6 +263,13 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
 
 /* How many work-items share the search for one blob's place in the order. */
 #define PXL_ITEMS_PER_BLOB 16u
+
+/* The start of the kernels' output. The list's own header comes to the host with
+ * it, which saves a read. */
+typedef struct
+{
+  PxlHeader blobs, points;
+} PxlBlobHeader;
 
 /* The first argument of the blob kernels. */
 typedef struct

@@ -105,7 +105,8 @@ a_count_brings_no_points (const gchar *backend)
     g_assert_cmpuint (gst_pixel_list_result_get_flags (result), ==, 0);
     gst_sample_unref (rig_process (encoder, flat_frame (100, 100, 255, 5000)));
   }
-  g_assert_cmpuint (layer->bytes_read, <, 200);
+  /* Only ten headers. */
+  g_assert_cmpuint (layer->bytes_read, ==, 10 * 32);
   g_assert_cmpuint (
       gst_pixel_list_result_get_points (result, NULL)[4999].value, ==, 255);
   g_assert_cmpuint (layer->bytes_read, >, 5000 * sizeof (GstPixelListPoint));
@@ -358,6 +359,40 @@ only_the_blobs_come_to_the_host (const gchar *backend)
   g_assert_cmpuint (count_calls (layer, "clCreateKernel"), ==, 0);
 }
 
+/* The second list overflows. The points of the last are read too. */
+static void
+the_counts_of_the_points_come_with_the_blobs (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist backend=opencl method=ordered max-points=500 threshold=99 "
+      "! pixellistblobs");
+  const guint totals[] = { 1, 600, 0, 499 };
+
+  rig_set_gray8 (rig, 200, 200);
+  for (guint i = 0; i < G_N_ELEMENTS (totals); i++) {
+    Layer *layer = reset_layer ();
+    g_autoptr (GstPixelListResult) result = NULL;
+    const GstPixelListPoint *points;
+    guint stored = MIN (totals[i], 500), n;
+
+    if (!layer)
+      return;
+    result = rig_result (rig, flat_frame (200, 200, 255, totals[i]));
+    g_assert_cmpuint (gst_pixel_list_result_get_total (result), ==, totals[i]);
+    g_assert_cmpuint (gst_pixel_list_result_get_stored (result), ==, stored);
+    g_assert_cmpint (gst_pixel_list_result_get_threshold (result), ==, 99);
+    g_assert_cmpuint (
+        gst_pixel_list_result_get_blobs_total (result), ==, stored > 0);
+    g_assert_cmpuint (count_calls (layer, "clEnqueueReadBuffer"), ==, 1);
+    if (i < 3)
+      continue;
+    points = gst_pixel_list_result_get_points (result, &n);
+    g_assert_cmpuint (n, ==, stored);
+    for (guint k = 0; k < n; k++)
+      g_assert_cmpuint (points[k].y * 200 + points[k].x, ==, k);
+  }
+}
+
 /* The second frame comes out while the first of its kernels is held up. */
 static void
 blobs_are_not_waited_for (const gchar *backend)
@@ -487,6 +522,7 @@ main (int argc, char **argv)
   ADD_OPENCL (a_list_is_not_recycled_under_its_reader);
   ADD_OPENCL (a_reference_is_not_overwritten_under_its_kernel);
   ADD_OPENCL (only_the_blobs_come_to_the_host);
+  ADD_OPENCL (the_counts_of_the_points_come_with_the_blobs);
   ADD_OPENCL (blobs_are_not_waited_for);
   ADD_OPENCL (a_list_too_long_for_the_device_is_labelled_on_the_host);
   ADD_OPENCL (a_stream_past_a_limit_leaves_the_device_to_the_others);

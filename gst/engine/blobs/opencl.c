@@ -17,6 +17,8 @@
  * each of its compute units, the host's sort is faster. */
 #define MAX_PAIRS_PER_UNIT (1u << 20)
 
+G_STATIC_ASSERT (sizeof (PxlBlobHeader) <= PXL_HEADER_ROOM_BYTES);
+
 enum
 {
   INDEX_WORDS,
@@ -323,6 +325,16 @@ job_poll (PxlJob *base, gboolean start_fetching)
   PxlJob *output = ((BlobJob *) base)->output;
 
   return output->methods->poll (output, start_fetching);
+}
+
+void
+pxl_device_labeller_relay_counts (PxlJob *base)
+{
+  BlobJob *job = (BlobJob *) base;
+  const PxlBlobHeader *header = pxl_device_job_peek (job->output);
+
+  if (header)
+    pxl_device_job_relay_header (job->list.job, &header->points);
 }
 
 static gboolean

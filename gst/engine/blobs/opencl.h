@@ -28,6 +28,10 @@ gboolean pxl_device_labeller_can_take (
 PxlJob *pxl_device_labeller_submit (PxlDeviceLabeller *labeller,
     const PxlDeviceList *list, const PxlBlobRules *rules, GError **error);
 
+/* Waits for such a job, and hands the list's counts to the list's job. A failure
+ * is left for the next read to report. */
+void pxl_device_labeller_relay_counts (PxlJob *job);
+
 /* Waits for such a job, and makes a new array of its stored blobs. */
 gboolean pxl_device_labeller_read_blobs (PxlJob *job, gboolean list_overflowed,
     GstPixelListBlob **blobs, GError **error);

@@ -36,6 +36,10 @@ typedef struct
   gboolean have_header;
   PxlHeader header;
   guint32 *noise;
+  /* A copy of the header that came with another list. It is written once, under
+   * the source's lock, and @is_relayed is atomic. */
+  PxlHeader relayed;
+  gboolean is_relayed;
 } DeviceJob;
 
 static void
@@ -119,7 +123,7 @@ fetch (DeviceJob *job, cl_command_queue queue, guint n_items, GError **error)
   if (!ensure_host_copy (job, n_items, error) ||
       !CL_ENQUEUE (error, &job->fetched, is_own_queue ? job->done : NULL,
           clEnqueueReadBuffer, queue, list->buffer.mem, CL_FALSE, 0,
-          n_items ? list_bytes (job, n_items) : sizeof (PxlHeader),
+          n_items ? list_bytes (job, n_items) : PXL_HEADER_ROOM_BYTES,
           list->host->data))
     return FALSE;
   job->n_fetched = n_items;
@@ -132,6 +136,8 @@ job_poll (PxlJob *base, gboolean start_fetching)
 {
   DeviceJob *job = (DeviceJob *) base;
 
+  if (g_atomic_int_get (&job->is_relayed))
+    return pxl_fence_is_over (job->fetched);
   if (!job->fetched && !start_fetching)
     return FALSE;
   /* If this fails, the read that follows tries again and reports it. */
@@ -140,25 +146,54 @@ job_poll (PxlJob *base, gboolean start_fetching)
   return job->have_header || pxl_fence_is_over (job->fetched);
 }
 
+/* A driver need not fail the commands that follow a failed one, so each of them
+ * is asked. */
+static gboolean
+wait_for_commands (DeviceJob *job, gboolean needs_fetch, GError **error)
+{
+  return (!needs_fetch || job->fetched ||
+             fetch (job, job->source->queue, 0, error)) &&
+      pxl_fence_wait (job->uploaded, error) &&
+      pxl_fence_wait (job->done, error) && pxl_fence_wait (job->fetched, error);
+}
+
 static gboolean
 wait_for_header (DeviceJob *job, GError **error)
 {
-  PxlJobSource *source = job->source;
+  gboolean is_relayed = g_atomic_int_get (&job->is_relayed);
 
   if (job->have_header)
     return TRUE;
-  /* A driver need not fail the commands that follow a failed one, so each of
-   * them is asked. */
-  if ((!job->fetched && !fetch (job, source->queue, 0, error)) ||
-      !pxl_fence_wait (job->uploaded, error) ||
-      !pxl_fence_wait (job->done, error) ||
-      !pxl_fence_wait (job->fetched, error))
+  if (!wait_for_commands (job, !is_relayed, error))
     return FALSE;
-  memcpy (&job->header, job->list->host->data, sizeof job->header);
+  job->header =
+      is_relayed ? job->relayed : *(const PxlHeader *) job->list->host->data;
   job->have_header = TRUE;
-  restart_countdown (source, &source->prefetch_header_frames,
-      "are counted on the host, so the counts will be prefetched");
+  if (!is_relayed)
+    restart_countdown (job->source, &job->source->prefetch_header_frames,
+        "are counted on the host, so the counts will be prefetched");
   return TRUE;
+}
+
+gconstpointer
+pxl_device_job_peek (PxlJob *base)
+{
+  DeviceJob *job = (DeviceJob *) base;
+
+  return wait_for_commands (job, TRUE, NULL) ? job->list->host->data : NULL;
+}
+
+void
+pxl_device_job_relay_header (PxlJob *base, const PxlHeader *header)
+{
+  DeviceJob *job = (DeviceJob *) base;
+
+  g_mutex_lock (&job->source->lock);
+  if (!g_atomic_int_get (&job->is_relayed)) {
+    job->relayed = *header;
+    g_atomic_int_set (&job->is_relayed, TRUE);
+  }
+  g_mutex_unlock (&job->source->lock);
 }
 
 /* Where counts go up and down, the higher ones are expected: a second read
@@ -178,7 +213,7 @@ wait_for_items (DeviceJob *job, GError **error)
 {
   PxlJobSource *source = job->source;
 
-  if (job->header.stored > job->n_fetched &&
+  if ((!job->fetched || job->header.stored > job->n_fetched) &&
       !(fetch (job, source->queue, job->header.stored, error) &&
           pxl_fence_wait (job->fetched, error)))
     return FALSE;
@@ -308,13 +343,13 @@ pxl_device_job_start (PxlJob *base, PxlFence *uploaded, PxlFence *done,
 }
 
 PxlDeviceList
-pxl_device_job_get_list (const PxlJob *base)
+pxl_device_job_get_list (PxlJob *base)
 {
   const DeviceJob *job = (const DeviceJob *) base;
 
   g_assert (base->methods->read == job_read);
-  return (PxlDeviceList){ job->source->device, job->list->layout, job->done,
-    base->least_threshold };
+  return (PxlDeviceList){ base, job->source->device, job->list->layout,
+    job->done, base->least_threshold };
 }
 
 PxlHandles

@@ -28,6 +28,7 @@ gboolean pxl_device_job_start (PxlJob *job, PxlFence *uploaded, PxlFence *done,
 /* What our own following kernels need of a list, borrowed from its job. */
 typedef struct
 {
+  PxlJob *job;
   PxlDevice *device;
   PxlListBuffer buffer;
   PxlFence *done;
@@ -35,7 +36,16 @@ typedef struct
 } PxlDeviceList;
 
 /* It reads only what never changes, so it needs no lock on @job. */
-PxlDeviceList pxl_device_job_get_list (const PxlJob *job);
+PxlDeviceList pxl_device_job_get_list (PxlJob *job);
+
+/* Waits for the first PXL_HEADER_ROOM_BYTES of the list, which stay valid until
+ * its items are read. A failure gives NULL, and is left for the next read to
+ * report. */
+gconstpointer pxl_device_job_peek (PxlJob *job);
+
+/* Gives @job its header, which a following kernel has copied to its own output.
+ * That spares it a read. This needs no lock on @job. */
+void pxl_device_job_relay_header (PxlJob *job, const PxlHeader *header);
 
 /* OpenCL objects for a user's kernel, borrowed from their job. */
 typedef struct

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arguments.h"
 #include "core/log.h"
 #include "discover.h"
 #include "requirements.h"
@@ -81,7 +82,7 @@ query_device (PxlDevice *device, GError **error)
       !CL_CALL (error, clGetDeviceInfo, device->id, CL_DEVICE_PLATFORM,
           sizeof (cl_platform_id), &platform, NULL))
     return FALSE;
-  device->alignment_bytes = MAX (alignment_bits / 8, 16);
+  device->alignment_bytes = MAX (alignment_bits / 8, PXL_HEADER_ROOM_BYTES);
   device->is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   device->is_unified = is_unified != CL_FALSE;
   /* OpenCL does not promise it, and no other driver is known to. */

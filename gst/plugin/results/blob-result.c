@@ -58,6 +58,19 @@ report_overflow (PxlStats *stats, const PxlBlobListing *blobs)
       stats, "blobs", "raise min-area", blobs->total, blobs->stored);
 }
 
+static void
+device_blobs_prepare (GstPixelListResult *result)
+{
+  DeviceBlobs *self = result->blob_source;
+
+  if (g_atomic_int_get (&self->counts_are_final))
+    return;
+  g_mutex_lock (&self->lock);
+  if (!self->error && !self->has_counts)
+    pxl_device_labeller_relay_counts (self->job);
+  g_mutex_unlock (&self->lock);
+}
+
 static gboolean
 device_blobs_read (GstPixelListResult *result, const PxlListing *points,
     gboolean with_data, GError **error)
@@ -131,8 +144,8 @@ label_on_device (PxlBlobSession *self, Labellers *labellers,
     GstPixelListResult *result, const PxlDeviceList *list,
     const PxlBlobRules *rules, GError **error)
 {
-  static const PxlBlobMethods methods = { device_blobs_read,
-    device_blobs_free };
+  static const PxlBlobMethods methods = { device_blobs_prepare,
+    device_blobs_read, device_blobs_free };
   DeviceBlobs *source;
   PxlJob *job;
 
