@@ -15,7 +15,7 @@ if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
     'avx2': avx2,
     'avx512': avx2 + ['-mavx512bw', '-mavx512vl', '-mavx512vbmi', '-mavx512vbmi2',
-      '-mprefer-vector-width=512'],
+      '-mavx512vnni', '-mprefer-vector-width=512'],
   }
 endif
 vector_sources = {

@@ -18,12 +18,6 @@ PXL_CONSTANT gdouble pxl_step_angles[PXL_ANGLE_STEPS + 1] = { 0.0,
   0.6823165548747481, 0.7188299996216245, 0.7531512809621944,
   0.7853981633974483 };
 
-/* The angle that each octant of the upper half plane starts from, and the way
- * that it turns. An octant's number has 1 if it is steep, and 2 if x < 0. */
-PXL_CONSTANT gdouble pxl_octant_starts[4] = { 0, PXL_PI / 2, PXL_PI,
-  PXL_PI / 2 };
-PXL_CONSTANT gdouble pxl_octant_turns[4] = { 1, -1, -1, 1 };
-
 /* A nearby step's angle, and a series for the little that is left. The step is
  * more often the lower one, since subtracting from a small angle loses
  * digits. */
@@ -34,7 +28,11 @@ pxl_angle_of (gdouble y, gdouble x)
   gdouble shorter = across < up ? across : up;
   /* The addition gives (0, 0) an angle of 0. */
   gdouble longer = (across > up ? across : up) + DBL_MIN;
-  guint32 octant = (guint32) (up > across) | (guint32) (x < 0) << 1;
+  /* The angle that this octant of the upper half plane starts from, and the way
+   * that it turns. */
+  gdouble flat_start = x < 0 ? PXL_PI : 0.0, flat_turn = x < 0 ? -1.0 : 1.0;
+  gdouble start = up > across ? PXL_PI / 2 : flat_start;
+  gdouble turn = up > across ? -flat_turn : flat_turn;
   gint32 step = (gint32) (shorter / longer * PXL_ANGLE_STEPS + 0.25);
   gdouble slope = step * (1.0 / PXL_ANGLE_STEPS);
   gdouble t = (shorter - slope * longer) / (longer + slope * shorter);
@@ -43,8 +41,7 @@ pxl_angle_of (gdouble y, gdouble x)
       t4 * ((-1.0 / 7 + t2 * (1.0 / 9)) - t4 * (1.0 / 11));
   gdouble in_octant = pxl_step_angles[step] + (t + t * t2 * series);
 
-  return copysign (
-      pxl_octant_starts[octant] + pxl_octant_turns[octant] * in_octant, y);
+  return copysign (start + turn * in_octant, y);
 }
 
 #endif

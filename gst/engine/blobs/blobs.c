@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "blob-shape.h"
 #include "core/error.h"
+#include "runs.h"
 
 /* No blob in the largest frame is as elongated as this. */
 #define MAX_ELONGATION 200000
@@ -131,37 +131,8 @@ pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n)
   return ranks;
 }
 
-/* Blobs are finished this many at a time, one step after another. One blob's
- * divisions and roots each wait for the last, and those of many do not. */
-#define BATCH 64
-
-static void
-finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
-    const PxlBlobRules *rules, gboolean list_overflowed,
-    GstPixelListBlob *blobs)
-{
-  gdouble weights[BATCH], moments[PXL_N_MOMENTS][BATCH], angles[BATCH];
-  PxlBlobShape shapes[BATCH];
-
-  for (gsize i = 0; i < n; i++) {
-    __builtin_prefetch (&blobs[i], 1);
-    weights[i] = pxl_weight_as_double (&sums[ranks[i].index]);
-    for (guint m = 0; m < PXL_N_MOMENTS; m++)
-      moments[m][i] = pxl_moment_as_double (&sums[ranks[i].index], m);
-  }
-  for (gsize i = 0; i < n; i++)
-    shapes[i] = pxl_blob_shape (weights[i],
-        (gdouble[]){ moments[0][i], moments[1][i], moments[2][i], moments[3][i],
-            moments[4][i] });
-  for (gsize i = 0; i < n; i++)
-    angles[i] = pxl_blob_angle (&shapes[i]);
-  for (gsize i = 0; i < n; i++)
-    blobs[i] = pxl_blob_finish (
-        &sums[ranks[i].index], &shapes[i], angles[i], rules, list_overflowed);
-}
-
 gboolean
-pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
+pxl_blobs_from_sums (const PxlRunLoops *loops, const PxlBlobSums *sums, guint n,
     const PxlBlobRules *rules, gboolean list_overflowed,
     GstPixelListBlob **blobs, GError **error)
 {
@@ -178,8 +149,6 @@ pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
   for (guint i = 0; i < n; i++)
     ranks[i] = (PxlBlobRank){ sums[i].sum, sums[i].first, i };
   sorted = pxl_blob_ranks_sort (ranks, n);
-  for (guint i = 0; i < n_stored; i += BATCH)
-    finish_batch (sums, sorted + i, MIN (n_stored - i, BATCH), rules,
-        list_overflowed, *blobs + i);
+  loops->finish (sums, sorted, n_stored, rules, list_overflowed, *blobs);
   return TRUE;
 }

@@ -41,8 +41,11 @@ typedef struct
  * half. */
 PxlBlobRank *pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n);
 
+/* See runs.h. */
+typedef struct PxlRunLoops PxlRunLoops;
+
 /* Turns @n sums, in any order, into a new array of the best blobs that the cap
  * allows, sorted. */
-gboolean pxl_blobs_from_sums (const PxlBlobSums *sums, guint n,
-    const PxlBlobRules *rules, gboolean list_overflowed,
+gboolean pxl_blobs_from_sums (const PxlRunLoops *loops, const PxlBlobSums *sums,
+    guint n, const PxlBlobRules *rules, gboolean list_overflowed,
     GstPixelListBlob **blobs, GError **error);

@@ -1,26 +1,21 @@
-/* The points are sorted into rows and cut into runs. A run takes the label of
- * one that it touches in the row above, or else a new one, and union-find joins
- * the labels that meet. With split=true the cutter then cuts the runs of those
+/* The points are sorted into rows and cut into runs, and runs that touch are
+ * given the same blob. With split=true the cutter then cuts the runs of those
  * blobs that may have several peaks. Then each blob's runs are added up. */
 #include "cpu.h"
 
 #include "blob-filter.h"
 #include "core/error.h"
 #include "cutter.h"
-#include "forest.h"
 
 /* With more blobs than this, as in a noisy frame, it pays to rank them by their
  * sums first and to measure only those that may be stored. */
 #define MAX_BLOBS_MEASURED_BLINDLY 16384
 
-/* Runs beyond any frame follow the last one, so that scans need no bound. */
-#define SPARE_RUNS 3
-
 struct PxlCpuLabeller
 {
   const PxlRunLoops *loops;
-  PxlScratch sorted, sorted_noise, runs, labels, parents, firsts, areas, ranks,
-      sums;
+  PxlScratch sorted, sorted_noise, runs, weights, labels, parents, firsts,
+      areas, ranks, sums;
   PxlCutter cutter;
 };
 
@@ -35,6 +30,7 @@ typedef struct
   guint *places, n_labels;
   /* The first pixel of each label; then of each blob that is to be measured. */
   guint32 *firsts;
+  PxlBlobSums *sums;
   guint n_blobs;
   /* The blobs that pass the filters, and that the cap leaves unmeasured. */
   guint n_only_counted;
@@ -44,10 +40,8 @@ PxlCpuLabeller *
 pxl_cpu_labeller_new (const PxlInstructionSet *set)
 {
   PxlCpuLabeller *self = g_new0 (PxlCpuLabeller, 1);
-  PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS];
 
-  pxl_instruction_sets_list (sets);
-  self->loops = (set ? set : sets)->runs;
+  self->loops = set ? set->runs : pxl_instruction_set_fastest ().runs;
   return self;
 }
 
@@ -55,8 +49,8 @@ void
 pxl_cpu_labeller_free (PxlCpuLabeller *self)
 {
   PxlScratch *all[] = { &self->sorted, &self->sorted_noise, &self->runs,
-    &self->labels, &self->parents, &self->firsts, &self->areas, &self->ranks,
-    &self->sums };
+    &self->weights, &self->labels, &self->parents, &self->firsts, &self->areas,
+    &self->ranks, &self->sums };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
     pxl_scratch_clear (all[i]);
@@ -111,100 +105,38 @@ sort_list (PxlCpuLabeller *self, PxlLabelledRuns *list)
 }
 
 static gboolean
-cut_into_runs (PxlCpuLabeller *self, PxlLabelledRuns *list)
+cut_into_runs (PxlCpuLabeller *self, Work *work)
 {
-  guint n = list->n_points;
+  PxlLabelledRuns *list = &work->list;
+  guint64 n = (guint64) list->n_points + PXL_SPARE_ENTRIES;
 
-  if (!(list->runs = PXL_RESERVE (&self->runs, PxlPointRun, n + SPARE_RUNS)))
+  if (!(list->runs = PXL_RESERVE (&self->runs, PxlPointRun, n)) ||
+      !(list->weights = PXL_RESERVE (&self->weights, gint16, n)))
     return FALSE;
-  if (!self->loops->find (list)) {
+  if (!self->loops->find (list, &work->measures)) {
     if (!sort_list (self, list))
       return FALSE;
-    self->loops->find (list);
+    self->loops->find (list, &work->measures);
   }
-  for (guint i = 0; i < SPARE_RUNS; i++)
+  for (guint i = 0; i < PXL_SPARE_ENTRIES; i++)
     list->runs[list->n_runs + i] = (PxlPointRun){ G_MAXUINT32, G_MAXUINT32 };
   return TRUE;
-}
-
-static void
-join (guint *parents, guint one, guint other)
-{
-  guint a = pxl_find_root (parents, one), b = pxl_find_root (parents, other);
-
-  parents[MAX (a, b)] = MIN (a, b);
-}
-
-/* Moves @above on to the first run that ends beyond where the row above starts
- * to touch @run. Most often one run is passed, and seldom more than three. */
-static inline gsize
-skip_to_above (const PxlPointRun *runs, gsize above, gsize run, gint64 reach)
-{
-  gint64 start = (gint64) runs[run].start - PXL_ONE_ROW - reach;
-
-  above += (gsize) (runs[above].end <= start) + (runs[above + 1].end <= start) +
-      (runs[above + 2].end <= start);
-  while (runs[above].end <= start)
-    above++;
-  return above;
-}
-
-/* Writes that run for each run. One step waits for the last, so the list's two
- * halves are gone through side by side. */
-static void
-find_runs_above (
-    const PxlPointRun *runs, gsize n_runs, gint64 reach, guint *found)
-{
-  gsize half = n_runs / 2, in_first = 0, in_second = half;
-
-  while (in_second > 0 &&
-      PXL_Y_OF (runs[in_second].start) + 1 >= PXL_Y_OF (runs[half].start))
-    in_second--;
-  for (gsize i = 0; i < n_runs - half; i++) {
-    found[i] = (guint) (in_first = skip_to_above (runs, in_first, i, reach));
-    found[half + i] =
-        (guint) (in_second = skip_to_above (runs, in_second, half + i, reach));
-  }
-}
-
-/* Whether a run touches another is as good as random, so that is decided
- * without a branch: each run prepares a new label, which the next one
- * overwrites if it was not taken. */
-static guint
-label_runs (
-    const PxlLabelledRuns *list, gint64 reach, guint *parents, guint32 *firsts)
-{
-  const PxlPointRun *runs = list->runs;
-  const gsize n_runs = list->n_runs;
-  guint *labels = list->labels, n_labels = 0;
-
-  find_runs_above (runs, n_runs, reach, labels);
-  for (gsize run = 0; run < n_runs; run++) {
-    gint64 end = (gint64) runs[run].end - PXL_ONE_ROW + reach;
-    gsize above = labels[run], touches = runs[above].start < end;
-
-    firsts[n_labels] = runs[run].start;
-    labels[run] = parents[n_labels] = n_labels;
-    labels[run] = labels[run ^ ((run ^ above) & -touches)];
-    n_labels += (guint) (1 - touches);
-    for (gsize other = above + 1; runs[other].start < end; other++)
-      join (parents, labels[other], labels[run]);
-  }
-  return n_labels;
 }
 
 /* Numbers the blobs by their first pixels. */
 static gboolean
 find_blobs (PxlCpuLabeller *self, Work *work)
 {
-  guint n_runs = work->list.n_runs, *places;
+  guint64 n = (guint64) work->list.n_runs + PXL_SPARE_ENTRIES;
+  PxlLabelForest forest = { PXL_RESERVE (&self->parents, guint, n),
+    PXL_RESERVE (&self->firsts, guint32, n), 0 };
+  guint *places = work->places = forest.parents;
 
-  if (!(work->list.labels = PXL_RESERVE (&self->labels, guint, n_runs)) ||
-      !(places = work->places = PXL_RESERVE (&self->parents, guint, n_runs)) ||
-      !(work->firsts = PXL_RESERVE (&self->firsts, guint32, n_runs)))
+  if (!(work->list.labels = PXL_RESERVE (&self->labels, guint, n)) || !places ||
+      !(work->firsts = forest.firsts))
     return FALSE;
-  work->n_labels =
-      label_runs (&work->list, work->rules->diagonal, places, work->firsts);
+  self->loops->label (&work->list, work->rules->diagonal, &forest);
+  work->n_labels = forest.n_labels;
   for (guint label = 0; label < work->n_labels; label++) {
     guint parent = places[label];
 
@@ -281,6 +213,7 @@ narrow_down (PxlCpuLabeller *self, Work *work)
 
   if (!areas || !ranks)
     return FALSE;
+  work->list.weights = NULL;
   add_up_areas_and_sums (work, areas, ranks);
   new_places = areas;
   for (guint blob = 0; blob < n_all; blob++) {
@@ -343,22 +276,44 @@ find_peak_values (const Work *work, PxlBlobSums *sums)
   }
 }
 
-/* Leaves those blobs in @self->sums that pass the filters. */
+static void
+drop_unwanted_blobs (Work *work)
+{
+  PxlBlobSums *sums = work->sums;
+  guint n_wanted = 0;
+
+  for (guint i = 0; i < work->n_blobs; i++)
+    if (pxl_area_is_wanted (work->rules, sums[i].area) &&
+        pxl_shape_is_wanted (work->rules, &sums[i]) && n_wanted++ < i)
+      sums[n_wanted - 1] = sums[i];
+  work->n_blobs = n_wanted;
+}
+
+/* They start at a cache line, since vectors of that size are added to them. */
+static PxlBlobSums *
+reserve_sums (PxlCpuLabeller *self, guint n)
+{
+  guint8 *room =
+      pxl_scratch_reserve (&self->sums, (guint64) n + 1, sizeof (PxlBlobSums));
+
+  return room ? (PxlBlobSums *) (room + -(guintptr) room % PXL_LINE_BYTES)
+              : NULL;
+}
+
+/* Leaves those blobs in @work->sums that pass the filters. */
 static gboolean
 measure_blobs (PxlCpuLabeller *self, Work *work)
 {
-  PxlBlobSums *sums = PXL_RESERVE (&self->sums, PxlBlobSums, work->n_blobs);
+  PxlBlobSums *sums = work->sums = reserve_sums (self, work->n_blobs);
   const PxlLabelledRuns *list = &work->list;
   guint32 dark_threshold = (guint32) work->measures.strength.low;
-  gboolean any_weightless = FALSE;
-  guint n_wanted = 0;
+  gboolean any_weightless = FALSE,
+           any_unwanted = pxl_filters_shape (work->rules);
 
   if (!sums)
     return FALSE;
-  memset (sums, 0, work->n_blobs * sizeof *sums);
-  for (guint i = 0; i < work->n_blobs; i++)
-    sums[i].first = work->firsts[i];
-  self->loops->measure (list, work->measures, work->places, sums);
+  self->loops->measure (list, work->measures,
+      &(PxlTally){ work->places, work->firsts, work->n_blobs, sums });
   for (guint i = 0; i < work->n_blobs; i++) {
     guint32 strength = sums[i].peak_strength;
 
@@ -366,16 +321,14 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
     sums[i].peak =
         (gint32) (dark_threshold > 0 ? dark_threshold - strength : strength);
     any_weightless |= sums[i].weight == 0;
+    any_unwanted |= !pxl_area_is_wanted (work->rules, sums[i].area);
   }
   if (list->has_negative_values || list->noise)
     find_peak_values (work, sums);
   if (any_weightless)
     add_weightless_runs (work, sums);
-  for (guint i = 0; i < work->n_blobs; i++)
-    if (pxl_area_is_wanted (work->rules, sums[i].area) &&
-        pxl_shape_is_wanted (work->rules, &sums[i]) && n_wanted++ < i)
-      sums[n_wanted - 1] = sums[i];
-  work->n_blobs = n_wanted;
+  if (any_unwanted)
+    drop_unwanted_blobs (work);
   return TRUE;
 }
 
@@ -394,7 +347,7 @@ pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
   guint total;
 
   if (list->stored > 0 &&
-      !(cut_into_runs (self, &work.list) && find_blobs (self, &work) &&
+      !(cut_into_runs (self, &work) && find_blobs (self, &work) &&
           (!rules->split || split_blobs (self, &work)) &&
           (work.n_blobs <= MAX_BLOBS_MEASURED_BLINDLY ||
               narrow_down (self, &work)) &&
@@ -410,6 +363,6 @@ pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
         total, PXL_MAX_BLOBS);
   *counts =
       (PxlHeader){ total, MIN (total, rules->cap), list->threshold, TRUE };
-  return pxl_blobs_from_sums (self->sums.data, work.n_blobs, rules,
+  return pxl_blobs_from_sums (self->loops, work.sums, work.n_blobs, rules,
       list->total > list->stored, blobs, error);
 }

@@ -4,6 +4,7 @@
 
 #include "blob-filter.h"
 #include "core/log.h"
+#include "cpu/instruction-sets.h"
 
 /* The working memory has to allow for a blob in each point. Lists that would
  * need more than this are labelled on the host. */
@@ -382,8 +383,8 @@ pxl_device_labeller_read_blobs (PxlJob *base, gboolean list_overflowed,
   if (!job_read (base, PXL_OUTPUT_BLOBS, &items, error))
     return FALSE;
   if (!job->header.is_finished)
-    return pxl_blobs_from_sums (
-        items, job->header.stored, &job->rules, list_overflowed, blobs, error);
+    return pxl_blobs_from_sums (pxl_instruction_set_fastest ().runs, items,
+        job->header.stored, &job->rules, list_overflowed, blobs, error);
   *blobs = g_memdup2 (items, job->header.stored * sizeof **blobs);
   return TRUE;
 }

@@ -1,4 +1,4 @@
-/* The CPU's two loops over all of a list's points. A run is neighbouring points
+/* The CPU's loops over all of a list's points. A run is neighbouring points
  * of one row. runs.c is compiled once for each instruction set, and each copy
  * has its own table of these functions. */
 #pragma once
@@ -16,6 +16,17 @@ typedef struct
 
 #define PXL_NOT_MEASURED G_MAXUINT
 
+/* Vectors reach beyond what they use, so each array here has room for so many
+ * more entries. The spare runs lie beyond any frame, and scans need no bound. */
+#define PXL_SPARE_ENTRIES 32u
+
+/* A long list has left the nearer caches, and the hardware's prefetcher stops
+ * at each page. So points are prefetched this far ahead. */
+#define PXL_PREFETCH_POINTS 512
+
+/* Products of 16-bit numbers are signed, so weights are stored less this. */
+#define PXL_WEIGHT_BIAS 32768
+
 /* A list that is row by row, cut into runs that have labels. */
 typedef struct
 {
@@ -26,20 +37,54 @@ typedef struct
   gboolean is_fine, has_negative_values;
   PxlPointRun *runs;
   guint *labels;
+  /* Each point's weight, for vectors of many runs. Only a list whose blobs are
+   * all measured may have them; otherwise this is NULL. */
+  gint16 *weights;
 } PxlLabelledRuns;
 
 typedef struct
 {
-  /* Writes the runs to the end of @runs, which has room for one for each point,
-   * points @runs at the first, and looks for negative values. FALSE if the
-   * points are not row by row. */
-  gboolean (*find) (PxlLabelledRuns *list);
+  /* For each label: its parent, which is never a later label, and its first
+   * pixel. */
+  guint *parents;
+  guint32 *firsts;
+  guint n_labels;
+} PxlLabelForest;
 
-  /* Adds each run to sums[places[its label]], unless that place is
-   * PXL_NOT_MEASURED. Of the peak it finds only the strength. */
-  void (*measure) (const PxlLabelledRuns *list, PxlMeasures measures,
-      const guint *places, PxlBlobSums *sums);
-} PxlRunLoops;
+/* The blobs that are to be measured. */
+typedef struct
+{
+  /* For each label, its blob's index or PXL_NOT_MEASURED. */
+  const guint *places;
+  /* Their first pixels. If the list has weights, these rise. */
+  const guint32 *firsts;
+  guint n_blobs;
+  PxlBlobSums *sums;
+} PxlTally;
+
+struct PxlRunLoops
+{
+  /* Writes the runs to the end of @runs, which has room for one for each point,
+   * points @runs at the first, and looks for negative values. It also
+   * writes @weights, or else sets that to NULL. FALSE if the points are not row
+   * by row. */
+  gboolean (*find) (PxlLabelledRuns *list, const PxlMeasures *measures);
+
+  /* Writes the labels, and fills the empty @forest, which has room for a label
+   * for each run. @reach is 1 if runs that touch at a corner are joined, else
+   * 0. */
+  void (*label) (
+      const PxlLabelledRuns *list, guint reach, PxlLabelForest *forest);
+
+  /* Writes the sums of each blob. Of the peak it finds only the strength. */
+  void (*measure) (
+      const PxlLabelledRuns *list, PxlMeasures measures, const PxlTally *tally);
+
+  /* Writes the blob of each of @n @ranks. */
+  void (*finish) (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
+      const PxlBlobRules *rules, gboolean list_overflowed,
+      GstPixelListBlob *blobs);
+};
 
 extern const PxlRunLoops pxl_runs_baseline, pxl_runs_avx2, pxl_runs_avx512;
 

@@ -15,7 +15,10 @@ find_x86_level (void)
       !__builtin_cpu_supports ("avx512vl") ||
       !__builtin_cpu_supports ("avx512vbmi"))
     return PXL_X86_AVX2;
-  return __builtin_cpu_supports ("avx512vbmi2") ? PXL_X86_VBMI2 : PXL_X86_VBMI;
+  return __builtin_cpu_supports ("avx512vbmi2") &&
+          __builtin_cpu_supports ("avx512vnni")
+      ? PXL_X86_VBMI2
+      : PXL_X86_VBMI;
 }
 
 guint
@@ -49,4 +52,13 @@ pxl_instruction_sets_list (PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS])
   sets[0] = SET ("generic", baseline);
   return 1;
 #endif
+}
+
+PxlInstructionSet
+pxl_instruction_set_fastest (void)
+{
+  PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS];
+
+  pxl_instruction_sets_list (sets);
+  return sets[0];
 }

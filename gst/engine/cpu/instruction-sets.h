@@ -24,9 +24,11 @@ typedef struct
 guint pxl_instruction_sets_list (
     PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS]);
 
+PxlInstructionSet pxl_instruction_set_fastest (void);
+
 #if defined(__x86_64__)
 /* What an x86 processor has. Each level includes those before it, and the last
- * two are extensions of AVX-512. */
+ * two are extensions of AVX-512. VNNI came with VBMI2, and counts with it. */
 typedef enum
 {
   PXL_X86_SSE2,
