@@ -57,41 +57,46 @@ pxl_blob_rules_make (const PxlBlobSettings *settings, guint width, guint height,
   };
 }
 
-/* One pass of a radix sort, by the byte at @shift of the first pixel, or with
- * @by_sum of the sum's complement. */
-PXL_INLINE void
-sort_by_byte (const PxlBlobRank *from, PxlBlobRank *to, guint n,
-    gboolean by_sum, guint shift)
+/* The byte at @shift of the first pixel, or with @by_sum of the sum's
+ * complement. */
+PXL_INLINE guint
+digit_of (PxlBlobRank rank, gboolean by_sum, guint shift)
 {
-  guint starts[257] = { 0 };
-
-#define DIGIT(rank) ((by_sum ? ~(rank).sum : (rank).first) >> shift & 255)
-  for (gsize i = 0; i < n; i++)
-    starts[DIGIT (from[i]) + 1]++;
-  for (guint digit = 1; digit < 256; digit++)
-    starts[digit] += starts[digit - 1];
-  for (gsize i = 0; i < n; i++)
-    to[starts[DIGIT (from[i])]++] = from[i];
+  return (guint) ((by_sum ? ~rank.sum : rank.first) >> shift & 255);
 }
 
-/* A stable sort by one field, which skips the bytes that are the same in all
- * ranks. The two arrays swap places with each pass. */
+/* A stable radix sort by one field, up to the last byte that differs between
+ * ranks. The two arrays swap places with each pass, and each pass counts the
+ * digits for the next. */
 PXL_INLINE void
 sort_by_field (
     PxlBlobRank **ranks, PxlBlobRank **spare, guint n, gboolean by_sum)
 {
   const PxlBlobRank *all = *ranks;
+  guint counts[256] = { 0 };
   guint64 differing = 0;
 
-  for (gsize i = 1; i < n; i++)
+  for (gsize i = 0; i < n; i++) {
     differing |= by_sum ? all[i].sum ^ all[0].sum : all[i].first ^ all[0].first;
-  for (guint shift = 0; shift < 64; shift += 8) {
-    PxlBlobRank *from = *ranks;
+    counts[digit_of (all[i], by_sum, 0)]++;
+  }
+  for (guint shift = 0; differing; shift += 8, differing >>= 8) {
+    PxlBlobRank *from = *ranks, *to = *spare;
+    guint starts[256], total = 0;
 
-    if (!(differing >> shift & 255))
-      continue;
-    sort_by_byte (from, *spare, n, by_sum, shift);
-    *ranks = *spare;
+    for (gsize digit = 0; digit < 256; digit++) {
+      starts[digit] = total;
+      total += counts[digit];
+      counts[digit] = 0;
+    }
+    for (gsize i = 0; i < n; i++) {
+      PxlBlobRank rank = from[i];
+
+      to[starts[digit_of (rank, by_sum, shift)]++] = rank;
+      if (differing > 255)
+        counts[digit_of (rank, by_sum, shift + 8)]++;
+    }
+    *ranks = to;
     *spare = from;
   }
 }
@@ -122,9 +127,14 @@ PxlBlobRank *
 pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n)
 {
   PxlBlobRank *spare = ranks + n;
+  gsize n_rising = 1;
 
+  /* The CPU finds its blobs by their first pixels, so their ties are in order
+   * already. */
+  while (n_rising < n && ranks[n_rising - 1].first <= ranks[n_rising].first)
+    n_rising++;
   sort_by_field (&ranks, &spare, n, TRUE);
-  if (!order_ties (ranks, n)) {
+  if (n_rising < n && !order_ties (ranks, n)) {
     sort_by_field (&ranks, &spare, n, FALSE);
     sort_by_field (&ranks, &spare, n, TRUE);
   }

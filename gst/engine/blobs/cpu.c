@@ -130,21 +130,22 @@ find_blobs (PxlCpuLabeller *self, Work *work)
   guint64 n = (guint64) work->list.n_runs + PXL_SPARE_ENTRIES;
   PxlLabelForest forest = { PXL_RESERVE (&self->parents, guint, n),
     PXL_RESERVE (&self->firsts, guint32, n), 0 };
-  guint *places = work->places = forest.parents;
+  guint *places = work->places = forest.parents, n_blobs = 0;
 
   if (!(work->list.labels = PXL_RESERVE (&self->labels, guint, n)) || !places ||
       !(work->firsts = forest.firsts))
     return FALSE;
   self->loops->label (&work->list, work->rules->diagonal, &forest);
   work->n_labels = forest.n_labels;
-  for (guint label = 0; label < work->n_labels; label++) {
+  for (guint label = 0; label < forest.n_labels; label++) {
     guint parent = places[label];
 
-    work->firsts[work->n_blobs] = work->firsts[label];
-    places[label] = work->n_blobs;
+    forest.firsts[n_blobs] = forest.firsts[label];
+    places[label] = n_blobs;
     places[label] = places[parent];
-    work->n_blobs += parent == label;
+    n_blobs += parent == label;
   }
+  work->n_blobs = n_blobs;
   return TRUE;
 }
 

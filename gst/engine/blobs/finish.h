@@ -8,7 +8,8 @@
  * divisions and roots are done in vectors. */
 #define BATCH 16u
 
-/* A last batch with fewer than BATCH blobs repeats its last one. */
+/* Takes the first BATCH of @n blobs. With fewer, the last one fills the rest of
+ * the vectors. */
 PXL_INLINE void
 finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, gsize n,
     const PxlBlobRules *rules, gboolean list_overflowed,
@@ -19,7 +20,10 @@ finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, gsize n,
 
   for (gsize i = 0; i < BATCH; i++) {
     const PxlBlobSums *own = &sums[ranks[MIN (i, n - 1)].index];
+    const PxlBlobSums *later = &sums[ranks[MIN (BATCH + i, n - 1)].index];
 
+    __builtin_prefetch (later);
+    __builtin_prefetch (later->highs);
     __builtin_prefetch (&blobs[BATCH + i], 1);
     weights[i] = pxl_weight_as_double (own);
     for (guint m = 0; m < PXL_N_MOMENTS; m++)
@@ -37,7 +41,7 @@ finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, gsize n,
     sizes[i] = shape.size;
     angles[i] = pxl_blob_angle (&shape);
   }
-  for (gsize i = 0; i < n; i++)
+  for (gsize i = 0; i < MIN (n, BATCH); i++)
     blobs[i] = pxl_blob_finish (&sums[ranks[i].index],
         &(PxlBlobShape){
             xs[i], ys[i], .elongation = elongations[i], .size = sizes[i] },
@@ -52,6 +56,5 @@ finish_blobs (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
   const PxlBlobRules own = *rules;
 
   for (gsize i = 0; i < n; i += BATCH)
-    finish_batch (
-        sums, ranks + i, MIN (n - i, BATCH), &own, list_overflowed, blobs + i);
+    finish_batch (sums, ranks + i, n - i, &own, list_overflowed, blobs + i);
 }
