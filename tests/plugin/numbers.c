@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "image.h"
-#include "output/numbers.h"
+#include "output/reals.h"
 
 /* Nothing is written past the room that the header asks for. */
 #define ASSERT_WRITES(put, number, expected)              \
@@ -46,13 +46,15 @@ check_real (gdouble number)
   for (guint i = 0; i < 6; i++) {
     gdouble near = i < 2 ? number : nextafter (number, i < 4 ? 0 : G_MAXDOUBLE);
     gdouble value = i % 2 ? -near : near;
+    PxlReal real = { .number = value };
     gchar expected[64];
 
     g_ascii_formatd (
         expected, sizeof expected, "%.14g", value == 0 ? 0 : value);
     if (!strpbrk (expected, ".e"))
       g_strlcat (expected, ".0", sizeof expected);
-    ASSERT_WRITES (pxl_put_real, value, expected);
+    pxl_reals_prepare (&real, 1);
+    ASSERT_WRITES (pxl_put_real, &real, expected);
   }
 }
 

@@ -13,7 +13,3 @@ gchar *pxl_put_signed (gchar *to, gint32 number);
 
 /* @number / 256 in full, with a point and at least one decimal. */
 gchar *pxl_put_256ths (gchar *to, gint64 number);
-
-/* As "%.14g" writes a finite @number, except that zero has no sign, and that
- * there is always a point or an exponent, so that readers see one type. */
-gchar *pxl_put_real (gchar *to, gdouble number);

@@ -1,45 +1,14 @@
 #include "records.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "numbers.h"
+#include "fields.h"
 
 #define YES_OR_NO(condition) ((condition) ? "true" : "false")
-
-/* A point, blob or track is written straight into the stream's text, and takes
- * no more than this in either format. */
-#define ITEM_BYTES 1024
-
-static inline gchar *
-put_text (gchar *to, const gchar *text, gsize length)
-{
-  return (gchar *) memcpy (to, text, length) + length;
-}
-
-#define PUT_LITERAL(to, text) put_text (to, text, sizeof (text) - 1)
-
-/* In JSON a field's name goes before its value, and in CSV only a comma. */
-#define PUT_NAME(to, is_json, name) \
-  ((is_json) ? PUT_LITERAL (to, ",\"" name "\":") : PUT_LITERAL (to, ","))
-
-static inline gchar *
-put_flag (gchar *to, guint flag)
-{
-  return flag ? PUT_LITERAL (to, "true") : PUT_LITERAL (to, "false");
-}
 
 /* Text is always in code values, so those of a fine list have decimals. */
 static inline gboolean
 has_fine_values (GstPixelListResult *result)
 {
   return gst_pixel_list_result_get_scale (result) > 1;
-}
-
-static inline gchar *
-put_value (gchar *to, gint32 value, gboolean is_fine)
-{
-  return is_fine ? pxl_put_256ths (to, value) : pxl_put_signed (to, value);
 }
 
 static void
@@ -50,87 +19,6 @@ append_threshold (GString *text, GstPixelListResult *result)
       gst_pixel_list_result_get_threshold (result), has_fine_values (result));
 
   g_string_append_len (text, number, end - number);
-}
-
-static inline gchar *
-put_point (gchar *to, GstPixelListPoint point, gboolean is_fine)
-{
-  to = PUT_LITERAL (pxl_put_unsigned (to, point.x), ",");
-  to = PUT_LITERAL (pxl_put_unsigned (to, point.y), ",");
-  return put_value (to, point.value, is_fine);
-}
-
-static inline gchar *
-put_area_sum_and_peak (
-    gchar *to, const GstPixelListBlob *blob, gboolean is_json, gboolean is_fine)
-{
-  to = pxl_put_unsigned (PUT_NAME (to, is_json, "area"), blob->area);
-  to = PUT_NAME (to, is_json, "sum");
-  to = is_fine ? pxl_put_256ths (to, (gint64) (blob->sum & G_MAXINT64))
-               : pxl_put_unsigned (to, blob->sum);
-  return put_value (PUT_NAME (to, is_json, "peak"), blob->peak, is_fine);
-}
-
-/* The fields that are CSV's standard columns, from the value of x on. */
-static inline gchar *
-put_blob (
-    gchar *to, const GstPixelListBlob *blob, gboolean is_json, gboolean is_fine)
-{
-  to = pxl_put_real (to, blob->x);
-  to = pxl_put_real (PUT_NAME (to, is_json, "y"), blob->y);
-  to = put_area_sum_and_peak (to, blob, is_json, is_fine);
-  to = is_json ? PUT_LITERAL (to, ",\"box\":[") : PUT_LITERAL (to, ",");
-  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_x), ",");
-  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_y), ",");
-  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_width), ",");
-  to = pxl_put_unsigned (to, blob->box_height);
-  to = is_json ? PUT_LITERAL (to, "]") : to;
-  to = pxl_put_real (PUT_NAME (to, is_json, "angle"), blob->angle);
-  to = pxl_put_real (PUT_NAME (to, is_json, "elongation"), blob->elongation);
-  to = put_flag (PUT_NAME (to, is_json, "touches-edge"),
-      blob->flags & GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE);
-  return put_flag (PUT_NAME (to, is_json, "list-overflowed"),
-      blob->flags & GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED);
-}
-
-static inline gchar *
-put_real_or_none (gchar *to, gdouble number, gboolean is_json)
-{
-  if (isnan (number))
-    return is_json ? PUT_LITERAL (to, "null") : to;
-  return pxl_put_real (to, number);
-}
-
-static inline gchar *
-put_size_and_snr (gchar *to, const GstPixelListBlob *blob, gboolean is_json)
-{
-  to = put_real_or_none (PUT_NAME (to, is_json, "size"), blob->size, is_json);
-  return put_real_or_none (PUT_NAME (to, is_json, "snr"), blob->snr, is_json);
-}
-
-/* The fields that CSV has only with columns=all. */
-static inline gchar *
-put_further_blob_fields (
-    gchar *to, const GstPixelListBlob *blob, gboolean is_json)
-{
-  to = put_size_and_snr (to, blob, is_json);
-  to = PUT_NAME (to, is_json, "track");
-  if (blob->track)
-    return pxl_put_unsigned (to, blob->track);
-  return is_json ? PUT_LITERAL (to, "null") : to;
-}
-
-/* From the value of id on. */
-static inline gchar *
-put_track (gchar *to, const GstPixelListTrack *track, gboolean is_json)
-{
-  to = pxl_put_unsigned (to, track->id);
-  to = pxl_put_real (PUT_NAME (to, is_json, "x"), track->x);
-  to = pxl_put_real (PUT_NAME (to, is_json, "y"), track->y);
-  to = pxl_put_real (PUT_NAME (to, is_json, "vx"), track->vx);
-  to = pxl_put_real (PUT_NAME (to, is_json, "vy"), track->vy);
-  to = pxl_put_unsigned (PUT_NAME (to, is_json, "age"), track->age);
-  return pxl_put_unsigned (PUT_NAME (to, is_json, "missed"), track->missed);
 }
 
 /* Appends @before and a time or offset, or @none for one that is unknown. */
@@ -200,14 +88,17 @@ write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
   gboolean is_fine = has_fine_values (result);
+  RealBatch batch = { .n_fields = N_REALS };
   gchar *to;
 
   g_string_append (stream->text, ",\"blobs\":[");
   for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
        i++) {
+    const PxlReal *reals = reals_of_blob (&batch, blobs, i, n);
+
     to = i > 0 ? PUT_LITERAL (to, ",{\"x\":") : PUT_LITERAL (to, "{\"x\":");
-    to = put_blob (to, &blobs[i], TRUE, is_fine);
-    to = put_further_blob_fields (to, &blobs[i], TRUE);
+    to = put_blob (to, &blobs[i], reals, TRUE, is_fine);
+    to = put_further_blob_fields (to, &blobs[i], reals, TRUE);
     pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
   }
   g_string_append_printf (stream->text,
@@ -223,13 +114,15 @@ write_json_tracks (PxlTextStream *stream, GstPixelListResult *result)
   guint n;
   const GstPixelListTrack *tracks =
       gst_pixel_list_result_get_tracks (result, &n);
+  RealBatch batch = { .n_fields = REAL_SIZE };
   gchar *to;
 
   g_string_append (stream->text, ",\"tracks\":[");
   for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
        i++) {
     to = i > 0 ? PUT_LITERAL (to, ",{\"id\":") : PUT_LITERAL (to, "{\"id\":");
-    to = put_track (to, &tracks[i], TRUE);
+    to = put_track (
+        to, &tracks[i], reals_of_track (&batch, tracks, NULL, i, n), TRUE);
     pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
   }
   g_string_append (stream->text, "]");
@@ -375,15 +268,19 @@ write_track_rows (PxlTextStream *stream, GstPixelListResult *result,
       gst_pixel_list_result_get_blobs (result, NULL);
   gsize row_bytes = start->len + ITEM_BYTES + times->len;
   gboolean is_fine = has_fine_values (result);
+  RealBatch batch = { .n_fields = N_REALS };
   gchar *to;
 
   for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
        i++) {
-    to = put_track (put_text (to, start->str, start->len), &tracks[i], FALSE);
+    const PxlReal *reals = reals_of_track (&batch, tracks, blobs, i, n);
+
+    to = put_track (
+        put_text (to, start->str, start->len), &tracks[i], reals, FALSE);
     to = put_text (to, times->str, times->len);
     if (tracks[i].blob >= 0) {
       to = put_area_sum_and_peak (to, &blobs[tracks[i].blob], FALSE, is_fine);
-      to = put_size_and_snr (to, &blobs[tracks[i].blob], FALSE);
+      to = put_size_and_snr (to, reals, FALSE);
     } else {
       to = PUT_LITERAL (to, ",,,,,");
     }
@@ -424,14 +321,18 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
   } else if (rows == PXL_ROWS_BLOBS) {
     const GstPixelListBlob *blobs =
         gst_pixel_list_result_get_blobs (result, &n);
+    RealBatch batch = { .n_fields =
+                            columns == PXL_COLUMNS_ALL ? N_REALS : REAL_SIZE };
 
     for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
          i++) {
-      to = put_blob (
-          put_text (to, start->str, start->len), &blobs[i], FALSE, is_fine);
+      const PxlReal *reals = reals_of_blob (&batch, blobs, i, n);
+
+      to = put_blob (put_text (to, start->str, start->len), &blobs[i], reals,
+          FALSE, is_fine);
       if (columns == PXL_COLUMNS_ALL)
         to = put_further_blob_fields (
-            put_text (to, times->str, times->len), &blobs[i], FALSE);
+            put_text (to, times->str, times->len), &blobs[i], reals, FALSE);
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
   } else if (rows == PXL_ROWS_TRACKS) {
