@@ -37,13 +37,14 @@ decimal_exponent (gdouble size)
 static inline guint64
 round_product (gdouble a, gdouble b)
 {
-  gdouble product = a * b, error;
-  gint64 twice = (gint64) (2 * product);
+  /* A double this large has no fraction, so adding it rounds. */
+  const gdouble no_fraction = 0x1p52;
+  gdouble product = a * b, rounded = product + no_fraction - no_fraction, error;
 
-  if (G_LIKELY ((gdouble) (twice | 1) != 2 * product))
-    return (guint64) (twice + 1) / 2;
-  error = fma (a, b, -product);
-  return (guint64) twice / 2 + (error > 0 || (error == 0 && twice / 2 % 2));
+  if (G_UNLIKELY (fabs (rounded - product) == 0.5) &&
+      (error = fma (a, b, -product)) != 0)
+    rounded = product + copysign (0.5, error);
+  return (guint64) (gint64) rounded;
 }
 
 /* eight_digits() for two numbers, which replace them. */

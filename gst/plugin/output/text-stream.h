@@ -66,6 +66,9 @@ pxl_text_stream_claim (PxlTextStream *stream, gsize bytes)
   if (length + bytes >= stream->text->allocated_len)
     g_string_truncate (
         g_string_set_size (stream->text, length + bytes), length);
+  /* New text seldom lies in the cache. */
+  for (gsize line = 0; line < 4; line++)
+    __builtin_prefetch (stream->text->str + length + 2048 + 64 * line, 1);
   return stream->flow == GST_FLOW_OK ? stream->text->str + length : NULL;
 }
 
