@@ -349,6 +349,102 @@ the_largest_sums_of_a_vector (gconstpointer variant)
   g_assert_cmpuint (check_image (&rig, image), ==, 1);
 }
 
+/* With AVX-512 a lane takes a whole run, up to some length and distance from its
+ * blob's first pixel. These bands lean out of that reach on either side, and have
+ * the heaviest points that a lane takes, bright or dark. */
+static void
+bands_that_lean_out_of_reach (gconstpointer variant)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 27))
+    return;
+  for (guint i = 0; i < 2 * 2 * 4; i++) {
+    g_autoptr (Image) image = image_new (200, 70, 65535, FALSE);
+    guint length = (guint[]){ 1, 15, 16, 17 }[i / 4];
+    gboolean is_dark = i % 2, leans_left = i / 2 % 2;
+
+    for (guint y = 0; y < 70; y++)
+      for (guint x = 0, left = leans_left ? 90 - y : 90 + y; x < 200; x++)
+        image_light (image, x, y,
+            ((x - left < length) != is_dark ? 65535 : 0) ^ (gint) DRAW (0, 1));
+    rig.choices.compare = is_dark ? "below" : "above";
+    rig.choices.threshold = is_dark ? 65534 : 1;
+    g_assert_cmpuint (check_image (&rig, image), ==, 1);
+  }
+}
+
+/* Rows of very different numbers of runs, so that the runs above sixteen others
+ * lie now among those and now far apart. */
+static void
+rows_of_changing_density (gconstpointer variant)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 28))
+    return;
+  rig.choices.threshold = 99;
+  for (guint i = 0; i < rounds (60); i++) {
+    g_autoptr (Image) image = image_new (DRAW (1, 400), 60, 65535, FALSE);
+
+    for (guint y = 0; y < image->height; y++) {
+      guint end = DRAW (0, 1) ? image->width : DRAW (0, 8),
+            percent = DRAW (0, 100);
+
+      for (guint x = 0; x < MIN (end, image->width); x++)
+        if (DRAW (0, 99) < percent)
+          image_light (image, x, y, (gint) DRAW (100, i % 2 ? 255 : 65535));
+    }
+    rig.wanted.connectivity = DRAW (0, 1) ? 4 : 8;
+    check_image (&rig, image);
+  }
+}
+
+/* Values below 0 do not fit the 16 bits that the CPU's lanes have for them. */
+static void
+signed_differences (gconstpointer variant)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, variant, 29))
+    return;
+  rig.choices.reference = "previous";
+  rig.choices.difference = "signed";
+  rig.choices.compare = "outside";
+  rig.choices.threshold = -20000;
+  rig.choices.threshold_high = 20000;
+  for (guint i = 0; i < 3; i++) {
+    g_autoptr (Image) image = image_new (90, 40, 65535, FALSE);
+
+    image_scatter (image, rig.rand, 0.1, 0);
+    g_assert_cmpint (check_image (&rig, image) > 100, ==, i > 0);
+  }
+}
+
+/* A list that was read from a stream may name a pixel twice. */
+static void
+repeated_points_are_all_counted (gconstpointer variant)
+{
+  g_autoptr (PxlCpuLabeller) labeller =
+      pxl_cpu_labeller_new (((const Variant *) variant)->set);
+  PxlBlobRules rules = pxl_blob_rules_make (
+      &(PxlBlobSettings){ .connectivity = 8, .max_blobs = -1 }, 10, 30,
+      &(PxlCriterion){ 0 });
+  g_autofree GstPixelListBlob *blobs = NULL;
+  GstPixelListPoint points[600];
+  PxlHeader counts;
+
+  for (guint i = 0; i < 600; i++)
+    points[i] =
+        (GstPixelListPoint){ (guint16) (i % 10), (guint16) (i / 10 % 30), 7 };
+  g_assert_true (pxl_cpu_labeller_run (labeller, &(PxlHeader){ 600, 600, 0, 0 },
+      points, NULL, &rules, &counts, &blobs, NULL));
+  g_assert_cmpuint (counts.total, ==, 1);
+  g_assert_cmpuint (blobs->sum, ==, 7 * 600);
+  g_assert_cmpfloat (blobs->x, ==, 4.5);
+  g_assert_cmpfloat (blobs->y, ==, 14.5);
+}
+
 /* A checkerboard of equal values leaves only the first pixel to rank by. */
 static void
 ties_at_the_cap_go_to_the_first (gconstpointer variant)
@@ -390,6 +486,9 @@ add_suite (const gchar *prefix, const Variant *variant)
   ADD ("small", small_hard_shapes);
   ADD ("small", ties_at_the_cap_go_to_the_first);
   ADD ("large", the_largest_sums_of_a_vector);
+  ADD ("large", bands_that_lean_out_of_reach);
+  ADD ("large", rows_of_changing_density);
+  ADD ("large", signed_differences);
   ADD ("large", noisy_frames);
   ADD ("large", large_hard_shapes);
   ADD ("large", the_largest_weights_and_distances);
@@ -409,6 +508,8 @@ main (int argc, char **argv)
 
     on_host[i] = (Variant){ .set = &sets[i] };
     add_suite (prefix, &on_host[i]);
+    add_test (prefix, "repeated_points_are_all_counted", &on_host[i],
+        repeated_points_are_all_counted);
   }
 #ifdef HAVE_OPENCL
   add_suite ("/opencl/usual", &(Variant){ 0 });

@@ -14,7 +14,7 @@ add_run (PxlBlobSums *restrict blob, const GstPixelListPoint *point,
   blob->area += run.end - run.start;
   blob->not_left = MAX (blob->not_left, ~PXL_X_OF (run.start));
   blob->right = MAX (blob->right, PXL_X_OF (run.end));
-  blob->last_row = PXL_Y_OF (run.start);
+  blob->last_row = MAX (blob->last_row, PXL_Y_OF (run.start));
   for (; run.start < run.end;) {
     guint n = MIN (run.end - run.start, PXL_MAX_RUN);
     PxlRunSums piece = { 0 };
