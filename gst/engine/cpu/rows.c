@@ -14,8 +14,8 @@
 /* How far ahead of a span its pixels are prefetched. The hardware's prefetcher
  * is not enough: it stops at each page, and while a span is being worked on. */
 #define PREFETCH_BYTES 4096
-/* So many scattered blocks are fetched together, before any is worked on. */
-#define BATCH_BLOCKS 32
+/* At least so many scattered blocks are fetched together, before any is worked on. */
+#define BATCH_BLOCKS PXL_WORD_PIXELS
 
 /* Whether each pixel is one sample, and there is nothing to reduce. */
 PXL_INLINE gboolean
@@ -224,6 +224,22 @@ prefetch_block (const PxlView *view, const PxlImage *image, guint x, guint y)
       __builtin_prefetch (pxl_address (rule, image, c, x, y) + 64 * line, 0, 2);
 }
 
+/* A bit for each of the first BATCH_BLOCKS of @n @extremes that lies in
+ * @reached. */
+PXL_INLINE guint32
+find_reaching (const gint32 *extremes, gsize n, PxlRange reached)
+{
+  guint8 flags[BATCH_BLOCKS] = { 0 };
+
+  if (n >= BATCH_BLOCKS)
+    for (gsize i = 0; i < BATCH_BLOCKS; i++)
+      flags[i] = pxl_in_range (reached, extremes[i]) ? 255 : 0;
+  else
+    for (gsize i = 0; i < n; i++)
+      flags[i] = pxl_in_range (reached, extremes[i]) ? 255 : 0;
+  return pack_flags (flags);
+}
+
 /* Reads only the blocks whose extreme lies in @reached. */
 static void
 select_by_extremes (const PxlRowInput *input, const PxlRowSelection *selection,
@@ -235,18 +251,21 @@ select_by_extremes (const PxlRowInput *input, const PxlRowSelection *selection,
   guint end = (bottom - region->top) * row_blocks;
 
   for (guint block = (top - region->top) * row_blocks; block < end;) {
-    guint xs[BATCH_BLOCKS], ys[BATCH_BLOCKS], n = 0;
+    guint xs[2 * BATCH_BLOCKS], ys[2 * BATCH_BLOCKS], n = 0;
 
-    for (; block < end && n < BATCH_BLOCKS; block++) {
-      if (!pxl_in_range (reached, selection->extremes[block]))
-        continue;
-      xs[n] = region->first_word * PXL_WORD_PIXELS +
-          block % row_blocks * PXL_BLOCK_PIXELS;
-      ys[n] = region->top + block / row_blocks;
-      prefetch_block (view, &view->frame, xs[n], ys[n]);
-      if (view->rule.difference != PXL_DIFFERENCE_NONE)
-        prefetch_block (view, &view->reference, xs[n], ys[n]);
-      n++;
+    for (; block < end && n < BATCH_BLOCKS; block += BATCH_BLOCKS) {
+      for (guint32 bits = find_reaching (
+               selection->extremes + block, end - block, reached);
+           bits; bits &= bits - 1, n++) {
+        guint found = block + (guint) __builtin_ctz (bits);
+
+        xs[n] = region->first_word * PXL_WORD_PIXELS +
+            found % row_blocks * PXL_BLOCK_PIXELS;
+        ys[n] = region->top + found / row_blocks;
+        prefetch_block (view, &view->frame, xs[n], ys[n]);
+        if (view->rule.difference != PXL_DIFFERENCE_NONE)
+          prefetch_block (view, &view->reference, xs[n], ys[n]);
+      }
     }
     for (guint i = 0; i < n; i++) {
       if (view->rule.layout.sample_bytes == 1)
