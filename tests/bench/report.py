@@ -64,6 +64,12 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
 CPU_SCENES = [f"{kind} 1080p 1%{ground}" for kind in ("RGB", "GRAY8") for ground in ("", " on white")]
 
 
+def fastest_round(rows: list[Row]) -> Row:
+    """Of one case's rows, the fastest, with the times of all its rounds."""
+    times = [us for row in rows if "us" in row for us in row.get("rounds_us", [row["us"]])]
+    return min(rows, key=lambda row: row["us"]) | {"rounds_us": times} if times else rows[0]
+
+
 def times_of(rows: list[Row]) -> dict[tuple[str, str], float]:
     return {(row["scene"], row["who"]): row["us"] for row in rows if "us" in row}
 

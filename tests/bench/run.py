@@ -10,7 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Optional
 
@@ -59,6 +59,19 @@ class Run:
     def note(self, who: str, figures: report.Row, scene: Optional[str] = None) -> report.Row:
         self.rows.append({"scene": scene or str(self.scene), "who": who} | figures)
         return figures
+
+    def rounds(self) -> Iterator[None]:
+        """Repeats a loop's cases in turn, and keeps the fastest round of each.
+
+        On a shared host a neighbour can halve a core's speed for seconds, which would fall on one side of a ratio.
+        """
+        first = len(self.rows)
+        for _ in range(self.options.rounds):
+            yield
+            cases: dict[tuple[str, str], list[report.Row]] = {}
+            for row in self.rows[first:]:
+                cases.setdefault((row["scene"], row["who"]), []).append(row)
+            self.rows[first:] = map(report.fastest_round, cases.values())
 
     def measure(
         self, kind: str, who: str = "", rule: modes.Rule = modes.plain, **options: object
@@ -147,10 +160,12 @@ def cpu(run: Run) -> None:
 
 def options(run: Run) -> None:
     run.use("RGB", "1080p", "0.1%")
-    for name, (settings, rule) in modes.all_modes(run.scene, run.folder).items():
-        picture = {"mask": "mask-sample", "fixed": "reference-sample"}.get(name, "")
-        for who in (f"gpu {name}", f"cpu {name}"):
-            run.ours(who, settings, rule, picture=run.folder / picture if picture else "")
+    all_modes = modes.all_modes(run.scene, run.folder)
+    for _ in run.rounds():
+        for name, (settings, rule) in all_modes.items():
+            picture = {"mask": "mask-sample", "fixed": "reference-sample"}.get(name, "")
+            for who in (f"gpu {name}", f"cpu {name}"):
+                run.ours(who, settings, rule, picture=run.folder / picture if picture else "")
     run.use("GRAY8", "1080p", "0.1%")
     run.ours("cpu previous", "reference=previous threshold=150", modes.previous)
     run.peer("OpenCV previous", cpu_peers.opencv_difference)
@@ -165,18 +180,19 @@ def blobs(run: Run) -> None:
     for content in GAUSSIAN_SPOTS:
         run.use("GRAY8", "1080p", content)
         run.note("counts", {"points": int(run.scene.lit(0).sum()), "blobs": len(run.scene.blobs(0).x)})
-        run.measure("upload")
-        for who in ("gpu", "cpu"):
-            run.ours(f"{who} points")
-            run.ours(f"{who} blobs", every_blob, modes.blobs)
-            run.ours(f"{who} blobs delay", every_blob, modes.blobs, delay=run.delay_frames)
-            run.ours_as_text(f"{who} JSON", every_blob, "jsonl")
-            run.ours_as_text(f"{who} CSV", every_blob, "csv")
-        run.peer("OpenCV blobs", cpu_peers.opencv_blobs)
-        for name, own_kernel in (("CuPy", False), ("CuPy with a kernel", True)):
-            run.peer(name, gpu_peers.cupy_blobs, True, own_kernel)
-            run.peer(f"{name} delay", gpu_peers.cupy_blobs, False, own_kernel)
-        run.peer("NPP labels", gpu_peers.npp_labels, run.cache)
+        for _ in run.rounds():
+            run.measure("upload")
+            for who in ("gpu", "cpu"):
+                run.ours(f"{who} points")
+                run.ours(f"{who} blobs", every_blob, modes.blobs)
+                run.ours(f"{who} blobs delay", every_blob, modes.blobs, delay=run.delay_frames)
+                run.ours_as_text(f"{who} JSON", every_blob, "jsonl")
+                run.ours_as_text(f"{who} CSV", every_blob, "csv")
+            run.peer("OpenCV blobs", cpu_peers.opencv_blobs)
+            for name, own_kernel in (("CuPy", False), ("CuPy with a kernel", True)):
+                run.peer(name, gpu_peers.cupy_blobs, True, own_kernel)
+                run.peer(f"{name} delay", gpu_peers.cupy_blobs, False, own_kernel)
+            run.peer("NPP labels", gpu_peers.npp_labels, run.cache)
 
 
 def shapes(run: Run) -> None:
@@ -215,10 +231,11 @@ def uneven(run: Run) -> None:
         ("NV12", "green", {"points": real.rivals.green_properties("NV12")}, "OpenCV", real.in_range),
     ):
         run.use(format, "1080p", content, real.RealScene)
-        for name, settings in cases.items():
-            ours_on_both(run, name, settings)
-        run.measure("upload")
-        run.peer(who, peer)
+        for _ in run.rounds():
+            for name, settings in cases.items():
+                ours_on_both(run, name, settings)
+            run.measure("upload")
+            run.peer(who, peer)
 
 
 def gpu(run: Run) -> None:
@@ -254,8 +271,9 @@ def kernels(run: Run) -> None:
     for size in ("1080p", "4K"):
         for content in ("0.1%", "50%"):
             run.use("RGB", size, content)
-            measure_kernels(run, "read", "claim", "append", "ordered", "atomic")
-            run.peer("kernels CUB", gpu_peers.cub, run.cache)
+            for _ in run.rounds():
+                measure_kernels(run, "read", "claim", "append", "ordered", "atomic")
+                run.peer("kernels CUB", gpu_peers.cub, run.cache)
 
 
 def floors(run: Run) -> None:
@@ -269,9 +287,11 @@ def floors(run: Run) -> None:
         ("NV12", "green", real.rivals.green_properties("NV12")),
     ):
         run.use(format, "tiny", "1%")
-        ours_on_both(run, name, settings)
+        for _ in run.rounds():
+            ours_on_both(run, name, settings)
     run.use("RGB", "tiny", "0.1%")
-    measure_kernels(run, "read", "claim", "append", "ordered")
+    for _ in run.rounds():
+        measure_kernels(run, "read", "claim", "append", "ordered")
 
 
 def decode(run: Run) -> None:
@@ -322,6 +342,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)} (default: all)")
     parser.add_argument("--helper", required=True, help="the pixellist-bench program")
     parser.add_argument("--seconds", type=float, default=0.3, help="to time each case for")
+    parser.add_argument("--rounds", type=int, default=3, help="how often the suites that are sensitive to noise repeat")
     parser.add_argument("--json", type=Path, help="write every figure here")
     parser.add_argument("--chart", type=Path, help="draw the headline figures here")
     parser.add_argument("--clip", type=Path, help="an H.264 byte stream for nvh264dec")

@@ -70,11 +70,22 @@ def test_a_short_soak_stays_flat(backend):
 def test_the_benchmark_checks_and_times_its_cases(tmp_path):
     run(
         sys.executable, ROOT / "tests/bench/run.py", "--helper", BUILD / "tests/bench/pixellist-bench",
-        "--size=small", "--seconds=0.001", "--json", tmp_path / "rows", "options", "cpu", "blobs", "shapes", "uneven",
+        "--size=small", "--seconds=0.001", "--rounds=1", "--json", tmp_path / "rows",
+        "options", "cpu", "blobs", "shapes", "uneven",
     )
     timed = {row["who"] for row in json.loads((tmp_path / "rows").read_text()) if row.get("us", 0) > 0}
     assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "numpy", "read"} <= timed
     assert {"cpu blobs", "cpu CSV", "cpu blobs, 4", "cpu split", "SEP", "MOG2"} <= timed
+
+
+def test_the_benchmark_keeps_the_fastest_round_of_each_case(tmp_path):
+    run(
+        sys.executable, ROOT / "tests/bench/run.py", "--helper", BUILD / "tests/bench/pixellist-bench",
+        "--seconds=0.001", "--json", tmp_path / "rows", "floors",
+    )
+    rows = [row for row in json.loads((tmp_path / "rows").read_text()) if row["who"].startswith("cpu")]
+    assert len(rows) == 5
+    assert all(len(row["rounds_us"]) == 3 and row["us"] == min(row["rounds_us"]) for row in rows)
 
 
 @pytest.fixture
