@@ -113,11 +113,14 @@ passes_yuv (const PxlGate *gate, Shorts y, Shorts u, Shorts v)
 }
 
 /* Samples of 8 bits are tested in lanes of 16. It tests whole words, so @found
- * has room for those. */
+ * has room for those. Meanwhile it fetches the pixels @below, which are likely to
+ * be tested next and have left the cache since they were selected. */
 PXL_INLINE void
 test_bytes (const PxlGate *gate, gboolean is_yuv, const guint16 *const *found,
-    gsize n, guint32 *restrict words)
+    gsize n, const guint8 *below, guint32 *restrict words)
 {
+  const gsize step_bytes = gate->samples[0].step_bytes;
+
 #define SAMPLES(c, i) (Shorts) load_shorts (found[c] + (i))
 #define PASSES(i)                                                             \
   (is_yuv ? passes_yuv (gate, SAMPLES (0, i), SAMPLES (1, i), SAMPLES (2, i)) \
@@ -125,6 +128,8 @@ test_bytes (const PxlGate *gate, gboolean is_yuv, const guint16 *const *found,
   for (gsize w = 0; w * PXL_WORD_PIXELS < n; w++) {
     guint32 word = 0;
 
+    __builtin_prefetch (below + w * PXL_WORD_PIXELS * step_bytes, 0, 2);
+    __builtin_prefetch (below + w * PXL_WORD_PIXELS * step_bytes + 64, 0, 2);
     for (gsize k = 0; k < PXL_WORD_PIXELS; k += 2 * N_SHORTS) {
       gsize i = w * PXL_WORD_PIXELS + k;
 
@@ -158,6 +163,9 @@ PXL_COLOURS (const PxlGate *gate, const guint8 *const *planes, guint x, guint y,
     gsize n, guint32 *words)
 {
   guint16 store[3][SPAN + PXL_WORD_PIXELS] __attribute__ ((aligned (64)));
+  const guint8 *below = planes[0] +
+      pxl_colour_offset_bytes (gate->samples, x, y) +
+      gate->samples->stride_bytes;
   const guint16 *found[3];
 
   if (gate->layout.step_bytes == 3) {
@@ -178,7 +186,7 @@ PXL_COLOURS (const PxlGate *gate, const guint8 *const *planes, guint x, guint y,
   if (gate->layout.max != G_MAXUINT8)
     test_deep_samples (gate, found, n, words);
   else if (gate->is_yuv)
-    test_bytes (gate, TRUE, found, n, words);
+    test_bytes (gate, TRUE, found, n, below, words);
   else
-    test_bytes (gate, FALSE, found, n, words);
+    test_bytes (gate, FALSE, found, n, below, words);
 }
