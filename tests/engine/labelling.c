@@ -351,7 +351,7 @@ the_largest_sums_of_a_vector (gconstpointer variant)
 
 /* With AVX-512 a lane takes a whole run, up to some length and distance from its
  * blob's first pixel. These bands lean out of that reach on either side, and have
- * the heaviest points that a lane takes, bright or dark. */
+ * the heaviest points that a lane takes, bright or dark, of 16 bits or 8. */
 static void
 bands_that_lean_out_of_reach (gconstpointer variant)
 {
@@ -359,17 +359,18 @@ bands_that_lean_out_of_reach (gconstpointer variant)
 
   if (!open_rig (&rig, variant, 27))
     return;
-  for (guint i = 0; i < 2 * 2 * 4; i++) {
+  for (guint i = 0; i < 2 * 2 * 4 * 2; i++) {
     g_autoptr (Image) image = image_new (200, 70, 65535, FALSE);
-    guint length = (guint[]){ 1, 15, 16, 17 }[i / 4];
+    guint length = (guint[]){ 1, 15, 16, 17 }[i / 4 % 4];
+    gint white = i < 16 ? 65535 : 255;
     gboolean is_dark = i % 2, leans_left = i / 2 % 2;
 
     for (guint y = 0; y < 70; y++)
       for (guint x = 0, left = leans_left ? 90 - y : 90 + y; x < 200; x++)
         image_light (image, x, y,
-            ((x - left < length) != is_dark ? 65535 : 0) ^ (gint) DRAW (0, 1));
+            ((x - left < length) != is_dark ? white : 0) ^ (gint) DRAW (0, 1));
     rig.choices.compare = is_dark ? "below" : "above";
-    rig.choices.threshold = is_dark ? 65534 : 1;
+    rig.choices.threshold = is_dark ? white - 1 : 1;
     g_assert_cmpuint (check_image (&rig, image), ==, 1);
   }
 }

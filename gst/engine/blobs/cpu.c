@@ -111,7 +111,7 @@ cut_into_runs (PxlCpuLabeller *self, Work *work)
   guint64 n = (guint64) list->n_points + PXL_SPARE_ENTRIES;
 
   if (!(list->runs = PXL_RESERVE (&self->runs, PxlPointRun, n)) ||
-      !(list->weights = PXL_RESERVE (&self->weights, gint16, n)))
+      !(list->weights = PXL_RESERVE (&self->weights, guint16, n)))
     return FALSE;
   if (!self->loops->find (list, &work->measures)) {
     if (!sort_list (self, list))

@@ -78,7 +78,7 @@ weights_fit (const PxlLabelledRuns *list, const PxlMeasures *measures)
 
 /* Writes the weights of 32 points, and returns the bits of their values. */
 PXL_INLINE Lanes
-write_weights (const GstPixelListPoint *points, PxlMeasure weight, gint16 *to)
+write_weights (const GstPixelListPoint *points, PxlMeasure weight, guint16 *to)
 {
   Lanes early = load_field (points, 1), late = load_field (points + N_LANES, 1);
   Lanes values =
@@ -86,10 +86,9 @@ write_weights (const GstPixelListPoint *points, PxlMeasure weight, gint16 *to)
           ON_LANES (packus_epi32, early, late));
 
   store_lanes (to,
-      (ON_LANES (subs_epu16, _mm512_set1_epi16 ((gint16) weight.low), values) |
+      ON_LANES (subs_epu16, _mm512_set1_epi16 ((gint16) weight.low), values) |
           ON_LANES (
-              subs_epu16, values, _mm512_set1_epi16 ((gint16) weight.high))) ^
-          (Lanes) _mm512_set1_epi16 (-PXL_WEIGHT_BIAS));
+              subs_epu16, values, _mm512_set1_epi16 ((gint16) weight.high)));
   return early | late;
 }
 
@@ -130,7 +129,7 @@ cut_whole_blocks (const PxlLabelledRuns *list, PxlMeasure weight,
 {
   const GstPixelListPoint *points = list->points;
   PxlPointRun *later = *earliest;
-  gint16 *weights = list->weights;
+  guint16 *weights = list->weights;
   gsize left = list->n_points;
   __mmask16 in_order = G_MAXUINT16;
   Lanes bits = { 0 };
@@ -157,8 +156,7 @@ cut_whole_blocks (const PxlLabelledRuns *list, PxlMeasure weight,
   findings->backwards |= in_order != G_MAXUINT16;
   findings->value_bits |= (guint32) _mm512_reduce_or_epi32 ((__m512i) bits);
   for (gsize i = 0; i < left && !findings->backwards; i++)
-    weights[i] =
-        (gint16) (pxl_measure (weight, points[i].value) - PXL_WEIGHT_BIAS);
+    weights[i] = (guint16) pxl_measure (weight, points[i].value);
   return (guint) left;
 }
 #else
@@ -193,5 +191,7 @@ find_runs (PxlLabelledRuns *list, const PxlMeasures *measures)
   list->has_negative_values = findings.value_bits >> 31;
   if (findings.value_bits > G_MAXUINT16 || !weights_fit (list, measures))
     list->weights = NULL;
+  list->weights_are_bytes =
+      (findings.value_bits | (guint32) measures->weight.low) <= G_MAXUINT8;
   return TRUE;
 }

@@ -17,6 +17,8 @@ finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, gsize n,
 {
   gdouble weights[BATCH], moments[PXL_N_MOMENTS][BATCH];
   gdouble xs[BATCH], ys[BATCH], elongations[BATCH], sizes[BATCH], angles[BATCH];
+  /* Only a heavy or a large blob has any. */
+  gint64 highs = 0;
 
   for (gsize i = 0; i < BATCH; i++) {
     const PxlBlobSums *own = &sums[ranks[MIN (i, n - 1)].index];
@@ -26,9 +28,14 @@ finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, gsize n,
     __builtin_prefetch (later->highs);
     __builtin_prefetch (&blobs[BATCH + i], 1);
     weights[i] = pxl_weight_as_double (own);
-    for (guint m = 0; m < PXL_N_MOMENTS; m++)
-      moments[m][i] = pxl_moment_as_double (own, m);
+    for (guint m = 0; m < PXL_N_MOMENTS; m++) {
+      moments[m][i] = (gdouble) own->lows[m];
+      highs |= own->highs[m];
+    }
   }
+  for (gsize i = 0; G_UNLIKELY (highs) && i < MIN (n, BATCH); i++)
+    for (guint m = 0; m < PXL_N_MOMENTS; m++)
+      moments[m][i] = pxl_moment_as_double (&sums[ranks[i].index], m);
 #pragma GCC unroll 1
   for (gsize i = 0; i < BATCH; i++) {
     PxlBlobShape shape = pxl_blob_shape (weights[i],

@@ -24,9 +24,6 @@ typedef struct
  * at each page. So points are prefetched this far ahead. */
 #define PXL_PREFETCH_POINTS 512
 
-/* Products of 16-bit numbers are signed, so weights are stored less this. */
-#define PXL_WEIGHT_BIAS 32768
-
 /* A list that is row by row, cut into runs that have labels. */
 typedef struct
 {
@@ -39,7 +36,8 @@ typedef struct
   guint *labels;
   /* Each point's weight, for vectors of many runs. Only a list whose blobs are
    * all measured may have them; otherwise this is NULL. */
-  gint16 *weights;
+  guint16 *weights;
+  gboolean weights_are_bytes;
 } PxlLabelledRuns;
 
 typedef struct
