@@ -13,7 +13,7 @@ plugin_sources = frame_sources + linker_sources + files(
   'memory/dmabuf.c', 'memory/hold.c', 'memory/importers.c', 'memory/pinned.c',
   'memory/pinned-allocator.c', 'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
   'memory/unified.c',
-  'output/detections.c', 'output/numbers.c', 'output/reals.c', 'output/records.c',
+  'output/detections.c', 'output/digits.c', 'output/numbers.c', 'output/reals.c', 'output/records.c',
   'output/text-stream.c', 'output/times.c',
   'pictures/convert.c', 'pictures/decode.c', 'pictures/mask.c', 'pictures/picture.c',
   'pictures/reference.c',

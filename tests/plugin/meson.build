@@ -39,7 +39,7 @@ endforeach
 
 test('numbers',
   executable('test-numbers', 'numbers.c', '../../gst/plugin/output/numbers.c',
-    '../../gst/plugin/output/reals.c',
+    '../../gst/plugin/output/digits.c', '../../gst/plugin/output/reals.c',
     include_directories: '../../gst/plugin', dependencies: [reference_dep, glib_dep, math_dep]),
   suite: ['cpu', 'one-thread'], kwargs: tap)
 

@@ -12,13 +12,11 @@ put_short (gchar *to, guint32 number)
   return to + 8 - zeros;
 }
 
-/* Most of a blob's whole numbers are below 10000, and need one halving less. */
+/* Most of a blob's whole numbers are below 10000, and need no division. */
 static inline gchar *
 put_four (gchar *to, guint32 number)
 {
-  guint32 twos = number / 100 | number % 100 << 16;
-  guint32 tens = twos * 103 >> 10 & 0x000f000f;
-  guint32 digits = tens | (twos - 10 * tens) << 8;
+  guint32 digits = pxl_four_digits[number];
   guint zeros = (guint) __builtin_ctz (digits | 1u << 24) / 8;
 
   put_digits (to, digits >> 8 * zeros);

@@ -1,9 +1,6 @@
 #include "reals.h"
 
 #include <math.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include "digits.h"
 
@@ -47,37 +44,6 @@ round_product (gdouble a, gdouble b)
   return (guint64) (gint64) rounded;
 }
 
-/* eight_digits() for two numbers, which replace them. */
-static inline void
-sixteen_digits (guint64 *first, guint64 *second)
-{
-#ifdef __SSE2__
-  __m128i both = _mm_set_epi64x ((gint64) *second, (gint64) *first);
-  __m128i upper =
-      _mm_srli_epi64 (_mm_mul_epu32 (both, _mm_set1_epi64x (109951163)), 40);
-  __m128i fours = upper |
-      _mm_slli_epi64 (
-          _mm_sub_epi32 (both, _mm_mul_epu32 (upper, _mm_set1_epi64x (10000))),
-          32);
-  __m128i hundreds =
-      _mm_srli_epi16 (_mm_mulhi_epu16 (fours, _mm_set1_epi32 (5243)), 3);
-  __m128i twos = hundreds |
-      _mm_slli_epi32 (_mm_sub_epi16 (fours,
-                          _mm_mullo_epi16 (hundreds, _mm_set1_epi32 (100))),
-          16);
-  __m128i tens = _mm_mulhi_epu16 (twos, _mm_set1_epi16 (6554));
-  /* This leaves the units in the upper byte, and adds the tens to the lower. */
-  __m128i digits = _mm_sub_epi16 (_mm_slli_epi16 (twos, 8),
-      _mm_mullo_epi16 (tens, _mm_set1_epi16 (10 * 256 - 1)));
-
-  *first = (guint64) digits[0];
-  *second = (guint64) digits[1];
-#else
-  *first = eight_digits ((guint32) *first);
-  *second = eight_digits ((guint32) *second);
-#endif
-}
-
 /* Leaves the digits as one whole number in @real->head. */
 static inline void
 round_real (PxlReal *real)
@@ -105,11 +71,11 @@ pxl_reals_prepare (PxlReal *reals, gsize n)
   for (gsize i = 0; i < n; i++)
     round_real (&reals[i]);
   for (gsize i = 0; i < n; i++) {
-    reals[i].tail = reals[i].head % 1000000 * 100;
-    reals[i].head /= 1000000;
+    guint64 whole = reals[i].head;
+
+    reals[i].head = eight_digits ((guint32) (whole / 1000000));
+    reals[i].tail = eight_digits ((guint32) (whole % 1000000)) >> 16;
   }
-  for (gsize i = 0; i < n; i++)
-    sixteen_digits (&reals[i].head, &reals[i].tail);
 }
 
 static __attribute__ ((noinline)) gchar *
