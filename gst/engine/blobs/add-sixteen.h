@@ -186,25 +186,27 @@ add_terms (const Chunk *chunk, gsize n, PxlBlobSums *sums)
   }
 }
 
-/* Takes all but the last few runs of a list that has its weights. A blob's sums
- * are emptied just before they are needed, so that they stay in the cache. */
+/* Goes on through a list that has its weights, until few runs are left or lanes
+ * could not take most of a chunk. A blob's sums are emptied just before they are
+ * needed, so that they stay in the cache. */
 static Progress
 add_sixteens (const PxlLabelledRuns *list, const PxlMeasures *measures,
-    const PxlTally *tally)
+    const PxlTally *tally, Progress done)
 {
   const GstPixelListPoint *vector_end = find_vector_end (list, measures);
-  const gsize n_runs =
-      list->weights ? list->n_runs - list->n_runs % N_LANES : 0;
-  Progress done = { n_runs, 0, 0 };
   Chunk chunk;
 
-  for (gsize first = 0; first < n_runs; first += CHUNK_RUNS) {
-    const PxlPointRun *runs = list->runs + first;
-    gsize n = MIN (CHUNK_RUNS, n_runs - first);
+  chunk.n_left_out = 0;
+  while (list->n_runs - done.n_runs >= N_LANES &&
+      chunk.n_left_out <= CHUNK_RUNS / 2) {
+    const PxlPointRun *runs = list->runs + done.n_runs;
+    gsize n =
+        MIN (CHUNK_RUNS, (list->n_runs - done.n_runs) / N_LANES * N_LANES);
 
-    done.n_points =
-        locate_runs (list, first, n, (guint32) done.n_points, tally, &chunk);
+    done.n_points = locate_runs (
+        list, done.n_runs, n, (guint32) done.n_points, tally, &chunk);
     done.n_blobs = start_blobs (tally, done.n_blobs, runs[n - 1].start);
+    done.n_runs += n;
     sum_weights (list, n, &chunk);
     work_out_terms (runs, n, &chunk);
     __builtin_prefetch (list->points + chunk.points[chunk.left_out[0]]);
@@ -220,5 +222,5 @@ add_sixteens (const PxlLabelledRuns *list, const PxlMeasures *measures,
   return done;
 }
 #else
-#define add_sixteens(list, measures, tally) ((Progress){ 0 })
+#define add_sixteens(list, measures, tally, done) (done)
 #endif

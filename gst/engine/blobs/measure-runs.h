@@ -3,17 +3,25 @@
 
 #include "add-sixteen.h"
 
-/* Adds the runs from @first_run on, whose points start at @next. */
-static void
-measure_one_by_one (const PxlLabelledRuns *list, gsize first_run,
-    const GstPixelListPoint *next, PxlMeasures measures, const guint *places,
-    PxlBlobSums *sums)
+/* Where lanes have failed, as in a large blob, they are tried again after so
+ * many runs. */
+#define RUNS_BETWEEN_TRIES 2048u
+
+/* Goes on up to run @end. */
+static Progress
+add_one_by_one (const PxlLabelledRuns *list, PxlMeasures measures,
+    const PxlTally *tally, Progress done, gsize end)
 {
   const PxlLabelledRuns own = *list;
   const PxlMeasures in_registers = measures;
   const GstPixelListPoint *vector_end = find_vector_end (list, &in_registers);
+  const GstPixelListPoint *next = own.points + done.n_points;
+  const guint *places = tally->places;
+  PxlBlobSums *sums = tally->sums;
 
-  for (gsize i = first_run; i < own.n_runs; i++) {
+  done.n_blobs = start_blobs (tally, done.n_blobs,
+      end < own.n_runs ? own.runs[end].start : G_MAXUINT32);
+  for (gsize i = done.n_runs; i < end; i++) {
     const GstPixelListPoint *point = next;
     PxlPointRun run = own.runs[i];
     guint place = places[own.labels[i]];
@@ -24,15 +32,22 @@ measure_one_by_one (const PxlLabelledRuns *list, gsize first_run,
       add_any_run (
           &sums[place], &own, point, vector_end, run, in_registers, &measures);
   }
+  return (Progress){ end, (gsize) (next - own.points), done.n_blobs };
 }
 
 static void
 measure_runs (
     const PxlLabelledRuns *list, PxlMeasures measures, const PxlTally *tally)
 {
-  Progress done = add_sixteens (list, &measures, tally);
+  Progress done = { 0 };
 
-  start_blobs (tally, done.n_blobs, G_MAXUINT32);
-  measure_one_by_one (list, done.n_runs, list->points + done.n_points, measures,
-      tally->places, tally->sums);
+  while (done.n_runs < list->n_runs) {
+    gsize end = list->n_runs;
+
+    if (list->weights) {
+      done = add_sixteens (list, &measures, tally, done);
+      end = MIN (end, done.n_runs + RUNS_BETWEEN_TRIES);
+    }
+    done = add_one_by_one (list, measures, tally, done, end);
+  }
 }
