@@ -85,24 +85,20 @@ read_words (const guint64 *words, gsize n)
   return all;
 }
 
+void
+read_plainly (gconstpointer data, gsize bytes)
+{
+  sink = read_words (data, bytes / 8);
+}
+
 static guint
 read_batch (gpointer data)
 {
   Rig *rig = data;
 
   for (guint i = 0; i < rig->host->len; i++)
-    sink = read_words (rig->host->pdata[i], rig->job->frame_bytes / 8);
+    read_plainly (rig->host->pdata[i], rig->job->frame_bytes);
   return rig->host->len;
-}
-
-static GPtrArray *
-copy_frames (const Case *job)
-{
-  GPtrArray *copies = g_ptr_array_new_with_free_func (g_free);
-
-  for (guint i = 0; i < job->n_buffers; i++)
-    g_ptr_array_add (copies, g_memdup2 (case_frame (job, i), job->frame_bytes));
-  return copies;
 }
 
 void

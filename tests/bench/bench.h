@@ -23,6 +23,8 @@ typedef struct
 const gchar *case_string (const Case *job, const gchar *name);
 gint case_int (const Case *job, const gchar *name, gint otherwise);
 const guint8 *case_frame (const Case *job, guint index);
+/* The frames to rotate through, in ordinary memory. */
+GPtrArray *copy_frames (const Case *job);
 
 /* Ends the benchmark unless @checksum is that of frame @index. */
 void case_check (const Case *job, guint index, guint64 checksum);
@@ -41,8 +43,12 @@ void time_batches (const Case *job, guint (*batch) (gpointer), gpointer data);
 guint64 checksum_points (const GstPixelListPoint *points, guint n);
 guint64 checksum_blobs (const GstPixelListBlob *blobs, guint n);
 
+/* Reads each byte once, and does nothing with it. */
+void read_plainly (gconstpointer data, gsize bytes);
+
 void bench_pipeline (const Case *job);
 void bench_launch (const Case *job);
 void bench_read (const Case *job);
 void bench_upload (const Case *job);
 void bench_kernels (const Case *job);
+void bench_steps (const Case *job);

@@ -29,6 +29,16 @@ case_frame (const Case *job, guint index)
   return job->frames + index % job->n_frames * job->frame_bytes;
 }
 
+GPtrArray *
+copy_frames (const Case *job)
+{
+  GPtrArray *copies = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < job->n_buffers; i++)
+    g_ptr_array_add (copies, g_memdup2 (case_frame (job, i), job->frame_bytes));
+  return copies;
+}
+
 void
 case_check (const Case *job, guint index, guint64 checksum)
 {
@@ -119,7 +129,7 @@ run_case (const GstStructure *options)
     void (*run) (const Case *job);
   } kinds[] = { { "pipeline", bench_pipeline }, { "launch", bench_launch },
     { "read", bench_read }, { "upload", bench_upload },
-    { "kernels", bench_kernels } };
+    { "kernels", bench_kernels }, { "steps", bench_steps } };
   g_autoptr (GString) reply = g_string_new (NULL);
   g_autoptr (GMappedFile) file = NULL;
   Case job = { .options = options, .reply = reply };

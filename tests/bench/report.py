@@ -104,6 +104,17 @@ def print_ratios(rows: list[Row]) -> None:
             print(f"{scene:22} best peer / cpu {lead:.2f} >= 4, or cpu / read {reads:.2f} <= 1.2 {verdict}")
 
 
+def print_steps(rows: list[Row]) -> None:
+    for row in (row for row in rows if row["who"] == "cpu steps"):
+        steps = {name: row[f"{name}_us"] for name in ("find", "label", "measure", "finish")}
+        steps["the rest"] = row["us"] - sum(steps.values())
+        print(
+            f"{row['scene']:22} on the CPU: points {row['points_us']:.0f}, then "
+            + ", ".join(f"{name} {us:.0f}" for name, us in steps.items())
+            + f"; one plain read of the list {row['read_list_us']:.0f}"
+        )
+
+
 # For each panel: its scene, its title, and the contenders with their labels.
 PANELS = [
     (

@@ -188,6 +188,8 @@ def blobs(run: Run) -> None:
                 run.ours(f"{who} blobs delay", every_blob, modes.blobs, delay=run.delay_frames)
                 run.ours_as_text(f"{who} JSON", every_blob, "jsonl")
                 run.ours_as_text(f"{who} CSV", every_blob, "csv")
+            size = {"width": run.scene.width, "height": run.scene.height}
+            run.measure("steps", "cpu steps", modes.blobs, threshold=run.scene.threshold, **size)
             run.peer("OpenCV blobs", cpu_peers.opencv_blobs)
             for name, own_kernel in (("CuPy", False), ("CuPy with a kernel", True)):
                 run.peer(name, gpu_peers.cupy_blobs, True, own_kernel)
@@ -361,6 +363,7 @@ def main() -> None:
         finally:
             report.print_table(run.rows)
             report.print_ratios(run.rows)
+            report.print_steps(run.rows)
             scale.print_growth(run.rows)
             if arguments.json:
                 arguments.json.write_text(json.dumps(run.rows, indent=1))

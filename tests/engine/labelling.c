@@ -422,7 +422,7 @@ signed_differences (gconstpointer variant)
   }
 }
 
-/* A list that was read from a stream may name a pixel twice. */
+/* No list should name a pixel twice, but the loops must not depend on that. */
 static void
 repeated_points_are_all_counted (gconstpointer variant)
 {

@@ -75,7 +75,7 @@ def test_the_benchmark_checks_and_times_its_cases(tmp_path):
     )
     timed = {row["who"] for row in json.loads((tmp_path / "rows").read_text()) if row.get("us", 0) > 0}
     assert {"cpu", "cpu otsu", "cpu peaks", "cpu mask", "numpy", "read"} <= timed
-    assert {"cpu blobs", "cpu CSV", "cpu blobs, 4", "cpu split", "SEP", "MOG2"} <= timed
+    assert {"cpu blobs", "cpu CSV", "cpu steps", "cpu blobs, 4", "cpu split", "SEP", "MOG2"} <= timed
 
 
 def test_the_benchmark_keeps_the_fastest_round_of_each_case(tmp_path):
