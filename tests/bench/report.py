@@ -64,10 +64,11 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
 CPU_SCENES = [f"{kind} 1080p 1%{ground}" for kind in ("RGB", "GRAY8") for ground in ("", " on white")]
 
 
-def fastest_round(rows: list[Row]) -> Row:
-    """Of one case's rows, the fastest, with the times of all its rounds."""
-    times = [us for row in rows if "us" in row for us in row.get("rounds_us", [row["us"]])]
-    return min(rows, key=lambda row: row["us"]) | {"rounds_us": times} if times else rows[0]
+def median_round(rows: list[Row]) -> Row:
+    """Of one case's rows, the one of median time, with the times of all of them."""
+    if not (timed := [row for row in rows if "us" in row]):
+        return rows[0]
+    return sorted(timed, key=lambda row: row["us"])[len(timed) // 2] | {"rounds_us": [row["us"] for row in timed]}
 
 
 def times_of(rows: list[Row]) -> dict[tuple[str, str], float]:

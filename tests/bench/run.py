@@ -61,17 +61,17 @@ class Run:
         return figures
 
     def rounds(self) -> Iterator[None]:
-        """Repeats a loop's cases in turn, and keeps the fastest round of each.
+        """Repeats a loop's cases in turn, and keeps the median round of each.
 
         On a shared host a neighbour can halve a core's speed for seconds, which would fall on one side of a ratio.
         """
         first = len(self.rows)
         for _ in range(self.options.rounds):
             yield
-            cases: dict[tuple[str, str], list[report.Row]] = {}
-            for row in self.rows[first:]:
-                cases.setdefault((row["scene"], row["who"]), []).append(row)
-            self.rows[first:] = map(report.fastest_round, cases.values())
+        cases: dict[tuple[str, str], list[report.Row]] = {}
+        for row in self.rows[first:]:
+            cases.setdefault((row["scene"], row["who"]), []).append(row)
+        self.rows[first:] = map(report.median_round, cases.values())
 
     def measure(
         self, kind: str, who: str = "", rule: modes.Rule = modes.plain, **options: object

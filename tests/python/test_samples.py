@@ -78,14 +78,14 @@ def test_the_benchmark_checks_and_times_its_cases(tmp_path):
     assert {"cpu blobs", "cpu CSV", "cpu steps", "cpu blobs, 4", "cpu split", "SEP", "MOG2"} <= timed
 
 
-def test_the_benchmark_keeps_the_fastest_round_of_each_case(tmp_path):
+def test_the_benchmark_keeps_the_median_round_of_each_case(tmp_path):
     run(
         sys.executable, ROOT / "tests/bench/run.py", "--helper", BUILD / "tests/bench/pixellist-bench",
         "--seconds=0.001", "--json", tmp_path / "rows", "floors",
     )
     rows = [row for row in json.loads((tmp_path / "rows").read_text()) if row["who"].startswith("cpu")]
     assert len(rows) == 5
-    assert all(len(row["rounds_us"]) == 3 and row["us"] == min(row["rounds_us"]) for row in rows)
+    assert all(len(row["rounds_us"]) == 3 and row["us"] == sorted(row["rounds_us"])[1] for row in rows)
 
 
 @pytest.fixture
