@@ -109,7 +109,7 @@ bench_steps (const Case *job)
       .planes = { { .data = frames->pdata[i % frames->len],
           .stride_bytes = shape.width } } };
     g_autoptr (PxlJob) list = NULL;
-    const GstPixelListPoint *points;
+    const GstPixelListPoint *points = NULL;
 
     TIME (POINTS, list = pxl_engine_submit (engine, &frame, &settings, NULL));
     g_assert_true (list && pxl_job_read_points (list, &points, NULL));
