@@ -77,12 +77,16 @@ is_dark (const PxlRule *rule, const Batch *batch, uint first, uint n, int low)
 {
   uint all = 0;
 
+  /* The loop covers the whole batch, since NVIDIA's compiler unrolls it before
+   * it knows the arguments. If it stayed a loop, the batch and the whole view
+   * would move from registers to memory. */
   PXL_UNROLL
-  for (uint i = 3 * first; i < 3 * (first + n); i++) {
+  for (uint i = 0; i < 3 * BATCH; i++) {
     uint byte = i / 3 * STEP_BYTES + rule->offset_bytes[i % 3];
 
-    all |= batch->part[PLANAR ? i % 3 : 0][byte / 4] &
-        (SAMPLE_BYTES == 1 ? 0xffu : 0xffffu) << byte % 4 * 8;
+    if (i / 3 - first < n)
+      all |= batch->part[PLANAR ? i % 3 : 0][byte / 4] &
+          (SAMPLE_BYTES == 1 ? 0xffu : 0xffffu) << byte % 4 * 8;
   }
   all |= all >> 16;
   return DIFFERENCE == PXL_DIFFERENCE_NONE &&
@@ -105,14 +109,14 @@ test_batch (const PxlRule *rule, const Batch *frame, const Batch *reference,
     if (PART < BATCH && is_dark (rule, frame, first, PART, range.low))
       continue;
     PXL_UNROLL
-    for (uint i = first; i < first + PART; i++) {
+    for (uint i = 0; i < PART; i++) {
       int now[3], then[3] = { 0, 0, 0 };
 
-      unpack (rule, frame, i, now);
+      unpack (rule, frame, first + i, now);
       if (DIFFERENCE != PXL_DIFFERENCE_NONE)
-        unpack (rule, reference, i, then);
+        unpack (rule, reference, first + i, then);
       if (pxl_in_range (range, pxl_value (rule, now, then)))
-        bits |= 1u << i;
+        bits |= 1u << (first + i);
     }
   }
   return bits;

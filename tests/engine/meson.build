@@ -14,6 +14,12 @@ foreach name : ['selection', 'scenes', 'labelling']
       priority: 10, kwargs: tap)
   endforeach
 endforeach
+if have_opencl
+  test('registers-opencl',
+    executable('test-registers', 'registers.c', link_with: engine_rig,
+      c_args: engine_test_args, dependencies: [engine_dep, reference_dep]),
+    suite: 'opencl', kwargs: tap)
+endif
 test('survey-cpu',
   executable('test-survey', 'survey.c', link_with: engine_rig,
     dependencies: [engine_dep, reference_dep]),
