@@ -85,6 +85,72 @@ counts_that_go_up_and_down_take_one_read (const gchar *backend)
   g_assert_cmpuint (count_calls (layer, "clEnqueueReadBuffer"), ==, 10);
 }
 
+/* Each point of such a frame has @value, and they take more than 1 MiB. */
+#define LARGE_LIST_POINTS 150000
+#define LARGE_LISTS "pixellist backend=opencl max-points=200000"
+
+static GstBuffer *
+frame_with_a_large_list (guint8 value)
+{
+  return flat_frame (400, 400, value, LARGE_LIST_POINTS);
+}
+
+static void
+expect_large_list (Rig *rig, guint8 value)
+{
+  g_autoptr (GstPixelListResult) result =
+      rig_result (rig, frame_with_a_large_list (value));
+  guint n;
+  const GstPixelListPoint *points =
+      gst_pixel_list_result_get_points (result, &n);
+
+  g_assert_cmpuint (n, ==, LARGE_LIST_POINTS);
+  for (guint i = 0; i < n; i++)
+    g_assert_cmpint (points[i].value, ==, value);
+}
+
+static void
+large_lists_are_prefetched_in_one_queue_of_their_own (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new (LARGE_LISTS);
+  Layer *layer;
+
+  rig_set_gray8 (rig, 400, 400);
+  expect_large_list (rig, 255);
+  if (!(layer = reset_layer ()))
+    return;
+  for (guint8 value = 200; value < 210; value++)
+    expect_large_list (rig, value);
+  g_assert_cmpuint (count_calls (layer, "clEnqueueReadBuffer"), ==, 10);
+  g_assert_cmpuint (count_calls (layer, "clCreateCommandQueue"), ==, 1);
+}
+
+static void
+a_large_prefetch_that_fails_is_reported (const gchar *backend)
+{
+  /* The first flush of a frame is that of its upload. */
+  const struct
+  {
+    const gchar *call;
+    gint n_before;
+  } faults[] = { { "clCreateCommandQueue", 0 }, { "clFlush", 1 },
+    { "clEnqueueReadBuffer", 0 }, { "clFlush", 2 } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (faults); i++) {
+    g_autoptr (Rig) rig = rig_new (LARGE_LISTS);
+    Layer *layer;
+
+    rig_set_gray8 (rig, 400, 400);
+    expect_large_list (rig, 255);
+    if (!(layer = reset_layer ()))
+      return;
+    layer->victim = faults[i].call;
+    layer->countdown = faults[i].n_before;
+    rig_expect_error (rig, frame_with_a_large_list (255), faults[i].call, NULL);
+    reset_layer ();
+  }
+}
+
 static void
 a_count_brings_no_points (const gchar *backend)
 {
@@ -512,6 +578,8 @@ main (int argc, char **argv)
   ADD_OPENCL (the_steady_state_allocates_and_builds_nothing);
   ADD_OPENCL (the_read_back_follows_the_points_and_shrinks);
   ADD_OPENCL (counts_that_go_up_and_down_take_one_read);
+  ADD_OPENCL (large_lists_are_prefetched_in_one_queue_of_their_own);
+  ADD_OPENCL (a_large_prefetch_that_fails_is_reported);
   ADD_OPENCL (a_count_brings_no_points);
   ADD_OPENCL (the_overlay_brings_no_noise);
   ADD_OPENCL (no_record_is_written_when_the_noise_is_lost);

@@ -7,6 +7,9 @@
 /* After a read on the host, that output is prefetched for this many frames.
  * After a kernel has asked for a list, nothing is prefetched for as many. */
 #define PREFETCH_FRAMES 16
+/* From this size on a prefetch gets a queue of its own. That lets the next
+ * frame's kernels run meanwhile, but costs the host more for each frame. */
+#define LARGE_PREFETCH_BYTES ((gsize) 1 << 20)
 
 struct PxlJobSource
 {
@@ -19,6 +22,8 @@ struct PxlJobSource
   cl_command_queue queue;
 
   GMutex lock;
+  /* For large prefetches. It is made when the first one comes. */
+  cl_command_queue prefetch_queue;
   /* Each counts down from PREFETCH_FRAMES. */
   guint prefetch_header_frames, prefetch_items_frames, no_prefetch_frames;
   /* Atomic: the items to expect, going by the lists that were read. */
@@ -48,6 +53,7 @@ source_clear (gpointer data)
   PxlJobSource *source = data;
 
   CL_CLEAR (source->queue, clReleaseCommandQueue);
+  CL_CLEAR (source->prefetch_queue, clReleaseCommandQueue);
   g_mutex_clear (&source->lock);
   pxl_device_unref (source->device);
 }
@@ -113,22 +119,31 @@ ensure_host_copy (DeviceJob *job, guint n_items, GError **error)
       (list->host = pxl_shared_memory_new (job->source->device, bytes, error));
 }
 
-/* Enqueues a read of the header and the first @n_items, behind the kernels. */
+/* Enqueues a read of the header and the first @n_items. It waits for @after,
+ * which is NULL only in the queue of the kernels that write them. */
 static gboolean
-fetch (DeviceJob *job, cl_command_queue queue, guint n_items, GError **error)
+enqueue_read (DeviceJob *job, cl_command_queue queue, PxlFence *after,
+    guint n_items, GError **error)
 {
-  gboolean is_own_queue = queue == job->source->queue;
   PxlList *list = job->list;
 
   if (!ensure_host_copy (job, n_items, error) ||
-      !CL_ENQUEUE (error, &job->fetched, is_own_queue ? job->done : NULL,
-          clEnqueueReadBuffer, queue, list->buffer.mem, CL_FALSE, 0,
+      !CL_ENQUEUE (error, &job->fetched, after, clEnqueueReadBuffer, queue,
+          list->buffer.mem, CL_FALSE, 0,
           n_items ? list_bytes (job, n_items) : PXL_HEADER_ROOM_BYTES,
           list->host->data))
     return FALSE;
   job->n_fetched = n_items;
   pxl_shared_memory_set_reader (list->host, job->fetched);
-  return !is_own_queue || CL_CALL (error, clFlush, queue);
+  return TRUE;
+}
+
+/* Starts such a read in @queue, which is not that of the kernels. */
+static gboolean
+fetch (DeviceJob *job, cl_command_queue queue, guint n_items, GError **error)
+{
+  return enqueue_read (job, queue, job->done, n_items, error) &&
+      CL_CALL (error, clFlush, queue);
 }
 
 static gboolean
@@ -316,6 +331,16 @@ count_down (guint *frames)
   return running;
 }
 
+static gboolean
+ensure_prefetch_queue (PxlJobSource *source, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
+
+  return source->prefetch_queue ||
+      CL_MAKE (error, source->prefetch_queue, clCreateCommandQueue,
+          source->device->context, source->device->id, 0);
+}
+
 gboolean
 pxl_device_job_start (PxlJob *base, PxlFence *uploaded, PxlFence *done,
     cl_command_queue queue, GError **error)
@@ -339,7 +364,11 @@ pxl_device_job_start (PxlJob *base, PxlFence *uploaded, PxlFence *done,
   g_mutex_unlock (&source->lock);
   if (nothing || !(header || items))
     return TRUE;
-  return fetch (job, queue, items ? n_items : 0, error);
+  if (items && list_bytes (job, n_items) >= LARGE_PREFETCH_BYTES)
+    return ensure_prefetch_queue (source, error) &&
+        CL_CALL (error, clFlush, queue) &&
+        fetch (job, source->prefetch_queue, n_items, error);
+  return enqueue_read (job, queue, NULL, items ? n_items : 0, error);
 }
 
 PxlDeviceList

@@ -20,8 +20,8 @@ PxlJob *pxl_device_job_new (PxlJobSource *source, guint capacity,
     gboolean with_noise, PxlListBuffer *list, GError **error);
 
 /* Tells @job of the commands that fill its list. Outputs that were read on the
- * host in recent frames are prefetched, in @queue right behind those
- * commands. */
+ * host in recent frames are prefetched right behind those commands, which are in
+ * @queue. */
 gboolean pxl_device_job_start (PxlJob *job, PxlFence *uploaded, PxlFence *done,
     cl_command_queue queue, GError **error);
 
