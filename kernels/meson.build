@@ -11,7 +11,8 @@ endforeach
 kernel_sources = custom_target('kernel-source',
   input: programs,
   depend_files: files(
-    'blobs/forest.cl', 'blobs/label.cl', 'blobs/measure.cl', 'blobs/pick.cl', 'blobs/work.cl',
+    'blobs/forest.cl', 'blobs/label.cl', 'blobs/measure.cl', 'blobs/pick.cl', 'blobs/sort.cl',
+    'blobs/work.cl',
     'common/angle.h', 'common/arguments.h', 'common/batch.cl', 'common/blob.h',
     'common/blob-filter.h', 'common/blob-shape.h', 'common/colour.h', 'common/frame.cl',
     'common/gate.cl', 'common/group.cl', 'common/histogram.cl', 'common/levels.h', 'common/list.cl',

@@ -15,7 +15,6 @@
  * one. */
 #define PASS_STEP 16u
 #define NO_PASS UINT_MAX
-#define NO_POINT UINT_MAX
 
 /* A peak's link is a pass in the upper half, and in the lower half a stronger
  * peak that it reaches without going below that pass. */
@@ -27,15 +26,16 @@ find_neighbour (const Work *work, uint point, uint number)
 {
   uint x = PXL_X_OF (POSITION (point)) + number % 3 - 1;
   uint y = PXL_Y_OF (POSITION (point)) + number / 3 - 1;
-  uint bit = x % PXL_WORD_PIXELS, first, bits;
+  uint bit = x % PXL_WORD_PIXELS;
+  Word word;
 
-  if (number == 4 || (number % 2 == 0 && !work->params->rules.diagonal) ||
-      x >= work->params->rules.frame_width ||
-      y >= work->params->rules.frame_height)
+  if (number == 4)
     return NO_POINT;
-  first = find_word (work, y * PXL_ONE_ROW + x);
-  bits = first < work->n_points ? work->bits[first] : 0;
-  return bits >> bit & 1 ? first + popcount (bits & ~(~0u << bit)) : NO_POINT;
+  word = find_word (work, y * PXL_ONE_ROW + x,
+      (number % 2 == 1 || work->params->rules.diagonal) &&
+          x < work->params->rules.frame_width &&
+          y < work->params->rules.frame_height);
+  return word.bits >> bit & 1 ? point_in_word (word, bit) : NO_POINT;
 }
 
 /* Every real pass is higher than NO_PASS. */
@@ -168,6 +168,6 @@ assign_points (BLOB_ARGUMENTS)
 
     if (peak != i)
       work->slots[i] = slot;
-    atomic_min (&work->sums[slot].first, POSITION (i));
+    atomic_min (&work->keys[slot].first, POSITION (i));
   }
 }

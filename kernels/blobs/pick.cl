@@ -1,27 +1,6 @@
 /* The last kernel filters the blobs, and writes the best of them to the output:
  * finished and sorted where it can, and else as sums in any order. */
-#include "../common/blob-filter.h"
-#include "work.cl"
-
-/* A blob's rank is a number of 96 bits, which is lower for a larger sum and
- * then for an earlier first pixel. It is x, y and z of a vector, most
- * significant first, and w is the blob's slot. */
-#define RANK_BYTES 12
-
-PXL_INLINE uint4
-rank_of (global const PxlBlobSums *blob, uint slot)
-{
-  return (
-      uint4) (~(uint) (blob->sum >> 32), ~(uint) blob->sum, blob->first, slot);
-}
-
-PXL_INLINE bool
-is_below (uint4 a, uint4 b)
-{
-  ulong first = upsample (a.x, a.y), second = upsample (b.x, b.y);
-
-  return (first < second) | ((first == second) & (a.z < b.z));
-}
+#include "sort.cl"
 
 /* A rank whose byte @place, counted from the most significant, is @byte. */
 PXL_INLINE uint4
@@ -70,27 +49,13 @@ is_wanted (const Work *work, uint slot)
 {
   PxlBlobSums blob;
 
-  if (!pxl_area_is_wanted (&work->params->rules, work->sums[slot].area))
+  if (!pxl_area_is_wanted (&work->params->rules, work->keys[slot].area))
     return false;
   if (!pxl_filters_shape (&work->params->rules))
     return true;
-  blob = work->sums[slot];
+  blob = load_sums (work, slot);
   return pxl_shape_is_wanted (&work->params->rules, &blob);
 }
-
-PXL_INLINE PxlBlobSums
-load_sums (const Work *work, uint slot)
-{
-  PxlBlobSums blob = work->sums[slot];
-  uint peak = min (blob.peak_index, work->params->list_capacity - 1);
-
-  blob.peak = VALUE (peak);
-  blob.peak_noise = NOISE (peak);
-  return blob;
-}
-
-#define OUTPUT(type, index) \
-  ((global type *) (output + work->params->output_offset_bytes))[index]
 
 PXL_INLINE void
 copy_out (const Work *work, uint slot, global uchar *output, uint to)
@@ -99,95 +64,12 @@ copy_out (const Work *work, uint slot, global uchar *output, uint to)
     OUTPUT (PxlBlobSums, to) = load_sums (work, slot);
 }
 
-/* Define NO_DOUBLES to leave all finishing to the host. */
-#if defined(cl_khr_fp64) && !defined(NO_DOUBLES)
-#define CAN_FINISH 1
-#include "../common/blob-shape.h"
-
-/* Counts the blob in @slot, and writes it to its @place if that is kept. */
-PXL_INLINE void
-finish_blob (const Work *work, uint slot, global uchar *output, uint place)
-{
-  global PxlHeader *header = (global PxlHeader *) output;
-  PxlBlobSums sums = load_sums (work, slot);
-  double moments[PXL_N_MOMENTS];
-  PxlBlobShape shape;
-
-  atomic_inc (&header->total);
-  if (place >= work->params->rules.cap)
-    return;
-  atomic_inc (&header->stored);
-  PXL_UNROLL
-  for (uint m = 0; m < PXL_N_MOMENTS; m++)
-    moments[m] = pxl_moment_as_double (&sums, m);
-  shape = pxl_blob_shape (pxl_weight_as_double (&sums), moments);
-  if (place < work->params->output_capacity)
-    OUTPUT (GstPixelListBlob, place) = pxl_blob_finish (&sums, &shape,
-        pxl_blob_angle (&shape), &work->params->rules, work->list_overflowed);
-}
-#else
-#define CAN_FINISH 0
-#define finish_blob(work, slot, output, place)
-#endif
-
-/* The rank of the blob in @slot, or if its area rules it out one that lies
- * beyond all others. */
-PXL_INLINE uint4
-rank_or_last (const Work *work, uint slot, uint n_slots)
-{
-  global const PxlBlobSums *blob = &work->sums[min (slot, n_slots - 1)];
-  /* This is loaded whatever the area is, so as not to wait for that first. */
-  uint4 rank = rank_of (blob, slot);
-
-  return (slot < n_slots) &
-          pxl_area_is_wanted (&work->params->rules, blob->area)
-      ? rank
-      : (uint4) (~0u);
-}
-
-/* A blob's place in the order is the count of ranks below its own. Comparing
- * all pairs needs no further launch, and for a few thousand blobs takes a GPU
- * less time than the host needs to sort them. Several items share each blob. */
-PXL_INLINE void
-sort_and_finish (const Work *work, uint n_slots, global uchar *output,
-    local uint4 *tile, local uint *places)
-{
-  const uint lanes = PXL_ITEMS_PER_BLOB < SINGLE_GROUP_SIZE ? PXL_ITEMS_PER_BLOB
-                                                            : SINGLE_GROUP_SIZE;
-  const uint blobs = SINGLE_GROUP_SIZE / lanes;
-  uint item = (uint) get_local_id (0);
-
-  for (uint base = (uint) get_group_id (0) * blobs; base < n_slots;
-       base += (uint) get_num_groups (0) * blobs) {
-    uint4 own = rank_or_last (work, base + item / lanes, n_slots);
-    uint4 other = rank_or_last (work, item, n_slots);
-    uint n_below = 0;
-
-    for (uint first = 0; first < n_slots; first += SINGLE_GROUP_SIZE) {
-      barrier (CLK_LOCAL_MEM_FENCE);
-      tile[item] = other;
-      places[item] = 0;
-      barrier (CLK_LOCAL_MEM_FENCE);
-      /* The next tile is on its way while this one is compared. */
-      other = rank_or_last (work, first + SINGLE_GROUP_SIZE + item, n_slots);
-      PXL_UNROLL
-      for (uint i = 0; i < blobs; i++)
-        n_below += is_below (tile[i * lanes + item % lanes], own);
-    }
-    atomic_add (&places[item / lanes], n_below);
-    barrier (CLK_LOCAL_MEM_FENCE);
-    if (item % lanes == 0 && own.w != ~0u)
-      finish_blob (work, own.w, output, places[item / lanes]);
-  }
-}
-
 /* If the blobs cannot be finished here but the cap allows for all of them,
  * every group copies some. Otherwise the first group selects them alone. */
 KERNEL (SINGLE_GROUP_SIZE)
 pick_blobs (BLOB_ARGUMENTS)
 {
-  local uint4 tile[SINGLE_GROUP_SIZE];
-  local uint places[SINGLE_GROUP_SIZE];
+  local uint places[BLOBS_PER_GROUP];
   local Selection selection;
   local uint total, n_copied, sum_bits[2];
   Work own = make_work (&params, list, memory), *work = &own;
@@ -205,7 +87,7 @@ pick_blobs (BLOB_ARGUMENTS)
   if (CAN_FINISH && n_slots <= params.max_finished) {
     if (get_global_id (0) == 0)
       header->is_finished = true;
-    sort_and_finish (work, n_slots, output, tile, places);
+    sort_and_finish (work, n_slots, output, places);
     return;
   }
   if (n_slots <= cap) {
@@ -226,8 +108,8 @@ pick_blobs (BLOB_ARGUMENTS)
   for (uint slot = item; slot < n_slots; slot += SINGLE_GROUP_SIZE) {
     if (!is_wanted (work, slot))
       continue;
-    ranks[atomic_inc (&total)] = rank_of (&work->sums[slot], slot);
-    own_bits |= work->sums[slot].sum;
+    ranks[atomic_inc (&total)] = rank_of (load_key (work, slot), slot);
+    own_bits |= work->keys[slot].sum;
   }
   atomic_or (&sum_bits[0], (uint) own_bits);
   atomic_or (&sum_bits[1], (uint) (own_bits >> 32));

@@ -6,6 +6,10 @@
   PxlBlobParams params, global const uchar *restrict list, \
       global uchar *restrict memory, global uchar *restrict output
 
+/* A kernel takes as long as its slowest item, so loops over many points or blobs
+ * load this many at a time. */
+#define LOADS_IN_FLIGHT 4
+
 /* The list, and the arrays in the working buffer. */
 typedef struct
 {
@@ -20,17 +24,18 @@ typedef struct
   /* For each word of the frame, the index of its first point. It is never
    * cleared: an entry counts only if that point does lie in that word. */
   global uint *words;
-  /* For the first point of a word, the word's bits. */
+  /* For each point, the bits of its word from its own on. */
   global uint *bits;
   /* The union-find forest. A run's parent lies earlier in the frame, so a
    * blob's root is the run that has its first pixel. With split=true a
    * point's parent is a stronger one, and a root is a peak. */
   global uint *parents;
   /* A run that touches no earlier one may turn out to be a root, and gets a
-   * slot in @sums. Slots that no root has keep an area of 0. With
+   * slot in @sums and @keys. Slots that no root has keep an area of 0. With
    * split=true every point is given its blob's slot. */
   global uint *slots, *n_slots;
   global PxlBlobSums *sums;
+  global PxlSortKey *keys;
   /* Only for split.cl: each peak's link, and a forest of peaks in which each
    * blob is a tree. */
   global ulong *links;
@@ -63,6 +68,7 @@ make_work (
   work.slots = (global uint *) (memory + params->slots_offset_bytes);
   work.n_slots = (global uint *) memory;
   work.sums = (global PxlBlobSums *) (memory + params->sums_offset_bytes);
+  work.keys = (global PxlSortKey *) (memory + params->keys_offset_bytes);
   work.links = (global ulong *) (memory + params->links_offset_bytes);
   work.owners = (global uint *) (memory + params->owners_offset_bytes);
   return work;
@@ -88,21 +94,28 @@ share_a_word (uint a, uint b)
   return a / PXL_WORD_PIXELS == b / PXL_WORD_PIXELS;
 }
 
+/* Whether the list may have @position after @before within a word. */
 PXL_INLINE bool
-continues_word (const Work *work, uint i)
+follows_in_word (uint position, uint before)
 {
-  return i > 0 && i < work->n_points && POSITION (i) > POSITION (i - 1) &&
-      share_a_word (POSITION (i), POSITION (i - 1));
+  return (position > before) & share_a_word (position, before);
 }
+
+/* The position of the point before @i, or for the first point its own. */
+#define POSITION_BEFORE(i) POSITION (max (i, 1u) - 1)
 
 PXL_INLINE bool
 continues_run (const Work *work, uint i)
 {
-  return continues_word (work, i) && POSITION (i) == POSITION (i - 1) + 1;
+  return follows_in_word (POSITION (i), POSITION_BEFORE (i)) &
+      (POSITION (i) == POSITION_BEFORE (i) + 1);
 }
 
-PXL_INLINE bool
-starts_run (const Work *work, uint i)
+/* The bits of the run that has point @i, from that point's own on. */
+PXL_INLINE uint
+rest_of_run (const Work *work, uint i)
 {
-  return is_in_frame (work, POSITION (i)) && !continues_run (work, i);
+  uint bits = work->bits[i];
+
+  return bits & ~(bits + (bits & -bits));
 }

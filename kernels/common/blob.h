@@ -264,6 +264,15 @@ pxl_run_moments (const PxlRunSums *run, guint32 position, guint32 first,
 /* How many work-items share the search for one blob's place in the order. */
 #define PXL_ITEMS_PER_BLOB 16u
 
+/* On a device these fields of a PxlBlobSums are added up in an array of their
+ * own. Sorting reads them for every pair of blobs, and there they lie close
+ * enough together to stay in the cache. */
+typedef struct
+{
+  guint64 sum;
+  guint32 first, area;
+} PxlSortKey;
+
 /* The start of the kernels' output. The list's own header comes to the host with
  * it, which saves a read. */
 typedef struct
@@ -284,7 +293,7 @@ typedef struct
   /* Where the arrays of work.cl lie in the working buffer. */
   guint32 sums_offset_bytes, ranks_offset_bytes, words_offset_bytes;
   guint32 bits_offset_bytes, parents_offset_bytes, slots_offset_bytes;
-  guint32 links_offset_bytes, owners_offset_bytes;
+  guint32 keys_offset_bytes, links_offset_bytes, owners_offset_bytes;
   /* For measure_runs: this launch is for the blobs whose weight is 0. */
   guint32 weightless_only;
   /* pick_blobs sorts and finishes the blobs itself if there are no more. */

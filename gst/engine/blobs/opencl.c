@@ -172,6 +172,8 @@ make_params (
   pxl_buffer_add_array (bytes, 1, sizeof (cl_uint));
   params.sums_offset_bytes =
       pxl_buffer_add_array (bytes, params.max_slots, sizeof (PxlBlobSums));
+  params.keys_offset_bytes =
+      pxl_buffer_add_array (bytes, params.max_slots, sizeof (PxlSortKey));
   params.ranks_offset_bytes =
       pxl_buffer_add_array (bytes, params.max_slots, sizeof (cl_uint4));
   params.words_offset_bytes = pxl_buffer_add_array (bytes,
