@@ -87,7 +87,6 @@ counts_that_go_up_and_down_take_one_read (const gchar *backend)
 
 /* Each point of such a frame has @value, and they take more than 1 MiB. */
 #define LARGE_LIST_POINTS 150000
-#define LARGE_LISTS "pixellist backend=opencl max-points=200000"
 
 static GstBuffer *
 frame_with_a_large_list (guint8 value)
@@ -109,15 +108,24 @@ expect_large_list (Rig *rig, guint8 value)
     g_assert_cmpint (points[i].value, ==, value);
 }
 
-static void
-large_lists_are_prefetched_in_one_queue_of_their_own (const gchar *backend)
+/* A stream whose next list is the first large one to be prefetched. */
+static Rig *
+start_large_lists (void)
 {
-  g_autoptr (Rig) rig = rig_new (LARGE_LISTS);
-  Layer *layer;
+  Rig *rig = rig_new ("pixellist backend=opencl max-points=200000");
 
   rig_set_gray8 (rig, 400, 400);
   expect_large_list (rig, 255);
-  if (!(layer = reset_layer ()))
+  return rig;
+}
+
+static void
+large_lists_are_prefetched_in_one_queue_of_their_own (const gchar *backend)
+{
+  g_autoptr (Rig) rig = start_large_lists ();
+  Layer *layer = reset_layer ();
+
+  if (!layer)
     return;
   for (guint8 value = 200; value < 210; value++)
     expect_large_list (rig, value);
@@ -137,12 +145,10 @@ a_large_prefetch_that_fails_is_reported (const gchar *backend)
     { "clEnqueueReadBuffer", 0 }, { "clFlush", 2 } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (faults); i++) {
-    g_autoptr (Rig) rig = rig_new (LARGE_LISTS);
-    Layer *layer;
+    g_autoptr (Rig) rig = start_large_lists ();
+    Layer *layer = reset_layer ();
 
-    rig_set_gray8 (rig, 400, 400);
-    expect_large_list (rig, 255);
-    if (!(layer = reset_layer ()))
+    if (!layer)
       return;
     layer->victim = faults[i].call;
     layer->countdown = faults[i].n_before;

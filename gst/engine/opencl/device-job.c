@@ -334,11 +334,14 @@ count_down (guint *frames)
 static gboolean
 ensure_prefetch_queue (PxlJobSource *source, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
+  gboolean ok;
 
-  return source->prefetch_queue ||
+  g_mutex_lock (&source->lock);
+  ok = source->prefetch_queue ||
       CL_MAKE (error, source->prefetch_queue, clCreateCommandQueue,
           source->device->context, source->device->id, 0);
+  g_mutex_unlock (&source->lock);
+  return ok;
 }
 
 gboolean
