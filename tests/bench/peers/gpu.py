@@ -160,6 +160,7 @@ def load_cuda_source(name: str, folder: Path, *libraries: str) -> ctypes.CDLL:
     if not built.exists():
         if not shutil.which("nvcc"):
             raise ImportError("no nvcc")
+        folder.mkdir(parents=True, exist_ok=True)
         flags = ["-O3", "-arch=native", "-shared", "-Xcompiler=-fPIC", *libraries]
         subprocess.run(["nvcc", str(Path(__file__).with_name(f"{name}.cu")), *flags, "-o", str(built)], check=True)
     return ctypes.CDLL(str(built))
