@@ -367,6 +367,7 @@ pxl_device_job_start (PxlJob *base, PxlFence *uploaded, PxlFence *done,
   g_mutex_unlock (&source->lock);
   if (nothing || !(header || items))
     return TRUE;
+  /* Another queue may only wait for commands that have been flushed. */
   if (items && list_bytes (job, n_items) >= LARGE_PREFETCH_BYTES)
     return ensure_prefetch_queue (source, error) &&
         CL_CALL (error, clFlush, queue) &&
