@@ -118,6 +118,17 @@ const GstPixelListTrack *gst_pixel_list_result_get_tracks (
 GST_PIXEL_LIST_API
 GBytes *gst_pixel_list_result_get_track_bytes (GstPixelListResult *result);
 
+GST_PIXEL_LIST_API
+guint32 gst_pixel_list_result_get_tracker_frame (GstPixelListResult *result);
+
+GST_PIXEL_LIST_API
+const GstPixelListSighting *gst_pixel_list_result_get_early_sightings (
+    GstPixelListResult *result, guint *n_sightings);
+
+GST_PIXEL_LIST_API
+GBytes *gst_pixel_list_result_get_early_sighting_bytes (
+    GstPixelListResult *result);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstPixelListResult, gst_pixel_list_result_unref)
 
 G_END_DECLS

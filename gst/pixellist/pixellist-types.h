@@ -88,6 +88,25 @@ typedef struct
   guint32 _reserved[4];
 } GstPixelListTrack;
 
+/**
+ * GstPixelListSighting:
+ * @track: the track as it was then, but with its id; its blob's index is one of
+ *   that frame
+ * @blob: its blob in that frame
+ * @frame: what gst_pixel_list_result_get_tracker_frame() gives for that frame
+ *
+ * A sighting of a track from before it had an id.
+ */
+typedef struct
+{
+  GstPixelListTrack track;
+  GstPixelListBlob blob;
+  guint32 frame;
+
+  /*< private >*/
+  guint32 _reserved;
+} GstPixelListSighting;
+
 G_END_DECLS
 
 #endif

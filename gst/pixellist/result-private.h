@@ -60,6 +60,18 @@ typedef struct
   GDestroyNotify free;
 } PxlBlobMethods;
 
+/* How a result with tracks refers back to earlier frames. It is serialised as it
+ * lies in memory. */
+typedef struct
+{
+  guint32 n_sightings;
+  /* The tracker's number for this frame. */
+  guint32 frame;
+  /* Later results may still bring sightings from this many frames, which end
+   * with this one. */
+  guint32 n_open_frames;
+} PxlEarlySightings;
+
 struct _GstPixelListResult
 {
   GstMiniObject parent;
@@ -82,6 +94,9 @@ struct _GstPixelListResult
   /* By rising id. They are always on the host. */
   GstPixelListTrack *tracks;
   guint n_tracks;
+  /* Of the tracks that got their ids in this frame. */
+  GstPixelListSighting *sightings;
+  PxlEarlySightings early;
 };
 
 static inline void
@@ -98,6 +113,7 @@ pxl_result_free (GstMiniObject *object)
     result->methods->free (result->list);
   g_free (result->blobs.data);
   g_free (result->tracks);
+  g_free (result->sightings);
   g_free (result->source);
   g_free (result);
 }

@@ -336,3 +336,55 @@ gst_pixel_list_result_get_track_bytes (GstPixelListResult *result)
 
   return share (result, tracks, n * sizeof *tracks);
 }
+
+/**
+ * gst_pixel_list_result_get_tracker_frame:
+ * @result: a result
+ *
+ * Returns: how many frames pixellisttrack had worked on before this one, modulo
+ *   2^32; 0 without tracks
+ */
+guint32
+gst_pixel_list_result_get_tracker_frame (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, 0);
+  return result->early.frame;
+}
+
+/**
+ * gst_pixel_list_result_get_early_sightings: (skip)
+ * @result: a result
+ * @n_sightings: (out) (optional): how many there are
+ *
+ * A track is listed only once it has had min-hits sightings. The result that
+ * first lists it also brings the sightings before.
+ *
+ * Returns: those of all such tracks, by frame and then by id, valid as long as
+ *   @result; may be %NULL for none
+ */
+const GstPixelListSighting *
+gst_pixel_list_result_get_early_sightings (
+    GstPixelListResult *result, guint *n_sightings)
+{
+  gboolean is_sound = read_listing (result, PXL_NEED_COUNTS) != &nothing;
+
+  if (n_sightings)
+    *n_sightings = is_sound ? result->early.n_sightings : 0;
+  return is_sound ? result->sightings : NULL;
+}
+
+/**
+ * gst_pixel_list_result_get_early_sighting_bytes:
+ * @result: a result
+ *
+ * Returns: (transfer full): the array of #GstPixelListSighting, not copied
+ */
+GBytes *
+gst_pixel_list_result_get_early_sighting_bytes (GstPixelListResult *result)
+{
+  guint n;
+  const GstPixelListSighting *sightings =
+      gst_pixel_list_result_get_early_sightings (result, &n);
+
+  return share (result, sightings, n * sizeof *sightings);
+}

@@ -29,8 +29,9 @@ typedef struct
   /* Version 1 ends after its first field, which is always compare=above. */
   PxlCriterion criterion;
   guint32 n_tracks;
-  /* Room for later fields, each of which will mean "none" by 0. */
-  guint32 zero[4];
+  PxlEarlySightings early;
+  /* Room for a later field, which will mean "none" by 0. */
+  guint32 zero;
 } Head;
 
 #define VERSION_1_HEAD_BYTES offsetof (Head, criterion.threshold_high)
@@ -41,6 +42,7 @@ G_STATIC_ASSERT (sizeof (GstPixelListBlob) == 80);
 G_STATIC_ASSERT (offsetof (GstPixelListBlob, size) == 64);
 G_STATIC_ASSERT (offsetof (GstPixelListBlob, track) == 60);
 G_STATIC_ASSERT (sizeof (GstPixelListTrack) == 64);
+G_STATIC_ASSERT (sizeof (GstPixelListSighting) == 152);
 
 /* The digest guards against damage and not against forgery, so the fields are
  * checked as well. */
@@ -76,6 +78,7 @@ all_bytes (const Head *head, guint version)
       (guint64) head->blobs_stored * sizeof (GstPixelListBlob) +
       noise_bytes (head) +
       (guint64) head->n_tracks * sizeof (GstPixelListTrack) +
+      (guint64) head->early.n_sightings * sizeof (GstPixelListSighting) +
       head->source_bytes + DIGEST_BYTES;
 }
 
@@ -115,7 +118,7 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
     gst_pixel_list_result_get_flags (result) & STORED_FLAGS, listing->threshold,
     listing->total, listing->stored, result->blobs.total, result->blobs.stored,
     (guint32) strlen (result->source), result->criterion, result->n_tracks,
-    { 0 } };
+    result->early, 0 };
   if (all_bytes (&head, version) > MAX_BYTES ||
       !(data = g_try_malloc (all_bytes (&head, version))))
     return NULL;
@@ -132,6 +135,8 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
   }
   end = put_bytes (end, listing->noise, (gsize) noise_bytes (&head));
   end = put_bytes (end, result->tracks, head.n_tracks * sizeof *result->tracks);
+  end = put_bytes (end, result->sightings,
+      head.early.n_sightings * sizeof *result->sightings);
   end = put_bytes (end, result->source, head.source_bytes);
   make_digest (data, (gsize) (end - data), end);
   return g_bytes_new_take (data, all_bytes (&head, version));
@@ -154,15 +159,15 @@ free_listing (gpointer listing)
 static gboolean
 head_is_possible (const Head *head, guint version, gsize size)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (head->zero); i++)
-    if (head->zero[i] != 0)
-      return FALSE;
+  if (head->zero != 0)
+    return FALSE;
   for (guint i = 0; i < 6; i++)
     if (!isfinite (head->map.m[i / 3][i % 3]))
       return FALSE;
   if (head->flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS
           ? version == 1 || !(head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
-          : head->n_tracks > 0)
+          : head->n_tracks > 0 || head->early.n_sightings > 0 ||
+              head->early.frame > 0 || head->early.n_open_frames > 0)
     return FALSE;
   return head->stored <= MAX_POINTS && head->blobs_stored <= MAX_BLOBS &&
       size == all_bytes (head, version) && head->width >= 1 &&
@@ -244,6 +249,18 @@ has_excess (const GstPixelListResult *result, guint index)
               (guint64) criterion->sigma * listing->noise[index] >> 16);
 }
 
+static gboolean
+blob_is_possible (
+    const GstPixelListResult *result, const GstPixelListBlob *blob)
+{
+  return (guint) blob->box_x + blob->box_width <= result->width &&
+      (guint) blob->box_y + blob->box_height <= result->height &&
+      blob->x >= 0 && blob->x < result->width && blob->y >= 0 &&
+      blob->y < result->height && isfinite (blob->angle) &&
+      isfinite (blob->elongation) && !isinf (blob->size) && !(blob->size < 0) &&
+      !isinf (blob->snr) && !(blob->snr < 0);
+}
+
 /* Readers index frames with points and boxes, so none may lie outside the
  * frame. */
 static gboolean
@@ -261,19 +278,35 @@ contents_are_possible (GstPixelListResult *result)
         (listing->noise && listing->noise[i] == 0) || !has_excess (result, i))
       return FALSE;
   }
-  for (guint i = 0; i < result->blobs.stored; i++) {
-    const GstPixelListBlob *blob = &result->blobs.data[i];
+  for (guint i = 0; i < result->blobs.stored; i++)
+    if (!blob_is_possible (result, &result->blobs.data[i]))
+      return FALSE;
+  return points_are_distinct (listing->points, listing->stored);
+}
 
-    if ((guint) blob->box_x + blob->box_width > result->width ||
-        (guint) blob->box_y + blob->box_height > result->height ||
-        !(blob->x >= 0 && blob->x < result->width) ||
-        !(blob->y >= 0 && blob->y < result->height) ||
-        !isfinite (blob->angle) || !isfinite (blob->elongation) ||
-        isinf (blob->size) || blob->size < 0 || isinf (blob->snr) ||
-        blob->snr < 0)
+static gboolean
+track_is_possible (const GstPixelListTrack *track)
+{
+  static const guint32 zeros[G_N_ELEMENTS (track->_reserved)];
+
+  return track->id > 0 && isfinite (track->x) && isfinite (track->y) &&
+      isfinite (track->vx) && isfinite (track->vy) &&
+      memcmp (track->_reserved, zeros, sizeof zeros) == 0;
+}
+
+static gboolean
+sightings_are_possible (const GstPixelListResult *result)
+{
+  for (guint i = 0; i < result->early.n_sightings; i++) {
+    const GstPixelListSighting *sighting = &result->sightings[i];
+
+    if (!track_is_possible (&sighting->track) ||
+        !blob_is_possible (result, &sighting->blob) ||
+        sighting->track.missed > 0 || sighting->track.blob < 0 ||
+        sighting->blob.track != sighting->track.id || sighting->_reserved != 0)
       return FALSE;
   }
-  return points_are_distinct (listing->points, listing->stored);
+  return TRUE;
 }
 
 /* Readers index the blobs with a track, and look tracks up by their order. So
@@ -281,16 +314,12 @@ contents_are_possible (GstPixelListResult *result)
 static gboolean
 tracks_are_possible (GstPixelListResult *result)
 {
-  static const guint32 zeros[G_N_ELEMENTS (result->tracks->_reserved)];
   guint n_seen = 0, n_tracked_blobs = 0;
 
   for (guint i = 0; i < result->n_tracks; i++) {
     const GstPixelListTrack *track = &result->tracks[i];
 
-    if (track->id <= (i > 0 ? track[-1].id : 0) || !isfinite (track->x) ||
-        !isfinite (track->y) || !isfinite (track->vx) ||
-        !isfinite (track->vy) ||
-        memcmp (track->_reserved, zeros, sizeof zeros) != 0)
+    if (!track_is_possible (track) || (i > 0 && track->id <= track[-1].id))
       return FALSE;
     if (track->missed > 0 ? track->blob != -1
                           : (guint) track->blob >= result->blobs.stored ||
@@ -334,7 +363,7 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   static const PxlListMethods methods = { .read = read_listing,
     .free = free_listing };
   g_autoptr (GstPixelListResult) result = NULL;
-  const guint8 *points, *blobs, *noise, *tracks, *source;
+  const guint8 *points, *blobs, *noise, *tracks, *sightings, *source;
   guint8 digest[DIGEST_BYTES];
   PxlListing *listing;
   Head head = { 0 };
@@ -348,7 +377,8 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   blobs = points + head.stored * sizeof (GstPixelListPoint);
   noise = blobs + head.blobs_stored * sizeof (GstPixelListBlob);
   tracks = noise + noise_bytes (&head);
-  source = tracks + head.n_tracks * sizeof (GstPixelListTrack);
+  sightings = tracks + head.n_tracks * sizeof (GstPixelListTrack);
+  source = sightings + head.early.n_sightings * sizeof (GstPixelListSighting);
   make_digest (data, size - DIGEST_BYTES, digest);
   if (memcmp (digest, source + head.source_bytes, DIGEST_BYTES) != 0 ||
       !g_utf8_validate_len ((const gchar *) source, head.source_bytes, NULL))
@@ -366,9 +396,12 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   result->blobs = (PxlBlobListing){ head.blobs_total, head.blobs_stored,
     (head.flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW) != 0,
     g_memdup2 (blobs, (gsize) (noise - blobs)) };
-  result->tracks = g_memdup2 (tracks, (gsize) (source - tracks));
+  result->tracks = g_memdup2 (tracks, (gsize) (sightings - tracks));
   result->n_tracks = head.n_tracks;
-  if (!mark_unknown_fields (result, version) || !tracks_are_possible (result))
+  result->sightings = g_memdup2 (sightings, (gsize) (source - sightings));
+  result->early = head.early;
+  if (!mark_unknown_fields (result, version) || !tracks_are_possible (result) ||
+      !sightings_are_possible (result))
     return NULL;
   *map = head.map;
   return contents_are_possible (result) ? g_steal_pointer (&result) : NULL;

@@ -3,7 +3,7 @@ frame_sources = files('frames/drm.c', 'frames/fields.c', 'frames/formats.c', 'fr
   'frames/layouts.c')
 # And the tests these.
 linker_sources = files('tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c',
-  'tracks/frame-counter.c', 'tracks/linker.c', 'tracks/matcher.c')
+  'tracks/frame-counter.c', 'tracks/linker.c', 'tracks/matcher.c', 'tracks/sightings.c')
 plugin_sources = frame_sources + linker_sources + files(
   'plugin.c', 'report.c', 'session.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
@@ -14,7 +14,7 @@ plugin_sources = frame_sources + linker_sources + files(
   'memory/pinned-allocator.c', 'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
   'memory/unified.c',
   'output/detections.c', 'output/digits.c', 'output/numbers.c', 'output/reals.c', 'output/records.c',
-  'output/text-stream.c', 'output/times.c',
+  'output/row-history.c', 'output/text-stream.c', 'output/times.c',
   'pictures/convert.c', 'pictures/decode.c', 'pictures/mask.c', 'pictures/picture.c',
   'pictures/reference.c',
   'results/blob-result.c', 'results/job-result.c', 'results/stats.c', 'results/tracker.c',

@@ -275,10 +275,11 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
     return GST_FLOW_ERROR;
   }
   if (((PxlConfig *) self->settings_source)->post_messages &&
+      pxl_segment_shows_buffer (&base->segment, buffer) &&
       !post_message (self, buffer, result))
     return GST_FLOW_ERROR;
   gst_buffer_add_pixel_list_meta (buffer, result);
-  self->n_frames++;
+  self->n_frames += pxl_segment_shows_buffer (&base->segment, buffer);
   return GST_FLOW_OK;
 }
 

@@ -29,7 +29,7 @@ typedef struct
   Format format;
   PxlRowKind rows;
   PxlColumns columns;
-  gboolean points;
+  gboolean points, missed;
 } Options;
 
 G_DECLARE_FINAL_TYPE (GstPixelListEnc, pxl_encoder, PXL, ENCODER, GstElement)
@@ -44,6 +44,7 @@ struct _GstPixelListEnc
   Options *options;
   GstSegment input_segment;
   PxlTextStream output;
+  PxlRowHistory *history;
   gboolean warned_no_meta;
   guint64 n_frames;
 };
@@ -116,6 +117,19 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
   return TRUE;
 }
 
+/* The history of the list @index of @frame, which is @result. */
+static GQueue *
+get_earlier_frames (GstPixelListEnc *self, GstBuffer *frame, guint index,
+    GstPixelListResult *result)
+{
+  guint namesakes = 0;
+
+  for (guint i = 0; i < index; i++)
+    namesakes += pxl_result_is_from (
+        gst_buffer_get_nth_pixel_list_meta (frame, i)->result, result->source);
+  return pxl_row_history_get (self->history, result, namesakes);
+}
+
 static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
@@ -123,11 +137,14 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   const Options *options = self->options;
   g_autoptr (GstBuffer) frame = buffer;
   g_autoptr (GError) error = NULL;
-  PxlRecord record = { .frame = self->n_frames++,
+  PxlRecord record = { .frame = self->n_frames,
     .times =
         pxl_times_of_buffer (GST_ELEMENT (self), &self->input_segment, frame) };
   GstPixelListMeta *meta;
 
+  if (!pxl_segment_shows_buffer (&self->input_segment, frame))
+    return GST_FLOW_OK;
+  self->n_frames++;
   if (!check_lists (self, frame, &error)) {
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
@@ -138,7 +155,10 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   for (guint i = 0; (meta = gst_buffer_get_nth_pixel_list_meta (frame, i));
        i++) {
     record.result = meta->result;
-    if (options->format == FORMAT_CSV)
+    if (options->rows == PXL_ROWS_TRACKS)
+      pxl_records_write_track_rows (&self->output, &record,
+          get_earlier_frames (self, frame, i, meta->result), options->missed);
+    else if (options->format == FORMAT_CSV)
       pxl_records_write_csv (
           &self->output, &record, options->rows, options->columns);
     else
@@ -187,7 +207,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     case GST_EVENT_SEGMENT_DONE:
     case GST_EVENT_EOS:
       prepare_for_event (self, GST_CLOCK_TIME_NONE);
-      pxl_text_stream_send_header (&self->output);
+      pxl_text_stream_send_header (&self->output, GST_CLOCK_TIME_NONE);
       break;
     default:
       break;
@@ -209,6 +229,25 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
     gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
   return format != GST_FORMAT_BYTES &&
       gst_pad_query_default (pad, parent, query);
+}
+
+/* By default filesink holds back 64 KiB, which may be minutes of rows and is lost
+ * if the program is killed. No event or flag empties that buffer without also
+ * syncing the disk, and filesink makes it before this element starts. So it is
+ * switched off here, unless the user has chosen a buffer-mode. */
+static GstPadLinkReturn
+src_link (GstPad *pad, GstObject *parent, GstPad *peer)
+{
+  g_autoptr (GstElement) sink = gst_pad_get_parent_element (peer);
+  const gint default_mode = -1;
+  gint mode;
+
+  if (sink && g_str_equal (G_OBJECT_TYPE_NAME (sink), "GstFileSink")) {
+    g_object_get (sink, "buffer-mode", &mode, NULL);
+    if (mode == default_mode)
+      gst_util_set_object_arg (G_OBJECT (sink), "buffer-mode", "unbuffered");
+  }
+  return GST_PAD_LINK_OK;
 }
 
 /* The pixels are never read, so upstream may lay them out as it likes. */
@@ -239,6 +278,7 @@ static void
 stop (GstPixelListEnc *self)
 {
   pxl_live_stop (self->live);
+  g_clear_pointer (&self->history, pxl_row_history_free);
   if (self->options)
     pxl_snapshot_unref (&g_steal_pointer (&self->options)->parent);
 }
@@ -257,9 +297,13 @@ start (GstPixelListEnc *self)
   gst_segment_init (&self->input_segment, GST_FORMAT_UNDEFINED);
   self->warned_no_meta = FALSE;
   self->n_frames = 0;
+  self->history = pxl_row_history_new ();
   if (!check_options (options, &error)) {
     stop (self);
     pxl_report_error (self, error);
+  } else if (options->missed && options->format == FORMAT_CSV &&
+      options->rows != PXL_ROWS_TRACKS) {
+    PXL_WARN (self, "A setting has no effect: missed=true needs rows=tracks.");
   }
   return !error;
 }
@@ -308,7 +352,8 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
               { PXL_ROWS_BLOBS, "A blob from pixellistblobs", "blobs" },
               { PXL_ROWS_FRAMES, "A list's counts", "frames" },
               { PXL_ROWS_TRACKS,
-                  "A track from pixellisttrack, with all columns", "tracks" }),
+                  "A sighting of a track from pixellisttrack, with all columns",
+                  "tracks" }),
           PXL_ROWS_POINTS, PXL_STOPPED));
   OPTION (columns,
       g_param_spec_enum ("columns", "Columns",
@@ -321,6 +366,11 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
       g_param_spec_boolean ("points", "Points",
           "Write the points, and not only the counts, blobs and tracks", TRUE,
           PXL_STOPPED));
+  OPTION (missed,
+      g_param_spec_boolean ("missed", "Missed",
+          "With rows=tracks, also write where each missed track is expected. "
+          "JSON Lines always has those",
+          FALSE, PXL_STOPPED));
 }
 
 static void
@@ -337,6 +387,7 @@ pxl_encoder_init (GstPixelListEnc *self)
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
   gst_pad_use_fixed_caps (self->srcpad);
   gst_pad_set_query_function (self->srcpad, src_query);
+  gst_pad_set_link_function (self->srcpad, src_link);
   self->output.pad = self->srcpad;
   gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
 }

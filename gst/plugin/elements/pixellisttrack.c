@@ -213,9 +213,8 @@ add_tracks (GstPixelListTracker *self, GstBuffer *buffer,
 }
 
 static GstFlowReturn
-transform_ip (GstBaseTransform *base, GstBuffer *buffer)
+track_frame (GstPixelListTracker *self, GstBuffer *buffer)
 {
-  GstPixelListTracker *self = PXL_TRACK_ELEMENT (base);
   g_autoptr (GError) error = NULL;
   g_autoptr (PxlSnapshot) snapshot = pxl_live_get_snapshot (self->live);
   const Options *options = (Options *) snapshot;
@@ -225,7 +224,8 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   GstPixelListMeta *meta;
 
   self->posts_messages = options->post_messages;
-  self->times = pxl_times_in_segment (&base->segment, GST_BUFFER_PTS (buffer));
+  self->times =
+      pxl_times_in_segment (&self->parent.segment, GST_BUFFER_PTS (buffer));
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
     if (!pxl_result_is_from (meta->result, options->source))
@@ -248,6 +248,16 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   else if (!found)
     pxl_report_no_meta (self, options->source, &self->warned_no_meta);
   return GST_FLOW_OK;
+}
+
+/* Frames that nobody gets to see must not use up a track's first sightings, or
+ * the message that it has appeared. */
+static GstFlowReturn
+transform_ip (GstBaseTransform *base, GstBuffer *buffer)
+{
+  return pxl_segment_shows_buffer (&base->segment, buffer)
+      ? track_frame (PXL_TRACK_ELEMENT (base), buffer)
+      : GST_FLOW_OK;
 }
 
 #define OPTION(field, spec) PXL_FIELD (object, Options, field, spec)

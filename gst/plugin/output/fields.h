@@ -88,7 +88,17 @@ reals_of_blob (
   return &batch->reals[i % BATCH_ITEMS * batch->n_fields];
 }
 
-/* The same for a track. @blobs may be NULL if their fields are not wanted. */
+/* @blob may be NULL. */
+static inline void
+set_track_reals (RealBatch *batch, gsize item, const GstPixelListTrack *track,
+    const GstPixelListBlob *blob)
+{
+  set_reals (batch, item,
+      (gdouble[]){ track->x, track->y, track->vx, track->vy,
+          blob ? blob->size : 0, blob ? blob->snr : 0 });
+}
+
+/* As reals_of_blob(), for a track. @blobs may be NULL if their fields are not wanted. */
 static inline const PxlReal *
 reals_of_track (RealBatch *batch, const GstPixelListTrack *tracks,
     const GstPixelListBlob *blobs, gsize i, gsize n)
@@ -98,12 +108,9 @@ reals_of_track (RealBatch *batch, const GstPixelListTrack *tracks,
 
     for (gsize k = 0; k < n_items; k++) {
       const GstPixelListTrack *track = &tracks[i + k];
-      const GstPixelListBlob *blob =
-          blobs && track->blob >= 0 ? &blobs[track->blob] : NULL;
 
-      set_reals (batch, k,
-          (gdouble[]){ track->x, track->y, track->vx, track->vy,
-              blob ? blob->size : 0, blob ? blob->snr : 0 });
+      set_track_reals (batch, k, track,
+          blobs && track->blob >= 0 ? &blobs[track->blob] : NULL);
     }
     pxl_reals_prepare (batch->reals, n_items * batch->n_fields);
   }

@@ -256,35 +256,86 @@ make_time_columns (const PxlTimes *times, PxlColumns columns)
   return text;
 }
 
-/* A row ends with the measurements of the track's blob, if it has one. */
-static void
-write_track_rows (PxlTextStream *stream, GstPixelListResult *result,
-    const GString *start, const GString *times)
+/* A row ends with the measurements of the track's @blob, which is NULL while it
+ * is missed. FALSE once downstream takes no more. */
+static inline gboolean
+write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
+    const GstPixelListTrack *track, const GstPixelListBlob *blob,
+    const PxlReal *reals, gboolean is_fine)
 {
+  const GString *start = common->start, *times = common->times;
+  gchar *to =
+      pxl_text_stream_claim (stream, start->len + ITEM_BYTES + times->len);
+
+  if (!to)
+    return FALSE;
+  to = put_track (put_text (to, start->str, start->len), track, reals, FALSE);
+  to = put_text (to, times->str, times->len);
+  if (blob)
+    to = put_size_and_snr (
+        put_area_sum_and_peak (to, blob, FALSE, is_fine), reals, FALSE);
+  else
+    to = PUT_LITERAL (to, ",,,,,");
+  pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
+  return TRUE;
+}
+
+/* The sightings and the @frames both rise by frame. A frame that never reached
+ * the encoder has no rows of any kind. */
+static void
+write_early_rows (
+    PxlTextStream *stream, GstPixelListResult *result, const GQueue *frames)
+{
+  guint n, i = 0;
+  const GstPixelListSighting *sightings =
+      gst_pixel_list_result_get_early_sightings (result, &n);
+  gboolean is_fine = has_fine_values (result);
+  RealBatch batch = { .n_fields = N_REALS };
+
+  for (const GList *item = frames->head; item; item = item->next) {
+    const PxlCommonColumns *common = item->data;
+
+    for (; i < n && (gint32) (sightings[i].frame - common->frame) <= 0; i++) {
+      const GstPixelListSighting *sighting = &sightings[i];
+
+      if (sighting->frame != common->frame)
+        continue;
+      set_track_reals (&batch, 0, &sighting->track, &sighting->blob);
+      pxl_reals_prepare (batch.reals, N_REALS);
+      if (!write_track_row (stream, common, &sighting->track, &sighting->blob,
+              batch.reals, is_fine))
+        return;
+    }
+  }
+}
+
+void
+pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
+    GQueue *earlier_frames, gboolean with_missed)
+{
+  GstPixelListResult *result = record->result;
+  g_autoptr (GString) start = make_row_start (record, PXL_ROWS_TRACKS);
+  g_autoptr (GString) times =
+      make_time_columns (&record->times, PXL_COLUMNS_ALL);
+  PxlCommonColumns common = { .start = start, .times = times };
   guint n;
   const GstPixelListTrack *tracks =
       gst_pixel_list_result_get_tracks (result, &n);
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (result, NULL);
-  gsize row_bytes = start->len + ITEM_BYTES + times->len;
   gboolean is_fine = has_fine_values (result);
   RealBatch batch = { .n_fields = N_REALS };
-  gchar *to;
 
-  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
-       i++) {
+  write_early_rows (stream, result, earlier_frames);
+  pxl_row_history_add (earlier_frames, result, start, times);
+  for (guint i = 0; i < n; i++) {
     const PxlReal *reals = reals_of_track (&batch, tracks, blobs, i, n);
+    const GstPixelListBlob *blob =
+        tracks[i].blob >= 0 ? &blobs[tracks[i].blob] : NULL;
 
-    to = put_track (
-        put_text (to, start->str, start->len), &tracks[i], reals, FALSE);
-    to = put_text (to, times->str, times->len);
-    if (tracks[i].blob >= 0) {
-      to = put_area_sum_and_peak (to, &blobs[tracks[i].blob], FALSE, is_fine);
-      to = put_size_and_snr (to, reals, FALSE);
-    } else {
-      to = PUT_LITERAL (to, ",,,,,");
-    }
-    pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
+    if ((blob || with_missed) &&
+        !write_track_row (stream, &common, &tracks[i], blob, reals, is_fine))
+      return;
   }
 }
 
@@ -294,8 +345,7 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
 {
   GstPixelListResult *result = record->result;
   g_autoptr (GString) start = make_row_start (record, rows);
-  g_autoptr (GString) times = make_time_columns (
-      &record->times, rows == PXL_ROWS_TRACKS ? PXL_COLUMNS_ALL : columns);
+  g_autoptr (GString) times = make_time_columns (&record->times, columns);
   gsize row_bytes = start->len + ITEM_BYTES + times->len;
   gboolean is_fine = has_fine_values (result);
   gchar *to;
@@ -335,8 +385,6 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
             put_text (to, times->str, times->len), &blobs[i], reals, FALSE);
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
-  } else if (rows == PXL_ROWS_TRACKS) {
-    write_track_rows (stream, result, start, times);
   } else {
     g_string_append_printf (stream->text, "%s%u,%u,", start->str,
         gst_pixel_list_result_get_width (result),

@@ -4,6 +4,7 @@
 
 #include <gst/pixellist/pixellist.h>
 
+#include "row-history.h"
 #include "text-stream.h"
 
 typedef enum
@@ -32,5 +33,13 @@ void pxl_records_write_json (
 
 /* A static string. */
 const gchar *pxl_records_csv_header (PxlRowKind rows, PxlColumns columns);
+
+/* For any @rows but those of tracks. */
 void pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
     PxlRowKind rows, PxlColumns columns);
+
+/* Writes a row for each sighting, early ones first, and @with_missed also for
+ * each track that was missed. @earlier_frames is the list's from
+ * pxl_row_history_get(), and this frame is added to it. */
+void pxl_records_write_track_rows (PxlTextStream *stream,
+    const PxlRecord *record, GQueue *earlier_frames, gboolean with_missed);

@@ -65,12 +65,16 @@ pxl_text_stream_make_header (const PxlTextStream *stream)
 }
 
 GstFlowReturn
-pxl_text_stream_send_header (PxlTextStream *stream)
+pxl_text_stream_send_header (PxlTextStream *stream, GstClockTime pts)
 {
+  GstBuffer *header;
+
   if (!stream->header_is_due)
     return GST_FLOW_OK;
   stream->header_is_due = FALSE;
-  return push_buffer (stream, pxl_text_stream_make_header (stream));
+  header = pxl_text_stream_make_header (stream);
+  GST_BUFFER_PTS (header) = pts;
+  return push_buffer (stream, header);
 }
 
 void
@@ -79,9 +83,22 @@ pxl_text_stream_begin_frame (
 {
   stream->pts = pxl_text_stream_place (stream, times);
   stream->duration = duration;
-  stream->flow = pxl_text_stream_send_header (stream);
+  stream->flow = pxl_text_stream_send_header (stream, stream->pts);
   stream->is_first_piece = TRUE;
   stream->text = g_string_sized_new (stream->last_length);
+}
+
+/* Several sinks abort on an empty buffer. A gap tells them the same: it prerolls
+ * a sink, and keeps it in time. */
+static GstFlowReturn
+send_gap (PxlTextStream *stream)
+{
+  gboolean is_timed = GST_CLOCK_TIME_IS_VALID (stream->pts);
+
+  gst_pad_push_event (stream->pad,
+      gst_event_new_gap (is_timed ? stream->pts : stream->segment.start,
+          is_timed ? stream->duration : GST_CLOCK_TIME_NONE));
+  return GST_PAD_IS_FLUSHING (stream->pad) ? GST_FLOW_FLUSHING : GST_FLOW_OK;
 }
 
 /* Later pieces are marked as delta units, so that a network sink can start a
@@ -96,8 +113,11 @@ send_text (PxlTextStream *stream, GstBufferFlags flags)
   stream->last_length = g_bytes_get_size (bytes);
   if (stream->flow != GST_FLOW_OK)
     return;
-  buffer = g_bytes_get_size (bytes) > 0 ? gst_buffer_new_wrapped_bytes (bytes)
-                                        : gst_buffer_new ();
+  if (stream->last_length == 0) {
+    stream->flow = send_gap (stream);
+    return;
+  }
+  buffer = gst_buffer_new_wrapped_bytes (bytes);
   GST_BUFFER_PTS (buffer) = stream->pts;
   GST_BUFFER_DURATION (buffer) = stream->duration;
   GST_BUFFER_FLAG_SET (buffer,

@@ -38,16 +38,18 @@ void pxl_text_stream_reset (PxlTextStream *stream);
 GstClockTime pxl_text_stream_place (
     PxlTextStream *stream, const PxlTimes *times);
 
-/* Sends the header if it is due. */
-GstFlowReturn pxl_text_stream_send_header (PxlTextStream *stream);
+/* Sends the header if it is due. @pts is that of the first frame, if there is
+ * one: multifilesink measures a file's duration from its first buffer. */
+GstFlowReturn pxl_text_stream_send_header (
+    PxlTextStream *stream, GstClockTime pts);
 
 /* Between these two, append one frame's text to @stream->text. A frame without
- * text still gives an empty buffer, which prerolls the sink. */
+ * text gives a gap event. */
 void pxl_text_stream_begin_frame (
     PxlTextStream *stream, const PxlTimes *times, GstClockTime duration);
 GstFlowReturn pxl_text_stream_end_frame (PxlTextStream *stream);
 
-/* Large enough for a list with the default max-points to stay in one buffer. */
+/* Large enough for a list of 65,536 points to stay in one buffer. */
 #define PXL_TEXT_PIECE_BYTES ((gsize) 4 << 20)
 
 void pxl_text_stream_send_piece (PxlTextStream *stream);

@@ -7,12 +7,27 @@ pxl_times_in_segment (const GstSegment *segment, GstClockTime pts)
     GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, GST_BUFFER_OFFSET_NONE };
 
   if (segment->format == GST_FORMAT_TIME) {
+    /* A frame that reaches into the segment is shown from the segment's start. */
+    pts = MAX (pts, segment->start);
     times.running_time =
         gst_segment_to_running_time (segment, GST_FORMAT_TIME, pts);
     times.stream_time =
         gst_segment_to_stream_time (segment, GST_FORMAT_TIME, pts);
   }
   return times;
+}
+
+gboolean
+pxl_segment_shows_buffer (const GstSegment *segment, GstBuffer *buffer)
+{
+  GstClockTime start = GST_BUFFER_PTS (buffer);
+  GstClockTime end = GST_BUFFER_DURATION_IS_VALID (buffer)
+      ? start + GST_BUFFER_DURATION (buffer)
+      : start;
+
+  return segment->format != GST_FORMAT_TIME ||
+      !GST_CLOCK_TIME_IS_VALID (start) ||
+      gst_segment_clip (segment, GST_FORMAT_TIME, start, end, NULL, NULL);
 }
 
 /* A pipeline chooses its base time on the way to PLAYING, unless the

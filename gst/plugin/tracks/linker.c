@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "matcher.h"
 #include "motion.h"
+#include "sightings.h"
 
 /* Blobs lie in another order than their tracks, so they are fetched this many
  * tracks ahead. */
@@ -17,6 +18,8 @@ typedef struct
   guint32 age, missed, hits;
   /* Its blob in the last frame, or PXL_NO_BLOB. */
   guint32 blob;
+  /* Its sightings so far, until it has an id. */
+  PxlSightingChain early;
 } Track;
 
 struct PxlLinker
@@ -31,6 +34,8 @@ struct PxlLinker
 
   PXL_ARRAY (PxlClaim) claims;
   PxlMatcher matcher;
+  PxlSightings sightings;
+  guint32 frame_number;
 };
 
 PxlLinker *
@@ -49,6 +54,7 @@ pxl_linker_free (PxlLinker *self)
   g_free (self->tracks.memory);
   g_free (self->claims.memory);
   pxl_matcher_clear (&self->matcher);
+  pxl_sightings_clear (&self->sightings);
   g_free (self);
 }
 
@@ -60,6 +66,30 @@ add_event (PxlLinker *self, const Track *track, gboolean is_lost)
 
   if (track->id)
     g_array_append_val (self->events, event);
+}
+
+static void
+end_track (PxlLinker *self, Track *track)
+{
+  add_event (self, track, TRUE);
+  pxl_sightings_forget (&self->sightings, &track->early);
+}
+
+static inline GstPixelListTrack
+describe (const Track *track)
+{
+  PxlVector at = pxl_motion_position_after (&track->motion, track->missed);
+  PxlVector velocity =
+      pxl_motion_velocity_after (&track->motion, track->missed);
+
+  return (GstPixelListTrack){ .x = at[0],
+    .y = at[1],
+    .vx = velocity[0],
+    .vy = velocity[1],
+    .id = track->id,
+    .age = track->age,
+    .missed = track->missed,
+    .blob = (gint32) track->blob };
 }
 
 static inline guint32
@@ -84,7 +114,7 @@ advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
     track->age = add_or_saturate (track->age, n_steps);
     track->missed = add_or_saturate (track->missed, n_steps);
     if (track->missed - 1 > settings->max_missed) {
-      add_event (self, track, TRUE);
+      end_track (self, track);
       continue;
     }
     if (!moves)
@@ -121,8 +151,16 @@ label_blob (
     PxlLinker *self, Track *track, GstPixelListBlob *blob, guint min_hits)
 {
   if (!track->id && track->hits >= min_hits) {
+    GstPixelListTrack now;
+
     track->id = ++*self->last_id;
+    now = describe (track);
     add_event (self, track, FALSE);
+    pxl_sightings_confirm (&self->sightings, &track->early, &now);
+  } else if (!track->id) {
+    pxl_sightings_keep (&self->sightings, &track->early,
+        &(GstPixelListSighting){
+            describe (track), *blob, .frame = self->frame_number });
   }
   blob->track = track->id;
 }
@@ -149,7 +187,7 @@ continue_tracks (
       label_blob (self, track, &blobs[track->blob], settings->min_hits);
     } else if (!track->id || track->missed > settings->max_missed ||
         ++n_missed > PXL_MAX_MISSED_TRACKS) {
-      add_event (self, track, TRUE);
+      end_track (self, track);
       continue;
     }
     self->n_with_id += track->id != 0;
@@ -189,12 +227,14 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
   gboolean ok;
 
   g_assert (frame->n_steps > 0);
+  self->frame_number = frame->number;
   if (frame->n_blobs > G_MAXUINT32 - *self->last_id)
     return PXL_FAIL (error, PXL_ERROR_TOO_LARGE,
         "The track ids are used up, since none is given twice. Go on with a "
         "new pixellisttrack element, and raise min-hits to use fewer.");
   ok = PXL_MAKE_ROOM (self->tracks, (gsize) self->n_tracks + frame->n_blobs) &&
-      PXL_MAKE_ROOM (self->claims, self->n_tracks);
+      PXL_MAKE_ROOM (self->claims, self->n_tracks) &&
+      pxl_sightings_begin_frame (&self->sightings, frame->n_blobs);
   if (ok) {
     advance (self, settings, frame->n_steps);
     ok = pxl_matcher_run (&self->matcher, self->claims.at, self->n_tracks,
@@ -204,11 +244,12 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
   if (!ok) {
     pxl_linker_end_tracks (self);
     return PXL_FAIL (error, PXL_ERROR_MEMORY,
-        "Out of memory for the tracks of %u blobs. Lower max-blobs.",
+        "Out of memory for the tracks of %u blobs. Set max-blobs, or lower min-hits.",
         frame->n_blobs);
   }
   continue_tracks (self, settings, frame->blobs);
   start_tracks (self, frame, settings->min_hits);
+  pxl_sightings_end_frame (&self->sightings);
   return TRUE;
 }
 
@@ -216,7 +257,7 @@ void
 pxl_linker_end_tracks (PxlLinker *self)
 {
   for (guint i = 0; i < self->n_tracks; i++)
-    add_event (self, &self->tracks.at[i], TRUE);
+    end_track (self, &self->tracks.at[i]);
   self->n_tracks = self->n_with_id = 0;
 }
 
@@ -229,21 +270,8 @@ pxl_linker_count_tracks (const PxlLinker *self)
 void
 pxl_linker_copy_tracks (const PxlLinker *self, GstPixelListTrack *to)
 {
-  for (guint i = 0; i < self->n_with_id; i++) {
-    const Track *track = &self->tracks.at[i];
-    PxlVector at = pxl_motion_position_after (&track->motion, track->missed);
-    PxlVector velocity =
-        pxl_motion_velocity_after (&track->motion, track->missed);
-
-    to[i] = (GstPixelListTrack){ .x = at[0],
-      .y = at[1],
-      .vx = velocity[0],
-      .vy = velocity[1],
-      .id = track->id,
-      .age = track->age,
-      .missed = track->missed,
-      .blob = (gint32) track->blob };
-  }
+  for (guint i = 0; i < self->n_with_id; i++)
+    to[i] = describe (&self->tracks.at[i]);
 }
 
 guint64
@@ -251,6 +279,23 @@ pxl_linker_get_first_time (const PxlLinker *self, guint index)
 {
   g_assert (index < self->n_with_id);
   return self->tracks.at[index].first_time;
+}
+
+const GstPixelListSighting *
+pxl_linker_get_early_sightings (const PxlLinker *self, guint *n_sightings)
+{
+  *n_sightings = self->sightings.n_confirmed;
+  return self->sightings.confirmed.at;
+}
+
+guint32
+pxl_linker_count_open_frames (const PxlLinker *self)
+{
+  if (self->n_with_id == self->n_tracks)
+    return 0;
+  return self->frame_number + 1 -
+      pxl_sightings_first_frame (
+          &self->sightings, self->tracks.at[self->n_with_id].early);
 }
 
 guint64

@@ -40,6 +40,8 @@ typedef struct
   /* Linking sets the track of each. */
   GstPixelListBlob *blobs;
   guint n_blobs;
+  /* It rises from frame to frame, and labels their sightings. */
+  guint32 number;
 } PxlLinkFrame;
 
 typedef struct PxlLinker PxlLinker;
@@ -62,6 +64,15 @@ void pxl_linker_end_tracks (PxlLinker *linker);
 guint pxl_linker_count_tracks (const PxlLinker *linker);
 void pxl_linker_copy_tracks (const PxlLinker *linker, GstPixelListTrack *to);
 guint64 pxl_linker_get_first_time (const PxlLinker *linker, guint index);
+
+/* The earlier sightings of the tracks that got their ids in the last frame, by
+ * frame and id. They are borrowed until the next frame. */
+const GstPixelListSighting *pxl_linker_get_early_sightings (
+    const PxlLinker *linker, guint *n_sightings);
+
+/* How many frames, up to the last one, have sightings that still wait for an
+ * id. */
+guint32 pxl_linker_count_open_frames (const PxlLinker *linker);
 
 /* How many things the searches of the last frame looked at. */
 guint64 pxl_linker_get_work (const PxlLinker *linker);

@@ -21,6 +21,7 @@ struct PxlTrackSession
   PxlTrackEventFunc on_event;
   GPtrArray *lists;
   GArray *events;
+  guint32 n_frames;
 };
 
 static void
@@ -41,7 +42,7 @@ pxl_track_session_new (
 
   *self = (PxlTrackSession){ element, last_id, on_event,
     g_ptr_array_new_with_free_func (list_free),
-    g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent)) };
+    g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent)), 0 };
   return self;
 }
 
@@ -104,17 +105,28 @@ make_result_writable (GstPixelListMeta *meta)
 }
 
 static gboolean
-store_tracks (GstPixelListResult *result, const PxlLinker *linker)
+store_tracks (
+    GstPixelListResult *result, const PxlLinker *linker, guint32 frame)
 {
-  guint n = pxl_linker_count_tracks (linker);
-  GstPixelListTrack *tracks = g_try_new (GstPixelListTrack, n);
+  guint n = pxl_linker_count_tracks (linker), n_early;
+  const GstPixelListSighting *early =
+      pxl_linker_get_early_sightings (linker, &n_early);
+  g_autofree GstPixelListTrack *tracks = g_try_new (GstPixelListTrack, n);
+  g_autofree GstPixelListSighting *sightings =
+      g_try_new (GstPixelListSighting, n_early);
 
-  if (n > 0 && !tracks)
+  if ((n > 0 && !tracks) || (n_early > 0 && !sightings))
     return FALSE;
+  if (n_early > 0)
+    memcpy (sightings, early, n_early * sizeof *early);
   pxl_linker_copy_tracks (linker, tracks);
   g_free (result->tracks);
-  result->tracks = tracks;
+  g_free (result->sightings);
+  result->tracks = g_steal_pointer (&tracks);
   result->n_tracks = n;
+  result->sightings = g_steal_pointer (&sightings);
+  result->early = (PxlEarlySightings){ n_early, frame,
+    pxl_linker_count_open_frames (linker) };
   result->flags |= GST_PIXEL_LIST_FLAG_HAS_TRACKS;
   return TRUE;
 }
@@ -148,10 +160,11 @@ pxl_track_session_link (PxlTrackSession *self, GstPixelListMeta *meta,
   list->width = result->width;
   list->height = result->height;
   ok = pxl_linker_link (list->linker, settings,
-           &(PxlLinkFrame){
-               n_steps, time, result->blobs.data, result->blobs.stored },
+           &(PxlLinkFrame){ n_steps, time, result->blobs.data,
+               result->blobs.stored, self->n_frames },
            error) &&
-      (store_tracks (result, list->linker) || fail_for_memory (result, error));
+      (store_tracks (result, list->linker, self->n_frames) ||
+          fail_for_memory (result, error));
   GST_LOG_OBJECT (self->element,
       "%s has %u blobs and %u tracks, after %" G_GUINT64_FORMAT " comparisons",
       list->source, result->blobs.stored, result->n_tracks,
@@ -175,11 +188,13 @@ pxl_track_session_end_frame (PxlTrackSession *self,
     }
     ok = ok &&
         pxl_linker_link (list->linker, settings,
-            &(PxlLinkFrame){ .n_steps = n_steps }, error);
+            &(PxlLinkFrame){ .n_steps = n_steps, .number = self->n_frames },
+            error);
     report_events (self, list);
     if (pxl_linker_count_tracks (list->linker) == 0)
       g_ptr_array_remove_index (self->lists, i);
   }
+  self->n_frames++;
   return ok;
 }
 

@@ -1,0 +1,77 @@
+#include "row-history.h"
+
+#include <gst/pixellist/result-private.h>
+
+struct PxlRowHistory
+{
+  /* From a list's key to its GQueue. */
+  GHashTable *lists;
+};
+
+static void
+columns_free (gpointer data)
+{
+  PxlCommonColumns *columns = data;
+
+  g_string_free (columns->start, TRUE);
+  g_string_free (columns->times, TRUE);
+  g_free (columns);
+}
+
+static void
+frames_free (gpointer frames)
+{
+  g_queue_free_full (frames, columns_free);
+}
+
+PxlRowHistory *
+pxl_row_history_new (void)
+{
+  PxlRowHistory *self = g_new (PxlRowHistory, 1);
+
+  self->lists =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, frames_free);
+  return self;
+}
+
+void
+pxl_row_history_free (PxlRowHistory *self)
+{
+  g_hash_table_unref (self->lists);
+  g_free (self);
+}
+
+GQueue *
+pxl_row_history_get (
+    PxlRowHistory *self, GstPixelListResult *result, guint namesakes)
+{
+  g_autofree gchar *key = g_strdup_printf ("%u %s", namesakes, result->source);
+  GQueue *frames = g_hash_table_lookup (self->lists, key);
+
+  if (!frames) {
+    frames = g_queue_new ();
+    g_hash_table_insert (self->lists, g_steal_pointer (&key), frames);
+  }
+  return frames;
+}
+
+void
+pxl_row_history_add (GQueue *frames, GstPixelListResult *result,
+    const GString *start, const GString *times)
+{
+  const PxlEarlySightings *early = &result->early;
+  const PxlCommonColumns *latest = g_queue_peek_tail (frames);
+
+  /* An element such as videorate may repeat a frame. */
+  if (!latest || latest->frame != early->frame) {
+    PxlCommonColumns *columns = g_new (PxlCommonColumns, 1);
+
+    *columns = (PxlCommonColumns){ early->frame, g_string_new (start->str),
+      g_string_new (times->str) };
+    g_queue_push_tail (frames, columns);
+  }
+  while (frames->head &&
+      early->frame - ((PxlCommonColumns *) frames->head->data)->frame >=
+          early->n_open_frames)
+    columns_free (g_queue_pop_head (frames));
+}
