@@ -104,20 +104,38 @@ keep_reading (gpointer data)
   return NULL;
 }
 
+/* A pipeline stops from its sink upwards. A source that is sending new caps just
+ * then finds them refused by a stopped pad, and posts this error. It does that
+ * before any element, even identity, so it says nothing about ours. */
+static void
+stop_amid_new_caps (Rig *rig, GstState state)
+{
+  g_assert_false (rig_has_error (rig));
+  gst_element_set_state (rig->pipeline, state);
+  g_mutex_lock (&rig->lock);
+  if (g_str_equal (rig->errors->str, "Internal data stream error.\n"))
+    g_string_truncate (rig->errors, 0);
+  g_mutex_unlock (&rig->lock);
+}
+
 static void
 disturb (Rig *rig, GRand *rand)
 {
   const gchar *const formats[] = { "GRAY8", "RGB", "NV12", "GRAY16_LE" };
-  const GstState states[] = { GST_STATE_NULL, GST_STATE_READY,
-    GST_STATE_PAUSED };
   g_autoptr (GstElement) filter =
       gst_bin_get_by_name (GST_BIN (rig->pipeline), "filter");
   g_autofree gchar *caps = NULL;
 
+  /* A change of state can wait for the appsink to take a frame, and only this
+   * thread would make room for it. */
+  g_object_set (rig->sink, "drop", TRUE, NULL);
   switch (g_rand_int_range (rand, 0, 3)) {
     case 0:
-      gst_element_set_state (
-          rig->pipeline, states[g_rand_int_range (rand, 0, 3)]);
+      if (g_rand_int_range (rand, 0, 3) == 0)
+        gst_element_set_state (rig->pipeline, GST_STATE_PAUSED);
+      else
+        stop_amid_new_caps (
+            rig, g_rand_boolean (rand) ? GST_STATE_NULL : GST_STATE_READY);
       g_assert_true (rig_play (rig));
       break;
     case 1:
@@ -133,6 +151,7 @@ disturb (Rig *rig, GRand *rand)
           g_rand_boolean (rand) ? "progressive" : "interleaved");
       gst_util_set_object_arg (G_OBJECT (filter), "caps", caps);
   }
+  g_object_set (rig->sink, "drop", FALSE, NULL);
 }
 
 static gpointer
@@ -588,6 +607,9 @@ every_property_may_change_while_playing (const gchar *backend)
 int
 main (int argc, char **argv)
 {
+  /* PoCL 3.1 builds a kernel once for small grids and once for large ones. It
+   * mixes the two up, and aborts, if streams launch both at the same moment. */
+  g_setenv ("POCL_WORK_GROUP_SPECIALIZATION", "0", FALSE);
   rig_init (&argc, &argv);
   ADD_BOTH (two_pipelines_share_no_counter);
   ADD_BOTH (lists_stay_right_through_a_storm);
