@@ -1,8 +1,8 @@
 kernels_include = include_directories('common')
 
 # Each has a folder in gst/engine/stages, and an OpenCL program of its own here.
-stage_names = ['smooth', 'local-background', 'running-background', 'auto-threshold', 'select',
-  'colour-gate', 'peaks', 'strongest', 'compact']
+stage_names = ['yuv-to-rgb', 'smooth', 'local-background', 'running-background', 'auto-threshold',
+  'select', 'colour-gate', 'peaks', 'strongest', 'compact']
 
 programs = ['blobs.cl', 'gated-append.cl', 'ordered.cl', 'split.cl']
 foreach name : stage_names
@@ -19,6 +19,7 @@ kernel_sources = custom_target('kernel-source',
     'common/mesh.h', 'common/mesh-fill.h', 'common/mesh-params.h', 'common/noise.h',
     'common/peak.h', 'common/predicate.h', 'common/running.h', 'common/strip.cl',
     'common/strip-output.cl', 'common/types.h', 'common/uint256.h', 'common/window.h',
+    'common/yuv.h',
   ),
   output: 'kernel-source.c',
   command: [find_program('../tools/embed_kernels.py'), '@OUTPUT@', '@INPUT@'],

@@ -15,7 +15,7 @@ export CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
 build_packages=(
   build-essential ccache meson ninja-build pkg-config python3 libgstreamer1.0-dev
   libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev opencl-headers libcairo2-dev libvips-dev
-  gobject-introspection libgirepository1.0-dev gstreamer1.0-tools
+  libtiff-dev gobject-introspection libgirepository1.0-dev gstreamer1.0-tools
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   gstreamer1.0-libav fonts-dejavu-core
 )
@@ -24,8 +24,8 @@ build_packages=(
 test_packages=(
   python3-pytest python3-numpy python3-scipy python3-skimage python3-pil python3-gi
   python3-gst-1.0 gstreamer1.0-plugins-ugly locales python3-sep python3-opencv
-  python3-av python3-matplotlib python3-pandas python3-tqdm gstreamer1.0-gl
-  libegl-mesa0 libgl1-mesa-dri
+  python3-av python3-matplotlib python3-pandas python3-tqdm python3-tifffile
+  python3-astropy gstreamer1.0-gl libegl-mesa0 libgl1-mesa-dri
 )
 
 as_root() {

@@ -24,6 +24,7 @@ vector_sources = {
   # Indices of set bits are stored faster one by one than packed into vectors.
   'fine_loops': {'source': 'cpu/fine-loops.c', 'args': ['-fno-tree-slp-vectorize']},
   'mesh_loops': {'source': 'stages/local-background/cpu-loops.c', 'args': []},
+  'yuv_loop': {'source': 'stages/yuv-to-rgb/cpu-loop.c', 'args': []},
   'colours': {'source': 'cpu/colours.c', 'args': []},
   # Packing a blob's separate sums into vectors would cost a third more.
   'runs': {'source': 'blobs/runs.c', 'args': ['-fno-tree-slp-vectorize']},
@@ -43,7 +44,7 @@ endforeach
 
 engine_sources = files(
   'blobs/blobs.c', 'blobs/cpu.c', 'blobs/cutter.c', 'blobs/split.c', 'blobs/summits.c',
-  'core/engine.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
+  'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
   'cpu/borders.c', 'cpu/fine.c', 'stages/local-background/cpu-surface.c',

@@ -12,43 +12,12 @@ always (const gchar *data, gsize size)
   return TRUE;
 }
 
-/* libvips does not say how a file was compressed, so these three look for the
- * field that does: TIFF's Compression tag with the value 7 in either byte
- * order, WebP's lossy chunk, and the wavelet in JPEG 2000's coding style
- * marker. */
-static gboolean
-tiff_holds_jpeg (const gchar *data, gsize size)
-{
-  return CONTAINS (data, size, "\3\1\3\0\1\0\0\0\7\0") ||
-      CONTAINS (data, size, "\1\3\0\3\0\0\0\1\0\7");
-}
-
-static gboolean
-webp_is_lossy (const gchar *data, gsize size)
-{
-  return CONTAINS (data, size, "VP8 ") != NULL;
-}
-
-static gboolean
-jpeg_2000_is_lossy (const gchar *data, gsize size)
-{
-  const gchar *marker = CONTAINS (data, size, "\xff\x52\0");
-
-  return marker && data + size - marker > 13 && marker[13] == 0;
-}
-
 /* ImageMagick also runs scripts and renders documents. */
 static gboolean
 is_bmp_or_sun_raster (const gchar *data, gsize size)
 {
   return CONTAINS (data, MIN (size, 2), "BM") ||
       CONTAINS (data, MIN (size, 4), "\x59\xa6\x6a\x95");
-}
-
-static gboolean
-never (const gchar *data, gsize size)
-{
-  return FALSE;
 }
 
 /* Its digits need no spaces between them, and libvips misreads them without. */
@@ -107,19 +76,21 @@ netpbm_is_whole (const gchar *data, gsize size)
 
 /* Only these loaders are ever run. */
 static const PxlFileKind kinds[] = {
-  { "VipsForeignLoadPng", always, never, always, NULL },
-  { "VipsForeignLoadPpm", is_plain_pbm, never, always, "magickload" },
-  { "VipsForeignLoadPpm", always, never, netpbm_is_whole, NULL },
-  { "VipsForeignLoadNsgif", always, never, always, NULL },
-  { "VipsForeignLoadFits", always, never, always, NULL },
-  { "VipsForeignLoadOpenexr", always, never, always, NULL },
-  { "VipsForeignLoadMagick", is_bmp_or_sun_raster, never, always, NULL },
-  { "VipsForeignLoadTiff", always, tiff_holds_jpeg, always, NULL },
-  { "VipsForeignLoadWebp", always, webp_is_lossy, always, NULL },
-  { "VipsForeignLoadJp2k", always, jpeg_2000_is_lossy, always, NULL },
-  { "VipsForeignLoadJpeg", always, always, always, NULL },
-  { "VipsForeignLoadHeif", always, always, always, NULL },
-  { "VipsForeignLoadJxl", always, always, always, NULL },
+  { "VipsForeignLoadPng", always, always, pxl_learn_png, NULL },
+  { "VipsForeignLoadPpm", is_plain_pbm, always, pxl_learn_nothing,
+      "magickload" },
+  { "VipsForeignLoadPpm", always, netpbm_is_whole, pxl_learn_nothing, NULL },
+  { "VipsForeignLoadNsgif", always, always, pxl_learn_gif, NULL },
+  { "VipsForeignLoadFits", always, always, pxl_learn_fits, NULL },
+  { "VipsForeignLoadOpenexr", always, always, pxl_learn_openexr, NULL },
+  { "VipsForeignLoadMagick", is_bmp_or_sun_raster, always, pxl_learn_bmp,
+      NULL },
+  { "VipsForeignLoadTiff", always, always, pxl_learn_tiff, NULL },
+  { "VipsForeignLoadWebp", always, always, pxl_learn_webp, NULL },
+  { "VipsForeignLoadJp2k", always, always, pxl_learn_jpeg_2000, NULL },
+  { "VipsForeignLoadJpeg", always, always, pxl_learn_jpeg, NULL },
+  { "VipsForeignLoadHeif", always, always, pxl_learn_heif_or_jpeg_xl, NULL },
+  { "VipsForeignLoadJxl", always, always, pxl_learn_heif_or_jpeg_xl, NULL },
 };
 
 const PxlFileKind *

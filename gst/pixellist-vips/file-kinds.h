@@ -1,7 +1,7 @@
-/* What has to be known about an image file that libvips does not tell. */
+/* The kinds of image file that libvips is trusted to load. */
 #pragma once
 
-#include <glib.h>
+#include "file-facts.h"
 
 typedef gboolean (*PxlFileTest) (const gchar *data, gsize size);
 
@@ -9,7 +9,8 @@ typedef struct
 {
   /* The start of the name of the libvips class that loads it. */
   const gchar *class_prefix;
-  PxlFileTest is_allowed, is_lossy, is_whole;
+  PxlFileTest is_allowed, is_whole;
+  PxlLearnFacts *learn;
   /* Another loader to use than that class, or NULL. */
   const gchar *loader;
 } PxlFileKind;

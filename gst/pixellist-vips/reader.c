@@ -3,17 +3,13 @@
 #include <gmodule.h>
 
 #include <string.h>
-#include <vips/vips.h>
 
 #include "core/error.h"
 #include "file-kinds.h"
+#include "stored-values.h"
 
 G_MODULE_EXPORT gboolean pxl_vips_read_image (
     gint fd, guint64 max_pixels, PxlImageFile *image, GError **error);
-
-/* Only newer versions of libvips let g_autoptr() take a VipsImage. */
-typedef VipsImage Image;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Image, g_object_unref)
 
 static void
 ignore_message (const gchar *domain, GLogLevelFlags level, const gchar *message,
@@ -45,19 +41,6 @@ fail_with_vips_error (GError **error)
       "else save it as a PNG.",
       cause);
 }
-
-/* Replaces *image with the output of a libvips operation, and is whether that
- * succeeded. The operation's further arguments end with NULL. */
-#define TRANSFORM(image, operation, ...)                          \
-  __extension__({                                                 \
-    VipsImage *out_ = NULL;                                       \
-    gboolean ok_ = operation (*(image), &out_, __VA_ARGS__) == 0; \
-    if (ok_) {                                                    \
-      g_object_unref (*(image));                                  \
-      *(image) = out_;                                            \
-    }                                                             \
-    ok_;                                                          \
-  })
 
 static gboolean
 convert_to_grey_or_rgb (VipsImage **image, PxlImageFile *file)
@@ -130,12 +113,12 @@ met_damage (void)
 }
 
 static gboolean
-decode (VipsImage **image, PxlImageFile *file)
+decode (VipsImage **image, const PxlFileFacts *facts, PxlImageFile *file)
 {
   g_autofree gpointer pixels = NULL;
   gsize size;
 
-  if (!TRANSFORM (image, vips_autorot, NULL) ||
+  if (!pxl_restore_stored_values (image, facts, file) ||
       !convert_to_grey_or_rgb (image, file) ||
       !convert_to_8_or_16_bits (image, file) ||
       !convert_to_1_3_or_4_bands (image) ||
@@ -144,6 +127,7 @@ decode (VipsImage **image, PxlImageFile *file)
   file->n_components = (guint) vips_image_get_bands (*image);
   file->sample_bytes = (guint) VIPS_IMAGE_SIZEOF_ELEMENT (*image);
   file->pixels = g_bytes_new_take (g_steal_pointer (&pixels), size);
+  pxl_undo_display_table (facts, file);
   return TRUE;
 }
 
@@ -157,7 +141,7 @@ read_image (gint fd, guint64 max_pixels, PxlImageFile *file, GError **error)
   g_autoptr (Image) image = NULL;
   const gchar *data, *class_name;
   const PxlFileKind *kind;
-  gboolean is_turned;
+  PxlFileFacts facts = { 0 };
   gsize size;
 
   if (!mapped)
@@ -174,17 +158,18 @@ read_image (gint fd, guint64 max_pixels, PxlImageFile *file, GError **error)
           "fail_on", VIPS_FAIL_ON_ERROR, "memory", TRUE, NULL) != 0)
     return fail_with_vips_error (error);
 
-  is_turned = vips_image_get_orientation_swap (image);
-  file->width = (guint) (is_turned ? image->Ysize : image->Xsize);
-  file->height = (guint) (is_turned ? image->Xsize : image->Ysize);
+  file->has_orientation = vips_image_get_orientation (image) > 1;
+  file->width = (guint) image->Xsize;
+  file->height = (guint) image->Ysize;
   if ((guint64) file->width * file->height > max_pixels)
     return TRUE;
   if (!kind->is_whole (data, size))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "libvips cannot decode it: its samples are not those that its header "
         "announces. If it is damaged, restore it; else save it as a PNG.");
-  file->is_lossy = kind->is_lossy (data, size);
-  return decode (&image, file) || fail_with_vips_error (error);
+  kind->learn (&(PxlFile){ path, (const guint8 *) data, size }, &facts);
+  file->is_lossy = facts.is_lossy;
+  return decode (&image, &facts, file) || fail_with_vips_error (error);
 }
 
 gboolean

@@ -6,7 +6,8 @@
 
 #include <glib.h>
 
-/* The first page of an image, turned as its EXIF orientation says. */
+/* The first page of an image, with its rows and columns in the order of the file.
+ * That is how decoders deliver frames: they too ignore an EXIF orientation. */
 typedef struct
 {
   guint width, height;
@@ -19,9 +20,28 @@ typedef struct
   /* The file has negative, fractional or very large samples, so @pixels only
    * tells which of them are 0. */
   gboolean is_binarised;
+  /* The decoder has rounded or stretched the samples beyond repair. */
+  gboolean is_inexact;
+  /* A viewer would show it turned or mirrored. */
+  gboolean has_orientation;
   /* Rows without padding. NULL if only the header was read. */
   GBytes *pixels;
+  /* Each of these is NULL, or has a byte for each pixel. @defined is 0 where the
+   * file has no value, as with NaN or the BLANK of FITS; @pixels is 0 there too.
+   * @stored has the grey values of a file whose @pixels are only the colours that
+   * a display table gives them. */
+  GBytes *defined, *stored;
+  /* It has such a table, but that gives several values the same colour. */
+  gboolean is_ambiguous;
 } PxlImageFile;
+
+static inline void
+pxl_image_file_clear (PxlImageFile *file)
+{
+  g_clear_pointer (&file->pixels, g_bytes_unref);
+  g_clear_pointer (&file->defined, g_bytes_unref);
+  g_clear_pointer (&file->stored, g_bytes_unref);
+}
 
 /* Reads the file that the descriptor @fd is open on. An image of more than
  * @max_pixels is not decoded, and gets only its width and height. */

@@ -13,13 +13,10 @@ static const struct
   /* The finder's own property that switches this element on or off. */
   const gchar *option;
   gboolean is_on_by_default;
-  /* The element's cap. A stream needs one to stay in time, but whoever calls a
-   * function expects the whole answer, so the finder's default is -1. */
-  const gchar *cap;
 } steps[] = {
-  { "pixellist", NULL, TRUE, "max-points" },
-  { "pixellistblobs", "blobs", TRUE, "max-blobs" },
-  { "pixellisttrack", "track", FALSE, NULL },
+  { "pixellist", NULL, TRUE },
+  { "pixellistblobs", "blobs", TRUE },
+  { "pixellisttrack", "track", FALSE },
 };
 
 #define N_STEPS G_N_ELEMENTS (steps)
@@ -55,8 +52,6 @@ make_element (guint step)
   GstElement *element =
       gst_element_factory_make (steps[step].factory, steps[step].factory);
 
-  if (element && steps[step].cap)
-    g_object_set (element, steps[step].cap, -1, NULL);
   return element ? gst_object_ref_sink (element) : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <gst/pixellist/pixellist.h>
 
 #include "finder-elements.h"
+#include "frame-mask-private.h"
 
 /* A program that never asks for its warnings must not grow because of them. */
 #define MAX_WARNINGS 32
@@ -247,9 +248,8 @@ link_elements (GstPixelListFinder *self)
  *   any name
  * @error: where to put the cause of a failure
  *
- * The properties are those of pixellist and pixellistblobs, except that
- * max-points and max-blobs default to -1. `blobs=false` stops at the points.
- * `track=true` adds pixellisttrack and its properties. Give the value of an
+ * The properties are those of pixellist and pixellistblobs. `blobs=false` stops
+ * at the points. `track=true` adds pixellisttrack and its properties. Give the value of an
  * enumeration as its nick. Call gst_init() first.
  *
  * Returns: (transfer full): a finder, or %NULL if the properties cannot work or
@@ -352,6 +352,31 @@ gst_pixel_list_finder_find_with_caps (GstPixelListFinder *finder,
     gconstpointer pixels, gsize size, gint stride, GstCaps *caps,
     GError **error)
 {
+  return gst_pixel_list_finder_find_masked (
+      finder, pixels, size, stride, caps, NULL, error);
+}
+
+/**
+ * gst_pixel_list_finder_find_masked:
+ * @finder: a finder
+ * @pixels: (not nullable): as for gst_pixel_list_finder_find_with_caps()
+ * @size: the same
+ * @stride: the same
+ * @caps: the same
+ * @mask: (nullable): an image as for the mask-sample property
+ * @error: where to put the cause of a failure
+ *
+ * As gst_pixel_list_finder_find_with_caps(), but the black pixels of @mask are
+ * left out of this frame, besides those of the finder's own mask. Give the same
+ * sample again for as long as the mask stays the same, which saves reading it.
+ *
+ * Returns: (transfer full): the frame's result, or %NULL
+ */
+GstPixelListResult *
+gst_pixel_list_finder_find_masked (GstPixelListFinder *finder,
+    gconstpointer pixels, gsize size, gint stride, GstCaps *caps,
+    GstSample *mask, GError **error)
+{
   gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
   gint strides[GST_VIDEO_MAX_PLANES] = { stride }, width = 0, height = 0;
   const GstStructure *fields;
@@ -368,6 +393,8 @@ gst_pixel_list_finder_find_with_caps (GstPixelListFinder *finder,
   gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
       format ? gst_video_format_from_string (format) : GST_VIDEO_FORMAT_UNKNOWN,
       (guint) width, (guint) height, 1, offsets, strides);
+  if (mask)
+    pxl_buffer_set_frame_mask (buffer, mask);
   return find_in_buffer (finder, buffer, caps, error);
 }
 

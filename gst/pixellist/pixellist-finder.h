@@ -58,6 +58,11 @@ GstPixelListResult *gst_pixel_list_finder_find_with_caps (
     GstCaps *caps, GError **error);
 
 GST_PIXEL_LIST_API
+GstPixelListResult *gst_pixel_list_finder_find_masked (
+    GstPixelListFinder *finder, gconstpointer pixels, gsize size, gint stride,
+    GstCaps *caps, GstSample *mask, GError **error);
+
+GST_PIXEL_LIST_API
 void gst_pixel_list_finder_reset (GstPixelListFinder *finder);
 
 GST_PIXEL_LIST_API

@@ -29,6 +29,7 @@ typedef struct
   /* Version 1 ends after its first field, which is always compare=above. */
   PxlCriterion criterion;
   guint32 n_tracks;
+  /* All zero before version 3. */
   PxlEarlySightings early;
   /* Room for a later field, which will mean "none" by 0. */
   guint32 zero;
@@ -82,12 +83,20 @@ all_bytes (const Head *head, guint version)
       head->source_bytes + DIGEST_BYTES;
 }
 
+static gboolean
+needs_version_3 (const PxlEarlySightings *early)
+{
+  return early->n_sightings > 0 || early->frame > 0 || early->n_open_frames > 0;
+}
+
 guint8
 pxl_serial_version (GstPixelListResult *result)
 {
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
 
+  if (needs_version_3 (&result->early))
+    return 3;
   for (guint i = 0; i < n; i++)
     if (!isnan (blobs[i].size))
       return 2;
@@ -159,15 +168,14 @@ free_listing (gpointer listing)
 static gboolean
 head_is_possible (const Head *head, guint version, gsize size)
 {
-  if (head->zero != 0)
+  if (head->zero != 0 || (version < 3 && needs_version_3 (&head->early)))
     return FALSE;
   for (guint i = 0; i < 6; i++)
     if (!isfinite (head->map.m[i / 3][i % 3]))
       return FALSE;
   if (head->flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS
           ? version == 1 || !(head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
-          : head->n_tracks > 0 || head->early.n_sightings > 0 ||
-              head->early.frame > 0 || head->early.n_open_frames > 0)
+          : head->n_tracks > 0 || needs_version_3 (&head->early))
     return FALSE;
   return head->stored <= MAX_POINTS && head->blobs_stored <= MAX_BLOBS &&
       size == all_bytes (head, version) && head->width >= 1 &&
@@ -368,7 +376,7 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   PxlListing *listing;
   Head head = { 0 };
 
-  if (version < 1 || version > 2 || size < head_bytes (version))
+  if (version < 1 || version > 3 || size < head_bytes (version))
     return NULL;
   memcpy (&head, data, head_bytes (version));
   if (!head_is_possible (&head, version, size))

@@ -1,11 +1,11 @@
 # The fuzzer builds these too.
 frame_sources = files('frames/drm.c', 'frames/fields.c', 'frames/formats.c', 'frames/input.c',
-  'frames/layouts.c')
+  'frames/layouts.c', 'frames/stride.c')
 # And the tests these.
 linker_sources = files('tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c',
   'tracks/frame-counter.c', 'tracks/linker.c', 'tracks/matcher.c', 'tracks/sightings.c')
 plugin_sources = frame_sources + linker_sources + files(
-  'plugin.c', 'report.c', 'session.c',
+  'plugin.c', 'report.c', 'session.c', 'upstream.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
   'elements/pixellist-settings.c', 'elements/pixellistblobs.c',
   'elements/pixellistenc.c', 'elements/pixellistline.c', 'elements/pixellisttrack.c',
@@ -75,7 +75,7 @@ plugin = shared_module('gstpixellist', plugin_sources,
 plugin_dir = meson.current_build_dir()
 
 summary({
-  'pictures': vips_dep.found(),
+  'pictures': have_pictures,
   'overlay': cairo_dep.found(),
   'introspection': have_introspection,
   'analytics': analytics_dep.found(),

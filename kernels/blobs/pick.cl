@@ -44,17 +44,19 @@ choose_byte (local Selection *selection, uint wanted)
   selection->is_final = selection->by_byte[byte] == wanted;
 }
 
+/* The shape is judged in integers of 256 bits, which some compilers take very long over. So that is built only where a filter needs it. */
 PXL_INLINE bool
 is_wanted (const Work *work, uint slot)
 {
-  PxlBlobSums blob;
-
   if (!pxl_area_is_wanted (&work->params->rules, work->keys[slot].area))
     return false;
-  if (!pxl_filters_shape (&work->params->rules))
-    return true;
-  blob = load_sums (work, slot);
+#ifdef FILTERS_SHAPE
+  PxlBlobSums blob = load_sums (work, slot);
+
   return pxl_shape_is_wanted (&work->params->rules, &blob);
+#else
+  return true;
+#endif
 }
 
 PXL_INLINE void

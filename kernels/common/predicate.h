@@ -151,6 +151,14 @@ pxl_decode (const PxlLayout *layout, guint32 stored)
 }
 
 PXL_INLINE gint32
+pxl_read_sample (const PxlLayout *layout, PXL_GLOBAL const guint8 *at)
+{
+  guint32 high = layout->sample_bytes == 2 ? at[1] : 0;
+
+  return pxl_decode (layout, at[0] | high << 8);
+}
+
+PXL_INLINE gint32
 pxl_reduce (PxlReduce reduce, gint32 a, gint32 b, gint32 c)
 {
   gint32 larger = PXL_MAX (b, c), smaller = PXL_MIN (b, c);
@@ -207,13 +215,9 @@ pxl_fetch (const PxlRule *rule, const PxlImage *image, guint32 x, guint32 y,
 {
   PXL_UNROLL
   for (guint32 c = 0; c < 3; c++) {
-    if (c < pxl_components (rule)) {
-      PXL_GLOBAL const guint8 *at =
-          pxl_address (rule, image, c, x, y) + rule->offset_bytes[c];
-      guint32 high = rule->layout.sample_bytes == 2 ? at[1] : 0;
-
-      components[c] = pxl_decode (&rule->layout, at[0] | high << 8);
-    }
+    if (c < pxl_components (rule))
+      components[c] = pxl_read_sample (&rule->layout,
+          pxl_address (rule, image, c, x, y) + rule->offset_bytes[c]);
   }
 }
 

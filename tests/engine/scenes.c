@@ -282,16 +282,7 @@ the_colour_loop_matches_its_definition (gconstpointer name)
   for (pxl_instruction_sets_list (sets); !g_str_equal (set->name, name);)
     set++;
   for (guint round = 0; round < rounds (4000); round++) {
-    const PxlYuv limited = {
-      .black = 16, .white = 235, .chroma_range = 224, .kr = 0.2126, .kb = 0.0722
-    };
-    const PxlYuv full = {
-      .white = 255, .chroma_range = 255, .kr = 0.299, .kb = 0.114
-    };
-    PxlGate gate = { .layout = GRAY8->layout,
-      .is_yuv = round % 3 > 0,
-      .matrix =
-          pxl_colour_matrix_for (round % 3 == 1 ? &limited : &full, 255) };
+    PxlGate gate = { .layout = GRAY8->layout };
     guint32 words[N / PXL_WORD_PIXELS];
     gint spread = 0;
     Choices choices;
@@ -302,16 +293,76 @@ the_colour_loop_matches_its_definition (gconstpointer name)
     gate.saturation_min = (gint32) choices.saturation_min;
     for (guint x = 0; x < N; x++) {
       spread = x % 24 ? spread : 1 << g_rand_int_range (rand, 0, 8);
-      for (guint c = 0; c < 3; c++) {
-        gate.samples[c].step_bytes = 1;
+      for (guint c = 0; c < 3; c++)
         bytes[c][x] = (guint8) (128 + g_rand_int_range (rand, -spread, spread));
-      }
     }
     memset (words, 255, sizeof words);
     set->colours (&gate, planes, 0, 0, N, words);
     for (guint x = 0; x < N; x++)
       g_assert_cmpuint (words[x / PXL_WORD_PIXELS] >> x % PXL_WORD_PIXELS & 1,
           ==, pxl_gate_passes_at (&gate, planes, x, 0));
+  }
+}
+
+/* Planar YUV with each kind of subsampling, in 8 and in 16 bits. */
+static void
+gated_yuv_matches_the_reference (gconstpointer set)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 39))
+    return;
+  for (guint i = 0; i < 2 + rounds (30); i++) {
+    const PxlFormat *format = i % 2 ? GRAY16 : GRAY8;
+    guint bytes = format->layout.sample_bytes, unit = i % 2 ? 256 : 1;
+    g_autoptr (Image) image =
+        image_for (format, DRAW (1, i % 4 ? 99 : 2500), DRAW (1, 9));
+    PxlFrame frame = { .shape = { *format, image->width, image->height },
+      .with_chroma = TRUE,
+      .yuv = { .plane = { 1, 2 },
+          .step_bytes = bytes,
+          .x_shift = DRAW (0, 2),
+          .y_shift = DRAW (0, 1),
+          .black = 16 * unit,
+          .white = 235 * unit,
+          .chroma_range = 224 * unit,
+          .kr = 0.299,
+          .kb = 0.114 } };
+    gsize stride = (gsize) image->width * bytes,
+          plane_bytes = stride * image->height;
+    g_autofree guint8 *data = g_malloc (3 * plane_bytes);
+    g_autoptr (GArray) selected = NULL;
+    g_autoptr (PxlJob) job = NULL;
+    PxlSettings settings;
+    gint threshold;
+
+    frame.yuv.n_rows = ((image->height - 1) >> frame.yuv.y_shift) + 1;
+    for (gsize k = 0; k < 3 * plane_bytes; k++)
+      data[k] = (guint8) g_rand_int (rig.rand);
+    for (guint c = 0; c < 3; c++) {
+      frame.planes[c] =
+          (PxlPlane){ .data = data + c * plane_bytes, .stride_bytes = stride };
+      for (gsize k = 0; k < (gsize) image->width * image->height; k++) {
+        gsize x = k % image->width >> (c ? frame.yuv.x_shift : 0),
+              y = k / image->width >> (c ? frame.yuv.y_shift : 0);
+        const guint8 *sample = data + c * plane_bytes + y * stride + x * bytes;
+
+        image->pixels[k][c] =
+            (guint16) (bytes == 1 ? sample[0] : sample[0] | sample[1] << 8);
+      }
+    }
+    image->black = (gint) frame.yuv.black;
+    image->white = (gint) frame.yuv.white;
+    image->chroma_range = (gint) frame.yuv.chroma_range;
+    image->kr = frame.yuv.kr;
+    image->kb = frame.yuv.kb;
+    draw_gate (&rig.choices, rig.rand);
+    rig.choices.threshold = image->max / 4;
+    selected = naive_select (image, NULL, NULL, &rig.choices, &threshold);
+    settings = settings_for (&rig.choices);
+    job = pxl_engine_submit (rig.engine, &frame, &settings, NULL);
+    g_assert_nonnull (job);
+    naive_check (selected, threshold, &rig.choices, read_job (job));
   }
 }
 
@@ -354,6 +405,7 @@ add_suite (const gchar *prefix, const gchar *set)
 #define ADD(size, test) add_test (prefix, size "/" #test, set, test)
   ADD ("small", random_settings_match_the_reference);
   ADD ("small", gated_appends_match_the_reference);
+  ADD ("small", gated_yuv_matches_the_reference);
   ADD ("large", large_frames_match_the_reference);
   ADD ("large", the_longest_and_smallest_frames_work);
   if (set) {

@@ -28,9 +28,27 @@ const PxlFormat formats[] = {
 void
 clear_rig (Rig *rig)
 {
+  g_clear_pointer (&rig->kept_jobs, g_ptr_array_unref);
   g_clear_pointer (&rig->engine, pxl_engine_free);
   g_clear_pointer (&rig->rand, g_rand_free);
   naive_stream_clear (&rig->naive);
+}
+
+/* A device gives its first few uncapped lists room for the whole frame, and those work just as capped ones do.
+ * While they are kept, all further ones grow. */
+static void
+make_lists_grow (Rig *rig)
+{
+  g_autoptr (Image) image = image_for (GRAY8, 1, 1);
+  Rig filler = *rig;
+
+  filler.rand = seeded_rand (0);
+  filler.choices.max_points = -1;
+  rig->kept_jobs =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) pxl_job_free);
+  for (guint i = 0; i < N_WHOLE_LISTS; i++)
+    g_ptr_array_add (rig->kept_jobs, submit_image (&filler, image));
+  g_rand_free (filler.rand);
 }
 
 gboolean
@@ -40,6 +58,8 @@ open_rig (Rig *rig, const gchar *set, guint group_size, guint seed)
     .format = GRAY8,
     .rand = seeded_rand (seed),
     .choices = DEFAULT_CHOICES };
+  if (rig->engine && !set)
+    make_lists_grow (rig);
   return rig->engine != NULL;
 }
 

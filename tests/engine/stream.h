@@ -21,6 +21,7 @@ typedef struct
   const Image *reference, *mask;
   NaiveStream naive;
   gboolean draw_cap;
+  GPtrArray *kept_jobs;
 } Rig;
 
 /* FALSE: the test is skipped. */

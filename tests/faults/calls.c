@@ -50,6 +50,7 @@ the_read_back_follows_the_points_and_shrinks (const gchar *backend)
   g_assert_cmpuint (layer->bytes_read, <, 10 * 4096);
 
   rig_set (rig, "max-points=-1");
+  rig_make_lists_grow (rig, gray8_frame (1000, 1000, 0));
   white = gray8_frame (1000, 1000, 0);
   gst_buffer_memset (white, 0, 255, 1000000);
   flash = rig_result (rig, white);
@@ -172,16 +173,16 @@ a_count_brings_no_points (const gchar *backend)
   rig_set_gray8 (encoder, 100, 100);
   for (guint i = 0; i < 5; i++) {
     g_clear_pointer (&result, gst_pixel_list_result_unref);
-    result = rig_result (rig, flat_frame (100, 100, 255, 5000));
-    g_assert_cmpuint (gst_pixel_list_result_get_stored (result), ==, 5000);
+    result = rig_result (rig, flat_frame (100, 100, 255, 4000));
+    g_assert_cmpuint (gst_pixel_list_result_get_stored (result), ==, 4000);
     g_assert_cmpuint (gst_pixel_list_result_get_flags (result), ==, 0);
-    gst_sample_unref (rig_process (encoder, flat_frame (100, 100, 255, 5000)));
+    gst_sample_unref (rig_process (encoder, flat_frame (100, 100, 255, 4000)));
   }
   /* Only ten headers. */
   g_assert_cmpuint (layer->bytes_read, ==, 10 * 32);
   g_assert_cmpuint (
-      gst_pixel_list_result_get_points (result, NULL)[4999].value, ==, 255);
-  g_assert_cmpuint (layer->bytes_read, >, 5000 * sizeof (GstPixelListPoint));
+      gst_pixel_list_result_get_points (result, NULL)[3999].value, ==, 255);
+  g_assert_cmpuint (layer->bytes_read, >, 4000 * sizeof (GstPixelListPoint));
 }
 
 /* Every pixel of a flat frame becomes a point with a noise. */
@@ -251,6 +252,8 @@ a_list_that_grows_repeats_only_its_own_kernel (const gchar *backend)
   if (!layer)
     return;
   rig_set_gray8 (rig, 100, 100);
+  rig_make_lists_grow (rig, gray8_frame (100, 100, 0));
+  reset_layer ();
   result = rig_result (rig, flat_frame (100, 100, 255, 5000));
   g_assert_cmpuint (
       gst_pixel_list_result_get_points (result, NULL)[4999].y, ==, 49);
@@ -503,14 +506,17 @@ a_list_too_long_for_the_device_is_labelled_on_the_host (const gchar *backend)
   const guint side = 4096;
   g_autoptr (Rig) rig =
       rig_new ("pixellist backend=opencl max-points=-1 ! pixellistblobs");
-  g_autoptr (GstPixelListResult) result = NULL;
 
   rig_set_caps (
       rig, "video/x-bitmask,bit-order=msb,width=%u,height=%u", side, side);
-  result = rig_result (
-      rig, flat_frame (side / 8, side, 255, (gsize) side / 8 * 2500));
-  g_assert_cmpuint (
-      gst_pixel_list_result_get_blobs (result, NULL)->area, ==, side * 2500);
+  /* The first frame outgrows its list. The second has a long one from the start. */
+  for (guint rows = 2500; rows <= 2501; rows++) {
+    g_autoptr (GstPixelListResult) result = rig_result (
+        rig, flat_frame (side / 8, side, 255, (gsize) side / 8 * rows));
+
+    g_assert_cmpuint (
+        gst_pixel_list_result_get_blobs (result, NULL)->area, ==, side * rows);
+  }
 }
 
 static cl_context

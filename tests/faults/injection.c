@@ -8,6 +8,11 @@
 #define N_LIST_FRAMES 6
 #define DARK_LEVEL 7
 
+/* Frames of this height have more pixels than a labeller expects points. */
+#define BLOB_HEIGHT 504
+
+static Layer *the_layer;
+
 /* A pipeline, and frames that take it through its calls. */
 typedef struct Scenario Scenario;
 struct Scenario
@@ -111,6 +116,9 @@ make_list_rig (const Scenario *self)
   g_autoptr (GstSample) dark = gray8_sample (
       flat_frame (SIDE, SIDE, DARK_LEVEL, (gsize) SIDE * SIDE), SIDE, SIDE);
 
+  /* A device this small has no room to spare, so its uncapped lists grow. */
+  if (self)
+    the_layer->max_buffer_bytes = 1 << 19;
   rig_set_gray8 (rig, SIDE, SIDE);
   g_object_set (rig->list, "mask-sample", mask, "reference-sample", dark,
       "reference", 2, NULL);
@@ -118,15 +126,16 @@ make_list_rig (const Scenario *self)
 }
 
 /* The second frame is a checkerboard, with more blobs than the first output has
- * room for. The third has a launch more, for blobs of no weight. */
+ * room for. The third has a launch more, for blobs of no weight. The fourth is white, and so is labelled twice. */
 static gboolean
 run_blob_frames (const Scenario *self, Rig *rig, guint n_frames)
 {
   const guint width = SIDE + 4;
 
   for (guint i = 0; i < n_frames; i++) {
-    guint n_lit = i == 1 ? width * SIDE / 2 : 3, n;
-    GstBuffer *frame = gray8_frame (width, SIDE, 0);
+    guint n_lit = i == 1 ? width * SIDE / 2 : i == 3 ? 0 : 3, n;
+    GstBuffer *frame = flat_frame (
+        width, BLOB_HEIGHT, 200, i == 3 ? (gsize) width * BLOB_HEIGHT : 0);
     g_autoptr (GstSample) sample = NULL;
     GstPixelListResult *result;
     const GstPixelListBlob *blobs;
@@ -141,8 +150,9 @@ run_blob_frames (const Scenario *self, Rig *rig, guint n_frames)
     blobs = gst_pixel_list_result_get_blobs (result, &n);
     if (has_failed (rig, result))
       return FALSE;
-    g_assert_cmpuint (n, ==, n_lit);
-    for (guint b = 0; b < n; b++)
+    g_assert_cmpuint (n, ==, MAX (n_lit, 1));
+    g_assert_true (i < 3 || blobs->area == width * BLOB_HEIGHT);
+    for (guint b = 0; b < n_lit; b++)
       g_assert_true (blobs[b].sum == 200 &&
           blobs[b].y * width + blobs[b].x == 2 * b + 2 * b / width % 2);
   }
@@ -153,9 +163,9 @@ static Rig *
 make_blob_rig (const Scenario *self)
 {
   Rig *rig = rig_new (
-      "pixellist name=list backend=opencl ! pixellistblobs connectivity=4 max-blobs=-1");
+      "pixellist name=list backend=opencl ! pixellistblobs connectivity=4");
 
-  rig_set_gray8 (rig, SIDE + 4, SIDE);
+  rig_set_gray8 (rig, SIDE + 4, BLOB_HEIGHT);
   return rig;
 }
 
@@ -307,8 +317,6 @@ describe_output (Rig *rig, GstBuffer *buffer)
   return g_string_free (text, FALSE);
 }
 
-static Layer *the_layer;
-
 /* Returns the victim that the layer had. The layer knows a failed event by its
  * address, which a later one may get, so it forgets one that has been seen. */
 static const gchar *
@@ -427,7 +435,7 @@ run_scene_frames (const Scenario *self, Rig *rig, guint n_frames)
 
 static const Scenario scenarios[] = {
   { "lists", make_list_rig, run_list_frames, .n_frames = N_LIST_FRAMES },
-  { "blobs", make_blob_rig, run_blob_frames, .n_frames = 3 },
+  { "blobs", make_blob_rig, run_blob_frames, .n_frames = 4 },
   { "smoothing and the colour gate", SCENE, 3, .line = "smooth=1 threshold=60",
       .changes = { "hue-max=360", "hue-max=180" },
       .faulty_frames = 1 | 1 << 1 },

@@ -1,4 +1,5 @@
 if not cc.has_header('CL/cl_layer.h', dependencies: opencl_dep)
+  test('faults', find_program('echo'), args: '1..0 # SKIP No CL/cl_layer.h', kwargs: tap)
   subdir_done()
 endif
 

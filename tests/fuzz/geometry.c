@@ -44,6 +44,9 @@ roll_caps (Dice *dice)
   caps = gst_caps_copy_nth (all, index % gst_caps_get_size (all));
   gst_caps_set_simple (caps, "width", G_TYPE_INT, (gint) roll_number (dice),
       "height", G_TYPE_INT, (gint) roll_number (dice), NULL);
+  if (roll (dice) % 4 == 0)
+    gst_caps_set_simple (
+        caps, "interlace-mode", G_TYPE_STRING, "interleaved", NULL);
   return caps;
 }
 

@@ -247,7 +247,9 @@ typedef struct
   gint32 threshold;
   guint32 total, stored, blobs_total, blobs_stored, source_bytes;
   PxlCriterion criterion;
-  guint32 n_tracks, zero[4];
+  guint32 n_tracks;
+  PxlEarlySightings early;
+  guint32 zero;
 } Head;
 
 #define APPEND(bytes, item) \
@@ -272,6 +274,11 @@ plan_head (Plan *plan, guint version)
   if (parts > 1) {
     head.flags |= GST_PIXEL_LIST_FLAG_HAS_TRACKS;
     head.n_tracks = choose (plan, 4);
+  }
+  if (parts > 1 && version > 2) {
+    head.early.n_sightings = choose (plan, 3);
+    head.early.frame = choose_word (plan);
+    head.early.n_open_frames = choose_word (plan);
   }
   if (version > 1) {
     head.criterion.compare = choose (plan, PXL_LIST_OUTSIDE + 1);
@@ -365,6 +372,15 @@ plan_list (Plan *plan, guint version)
     track.vy = choose_real (plan, 0);
     APPEND (bytes, track);
   }
+  for (guint i = 0; i < head.early.n_sightings; i++) {
+    GstPixelListSighting sighting = { .track.id = 1,
+      .blob.track = 1,
+      .frame = head.early.frame - choose (plan, 2) };
+
+    sighting.track.x = choose_real (plan, 1);
+    sighting.blob.size = choose_real (plan, 1);
+    APPEND (bytes, sighting);
+  }
   return g_byte_array_append (bytes, (const guint8 *) "list", 4);
 }
 
@@ -401,7 +417,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   Plan changes = { data, data + MIN (size, 24) },
        plan = { changes.end, data + size };
   guint reader = choose (&changes, G_N_ELEMENTS (readers));
-  guint version = choose (&plan, 4) == 1 ? 1 : 2;
+  guint version = 1 + (choose (&plan, 5) + 1) % 3;
   g_autoptr (GByteArray) bytes = plan_list (&plan, version);
   g_autofree guint8 *exact = NULL;
 
@@ -414,6 +430,6 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
     exact[(choose (&changes, 256) * bytes->len) / 256] ^= 1;
     g_assert_false (try_bytes (exact, bytes->len, version, reader));
   }
-  try_bytes (data, size, size % 4, reader);
+  try_bytes (data, size, size % 5, reader);
   return 0;
 }

@@ -74,6 +74,58 @@ random_blobs_match_the_reference (const gchar *backend)
   }
 }
 
+/* With no cap, a device starts on the blobs before it knows how long the list is. Here several frames are in flight while their lists grow by leaps,
+ * and the results are read late. The CPU, which the test above checks, must agree. */
+static void
+blobs_are_whole_when_the_list_grows (const gchar *backend)
+{
+  const gchar *const settings[] = { "threshold=127",
+    "threshold=127 method=ordered", "threshold=127 saturation-min=20",
+    "threshold=30 smooth=1 background=local",
+    "sigma=2 background=local auto-threshold=noise" };
+  const gdouble densities[] = { 0.001, 0.05, 0.002, 0.2, 0.3, 0, 0.6, 0.01 };
+  g_autoptr (GRand) rand = seeded_rand (41);
+
+  for (gsize round = 0; round < 2 * G_N_ELEMENTS (settings); round++) {
+    gsize s = round / 2;
+    g_autoptr (Rig) rig = rig_new (
+        "pixellist backend=%s %s ! pixellistblobs split=%d ! pixellist backend=cpu %s ! pixellistblobs split=%d",
+        backend, settings[s], s == 3, settings[s], s == 3);
+
+    rig_set_caps (rig, "video/x-raw,format=RGB,width=500,height=400");
+    if (round % 2)
+      rig_make_lists_grow (rig, gray8_frame (3 * 500, 400, 0));
+    g_assert_true (rig_play (rig));
+    for (gsize i = 0; i < G_N_ELEMENTS (densities); i++) {
+      g_autoptr (Image) image = image_new (500, 400, 255, TRUE);
+
+      image_scatter (image, rand, densities[i], 0);
+      gst_app_src_push_buffer (GST_APP_SRC (rig->source),
+          video_frame (image, GST_VIDEO_FORMAT_RGB, NULL));
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS (densities); i++) {
+      g_autoptr (GstSample) sample = rig_pull (rig);
+      const GstPixelListBlob *blobs[2];
+      guint n[2];
+
+      for (guint k = 0; k < 2; k++) {
+        GstPixelListResult *result = gst_buffer_get_nth_pixel_list_meta (
+            gst_sample_get_buffer (sample), k)
+                                         ->result;
+
+        blobs[k] = gst_pixel_list_result_get_blobs (result, &n[k]);
+        g_assert_cmpuint (
+            n[k], ==, gst_pixel_list_result_get_blobs_total (result));
+        g_assert_false (gst_pixel_list_result_get_flags (result) &
+            GST_PIXEL_LIST_FLAG_OVERFLOW);
+      }
+      g_assert_true (densities[i] != 0.05 || n[1] > 100);
+      g_assert_cmpmem (
+          blobs[0], n[0] * sizeof **blobs, blobs[1], n[1] * sizeof **blobs);
+    }
+  }
+}
+
 static GstPixelListBlob
 first_blob (const gchar *backend, const gchar *elements, GstBuffer *row)
 {
@@ -177,5 +229,6 @@ main (int argc, char **argv)
   ADD_BOTH (size_is_the_rms_distance_from_the_centre);
   ADD_BOTH (an_unread_overflow_is_reported_before_the_end);
   ADD_BOTH (random_blobs_match_the_reference);
+  ADD_OPENCL (blobs_are_whole_when_the_list_grows);
   return rig_run ();
 }

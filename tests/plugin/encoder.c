@@ -35,7 +35,8 @@ process_in_segment (
   return rig_pull (rig);
 }
 
-/* Playing, with a base time of 7000, and past its first frame. */
+/* Playing, with a base time of 7000, and past its first frame. That is black, and
+ * so has no row of points or blobs. */
 static Rig *
 start_rig (const gchar *backend, const gchar *encoder)
 {
@@ -50,7 +51,8 @@ start_rig (const gchar *backend, const gchar *encoder)
   rig_set_gray8 (rig, 4, 1);
   sample = rig_process (rig, gray8_frame (4, 1, 0));
   if (GST_BUFFER_FLAG_IS_SET (
-          gst_sample_get_buffer (sample), GST_BUFFER_FLAG_HEADER))
+          gst_sample_get_buffer (sample), GST_BUFFER_FLAG_HEADER) &&
+      strstr (encoder, "rows=frames"))
     gst_sample_unref (rig_pull (rig));
   gst_sample_unref (sample);
   return rig;
@@ -132,12 +134,11 @@ no_segment_of_the_input_moves_or_loses_a_record (const gchar *backend)
     GstSegment segment;
     GstBuffer *record;
 
-    /* The frames lie before, within and behind the segment in time. */
     gst_segment_init (&segment, i < 3 ? GST_FORMAT_TIME : GST_FORMAT_BYTES);
-    segment.start = 5 * GST_SECOND;
-    segment.stop = 15 * GST_SECOND;
+    segment.start = 10 * GST_SECOND * i;
+    segment.stop = segment.start + GST_SECOND;
     sample = process_in_segment (
-        rig, &segment, 10 * GST_SECOND * i, gray8_frame (4, 1, 0));
+        rig, &segment, segment.start, gray8_frame (4, 1, 0));
     record = gst_sample_get_buffer (sample);
     g_assert_cmpint (
         gst_sample_get_segment (sample)->format, ==, GST_FORMAT_TIME);
@@ -146,6 +147,38 @@ no_segment_of_the_input_moves_or_loses_a_record (const gchar *backend)
     g_assert_true (i == 0 || GST_BUFFER_OFFSET (record) == next_offset);
     next_offset = GST_BUFFER_OFFSET (record) + gst_buffer_get_size (record);
   }
+}
+
+/* Frames of 40 ns, of which the second reaches into the segment. */
+static void
+only_frames_in_the_segment_are_reported (const gchar *backend)
+{
+  const GstClockTime starts[] = { 0, 40, 80, 120, 160 };
+  g_autoptr (Rig) rig = start_rig (backend, "");
+  GstPad *pad = rig->list->sinkpads->data;
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = segment.time = 50;
+  segment.stop = 120;
+  gst_pad_send_event (pad, gst_event_new_segment (&segment));
+  for (gsize i = 0; i < G_N_ELEMENTS (starts); i++) {
+    GstBuffer *frame = gray8_frame (4, 1, 0);
+
+    GST_BUFFER_PTS (frame) = starts[i];
+    GST_BUFFER_DURATION (frame) = 40;
+    g_assert_cmpint (gst_pad_chain (pad, frame), ==, GST_FLOW_OK);
+  }
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (GstSample) sample = rig_pull (rig);
+    g_autofree gchar *text = text_of (sample);
+
+    g_assert_true (g_str_has_prefix (
+        text, i ? "{\"frame\":2,\"pts\":80," : "{\"frame\":1,\"pts\":40,"));
+    g_assert_nonnull (strstr (text, i ? "\"time\":80," : "\"time\":50,"));
+  }
+  g_assert_null (gst_app_sink_try_pull_sample (GST_APP_SINK (rig->sink), 0));
+  g_assert_cmpuint (rig->messages->len, ==, 3);
 }
 
 /* Joins the buffers of one frame. */
@@ -228,6 +261,7 @@ main (int argc, char **argv)
   ADD_BOTH (records_carry_every_time);
   ADD_ONCE (clock_time_waits_for_the_base_time);
   ADD_BOTH (no_segment_of_the_input_moves_or_loses_a_record);
+  ADD_BOTH (only_frames_in_the_segment_are_reported);
   ADD_BOTH (a_large_record_comes_in_pieces);
   ADD_ONCE (a_gap_prerolls_the_sink);
   return rig_run ();

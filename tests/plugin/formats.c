@@ -154,8 +154,11 @@ unpack_crop (
 
   g_assert_true (gst_video_frame_map (&frame, info, buffer, GST_MAP_READ));
   for (guint y = 0; y < crop->height; y++) {
-    format->unpack_func (format, 0, row, frame.data, frame.info.stride, 0,
-        (gint) (crop->y + y), info->width);
+    format->unpack_func (format,
+        GST_VIDEO_INFO_IS_INTERLACED (info) ? GST_VIDEO_PACK_FLAG_INTERLACED
+                                            : 0,
+        row, frame.data, frame.info.stride, 0, (gint) (crop->y + y),
+        info->width);
     for (guint i = 0; i < 4 * crop->width; i++)
       image->pixels[y * crop->width + i / 4][(i + 3) % 4] = image->max == 255
           ? ((guint8 *) row)[4 * crop->x + i]
@@ -172,61 +175,6 @@ unpack_crop (
     image->chroma_range = range[1];
   }
   return image;
-}
-
-static void
-check_gate (const gchar *backend, const GstVideoFormatInfo *format, GRand *rand)
-{
-  const gchar *colorimetries[] = { "bt601", "bt709", "bt2020", "1:4:7:1" };
-  g_autoptr (Rig) rig = rig_new ("pixellist name=list backend=%s", backend);
-  guint width = 4 * (guint) g_rand_int_range (rand, 2, 100),
-        height = (guint) g_rand_int_range (rand, 6, 14);
-  g_autoptr (GstCaps) caps = NULL;
-  GstVideoInfo info;
-
-  rig_set_caps (rig, "video/x-raw,format=%s,width=%u,height=%u,colorimetry=%s",
-      format->name, width, height,
-      GST_VIDEO_FORMAT_INFO_IS_RGB (format)
-          ? "sRGB"
-          : colorimetries[g_rand_int_range (rand, 0, 4)]);
-  g_object_get (rig->source, "caps", &caps, NULL);
-  g_assert_true (gst_video_info_from_caps (&info, caps));
-  /* A crop may start and end within a pair of pixels that share their
-   * chroma. */
-  for (guint i = 0; i < 4; i++) {
-    g_autoptr (Image) whole = random_image (format, width, height, rand);
-    GstBuffer *buffer = with_crop (video_frame (whole, format->format, rand), i,
-        i, width - i - i / 2, height - i - i / 2);
-    g_autoptr (Image) image =
-        unpack_crop (buffer, &info, gst_buffer_get_video_crop_meta (buffer));
-    g_autoptr (GstPixelListResult) result = NULL;
-    g_autoptr (GArray) selected = NULL;
-    g_autofree gchar *properties = NULL;
-    Choices choices = DEFAULT_CHOICES;
-    gint threshold;
-
-    draw_gate (&choices, rand);
-    choices.threshold = image->max / 16;
-    choices.roi_y = i % 2;
-    selected = naive_select (image, NULL, NULL, &choices, &threshold);
-    properties = describe_choices (&choices);
-    g_debug ("%s %ux%u crop %u %s", format->name, width, height, i, properties);
-    rig_set (rig, properties);
-    result = rig_result (rig, buffer);
-    naive_check (selected, threshold, &choices, answer_of (result));
-  }
-}
-
-static void
-the_gate_reads_every_colour_format (const gchar *backend)
-{
-  g_autoptr (GPtrArray) formats = list_raw_formats ("pixellist");
-  g_autoptr (GRand) rand = seeded_rand (22);
-
-  for (guint i = 0; i < formats->len; i++)
-    if (!GST_VIDEO_FORMAT_INFO_IS_GRAY (
-            (GstVideoFormatInfo *) formats->pdata[i]))
-      check_gate (backend, formats->pdata[i], rand);
 }
 
 static void
@@ -314,6 +262,51 @@ a_video_meta_without_planes_is_passed_over (const gchar *backend)
       (gsize[GST_VIDEO_MAX_PLANES]){ 0 }, (gint[GST_VIDEO_MAX_PLANES]){ 0 });
   rig_set_caps (rig, "video/x-bayer,format=rggb,width=8,height=4");
   rig_expect (rig, frame, "5,3=200");
+}
+
+/* Cameras pad their rows and say so only by the size of the buffer. */
+static void
+the_size_of_a_bayer_buffer_gives_its_stride (const gchar *backend)
+{
+  static const struct
+  {
+    const gchar *format;
+    guint width, sample_bytes, stride, spare_bytes;
+  } cases[] = {
+    { "rggb", 1456, 1, 1472, 0 },
+    { "rggb", 1456, 1, 1456, 0 },
+    { "bggr", 1442, 1, 1442, 0 },
+    { "bggr", 1442, 1, 1444, 0 },
+    /* The buffer is rounded up to whole pages. */
+    { "rggb", 1456, 1, 1504, 2048 },
+    { "rggb12le", 1442, 2, 2884, 0 },
+    { "rggb12le", 1442, 2, 2888, 0 },
+    { "rggb12le", 1442, 2, 2944, 0 },
+  };
+  const guint height = 1088;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Rig) rig =
+        rig_new ("pixellist backend=%s ! pixellistblobs", backend);
+    gsize stride = cases[i].stride, step = cases[i].sample_bytes;
+    GstBuffer *frame =
+        gray8_frame (cases[i].stride * height + cases[i].spare_bytes, 1, 0);
+    g_autoptr (GstPixelListResult) result = NULL;
+    const GstPixelListBlob *blobs;
+    guint n;
+
+    for (gsize k = 0; k < 16; k++)
+      gst_buffer_memset (
+          frame, (500 + k / 4) * stride + (700 + k % 4) * step, 200, 1);
+    rig_set_caps (rig, "video/x-bayer,format=%s,width=%u,height=%u",
+        cases[i].format, cases[i].width, height);
+    result = rig_result (rig, frame);
+    blobs = gst_pixel_list_result_get_blobs (result, &n);
+    g_assert_cmpuint (n, ==, 1);
+    g_assert_true (blobs->x == 701.5 && blobs->y == 501.5);
+    rig_expect_error (rig, gray8_frame (3000 * height + 7, 1, 0),
+        "how the rows are padded", NULL);
+  }
 }
 
 static void
@@ -418,17 +411,18 @@ main (int argc, char **argv)
   rig_init (&argc, &argv);
   ADD_BOTH (every_format_matches_the_reference);
   ADD_BOTH (random_properties_match_the_reference);
-  ADD_BOTH (the_gate_reads_every_colour_format);
   ADD_BOTH (stride_and_offset_come_from_the_meta);
   ADD_BOTH (sixteen_bits_agree_at_the_limits);
   ADD_BOTH (limited_range_is_never_stretched);
   ADD_BOTH (bayer_is_read_as_grey);
   ADD_BOTH (a_video_meta_without_planes_is_passed_over);
+  ADD_BOTH (the_size_of_a_bayer_buffer_gives_its_stride);
   ADD_BOTH (bit_masks_follow_padding_and_order);
   ADD_BOTH (buffers_that_are_too_small_are_refused);
   ADD_BOTH (frames_past_the_limits_are_refused);
   ADD_BOTH (crop_meta_gives_the_frame);
   ADD_BOTH (gaps_and_interlaced_frames_get_lists);
+  add_colour_tests ();
   add_list_tests ();
   add_reader_tests ();
   add_field_tests ();

@@ -31,6 +31,7 @@ Image *unpack_crop (
 void expect_selection (GstPixelListResult *result, const Image *image,
     const Image *reference, const Choices *choices);
 
+void add_colour_tests (void);
 void add_list_tests (void);
 void add_reader_tests (void);
 void add_field_tests (void);

@@ -112,6 +112,8 @@ lists_equal_those_from_system_memory (const gchar *backend)
   compare (display, backend, DRAWN, DRAWN DOWNLOAD);
   compare (display, backend, DRAWN_NV12, DRAWN_NV12 DOWNLOAD);
   compare (display, backend, BARS " ! glupload ! " GL, BARS);
+  compare (display, backend, DRAWN " ! glcolorconvert ! " GL ",format=RGB",
+      DRAWN DOWNLOAD);
   /* A tee shares each buffer, so the element must copy that to add its meta. The
    * texture must not be copied with it. */
   compare (display, backend,

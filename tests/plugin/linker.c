@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  guint32 last_id;
+  guint32 last_id, n_frames;
   GArray *events;
   PxlLinker *linker;
 } Subject;
@@ -21,7 +21,7 @@ typedef struct
 static void
 subject_init (Subject *subject)
 {
-  subject->last_id = 0;
+  subject->last_id = subject->n_frames = 0;
   subject->events = g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent));
   subject->linker = pxl_linker_new (&subject->last_id, subject->events);
 }
@@ -41,7 +41,7 @@ subject_link (Subject *subject, const PxlLinkSettings *settings,
 {
   g_array_set_size (subject->events, 0);
   g_assert_true (pxl_linker_link (subject->linker, settings,
-      &(PxlLinkFrame){ n_steps, 0, blobs, n }, NULL));
+      &(PxlLinkFrame){ n_steps, 0, blobs, n, subject->n_frames++ }, NULL));
 }
 
 /* Its track is one that linking must overwrite. */
@@ -87,6 +87,35 @@ assert_same_tracks (const Subject *subject, const NaiveTracker *naive)
     n_lost += g_array_index (subject->events, PxlTrackEvent, i).is_lost;
   g_assert_cmpuint (n_lost, ==, naive->n_lost);
   g_assert_cmpuint (subject->events->len - n_lost, ==, naive->n_appeared);
+}
+
+/* Those of the tracks that have just got their ids, frame by frame. */
+static void
+assert_same_early_sightings (const Subject *subject, const NaiveTracker *naive)
+{
+  guint n, next = 0;
+  const GstPixelListSighting *got =
+      pxl_linker_get_early_sightings (subject->linker, &n);
+
+  for (guint frame = 0; frame + 1 < naive->n_frames; frame++)
+    for (guint i = 0; i < naive->tracks->len; i++) {
+      const NaiveTrack *want = &g_array_index (naive->tracks, NaiveTrack, i);
+
+      for (guint k = 0;
+           want->id > naive->last_id - naive->n_appeared && k + 1 < want->hits;
+           k++) {
+        if (want->early[k].frame != frame)
+          continue;
+        g_assert_cmpuint (next, <, n);
+        g_assert_cmpuint (got[next].frame, ==, frame);
+        g_assert_cmpuint (got[next].track.id, ==, want->id);
+        g_assert_cmpuint (got[next].blob.track, ==, want->id);
+        g_assert_true (got[next].track.x == want->early[k].x &&
+            got[next].blob.y == want->early[k].y);
+        next++;
+      }
+    }
+  g_assert_cmpuint (next, ==, n);
 }
 
 static PxlLinkSettings
@@ -161,6 +190,7 @@ compare_one_clip (GRand *rand)
     for (guint i = 0; i < n; i++)
       g_assert_cmpuint (blobs[i].track, ==, expected[i].track);
     assert_same_tracks (&subject, &naive);
+    assert_same_early_sightings (&subject, &naive);
     n_merged += naive.n_merged;
   }
   return n_merged;
@@ -304,7 +334,7 @@ ids_run_out_rather_than_come_again (void)
   subject_link (&subject, &settings, &blob, 1, 1);
   g_assert_cmpuint (blob.track, ==, G_MAXUINT32);
   g_assert_false (pxl_linker_link (
-      subject.linker, &settings, &(PxlLinkFrame){ 5, 0, &blob, 1 }, &error));
+      subject.linker, &settings, &(PxlLinkFrame){ 5, 0, &blob, 1, 0 }, &error));
   g_assert_nonnull (strstr (error->message, "used up"));
 }
 

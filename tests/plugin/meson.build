@@ -2,11 +2,14 @@ controller_dep = dependency('gstreamer-controller-1.0')
 analytics_args = analytics_dep.found() ? ['-DHAVE_ANALYTICS'] : []
 extras = {
   'blobs': {},
+  'cameras': {},
   'cost': {'dependencies': dependency('dl'), 'export_dynamic': true},
   'dmabuf': {'dependencies': [dependency('dl'), gst_allocators_dep], 'export_dynamic': true},
   'element': {'dependencies': controller_dep},
   'encoder': {},
-  'formats': {'sources': ['formats-fields.c', 'formats-list.c', 'formats-readers.c']},
+  'formats': {
+    'sources': ['formats-colour.c', 'formats-fields.c', 'formats-list.c', 'formats-readers.c'],
+  },
   'gl': {'c_args': '-DHAVE_GL=@0@'.format(gl_dep.found().to_int()), 'export_dynamic': true},
   'line': {},
   'memory': {
@@ -18,7 +21,7 @@ extras = {
     'c_args': analytics_args,
     'dependencies': [analytics_dep, gst_allocators_dep],
   },
-  'pictures': {'c_args': '-DHAVE_PICTURES=@0@'.format(vips_dep.found().to_int())},
+  'pictures': {'c_args': '-DHAVE_PICTURES=@0@'.format(have_pictures.to_int())},
   'settings': {'c_args': analytics_args, 'dependencies': controller_dep},
   'stress': {'sources': serialize_source},
   'tracks': {'c_args': analytics_args, 'dependencies': analytics_dep},
@@ -36,6 +39,12 @@ foreach name, extra : extras
       suite: [backend, 'plugin'], kwargs: in_pipeline)
   endforeach
 endforeach
+
+# OpenGL ES reads fewer kinds of texture back.
+gles_env = run_env
+gles_env.set('GST_GL_API', 'gles2')
+test('gles-cpu', plugin_tests['gl'], args: ['-r', '/cpu'], suite: ['cpu', 'plugin'],
+  kwargs: in_pipeline + {'env': gles_env})
 
 test('numbers',
   executable('test-numbers', 'numbers.c', '../../gst/plugin/output/numbers.c',

@@ -260,8 +260,7 @@ stored_bytes_open_and_damaged_ones_do_not (void)
   }
 }
 
-/* Aborts unless @result is written as @expected, which is version 2 in base
- * 64. */
+/* Aborts unless @result is written as @expected, which is in base 64. */
 static GstPixelListResult *
 write_and_open (GstPixelListResult *result, const gchar *expected)
 {
@@ -272,7 +271,7 @@ write_and_open (GstPixelListResult *result, const gchar *expected)
   g_autofree gchar *text = g_base64_encode (data, size);
 
   g_assert_cmpstr (text, ==, expected);
-  return pxl_deserialize (data, size, 2, &map);
+  return pxl_deserialize (data, size, pxl_serial_version (result), &map);
 }
 
 static GstPixelListResult *
@@ -332,9 +331,12 @@ static const gchar version_2_with_tracks[] =
 static void
 tracks_are_stored_in_version_2 (void)
 {
-  g_autoptr (GstPixelListResult) made = two_tracks ();
+  gsize size;
+  g_autofree guint8 *bytes = g_base64_decode (version_2_with_tracks, &size);
+  g_autoptr (GstPixelListResult) stored =
+      pxl_deserialize (bytes, size, 2, &(PxlMap){ { { 0 } } });
   g_autoptr (GstPixelListResult) opened =
-      write_and_open (made, version_2_with_tracks);
+      write_and_open (stored, version_2_with_tracks);
   guint n;
   const GstPixelListTrack *tracks =
       gst_pixel_list_result_get_tracks (opened, &n);
@@ -346,6 +348,39 @@ tracks_are_stored_in_version_2 (void)
   g_assert_true (tracks[1].id == 2 && tracks[1].x == 7 && tracks[1].blob == 0);
   g_assert_cmpuint (
       gst_pixel_list_result_get_blobs (opened, NULL)->track, ==, 2);
+}
+
+/* A spot at x = 0 and then 1, as the first writer of version 3 wrote it. */
+static const gchar version_3[] =
+    "AAAAAAAA8D8AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAADwPwAAAAAAAAAACAAAAAEA"
+    "AACIAAAAfwAAAAEAAAABAAAAAQAAAAEAAAAFAAAAAAAAAP//AAAAAAAAAAAAAAEAAAABAAAA"
+    "AQAAAAAAAAAAAAAAAQAAAMgAAAAAAAAAAADwPwAAAAAAAAAAAAAAAAAAAAAAAAAAAADwP8gA"
+    "AAAAAAAAAQAAAMgAAAABAAAAAQABAAEAAAABAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAPA/"
+    "AAAAAAAAAAAAAAAAAADwPwAAAAAAAAAAAQAAAAEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+    "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA8D8AAAAAAAAAAAEAAAAAAAAAAAAAAAAAAAAAAAAA"
+    "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA8D++AAAAAAAAAAEA"
+    "AAC+AAAAAAAAAAEAAQABAAAAAQAAAAAAAAAAAAAAAAAAAAAA+H8AAAAAAAAAAHNwb3Rzg3KM"
+    "0s1C2FtXxIrfL1TWhg==";
+
+static void
+early_sightings_are_stored_in_version_3 (void)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist name=spots backend=cpu ! pixellistblobs ! pixellisttrack min-hits=2");
+  g_autoptr (GstPixelListResult) made = NULL;
+  g_autoptr (GstPixelListResult) opened = NULL;
+  const GstPixelListSighting *early;
+  guint n;
+
+  rig_set_gray8 (rig, 8, 1);
+  gst_sample_unref (rig_process (rig, gray8_frame (8, 1, 1, 0, 0, 190)));
+  made = rig_result (rig, gray8_frame (8, 1, 1, 1, 0, 200));
+  opened = write_and_open (made, version_3);
+  early = gst_pixel_list_result_get_early_sightings (opened, &n);
+  g_assert_cmpuint (pxl_serial_version (made), ==, 3);
+  g_assert_cmpuint (gst_pixel_list_result_get_tracker_frame (opened), ==, 1);
+  g_assert_true (n == 1 && early->frame == 0 && early->track.id == 1 &&
+      early->track.x == 0 && early->track.vx == 1 && early->blob.sum == 190);
 }
 
 /* From the first frame on, while a running background still selects nothing. */
@@ -367,8 +402,9 @@ lists_with_noise_blobs_and_tracks_open_as_they_were (const gchar *backend)
     g_autoptr (GstPixelListResult) made =
         rig_result (rig, gray8_frame (64, 64, frame > 9, frame, 9, 255));
     g_autoptr (GBytes) written = pxl_serialize (made, &map);
-    g_autoptr (GstPixelListResult) opened = pxl_deserialize (
-        g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map);
+    g_autoptr (GstPixelListResult) opened =
+        pxl_deserialize (g_bytes_get_data (written, NULL),
+            g_bytes_get_size (written), pxl_serial_version (made), &map);
 
     g_assert_nonnull (opened);
     g_assert_cmpint (gst_pixel_list_result_get_flags (opened), ==,
@@ -409,8 +445,8 @@ impossible_tracks_do_not_open (void)
     memcpy ((gpointer) gst_pixel_list_result_get_tracks (made, NULL),
         impossible[i], sizeof impossible[i]);
     written = pxl_serialize (made, &map);
-    g_assert_null (pxl_deserialize (
-        g_bytes_get_data (written, NULL), g_bytes_get_size (written), 2, &map));
+    g_assert_null (pxl_deserialize (g_bytes_get_data (written, NULL),
+        g_bytes_get_size (written), pxl_serial_version (made), &map));
   }
 }
 
@@ -535,6 +571,7 @@ main (int argc, char **argv)
   ADD_ONCE (a_dark_list_stays_dark_as_bytes);
   ADD_BOTH (a_blobs_size_is_stored_in_version_2);
   ADD_ONCE (tracks_are_stored_in_version_2);
+  ADD_ONCE (early_sightings_are_stored_in_version_3);
   ADD_BOTH (lists_with_noise_blobs_and_tracks_open_as_they_were);
   ADD_ONCE (impossible_tracks_do_not_open);
   ADD_ONCE (gstreamer_serialises_the_meta);

@@ -288,6 +288,12 @@ naive_track (
   for (guint t = 0; t < self->tracks->len; t++) {
     NaiveTrack *track = TRACK (t);
 
+    if (!track->id) {
+      g_assert (track->hits <= NAIVE_MAX_HITS);
+      track->early[track->hits - 1].frame = self->n_frames;
+      track->early[track->hits - 1].x = track->at[0];
+      track->early[track->hits - 1].y = track->at[1];
+    }
     if (!track->id && track->hits >= self->min_hits) {
       track->id = ++self->last_id;
       self->n_appeared++;
@@ -295,4 +301,5 @@ naive_track (
     if (track->blob >= 0)
       blobs[track->blob].track = track->id;
   }
+  self->n_frames++;
 }

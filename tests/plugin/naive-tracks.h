@@ -5,6 +5,8 @@
 
 #include <gst/pixellist/pixellist-types.h>
 
+#define NAIVE_MAX_HITS 8
+
 typedef struct
 {
   gdouble at[2], velocity[2], step[2], acceleration[2], scatter, trust;
@@ -20,6 +22,12 @@ typedef struct
   guint doubted;
   guint id, age, missed, hits;
   gint blob;
+  /* Until it has an id: the frame and the place of each sighting. */
+  struct
+  {
+    guint frame;
+    gdouble x, y;
+  } early[NAIVE_MAX_HITS];
 } NaiveTrack;
 
 typedef struct
@@ -28,7 +36,7 @@ typedef struct
   guint max_missed, min_hits;
   gboolean moves;
 
-  guint last_id;
+  guint last_id, n_frames;
   /* NaiveTracks, oldest first. The caller makes and frees it. */
   GArray *tracks;
   /* In the last frame. */

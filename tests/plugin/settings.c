@@ -245,6 +245,81 @@ settings_that_select_all_or_nothing_get_one_warning (const gchar *backend)
   }
 }
 
+static void
+an_ignored_setting_gets_a_warning_that_names_the_cure (void)
+{
+  static const struct
+  {
+    const gchar *settings, *cure;
+  } cases[] = {
+    { "sigma=3", "sigma needs auto-threshold" },
+    { "sigma=5", "sigma needs auto-threshold" },
+    { "sigma=3 auto-threshold=otsu", "sigma needs auto-threshold" },
+    { "threshold=50 auto-threshold=otsu",
+        "auto-threshold-floor for a least threshold" },
+    { "threshold-high=200", "compare=inside or outside" },
+    { "auto-threshold-floor=9", "needs an auto-threshold" },
+    { "tile-size=64", "needs background=local" },
+    { "background=local background-frames=9", "needs background=running" },
+    { "noise-floor=2", "needs background=local or running" },
+    { "! pixellistblobs split-depth=2", "split=true" },
+    { "", NULL },
+    { "smooth=1 background=local auto-threshold=noise sigma=3 tile-size=64 noise-floor=1 auto-threshold-floor=2 ! pixellistblobs split=true split-depth=2",
+        NULL },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Rig) rig =
+        rig_new ("pixellist backend=cpu %s", cases[i].settings);
+
+    g_test_message ("%s", cases[i].settings);
+    rig_set_gray8 (rig, 8, 1);
+    for (guint frame = 0; frame < 2; frame++)
+      gst_sample_unref (rig_process (rig, flat_frame (8, 1, 200, 2)));
+    g_assert_cmpuint (rig->n_warnings, ==, cases[i].cure != NULL);
+    g_assert_true (!cases[i].cure || rig_warned (rig, cases[i].cure));
+  }
+}
+
+static void
+a_deep_image_that_is_wholly_selected_gets_a_warning (const gchar *backend)
+{
+  for (guint n_dark = 0; n_dark < 2; n_dark++) {
+    g_autoptr (Rig) rig = rig_new ("pixellist backend=%s", backend);
+
+    rig_set_caps (rig, "video/x-raw,format=GRAY16_LE,width=8,height=2");
+    for (guint frame = 0; frame < 2; frame++) {
+      g_autoptr (GstPixelListResult) result =
+          rig_result (rig, flat_frame (16, 2, 3, 32 - 2 * n_dark));
+
+      g_assert_cmpuint (
+          gst_pixel_list_result_get_total (result), ==, 16 - n_dark);
+    }
+    g_assert_cmpuint (rig->n_warnings, ==, 1 - n_dark);
+    g_assert_true (n_dark || rig_warned (rig, "auto-threshold=noise"));
+  }
+}
+
+static void
+frames_that_a_player_would_turn_get_a_warning (void)
+{
+  const gchar *const tags[] = { "rotate-0", "rotate-90", "flip-rotate-180" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (tags); i++) {
+    g_autoptr (Rig) rig = rig_new ("pixellist name=list backend=cpu");
+
+    rig_set_gray8 (rig, 8, 2);
+    rig_expect (rig, gray8_frame (8, 2, 0), "");
+    gst_pad_send_event (rig->list->sinkpads->data,
+        gst_event_new_tag (
+            gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, tags[i], NULL)));
+    rig_expect (rig, gray8_frame (8, 2, 1, 6, 0, 200), "6,0=200");
+    g_assert_cmpuint (rig->n_warnings, ==, i > 0);
+    g_assert_true (
+        i == 0 || rig_warned (rig, "videoflip video-direction=auto"));
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -259,5 +334,8 @@ main (int argc, char **argv)
   ADD_BOTH (controlled_values_are_never_late);
   ADD_ONCE (only_real_properties_are_notified);
   ADD_BOTH (settings_that_select_all_or_nothing_get_one_warning);
+  ADD_ONCE (an_ignored_setting_gets_a_warning_that_names_the_cure);
+  ADD_BOTH (a_deep_image_that_is_wholly_selected_gets_a_warning);
+  ADD_ONCE (frames_that_a_player_would_turn_get_a_warning);
   return rig_run ();
 }

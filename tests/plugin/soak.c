@@ -115,10 +115,12 @@ run_plain_frames (
 static void
 soak_plain_lists (void)
 {
-  g_autoptr (Rig) rig =
-      rig_new ("pixellist name=list %s ! pixellistblobs ! tee name=t ! queue ! "
-               "pixellistenc ! fakesink async=false t.",
-          properties);
+  /* The queue is short because each frame in it holds a list. A long one would
+   * fill whenever the machine is busy, and that would look like a leak. */
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist name=list %s ! pixellistblobs ! tee name=t ! queue max-size-buffers=8 ! "
+      "pixellistenc ! fakesink async=false t.",
+      properties);
 
   rig_set_gray8 (rig, 128, 128);
   soak (rig, run_plain_frames, NULL);

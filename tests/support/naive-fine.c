@@ -501,6 +501,31 @@ convert_to_rgb (const Image *image, const guint16 *yuv, gint64 rgb[3])
     rgb[c] = between (floor_divide (rgb[c] + 2048, 4096), 0, image->max);
 }
 
+static gboolean
+has_gate (const Choices *choices)
+{
+  return choices->hue_min > 0 || choices->hue_max < 360 ||
+      choices->saturation_min > 0;
+}
+
+Image *
+naive_convert_for_gate (const Image *image, const Choices *choices)
+{
+  Image *converted;
+
+  if (!image || image->rgb || !has_gate (choices))
+    return NULL;
+  converted = image_new (image->width, image->height, image->max, TRUE);
+  for (gsize i = 0; i < (gsize) image->width * image->height; i++) {
+    gint64 rgb[3];
+
+    convert_to_rgb (image, image->pixels[i], rgb);
+    for (gint c = 0; c < 4; c++)
+      converted->pixels[i][c] = c < 3 ? (guint16) rgb[c] : image->pixels[i][c];
+  }
+  return converted;
+}
+
 gboolean
 naive_passes_gate (const Image *image, gsize index, const Choices *choices)
 {
@@ -509,11 +534,8 @@ naive_passes_gate (const Image *image, gsize index, const Choices *choices)
   gint top = 0;
   gdouble hue;
 
-  if (choices->hue_min == 0 && choices->hue_max == 360 &&
-      choices->saturation_min == 0)
+  if (!has_gate (choices))
     return TRUE;
-  if (!image->rgb)
-    convert_to_rgb (image, pixel, rgb);
   for (gint c = 1; c < 3; c++)
     top = rgb[c] > rgb[top] ? c : top;
   chroma = rgb[top] - MIN (rgb[(top + 1) % 3], rgb[(top + 2) % 3]);

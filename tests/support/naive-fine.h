@@ -26,3 +26,6 @@ void naive_make_fine (
 
 gboolean naive_passes_gate (
     const Image *image, gsize index, const Choices *choices);
+
+/* The RGB that a YUV @image is read as under a colour gate. Otherwise NULL. */
+Image *naive_convert_for_gate (const Image *image, const Choices *choices);

@@ -230,10 +230,9 @@ make_plane (const Image *frame, const Image *reference, const Image *mask,
   return plane;
 }
 
-GArray *
-naive_select_next (NaiveStream *stream, const Image *frame,
-    const Image *reference, const Image *mask, const Choices *choices,
-    gint *threshold)
+static GArray *
+select_next (NaiveStream *stream, const Image *frame, const Image *reference,
+    const Image *mask, const Choices *choices, gint *threshold)
 {
   GArray *selected = g_array_new (FALSE, FALSE, sizeof (NaivePoint));
   gsize n = (gsize) frame->width * frame->height;
@@ -270,6 +269,18 @@ naive_select_next (NaiveStream *stream, const Image *frame,
       g_array_append_val (selected, point);
   }
   return selected;
+}
+
+GArray *
+naive_select_next (NaiveStream *stream, const Image *frame,
+    const Image *reference, const Image *mask, const Choices *choices,
+    gint *threshold)
+{
+  g_autoptr (Image) rgb_frame = naive_convert_for_gate (frame, choices);
+  g_autoptr (Image) rgb_reference = naive_convert_for_gate (reference, choices);
+
+  return select_next (stream, rgb_frame ? rgb_frame : frame,
+      rgb_reference ? rgb_reference : reference, mask, choices, threshold);
 }
 
 GArray *

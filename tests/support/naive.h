@@ -32,6 +32,9 @@ typedef struct
       .noise_floor = 0.5,       \
       .hue_max = 360 })
 
+/* How many uncapped lists on a device have room for a whole frame at one time. */
+#define N_WHOLE_LISTS 8
+
 /* In the order of the properties' values. NULL-terminated. */
 extern const gchar *const compares[];
 extern const gchar *const channels[];

@@ -133,6 +133,8 @@ rig_new (const gchar *format, ...)
   rig->source = gst_bin_get_by_name (GST_BIN (rig->pipeline), "source");
   rig->sink = gst_bin_get_by_name (GST_BIN (rig->pipeline), "sink");
   rig->list = gst_bin_get_by_name (GST_BIN (rig->pipeline), "list");
+  rig->kept_samples =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_sample_unref);
   g_mutex_init (&rig->lock);
   rig->errors = g_string_new (NULL);
   rig->warnings = g_string_new (NULL);
@@ -155,6 +157,7 @@ rig_stop (Rig *rig)
 void
 rig_free (Rig *rig)
 {
+  g_ptr_array_unref (rig->kept_samples);
   rig_stop (rig);
   gst_bus_set_sync_handler (GST_ELEMENT_BUS (rig->pipeline), NULL, NULL, NULL);
   gst_object_unref (rig->source);
@@ -255,6 +258,15 @@ rig_process (Rig *rig, GstBuffer *buffer)
     GST_BUFFER_PTS (buffer) = rig->n_pushed++ * GST_SECOND / 10;
   gst_app_src_push_buffer (GST_APP_SRC (rig->source), buffer);
   return rig_pull (rig);
+}
+
+void
+rig_make_lists_grow (Rig *rig, GstBuffer *buffer)
+{
+  for (guint i = 0; i < N_WHOLE_LISTS; i++)
+    g_ptr_array_add (
+        rig->kept_samples, rig_process (rig, gst_buffer_copy (buffer)));
+  gst_buffer_unref (buffer);
 }
 
 GstPixelListResult *

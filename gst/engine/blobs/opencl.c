@@ -12,11 +12,15 @@
 /* An output always has room for this many blobs, if the caps allow as many.
  * Beyond that it follows the blobs of recent frames. */
 #define FIXED_OUTPUT_BLOBS 8192u
+/* Likewise, the working memory always allows for this many points. */
+#define FIXED_POINTS 65536u
 /* Without a bound, a stream that nobody reads could queue kernels for ever. */
 #define MAX_LISTS_IN_FLIGHT 4
 /* A device sorts blobs by comparing all pairs. With more pairs than this for
  * each of its compute units, the host's sort is faster. */
 #define MAX_PAIRS_PER_UNIT (1u << 20)
+
+#define BASIC_DEVICE "-DNARROW_ATOMICS -DNO_DOUBLES"
 
 G_STATIC_ASSERT (sizeof (PxlBlobHeader) <= PXL_HEADER_ROOM_BYTES);
 
@@ -66,13 +70,14 @@ struct PxlDeviceLabeller
   PxlDevice *device;
   cl_command_queue queue;
   PxlJobSource *outputs;
-  /* Atomic: how many blobs the next output should have room for. */
-  guint expected_blobs;
+  /* Atomic: how many points and blobs the next list is taken to have at most. */
+  guint expected_points, expected_blobs;
 
   /* Guards the rest, and keeps one list's kernels together in the queue, since
    * all lists use the same working memory. */
   GMutex lock;
-  PxlProgram program, split_program;
+  /* The second is built with the filter of shapes. */
+  PxlProgram programs[2], split_program;
   gsize group_size;
   PxlBuffer memory;
   PxlFence *in_flight[MAX_LISTS_IN_FLIGHT];
@@ -102,7 +107,8 @@ labeller_clear (gpointer data)
   for (guint i = 0; i < MAX_LISTS_IN_FLIGHT; i++)
     pxl_fence_unref (self->in_flight[i]);
   pxl_buffer_clear (&self->memory);
-  pxl_program_clear (&self->program);
+  pxl_program_clear (&self->programs[FALSE]);
+  pxl_program_clear (&self->programs[TRUE]);
   pxl_program_clear (&self->split_program);
   CL_CLEAR (self->queue, clReleaseCommandQueue);
   g_mutex_clear (&self->lock);
@@ -117,8 +123,9 @@ pxl_device_labeller_new (PxlDevice *device, guint group_size,
 
   self->device = pxl_device_ref (device);
   self->group_size = pxl_program_first_group_size (device, group_size);
-  self->program.more_options =
-      as_basic_device ? "-DNARROW_ATOMICS -DNO_DOUBLES" : NULL;
+  self->programs[FALSE].more_options = as_basic_device ? BASIC_DEVICE : NULL;
+  self->programs[TRUE].more_options =
+      as_basic_device ? BASIC_DEVICE " -DFILTERS_SHAPE" : "-DFILTERS_SHAPE";
   g_mutex_init (&self->lock);
   if (!CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
           device->id, 0) ||
@@ -142,6 +149,20 @@ PxlDevice *
 pxl_device_labeller_get_device (const PxlDeviceLabeller *self)
 {
   return self->device;
+}
+
+void
+pxl_device_list_narrow (PxlDeviceList *list, guint n_points)
+{
+  list->buffer.capacity = MIN (list->buffer.capacity,
+      pxl_list_round_capacity (
+          MAX (n_points, FIXED_POINTS), sizeof (GstPixelListPoint)));
+}
+
+guint
+pxl_device_labeller_get_expected_points (PxlDeviceLabeller *self)
+{
+  return self ? g_atomic_int_get (&self->expected_points) : 0;
 }
 
 /* *@bytes receives the size of the working memory. The offsets are valid only
@@ -223,14 +244,20 @@ may_have_weightless_points (const BlobJob *job)
   return compare == PXL_COMPARE_OUTSIDE || job->list.least_threshold < 0;
 }
 
+static PxlProgram *
+get_program (const BlobJob *job)
+{
+  return &job->labeller->programs[pxl_filters_shape (&job->rules)];
+}
+
 /* The fence of PICK_BLOBS becomes the job's. */
 static gboolean
 launch (BlobJob *job, const PxlKernel *kernel, const PxlBlobParams *params,
     cl_mem output, GError **error)
 {
   PxlDeviceLabeller *self = job->labeller;
-  gboolean is_first = kernel == &self->program.kernels[INDEX_WORDS];
-  gboolean is_last = kernel == &self->program.kernels[PICK_BLOBS];
+  gboolean is_first = kernel == &get_program (job)->kernels[INDEX_WORDS];
+  gboolean is_last = kernel == &get_program (job)->kernels[PICK_BLOBS];
   const cl_mem buffers[] = { job->list.buffer.mem, self->memory.mem, output,
     NULL };
   guint n_items = is_last
@@ -257,7 +284,7 @@ group_points (
 
   if (!job->rules.split)
     return launch (
-        job, &self->program.kernels[JOIN_RUNS], params, output, error);
+        job, &get_program (job)->kernels[JOIN_RUNS], params, output, error);
   ok = pxl_program_load (&self->split_program, &split_source, self->device,
       NULL, FALSE, &self->group_size, error);
   for (guint k = 0; ok && k < N_SPLIT_KERNELS; k++)
@@ -272,13 +299,13 @@ enqueue_kernels (BlobJob *job, guint n_blobs, GError **error)
   guint64 bytes;
   PxlBlobParams params = make_params (&job->list, &job->rules, &bytes);
   PxlBlobParams weightless = params;
-  const PxlKernel *kernels = self->program.kernels;
+  const PxlKernel *kernels = get_program (job)->kernels;
   PxlListBuffer output;
 
   weightless.weightless_only = TRUE;
   n_blobs = MIN (n_blobs, MIN (job->rules.cap, params.max_slots));
   g_clear_pointer (&job->output, pxl_job_free);
-  if (!pxl_program_load (&self->program, &source, self->device, NULL, FALSE,
+  if (!pxl_program_load (get_program (job), &source, self->device, NULL, FALSE,
           &self->group_size, error) ||
       !pxl_buffer_ensure_size (
           &self->memory, self->device, (gsize) bytes, error) ||
@@ -330,6 +357,12 @@ job_poll (PxlJob *base, gboolean start_fetching)
   return output->methods->poll (output, start_fetching);
 }
 
+PxlDeviceLabeller *
+pxl_device_labeller_of (PxlJob *job)
+{
+  return ((BlobJob *) job)->labeller;
+}
+
 void
 pxl_device_labeller_relay_counts (PxlJob *base)
 {
@@ -338,6 +371,19 @@ pxl_device_labeller_relay_counts (PxlJob *base)
 
   if (header)
     pxl_device_job_relay_header (job->list.job, &header->points);
+}
+
+static void
+expect_points (BlobJob *job)
+{
+  const PxlBlobHeader *header = pxl_device_job_peek (job->output);
+  guint capacity = job->list.buffer.capacity;
+
+  if (header &&
+      (header->points.stored > capacity ||
+          header->points.stored < capacity / 16))
+    g_atomic_int_set (&job->labeller->expected_points,
+        header->points.stored + header->points.stored / 4);
 }
 
 static gboolean
@@ -349,6 +395,7 @@ wait_for_header (BlobJob *job, GError **error)
     return FALSE;
   job->header = *header;
   job->have_header = TRUE;
+  expect_points (job);
   if (header->stored > job->capacity || header->stored < job->capacity / 16)
     g_atomic_int_set (&job->labeller->expected_blobs, 2 * header->stored);
   return TRUE;

@@ -17,6 +17,13 @@ void pxl_device_labeller_close (PxlDeviceLabeller *labeller);
 
 PxlDevice *pxl_device_labeller_get_device (const PxlDeviceLabeller *labeller);
 
+/* The working memory follows a list's capacity, which may be that of a whole frame. This lowers it to about @n_points, so
+ * that only so many are labelled. A list that then stores more has to be labelled again. */
+void pxl_device_list_narrow (PxlDeviceList *list, guint n_points);
+
+/* Going by the lists that were read. @labeller may be NULL. */
+guint pxl_device_labeller_get_expected_points (PxlDeviceLabeller *labeller);
+
 /* Whether the working memory for @list is within what its device should be
  * asked for. Splitting also needs 64-bit atomics. */
 gboolean pxl_device_labeller_can_take (
@@ -27,6 +34,9 @@ gboolean pxl_device_labeller_can_take (
  * blobs. The job of @list must outlive it. */
 PxlJob *pxl_device_labeller_submit (PxlDeviceLabeller *labeller,
     const PxlDeviceList *list, const PxlBlobRules *rules, GError **error);
+
+/* The labeller of such a job, which lives at least as long. */
+PxlDeviceLabeller *pxl_device_labeller_of (PxlJob *job);
 
 /* Waits for such a job, and hands the list's counts to the list's job. A failure
  * is left for the next read to report. */

@@ -51,8 +51,9 @@ assert_settings_are_sound (const PxlSettings *settings, const PxlShape *shape)
               pxl_shape_packed_bytes (shape)));
 }
 
-PxlJob *
-pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
+/* @input and @frame are as in PxlPlan. */
+static PxlJob *
+submit (PxlEngine *engine, const PxlFrame *input, const PxlFrame *frame,
     const PxlSettings *settings, GError **error)
 {
   gboolean no_reference = settings->reference == PXL_REFERENCE_PREVIOUS &&
@@ -63,16 +64,12 @@ pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
   PxlPlan plan;
   PxlJob *job;
 
-  if (!pxl_settings_check (settings, &frame->shape, &frame->yuv, error))
-    return NULL;
-  assert_frame_is_sound (frame);
   assert_settings_are_sound (settings, &frame->shape);
-  g_assert (!pxl_settings_have_gate (settings) || frame->shape.format.has_rgb ||
-      frame->with_chroma || frame->is_gap);
   if (no_reference)
     PXL_LOG (
         "this frame has no previous one to subtract, so it selects nothing");
   plan = pxl_plan_make (frame, settings, no_reference || frame->is_gap);
+  plan.input = input;
   criterion = pxl_plan_criterion (&plan);
   pxl_history_follow (&engine->history, &frame->shape, settings);
   plan.fine.n_learnt = engine->history.n_learnt;
@@ -96,6 +93,25 @@ pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
   else if (settings->reference != PXL_REFERENCE_PREVIOUS)
     engine->previous_shape = (PxlShape){ 0 };
   return job;
+}
+
+PxlJob *
+pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
+    const PxlSettings *settings, GError **error)
+{
+  PxlShape rgb_shape;
+  PxlFrame rgb;
+
+  if (!pxl_settings_check (settings, &frame->shape, &frame->yuv, error))
+    return NULL;
+  assert_frame_is_sound (frame);
+  if (!pxl_settings_convert_to_rgb (settings, &frame->yuv))
+    return submit (engine, frame, frame, settings, error);
+  g_assert (frame->with_chroma || frame->is_gap);
+  rgb_shape = pxl_shape_as_rgb (&frame->shape);
+  rgb = pxl_frame_packed (&rgb_shape, NULL);
+  rgb.is_gap = frame->is_gap;
+  return submit (engine, frame, &rgb, settings, error);
 }
 
 void

@@ -1,5 +1,6 @@
 #include "frame.h"
 
+#include <math.h>
 #include <string.h>
 
 gboolean
@@ -49,10 +50,74 @@ pxl_frame_extent (const PxlFrame *frame, guint plane, guint top, guint bottom)
     return (PxlExtent){ (gssize) (top * stride_bytes),
       pxl_shape_span_bytes (&frame->shape, stride_bytes, bottom - top) };
   columns = ((frame->shape.width - 1 + yuv->x_phase) >> yuv->x_shift) + 1;
-  top = (top + yuv->y_phase) >> yuv->y_shift;
-  bottom = ((bottom - 1 + yuv->y_phase) >> yuv->y_shift) + 1;
+  top = yuv->is_interlaced ? 0 : (top + yuv->y_phase) >> yuv->y_shift;
+  bottom = yuv->is_interlaced
+      ? yuv->n_rows
+      : ((bottom - 1 + yuv->y_phase) >> yuv->y_shift) + 1;
   return (PxlExtent){ (gssize) (top * stride_bytes) - (gssize) lead_bytes,
     (bottom - top - 1) * stride_bytes + columns * yuv->step_bytes };
+}
+
+PxlColourMatrix
+pxl_yuv_matrix (const PxlYuv *yuv, guint max)
+{
+  gdouble unit = (gdouble) max * (1 << PXL_MATRIX_BITS),
+          kg = 1 - yuv->kr - yuv->kb;
+  gdouble red_v = 2 * (1 - yuv->kr) * unit / yuv->chroma_range;
+  gdouble blue_u = 2 * (1 - yuv->kb) * unit / yuv->chroma_range;
+
+  return (PxlColourMatrix){ (gint32) yuv->black, (gint32) (max + 1) / 2,
+    (gint32) lround (unit / (yuv->white - yuv->black)), (gint32) lround (red_v),
+    (gint32) lround (blue_u * yuv->kb / kg),
+    (gint32) lround (red_v * yuv->kr / kg), (gint32) lround (blue_u) };
+}
+
+PxlYuvConversion
+pxl_frame_describe_yuv (const PxlFrame *frame)
+{
+  const PxlFormat *format = &frame->shape.format;
+  const PxlYuv *yuv = &frame->yuv;
+  PxlYuvConversion conversion = {
+    .n_components = format->has_alpha ? 4 : 3,
+    .layout = format->layout,
+    .matrix = pxl_yuv_matrix (yuv, format->layout.max),
+    .width = frame->shape.width,
+    .bottom = frame->shape.height,
+  };
+
+  for (guint c = 0; c < conversion.n_components; c++) {
+    PxlYuvSamples *samples = &conversion.samples[c];
+
+    if (c == 1 || c == 2)
+      *samples = (PxlYuvSamples){ yuv->offset_bytes[c - 1], yuv->plane[c - 1],
+        0, yuv->step_bytes, yuv->x_shift, yuv->y_shift, yuv->x_phase,
+        yuv->y_phase, yuv->is_interlaced, yuv->n_rows };
+    else
+      *samples = (PxlYuvSamples){ (gint32) format->offset_bytes[c],
+        format->plane[c], .step_bytes = format->layout.step_bytes,
+        .n_rows = frame->shape.height };
+    samples->stride_bytes =
+        (guint32) frame->planes[samples->plane].stride_bytes;
+  }
+  return conversion;
+}
+
+PxlShape
+pxl_shape_as_rgb (const PxlShape *shape)
+{
+  const PxlLayout *layout = &shape->format.layout;
+  gboolean has_alpha = shape->format.has_alpha;
+  PxlFormat rgb = {
+    .layout = { .sample_bytes = layout->sample_bytes,
+        .step_bytes = layout->sample_bytes,
+        .max = layout->max },
+    .has_rgb = TRUE,
+    .has_alpha = has_alpha,
+    .n_planes = has_alpha ? 4 : 3,
+    .plane = { 0, 1, 2, has_alpha ? 3 : 0 },
+  };
+
+  return (PxlShape){ rgb, shape->width, shape->height };
 }
 
 guint
@@ -89,7 +154,7 @@ pxl_frame_packed (const PxlShape *shape, const guint8 *data)
 
     plane->stride_bytes = packed_stride_bytes (shape);
     plane->offset_bytes = plane->stride_bytes * shape->height * p;
-    plane->data = data + plane->offset_bytes;
+    plane->data = data ? data + plane->offset_bytes : NULL;
   }
   return frame;
 }
@@ -107,11 +172,8 @@ sample_address (const PxlFrame *frame, PxlComponent component, gsize x, gsize y)
 guint
 pxl_frame_get (const PxlFrame *frame, PxlComponent component, guint x, guint y)
 {
-  const PxlLayout *layout = &frame->shape.format.layout;
-  const guint8 *at = sample_address (frame, component, x, y);
-
-  return (guint) pxl_decode (
-      layout, layout->sample_bytes == 2 ? at[0] | at[1] << 8 : at[0]);
+  return (guint) pxl_read_sample (
+      &frame->shape.format.layout, sample_address (frame, component, x, y));
 }
 
 void

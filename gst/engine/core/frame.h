@@ -1,7 +1,7 @@
 /* Describes a pixel format by a few numbers, and a frame in such a format. */
 #pragma once
 
-#include "predicate.h"
+#include "yuv.h"
 
 #define PXL_MAX_SIDE 65535
 #define PXL_MAX_FRAME_BYTES ((guint64) 1 << 31)
@@ -46,6 +46,9 @@ typedef struct
   /* Pixel x has the sample (x + @x_phase) >> @x_shift, and likewise for y. Only
    * a crop makes a phase. */
   guint x_shift, y_shift, x_phase, y_phase;
+  /* The rows of U and V alternate between two fields. They are then counted from
+   * a row of the top field, and there are @n_rows from there on. */
+  guint is_interlaced, n_rows;
   /* The Y of black and of white, and the range of U and V. */
   guint black, white, chroma_range;
   /* The shares of red and blue in Y. */
@@ -57,6 +60,9 @@ pxl_yuv_is_set (const PxlYuv *yuv)
 {
   return yuv->step_bytes > 0;
 }
+
+/* For samples from 0 to @max. */
+PxlColourMatrix pxl_yuv_matrix (const PxlYuv *yuv, guint max);
 
 /* See opencl/shared-memory.h. */
 typedef struct PxlSharedMemory PxlSharedMemory;
@@ -113,6 +119,13 @@ guint pxl_frame_n_planes (const PxlFrame *frame);
 PxlExtent pxl_frame_extent (
     const PxlFrame *frame, guint plane, guint top, guint bottom);
 
+/* How to convert all rows of a YUV frame. It says nothing about the RGB's
+ * layout. */
+PxlYuvConversion pxl_frame_describe_yuv (const PxlFrame *frame);
+
+/* The shape of a YUV frame after that conversion. */
+PxlShape pxl_shape_as_rgb (const PxlShape *shape);
+
 gboolean pxl_format_has_component (
     const PxlFormat *format, PxlComponent component);
 
@@ -132,7 +145,7 @@ guint pxl_shape_mask_row_words (const PxlShape *shape);
 gsize pxl_shape_bitmap_bytes (const PxlShape *shape);
 
 /* The engine's own layout for pictures that it keeps: plane after plane, with
- * rows aligned for wide loads. */
+ * rows aligned for wide loads. With a @data of NULL it gives only the layout. */
 gsize pxl_shape_packed_bytes (const PxlShape *shape);
 PxlFrame pxl_frame_packed (const PxlShape *shape, const guint8 *data);
 

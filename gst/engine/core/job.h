@@ -39,6 +39,9 @@ typedef struct
    * there is none because of a failure. Unlike the other methods, any number of
    * threads may call it. */
   PxlJob *(*get_device_job) (PxlJob *job);
+  /* The same without waiting, and so of a list that may have room for fewer
+   * points than its header says are stored. */
+  PxlJob *(*peek_device_job) (PxlJob *job);
 
   void (*free) (PxlJob *job);
 } PxlJobMethods;

@@ -92,6 +92,7 @@ pxl_plan_make (
 {
   const PxlFormat *format = &frame->shape.format;
   PxlPlan plan = {
+    .input = frame,
     .frame = frame,
     .rule.layout = format->layout,
     .rule.difference = settings->reference == PXL_REFERENCE_NONE
@@ -156,6 +157,19 @@ pxl_plan_criterion (const PxlPlan *plan)
         : fine->smooth     ? PXL_VALUES_FINE
                            : PXL_VALUES_CODE,
     fine->noise_sigma };
+}
+
+PxlImage
+pxl_plan_host_image (const PxlPlan *plan, const PxlFrame *frame)
+{
+  PxlImage image;
+
+  for (guint c = 0; c < 3; c++) {
+    image.origin[c] = frame->planes[plan->plane[c]].data;
+    image.stride_bytes[c] =
+        (guint32) frame->planes[plan->plane[c]].stride_bytes;
+  }
+  return image;
 }
 
 gsize

@@ -29,7 +29,9 @@ typedef struct
 
 typedef struct
 {
-  const PxlFrame *frame;
+  /* The frame as it came, and as the rule reads it. They differ only where YUV
+   * is read as RGB, and then @frame has no pixels until its stage has run. */
+  const PxlFrame *input, *frame;
   PxlRule rule;
   /* The plane of each component of @rule. */
   guint plane[3];
@@ -75,6 +77,9 @@ PxlPlan pxl_plan_make (
     const PxlFrame *frame, const PxlSettings *settings, gboolean blank);
 
 PxlCriterion pxl_plan_criterion (const PxlPlan *plan);
+
+/* Where the rule's components lie in a @frame of the plan's shape, on the host. */
+PxlImage pxl_plan_host_image (const PxlPlan *plan, const PxlFrame *frame);
 
 /* The fine plane covers the whole frame, and its rows are whole words long. */
 gsize pxl_plan_fine_row_pixels (const PxlPlan *plan);

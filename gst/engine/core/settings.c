@@ -59,6 +59,8 @@ gboolean
 pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
     const PxlYuv *yuv, GError **error)
 {
+  PxlShape as_rgb = pxl_shape_as_rgb (shape);
+
   if ((shape->format.layout.packing != PXL_PACKING_SAMPLES &&
           !check_for_bit_mask (settings, error)) ||
       (settings->auto_threshold == PXL_AUTO_NOISE &&
@@ -76,6 +78,11 @@ pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
         "smooth and background take frames of up to %u pixels, and this one is "
         "%ux%u. Crop or tile it first.",
         PXL_MAX_FINE_PIXELS, shape->width, shape->height);
+  if (pxl_settings_convert_to_rgb (settings, yuv) &&
+      pxl_shape_packed_bytes (&as_rgb) > PXL_MAX_FRAME_BYTES)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "A colour gate reads YUV as RGB, in which a frame of %ux%u is past the limit of 2 GiB. Crop or tile it first.",
+        shape->width, shape->height);
   return pxl_format_check_channel (&shape->format, settings->channel, error);
 }
 
@@ -101,4 +108,21 @@ pxl_settings_region (const PxlSettings *settings, const PxlShape *shape)
       (region.right - 1) / PXL_WORD_PIXELS + 1 - region.first_word;
   region.mask_row_words = settings->mask ? pxl_shape_mask_row_words (shape) : 0;
   return region;
+}
+
+guint
+pxl_settings_count_unmasked (const PxlSettings *settings, const PxlShape *shape)
+{
+  PxlRegion region = pxl_settings_region (settings, shape);
+  const guint32 *mask;
+  guint count = 0;
+
+  if (!settings->mask)
+    return (region.right - region.left) * (region.bottom - region.top);
+  mask = g_bytes_get_data (settings->mask, NULL);
+  for (guint y = region.top; y < region.bottom; y++)
+    for (guint word = 0; word < region.row_words; word++)
+      count += pxl_popcount (pxl_unmasked_bits (
+          &region, mask, (region.first_word + word) * PXL_WORD_PIXELS, y));
+  return count;
 }

@@ -76,7 +76,7 @@ typedef struct
   /* 0 lets the engine choose. */
   guint n_threads;
 
-  /* Borrowed, or NULL; made for the frame's shape. See pxl_frame_packed() and
+  /* Borrowed, or NULL; made for the shape that is read. See pxl_frame_packed() and
    * pxl_shape_mask_row_words(). */
   GBytes *fixed_reference;
   GBytes *mask;
@@ -102,10 +102,21 @@ pxl_settings_have_gate (const PxlSettings *settings)
       settings->saturation_min > 0;
 }
 
+/* Whether frames with that @yuv are read as RGB, in pxl_shape_as_rgb(). */
+static inline gboolean
+pxl_settings_convert_to_rgb (const PxlSettings *settings, const PxlYuv *yuv)
+{
+  return pxl_settings_have_gate (settings) && pxl_yuv_is_set (yuv);
+}
+
 /* Whether @settings make sense for frames of @shape and @yuv. The error names
  * the properties. */
 gboolean pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
     const PxlYuv *yuv, GError **error);
+
+/* How many pixels of such frames the region and the mask keep. */
+guint pxl_settings_count_unmasked (
+    const PxlSettings *settings, const PxlShape *shape);
 
 /* The region of interest within frames of @shape; all zero if it lies
  * outside. */

@@ -10,6 +10,7 @@
 #include "stages/select/select.h"
 #include "stages/smooth/smooth.h"
 #include "stages/strongest/strongest.h"
+#include "stages/yuv-to-rgb/yuv-to-rgb.h"
 
 typedef struct
 {
@@ -31,6 +32,7 @@ typedef struct
 
 /* The order of the stages, for every back end. */
 static const Stage table[] = {
+  STAGE (yuv_to_rgb,         PXL_SLOT_VALUES,                      PXL_SLOT_VALUES),
   STAGE (smooth,             PXL_SLOT_VALUES,                      PXL_SLOT_FINE),
   STAGE (local_background,   PXL_SLOT_FINE,                        PXL_SLOT_FINE),
   STAGE (running_background, PXL_SLOT_FINE,                        PXL_SLOT_FINE),

@@ -30,26 +30,13 @@ pxl_cpu_list (void)
   return names;
 }
 
-static PxlImage
-make_image (const PxlPlan *plan, const PxlFrame *frame)
-{
-  PxlImage image;
-
-  for (guint c = 0; c < 3; c++) {
-    image.origin[c] = frame->planes[plan->plane[c]].data;
-    image.stride_bytes[c] =
-        (guint32) frame->planes[plan->plane[c]].stride_bytes;
-  }
-  return image;
-}
-
 /* @reference is in the layout of pxl_frame_packed(), or NULL. */
 static PxlRowInput
 make_row_input (const PxlPlan *plan, const guint8 *reference)
 {
   PxlRowInput input = {
     .view.rule = plan->rule,
-    .view.frame = make_image (plan, plan->frame),
+    .view.frame = pxl_plan_host_image (plan, plan->frame),
     .region = plan->region,
     .mask = plan->mask ? g_bytes_get_data (plan->mask, NULL) : NULL,
   };
@@ -57,7 +44,7 @@ make_row_input (const PxlPlan *plan, const guint8 *reference)
   if (reference) {
     PxlFrame packed = pxl_frame_packed (&plan->frame->shape, reference);
 
-    input.view.reference = make_image (plan, &packed);
+    input.view.reference = pxl_plan_host_image (plan, &packed);
   }
   return input;
 }

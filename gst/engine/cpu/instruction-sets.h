@@ -7,6 +7,7 @@
 #include "fine-loops.h"
 #include "rows.h"
 #include "stages/local-background/cpu-loops.h"
+#include "stages/yuv-to-rgb/cpu-loop.h"
 
 #define PXL_MAX_INSTRUCTION_SETS 3
 
@@ -18,6 +19,7 @@ typedef struct
   const PxlFineLoops *fine;
   const PxlMeshLoops *mesh;
   PxlColourLoop *colours;
+  PxlYuvLoop *yuv;
 } PxlInstructionSet;
 
 /* Fills @sets, fastest first, and returns how many there are. */

@@ -1,5 +1,7 @@
 #include "parallel.h"
 
+#include "core/fork.h"
+
 #define MIN_PART_BYTES ((gsize) 768 * 1024)
 /* Memory bandwidth, not cores, bounds the work beyond this. */
 #define AUTO_THREADS 8u
@@ -71,11 +73,13 @@ void
 pxl_parallel_run (PxlPartFunc func, gpointer data, guint n_parts)
 {
   static GOnce pool = G_ONCE_INIT;
+  static PxlForkGuard guard;
   Work *work;
 
   g_assert (n_parts >= 1);
-  if (n_parts == 1) {
-    func (data, 0);
+  if (n_parts == 1 || !pxl_fork_guard_allows (&guard)) {
+    for (guint part = 0; part < n_parts; part++)
+      func (data, part);
     return;
   }
   work = g_atomic_rc_box_new0 (Work);

@@ -14,7 +14,10 @@
 struct PxlJobSource
 {
   PxlDevice *device;
-  PxlListPool *pool;
+  /* Lists with room for a whole frame have a pool of their own, since they may take turns with smaller ones. */
+  PxlListPool *pool, *whole_pool;
+  /* Atomic: how many of those are in use. */
+  guint n_whole_lists;
   const gchar *items_name;
   gsize item_bytes;
   /* Outputs that were not prefetched are read in a queue of their own, so that
@@ -34,6 +37,7 @@ typedef struct
 {
   PxlJob parent;
   PxlJobSource *source;
+  PxlListPool *pool;
   PxlList *list;
   PxlFence *uploaded, *done, *fetched;
   /* The items that @fetched brings along with the header. */
@@ -66,6 +70,7 @@ pxl_job_source_new (PxlDevice *device, const gchar *items_name,
 
   source->device = pxl_device_ref (device);
   source->pool = pxl_list_pool_new (device, item_bytes);
+  source->whole_pool = pxl_list_pool_new (device, item_bytes);
   source->items_name = items_name;
   source->item_bytes = item_bytes;
   g_mutex_init (&source->lock);
@@ -79,6 +84,7 @@ void
 pxl_job_source_close (PxlJobSource *source)
 {
   pxl_list_pool_close (source->pool);
+  pxl_list_pool_close (source->whole_pool);
   g_atomic_rc_box_release_full (source, source_clear);
 }
 
@@ -292,7 +298,9 @@ job_free (PxlJob *base)
 
   if (job->fetched && !job->have_header)
     g_ptr_array_add (job->list->readers, g_steal_pointer (&job->fetched));
-  pxl_list_pool_give_back (job->source->pool, job->list);
+  pxl_list_pool_give_back (job->pool, job->list);
+  if (job->pool == job->source->whole_pool)
+    g_atomic_int_add (&job->source->n_whole_lists, -1);
   pxl_fence_unref (job->uploaded);
   pxl_fence_unref (job->done);
   pxl_fence_unref (job->fetched);
@@ -301,14 +309,19 @@ job_free (PxlJob *base)
   g_free (job);
 }
 
-PxlJob *
-pxl_device_job_new (PxlJobSource *source, guint capacity, gboolean with_noise,
-    PxlListBuffer *layout, GError **error)
+guint
+pxl_job_source_count_whole_lists (PxlJobSource *source)
+{
+  return g_atomic_int_get (&source->n_whole_lists);
+}
+
+static PxlJob *
+job_new (PxlJobSource *source, PxlListPool *pool, guint capacity,
+    gboolean with_noise, PxlListBuffer *layout, GError **error)
 {
   static const PxlJobMethods methods = { job_poll, job_read, job_get_device_job,
-    job_free };
-  PxlList *list =
-      pxl_list_pool_take (source->pool, capacity, with_noise, error);
+    job_get_device_job, job_free };
+  PxlList *list = pxl_list_pool_take (pool, capacity, with_noise, error);
   DeviceJob *job;
 
   if (!list)
@@ -317,8 +330,26 @@ pxl_device_job_new (PxlJobSource *source, guint capacity, gboolean with_noise,
   job = g_new0 (DeviceJob, 1);
   job->parent.methods = &methods;
   job->source = g_atomic_rc_box_acquire (source);
+  job->pool = pool;
   job->list = list;
+  if (pool == source->whole_pool)
+    g_atomic_int_inc (&source->n_whole_lists);
   return &job->parent;
+}
+
+PxlJob *
+pxl_device_job_new (PxlJobSource *source, guint capacity, gboolean with_noise,
+    PxlListBuffer *layout, GError **error)
+{
+  return job_new (source, source->pool, capacity, with_noise, layout, error);
+}
+
+PxlJob *
+pxl_device_job_new_whole (PxlJobSource *source, guint n_pixels,
+    gboolean with_noise, PxlListBuffer *layout, GError **error)
+{
+  return job_new (
+      source, source->whole_pool, n_pixels, with_noise, layout, error);
 }
 
 /* Whether *@frames was still running. */

@@ -75,6 +75,10 @@ put_discrete_gpus_first (GPtrArray *ids, guint n_gpus)
   return g_ptr_array_ref (ids);
 }
 
+/* Atomic. A forked child cannot ask OpenCL, and misses nothing if its parent has
+ * found no GPU. */
+static gboolean has_seen_a_gpu;
+
 GPtrArray *
 pxl_discover (const gchar *wanted, gboolean gpu_only, GError **error)
 {
@@ -82,15 +86,21 @@ pxl_discover (const gchar *wanted, gboolean gpu_only, GError **error)
   g_autoptr (GError) trouble = NULL;
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint n = 0, n_gpus;
-  cl_int status = clGetPlatformIDs (MAX_PLATFORMS, platforms, &n);
+  cl_int status = CL_PLATFORM_NOT_FOUND_KHR;
 
+  if (pxl_cl_is_usable (NULL))
+    status = clGetPlatformIDs (MAX_PLATFORMS, platforms, &n);
+  else if ((!gpu_only || g_atomic_int_get (&has_seen_a_gpu)) &&
+      !pxl_cl_is_usable (error))
+    return NULL;
   if (status != CL_PLATFORM_NOT_FOUND_KHR &&
       !pxl_cl_ok (status, "clGetPlatformIDs", error))
     return NULL;
   n = MIN (n, MAX_PLATFORMS);
   for (cl_uint i = 0; i < n; i++)
     add_devices (platforms[i], CL_DEVICE_TYPE_GPU, ids, &trouble);
-  n_gpus = ids->len;
+  if ((n_gpus = ids->len) > 0)
+    g_atomic_int_set (&has_seen_a_gpu, TRUE);
   for (cl_uint i = 0; i < n && !gpu_only; i++)
     add_devices (platforms[i], CL_DEVICE_TYPE_ALL, ids, &trouble);
 

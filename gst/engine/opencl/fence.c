@@ -60,8 +60,11 @@ pxl_fence_wait (PxlFence *fence, GError **error)
 
   if (!fence)
     return TRUE;
-  if (!pxl_fence_is_over (fence))
+  if (!pxl_fence_is_over (fence)) {
+    if (!pxl_cl_is_usable (error))
+      return FALSE;
     status = clWaitForEvents (1, &fence->event);
+  }
   /* A wait that failed may not have waited, and the caller is about to free
    * memory that the command uses. */
   while (get_state (fence, &state) && state > CL_COMPLETE)

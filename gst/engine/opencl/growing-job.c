@@ -5,6 +5,9 @@
 typedef struct
 {
   PxlJob parent;
+  /* The list that was written first. Following kernels may be reading it, so it
+   * stays even if a larger one takes its place as @inner. */
+  PxlJob *first;
   guint first_capacity;
 
   /* Guards the rest, since the engine and a reader may both come. */
@@ -17,7 +20,6 @@ typedef struct
   /* Valid until it is settled. */
   PxlJobSource *source;
   PxlOpenclRun run;
-  PxlInputs inputs;
 } GrowingJob;
 
 static gboolean
@@ -56,7 +58,7 @@ write_larger_list (GrowingJob *self)
     pxl_device_propagate_failure (launcher->device, &self->error, failure);
     return;
   }
-  pxl_job_free (self->inner);
+  larger->least_threshold = self->first->least_threshold;
   self->inner = g_steal_pointer (&larger);
 }
 
@@ -84,8 +86,7 @@ job_poll (PxlJob *base, gboolean start_fetching)
   return is_ready;
 }
 
-/* The counts are right in a list that is too small, too. They are copied, since
- * that list may go. */
+/* The counts are right in a list that is too small, too. */
 static gboolean
 job_read (PxlJob *base, PxlOutput output, gconstpointer *data, GError **error)
 {
@@ -112,10 +113,21 @@ job_get_device_job (PxlJob *base)
   PxlJob *whole;
 
   g_mutex_lock (&self->lock);
-  if ((whole = settle (self) ? self->inner : NULL))
-    whole->least_threshold = base->least_threshold;
+  whole = settle (self) ? self->inner : NULL;
   g_mutex_unlock (&self->lock);
   return whole;
+}
+
+static PxlJob *
+job_peek_device_job (PxlJob *base)
+{
+  GrowingJob *self = (GrowingJob *) base;
+  PxlJob *latest;
+
+  g_mutex_lock (&self->lock);
+  latest = self->error ? NULL : self->inner;
+  g_mutex_unlock (&self->lock);
+  return latest;
 }
 
 static void
@@ -123,7 +135,9 @@ job_clear (gpointer data)
 {
   GrowingJob *self = data;
 
-  pxl_job_free (self->inner);
+  if (self->inner != self->first)
+    pxl_job_free (self->inner);
+  pxl_job_free (self->first);
   g_clear_error (&self->error);
   g_mutex_clear (&self->lock);
 }
@@ -138,17 +152,16 @@ PxlJob *
 pxl_growing_job_new (PxlJob *job, PxlJobSource *source, const PxlOpenclRun *run)
 {
   static const PxlJobMethods methods = { job_poll, job_read, job_get_device_job,
-    job_unref };
+    job_peek_device_job, job_unref };
   GrowingJob *self = g_atomic_rc_box_new0 (GrowingJob);
 
   self->parent.methods = &methods;
   self->first_capacity = run->list.capacity;
   g_mutex_init (&self->lock);
-  self->inner = job;
+  self->inner = self->first = job;
+  job->least_threshold = run->parent.plan->threshold;
   self->source = source;
-  self->inputs = *run->inputs;
   self->run = *run;
-  self->run.inputs = &self->inputs;
   self->run.parent.plan = NULL;
   return g_atomic_rc_box_acquire (&self->parent);
 }

@@ -4,7 +4,10 @@
  * the list has room for, the kernel that wrote it runs again, into a larger
  * one. Doing that if it is needed settles the job. Whoever first needs the
  * points settles it, or else the engine does during the next frame's upload.
- * So the bus does not stand idle while the host waits for a total. */
+ * So the bus does not stand idle while the host waits for a total.
+ *
+ * Blobs do not wait for that either: they are found in the first list, and again
+ * if that was too small. */
 #pragma once
 
 #include "device-job.h"

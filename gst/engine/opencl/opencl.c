@@ -8,6 +8,9 @@
 /* A list with a cap up to this has room for all of it: 16 MiB, which every
  * device can allocate. Others grow with the points. */
 #define MAX_FIXED_CAP (1u << 21)
+/* Without a cap, this many lists at a time have room for a whole frame of at most that size. That is enough for the frames in flight, and
+ * spares each the wait for the count of the one before. Further lists grow, so that results which are kept take little memory. */
+#define MAX_WHOLE_LISTS 8
 /* Growing lists shrink after they were mostly empty for this many frames. */
 #define SHRINK_FRAMES 16
 
@@ -71,26 +74,54 @@ let_list_grow (
           pxl_plan_check_total (plan, header->total, error)))
     return FALSE;
   self->unfinished = *job = pxl_growing_job_new (*job, self->jobs, run);
-  return run->inputs->ready || finish_growing_job (self, error);
+  return run->inputs.ready || finish_growing_job (self, error);
+}
+
+/* The whole lists may take a quarter of the device's largest buffer between them. */
+static gboolean
+can_spare_a_whole_list (OpenclEngine *self, guint n_pixels)
+{
+  guint64 n_lists = pxl_job_source_count_whole_lists (self->jobs) + 1;
+  guint64 bytes =
+      pxl_list_round_capacity (n_pixels, sizeof (GstPixelListPoint)) *
+      (sizeof (GstPixelListPoint) + sizeof (guint32));
+
+  return n_lists <= MAX_WHOLE_LISTS &&
+      n_lists * bytes <= self->device->max_buffer_bytes / 4;
+}
+
+/* *@grows says whether its list may turn out too small. */
+static PxlJob *
+make_job (OpenclEngine *self, const PxlPlan *plan, PxlListBuffer *list,
+    gboolean *grows, GError **error)
+{
+  gboolean with_noise = plan->fine.has_noise;
+
+  *grows = plan->frame_cap > MAX_FIXED_CAP ||
+      (plan->uncapped && !can_spare_a_whole_list (self, plan->frame_cap));
+  if (plan->uncapped && !*grows)
+    return pxl_device_job_new_whole (
+        self->jobs, plan->frame_cap, with_noise, list, error);
+  return pxl_device_job_new (self->jobs,
+      *grows ? self->growing_capacity : plan->frame_cap, with_noise, list,
+      error);
 }
 
 static PxlJob *
 process_frame (OpenclEngine *self, const PxlPlan *plan, GError **error)
 {
-  gboolean grows = plan->uncapped || plan->frame_cap > MAX_FIXED_CAP;
   g_autoptr (PxlFence) done = NULL;
   g_autoptr (PxlJob) job = NULL;
   PxlListBuffer list;
   PxlOpenclRun run;
   PxlInputs inputs;
+  gboolean grows;
 
   if ((!pxl_uploader_keeps_inputs (self->uploader, plan) &&
           !finish_growing_job (self, error)) ||
       !pxl_uploader_begin (self->uploader, plan, &inputs, error) ||
       !finish_growing_job (self, error) ||
-      !(job = pxl_device_job_new (self->jobs,
-            grows ? self->growing_capacity : plan->frame_cap,
-            plan->fine.has_noise, &list, error)) ||
+      !(job = make_job (self, plan, &list, &grows, error)) ||
       !pxl_opencl_run_init (
           &run, &self->launcher, plan, &inputs, &list, &done, error))
     return NULL;

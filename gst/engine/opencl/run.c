@@ -38,15 +38,13 @@ make_buffer_image (const PxlPlan *plan, const PxlDeviceImage *image)
 }
 
 static PxlKernelParams
-make_params (const PxlPlan *plan, const PxlInputs *inputs)
+make_params (const PxlPlan *plan)
 {
   guint row_words = MAX (plan->region.row_words, 1);
 
   return (PxlKernelParams){
     .sigma = plan->sigma,
     .row_reciprocal = ((guint64) 1 << PXL_RECIPROCAL_BITS) / row_words + 1,
-    .frame = make_buffer_image (plan, &inputs->frame),
-    .reference = make_buffer_image (plan, &inputs->reference),
     .region = plan->region,
     .shift = plan->rule.layout.shift,
     .max = plan->rule.layout.max,
@@ -80,6 +78,15 @@ cut_into_chunks (PxlOpenclRun *run)
   run->params.chunk_words = (guint32) (chunk_tiles * launcher->group_size);
 }
 
+void
+pxl_opencl_run_set_inputs (PxlOpenclRun *run, const PxlInputs *inputs)
+{
+  run->inputs = *inputs;
+  run->params.frame = make_buffer_image (run->parent.plan, &inputs->frame);
+  run->params.reference =
+      make_buffer_image (run->parent.plan, &inputs->reference);
+}
+
 gboolean
 pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
     const PxlPlan *plan, const PxlInputs *inputs, const PxlListBuffer *list,
@@ -88,12 +95,12 @@ pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
   *run = (PxlOpenclRun){
     .parent.plan = plan,
     .launcher = launcher,
-    .params = make_params (plan, inputs),
-    .inputs = inputs,
+    .params = make_params (plan),
     .list = *list,
     .upload = inputs->ready,
     .done = done,
   };
+  pxl_opencl_run_set_inputs (run, inputs);
   cut_into_chunks (run);
   return pxl_buffer_ensure_zeroed (
       &launcher->state, launcher->device, sizeof (PxlState), error);
@@ -139,13 +146,18 @@ pxl_opencl_run_replace_bitmap (
   return TRUE;
 }
 
+/* Those of FRAME_ARGUMENTS, which start with the params. */
+#define N_FRAME_ARGUMENTS 5u
+
 static gboolean
 set_arguments (const PxlOpenclRun *run, const PxlKernel *kernel,
     gconstpointer own, gsize own_size, const cl_mem *buffers, GError **error)
 {
-  const PxlInputs *inputs = run->inputs;
-  const cl_mem frame_buffers[] = { run->fine ? run->fine : inputs->frame.mem,
-    inputs->reference.mem, inputs->mask, run->launcher->state.mem };
+  const PxlInputs *inputs = &run->inputs;
+  const cl_mem frame_buffers[N_FRAME_ARGUMENTS - 1] = {
+    run->fine ? run->fine : inputs->frame.mem, inputs->reference.mem,
+    inputs->mask, run->launcher->state.mem
+  };
   cl_uint index = 0;
   gboolean ok = CL_CALL (error, clSetKernelArg, kernel->handle, index++,
       sizeof run->params, &run->params);
@@ -184,31 +196,29 @@ pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
       run, kernel, n_groups, NULL, 0, buffers, error);
 }
 
+static void
+describe_list (PxlOpenclRun *run)
+{
+  run->params.capacity = MIN (run->params.cap, run->list.capacity);
+  run->params.points_offset_bytes = (guint32) run->list.items_offset_bytes;
+  run->params.list_noise_offset_bytes = (guint32) run->list.noise_offset_bytes;
+}
+
 gboolean
-pxl_opencl_run_write_list_once (PxlOpenclRun *run, const PxlKernel *kernel,
+pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, gconstpointer own, gsize own_size, cl_mem buffer,
     GError **error)
 {
   cl_mem list = run->list.mem;
 
-  run->params.capacity = MIN (run->params.cap, run->list.capacity);
-  run->params.points_offset_bytes = (guint32) run->list.items_offset_bytes;
-  run->params.list_noise_offset_bytes = (guint32) run->list.noise_offset_bytes;
+  run->list_kernel = kernel;
+  run->list_groups = n_groups;
+  run->list_argument = N_FRAME_ARGUMENTS + (own ? 1 : 0) + (buffer ? 1 : 0);
   run->parent.filled |= PXL_SLOT_POINTS;
+  describe_list (run);
   return set_arguments (run, kernel, own, own_size,
              buffer ? PXL_BUFFERS (buffer, list) : PXL_BUFFERS (list), error) &&
       enqueue_kernel (run, kernel, n_groups, run->done, error);
-}
-
-gboolean
-pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
-    gsize n_groups, cl_mem bitmap, GError **error)
-{
-  run->list_kernel = kernel;
-  run->list_groups = n_groups;
-  run->list_bitmap = bitmap;
-  return pxl_opencl_run_write_list_once (
-      run, kernel, n_groups, NULL, 0, bitmap, error);
 }
 
 /* Makes the later kernels read their values from the fine plane. */
@@ -224,12 +234,13 @@ use_fine_plane (PxlOpenclRun *run)
 
 gboolean
 pxl_opencl_run_finish_strips (PxlOpenclRun *run, const PxlKernel kernels[2],
-    gconstpointer own, gsize own_size, cl_mem buffer, GError **error)
+    gboolean run_once, gconstpointer own, gsize own_size, cl_mem buffer,
+    GError **error)
 {
   const PxlPlan *plan = run->parent.plan;
   PxlLauncher *launcher = run->launcher;
   gboolean appends = run->parent.only_selection_follows &&
-      plan->method == PXL_METHOD_APPEND && !run->list_may_grow &&
+      plan->method == PXL_METHOD_APPEND && !(run_once && run->list_may_grow) &&
       kernels->group_size >= PXL_WORD_PIXELS;
   gsize n_strips =
       pxl_groups_for (plan->region.bottom - plan->region.top, PXL_STRIP_ROWS) *
@@ -239,7 +250,7 @@ pxl_opencl_run_finish_strips (PxlOpenclRun *run, const PxlKernel kernels[2],
   gsize n_groups = pxl_groups_for (n_strips, kernels->group_size);
 
   if (appends)
-    return pxl_opencl_run_write_list_once (
+    return pxl_opencl_run_write_list (
         run, &kernels[1], n_groups, own, own_size, buffer, error);
   if (!pxl_buffer_ensure_size (
           &launcher->fine, launcher->device, plane_bytes, error) ||
@@ -256,9 +267,13 @@ gboolean
 pxl_opencl_run_rewrite_list (PxlOpenclRun *run, const PxlListBuffer *list,
     PxlFence **done, GError **error)
 {
-  g_assert (run->list_kernel);
-  run->done = done;
+  const PxlKernel *kernel = run->list_kernel;
+
   run->list = *list;
-  return pxl_opencl_run_write_list (
-      run, run->list_kernel, run->list_groups, run->list_bitmap, error);
+  describe_list (run);
+  return CL_CALL (error, clSetKernelArg, kernel->handle, 0, sizeof run->params,
+             &run->params) &&
+      pxl_kernel_set_buffers (
+          kernel, run->list_argument, PXL_BUFFERS (list->mem), error) &&
+      enqueue_kernel (run, kernel, run->list_groups, done, error);
 }

@@ -45,7 +45,7 @@ typedef struct
   gsize n_chunks;
 
   /* The contents of the slots. The threshold is in the launcher's state. */
-  const PxlInputs *inputs;
+  PxlInputs inputs;
   /* The fine plane and its noise, or NULL while the values are the frame's. */
   cl_mem fine;
   cl_mem bitmap;
@@ -60,7 +60,7 @@ typedef struct
   /* How the list was written, so that it can be written again. */
   const PxlKernel *list_kernel;
   gsize list_groups;
-  cl_mem list_bitmap;
+  guint list_argument;
 } PxlOpenclRun;
 
 /* How many groups of @size it takes to cover @n things; at least one. */
@@ -85,6 +85,9 @@ void pxl_opencl_stage_state_clear (gpointer state);
 gboolean pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
     const PxlPlan *plan, const PxlInputs *inputs, const PxlListBuffer *list,
     PxlFence **done, GError **error);
+
+/* Makes the later kernels read other images. */
+void pxl_opencl_run_set_inputs (PxlOpenclRun *run, const PxlInputs *inputs);
 
 /* Loads a stage's program for this run, and returns its kernels or NULL. */
 const PxlKernel *pxl_opencl_run_load (PxlOpenclRun *run, PxlProgram *program,
@@ -111,27 +114,22 @@ gboolean pxl_opencl_run_launch_with (PxlOpenclRun *run, const PxlKernel *kernel,
     gsize n_groups, gconstpointer own, gsize own_size, const cl_mem *buffers,
     GError **error);
 
-/* The same for the kernel that writes the list, whose arguments end with
- * @bitmap, unless that is NULL, and the list. The kernel must be safe to
+/* The same for the kernel that writes the list. @own and @buffer come before the
+ * list, and may be NULL. If the list may grow, the kernel must be safe to
  * repeat. */
 gboolean pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
-    gsize n_groups, cl_mem bitmap, GError **error);
-
-/* The same for a list that cannot grow, so that the kernel is never repeated.
- * @own and @buffer come before the list, and may be NULL. */
-gboolean pxl_opencl_run_write_list_once (PxlOpenclRun *run,
-    const PxlKernel *kernel, gsize n_groups, gconstpointer own, gsize own_size,
-    cl_mem buffer, GError **error);
+    gsize n_groups, gconstpointer own, gsize own_size, cl_mem buffer,
+    GError **error);
 
 /* Launches one of the two @kernels that STRIP_KERNELS defines, which fills
  * either the list or the fine plane. @own and @buffer come before its output,
- * and may be NULL. It runs only once, so it may change what the stage
- * remembers. */
+ * and may be NULL. Kernels that change what their stage remembers must say that
+ * they @run_once, since the one that fills a growing list may be repeated. */
 gboolean pxl_opencl_run_finish_strips (PxlOpenclRun *run,
-    const PxlKernel kernels[2], gconstpointer own, gsize own_size,
-    cl_mem buffer, GError **error);
+    const PxlKernel kernels[2], gboolean run_once, gconstpointer own,
+    gsize own_size, cl_mem buffer, GError **error);
 
-/* Repeats the kernel of pxl_opencl_run_write_list(), into a larger list. It
- * does not use the run's plan. */
+/* Repeats the kernel of pxl_opencl_run_write_list(), into a larger list. The
+ * kernel must still have its arguments. It does not use the run's plan. */
 gboolean pxl_opencl_run_rewrite_list (PxlOpenclRun *run,
     const PxlListBuffer *list, PxlFence **done, GError **error);

@@ -1,5 +1,8 @@
 #include "shared-memory.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "core/log.h"
 
 static GMutex pins_lock;
@@ -68,6 +71,7 @@ static void
 release_pin (PxlSharedMemory *memory)
 {
   CL_CLEAR (memory->mem, clReleaseMemObject);
+  g_clear_pointer (&memory->pages, free);
   g_mutex_lock (&pins_lock);
   pinned_bytes -= memory->bytes;
   foreign_pins = g_slist_remove (foreign_pins, memory);
@@ -101,6 +105,24 @@ unmap_buffer (PxlSharedMemory *memory)
     memory->is_mapped_for_writing = FALSE;
 }
 
+/* A device with unified memory gets whole pages of ours to wrap. Mesa's rusticl
+ * copies a buffer that it has allocated itself at every map. */
+static gboolean
+make_host_buffer (PxlSharedMemory *memory)
+{
+  gsize page_bytes = (gsize) sysconf (_SC_PAGESIZE), bytes = memory->bytes;
+  cl_mem_flags source = CL_MEM_ALLOC_HOST_PTR;
+
+  if (memory->device->is_unified) {
+    source = CL_MEM_USE_HOST_PTR;
+    bytes = (bytes + page_bytes - 1) / page_bytes * page_bytes;
+    if (!(memory->pages = aligned_alloc (page_bytes, bytes)))
+      return FALSE;
+  }
+  return CL_MAKE (NULL, memory->mem, clCreateBuffer, memory->device->context,
+      CL_MEM_READ_WRITE | source, bytes, memory->pages);
+}
+
 PxlSharedMemory *
 pxl_shared_memory_new (PxlDevice *device, gsize bytes, GError **error)
 {
@@ -108,8 +130,7 @@ pxl_shared_memory_new (PxlDevice *device, gsize bytes, GError **error)
 
   memory->n_maps = 1;
   if (reserve_pin (memory) &&
-      !(CL_MAKE (NULL, memory->mem, clCreateBuffer, device->context,
-            CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL) &&
+      !(make_host_buffer (memory) &&
           map_buffer (memory, CL_MAP_WRITE_INVALIDATE_REGION)))
     release_pin (memory);
   if (memory->mem || (memory->data = g_try_malloc (bytes)))

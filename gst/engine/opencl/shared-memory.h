@@ -12,7 +12,7 @@
 
 typedef enum
 {
-  /* The driver allocated it, on the host. */
+  /* It was allocated for the driver, on the host. */
   PXL_OWNER_DRIVER,
   /* It is someone else's host memory, which the buffer wraps. */
   PXL_OWNER_UPSTREAM,
@@ -31,6 +31,8 @@ struct PxlSharedMemory
   gsize bytes;
 
   /*< private >*/
+  /* With unified memory, the allocation that @mem wraps. */
+  gpointer pages;
   GMutex lock;
   PxlFence *reader;
   guint n_maps;

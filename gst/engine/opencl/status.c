@@ -1,5 +1,6 @@
 #include "status.h"
 
+#include "core/fork.h"
 #include "core/log.h"
 
 static const gchar *
@@ -29,4 +30,15 @@ pxl_cl_ok (cl_int status, const gchar *call, GError **error)
       status == CL_INVALID_BUFFER_SIZE ? PXL_ERROR_TOO_LARGE : PXL_ERROR_DEVICE,
       "%s failed with OpenCL status %d. %s", call, status,
       suggest_cure (status));
+}
+
+gboolean
+pxl_cl_is_usable (GError **error)
+{
+  static PxlForkGuard guard;
+
+  return pxl_fork_guard_allows (&guard) ||
+      PXL_FAIL (error, PXL_ERROR_DEVICE,
+          "OpenCL does not work in a process that was forked after its parent had used it. "
+          "Start workers afresh (Python's multiprocessing calls that \"spawn\"), or set backend=cpu.");
 }

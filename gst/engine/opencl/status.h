@@ -8,14 +8,21 @@
 /* With @error NULL, as when cleaning up, a failure is only logged. */
 gboolean pxl_cl_ok (cl_int status, const gchar *call, GError **error);
 
-#define CL_CALL(error, call, ...) pxl_cl_ok (call (__VA_ARGS__), #call, error)
+/* FALSE in the child of a process that has used OpenCL, where any call may hang.
+ * The macros below then fail without calling. */
+gboolean pxl_cl_is_usable (GError **error);
+
+#define CL_CALL(error, call, ...)                                          \
+  (pxl_cl_is_usable (error) ? pxl_cl_ok (call (__VA_ARGS__), #call, error) \
+                            : FALSE)
 
 /* For the calls that return an object and take the status last. */
-#define CL_MAKE(error, object, call, ...)    \
-  __extension__({                            \
-    cl_int status_ = CL_SUCCESS;             \
-    (object) = call (__VA_ARGS__, &status_); \
-    pxl_cl_ok (status_, #call, error);       \
+#define CL_MAKE(error, object, call, ...)                        \
+  __extension__({                                                \
+    cl_int status_ = CL_SUCCESS;                                 \
+    gboolean is_usable_ = pxl_cl_is_usable (error);              \
+    (object) = is_usable_ ? call (__VA_ARGS__, &status_) : NULL; \
+    is_usable_ &&pxl_cl_ok (status_, #call, error);              \
   })
 
 #define CL_CLEAR(object, release)      \

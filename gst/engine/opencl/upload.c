@@ -116,8 +116,8 @@ update_picture (
   return TRUE;
 }
 
-static PxlDeviceImage
-describe_in_buffer (cl_mem mem, const PxlFrame *frame)
+PxlDeviceImage
+pxl_device_image_of (cl_mem mem, const PxlFrame *frame)
 {
   PxlDeviceImage image = { .mem = mem };
 
@@ -171,7 +171,7 @@ static gboolean
 transfer_frame (
     PxlUploader *self, FrameBuffer *buffer, const PxlPlan *plan, GError **error)
 {
-  const PxlFrame *frame = plan->frame;
+  const PxlFrame *frame = plan->input;
   const PxlShape *shape = &frame->shape;
   guint top = plan->keep_frame ? 0 : plan->region.top;
   guint bottom = plan->keep_frame ? shape->height : plan->region.bottom;
@@ -221,7 +221,7 @@ gboolean
 pxl_uploader_begin (
     PxlUploader *self, const PxlPlan *plan, PxlInputs *inputs, GError **error)
 {
-  const PxlFrame *frame = plan->frame;
+  const PxlFrame *frame = plan->input;
   gboolean on_device = frame->planes[0].memory == PXL_MEMORY_DEVICE;
 
   *inputs = (PxlInputs){ 0 };
@@ -231,9 +231,10 @@ pxl_uploader_begin (
   inputs->mask = self->mask.buffer.mem;
   if (plan->fixed_reference) {
     PxlFrame fixed = pxl_frame_packed (
-        &frame->shape, g_bytes_get_data (plan->fixed_reference, NULL));
+        &plan->frame->shape, g_bytes_get_data (plan->fixed_reference, NULL));
 
-    inputs->reference = describe_in_buffer (self->reference.buffer.mem, &fixed);
+    inputs->reference =
+        pxl_device_image_of (self->reference.buffer.mem, &fixed);
   } else if (plan->keep_frame) {
     inputs->reference = self->buffers[self->newest].image;
   }
@@ -256,7 +257,7 @@ pxl_uploader_begin (
     inputs->frame = self->buffers[next].image;
     inputs->ready = self->buffers[next].target.written;
   } else if (on_device) {
-    inputs->frame = describe_in_buffer (frame->planes[0].shared->mem, frame);
+    inputs->frame = pxl_device_image_of (frame->planes[0].shared->mem, frame);
   }
   return TRUE;
 }
@@ -265,7 +266,7 @@ gboolean
 pxl_uploader_end (
     PxlUploader *self, const PxlPlan *plan, PxlFence *done, GError **error)
 {
-  const PxlPlane *planes = plan->frame->planes;
+  const PxlPlane *planes = plan->input->planes;
   FrameBuffer *newest = &self->buffers[self->newest];
   FrameBuffer *previous =
       &self->buffers[(self->newest + N_BUFFERS - 1) % N_BUFFERS];
@@ -279,7 +280,7 @@ pxl_uploader_end (
     return release_if_acquired (self, error);
   if (self->must_wait)
     return pxl_fence_wait (last_read, error);
-  for (guint p = 0; p < pxl_frame_n_planes (plan->frame); p++)
+  for (guint p = 0; p < pxl_frame_n_planes (plan->input); p++)
     if ((planes[p].memory == PXL_MEMORY_PINNED_WRITER_WAITS ||
             planes[p].memory == PXL_MEMORY_DEVICE) &&
         (p == 0 || planes[p].shared != planes[p - 1].shared))

@@ -11,6 +11,9 @@ typedef struct
   gsize offset_bytes[PXL_MAX_PLANES], stride_bytes[PXL_MAX_PLANES];
 } PxlDeviceImage;
 
+/* The planes of @frame, at their own offsets in @mem. */
+PxlDeviceImage pxl_device_image_of (cl_mem mem, const PxlFrame *frame);
+
 /* Borrowed from the uploader until its next frame. */
 typedef struct
 {

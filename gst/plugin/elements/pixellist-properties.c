@@ -116,8 +116,8 @@ install_selection (GObjectClass *class)
           PXL_COMPARE_ABOVE, PXL_LIVE));
   SETTING (channel,
       g_param_spec_enum ("channel", "Channel",
-          "The value of an RGB pixel. "
-          "With max, min and luma, grey and YUV give their sample or Y; "
+          "The value of an RGB pixel, or of a YUV one under a colour gate. "
+          "With max, min and luma, other grey and YUV give their sample or Y; "
           "the others accept only formats with that component",
           PXL_ENUM ("GstPixelListChannel",
               { PXL_CHANNEL_MAX, "The largest of R, G and B", "max" },
@@ -290,7 +290,7 @@ pxl_element_install_properties (GObjectClass *class)
       g_param_spec_int ("max-points", "Maximum points",
           "The most points stored for a frame; "
           "the total is exact anyway (0 = only count, -1 = store all)",
-          -1, PXL_MAX_POINTS, 65536, PXL_CONTROLLED));
+          -1, PXL_MAX_POINTS, -1, PXL_CONTROLLED));
   SETTING (method,
       g_param_spec_enum ("method", "Method",
           "The order of the points, and which survive an overflow",

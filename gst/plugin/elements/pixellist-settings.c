@@ -3,6 +3,7 @@
  * refused before it reaches any frame. */
 #include "core/error.h"
 #include "pixellist.h"
+#include "pictures/mask.h"
 #include "report.h"
 #include "settings/advice.h"
 
@@ -33,16 +34,22 @@ fit_settings (const PxlConfig *config, PxlChannel channel,
 {
   PxlPicture *mask = config->pictures[PXL_ROLE_MASK];
   PxlPicture *reference = config->pictures[PXL_ROLE_REFERENCE];
+  g_autoptr (GBytes) defined = NULL;
 
   *settings = config->settings;
   settings->channel = channel;
   if (!pxl_settings_check (settings, &stream->shape, &stream->yuv, error) ||
       !check_reference_is_given (config, error))
     return FALSE;
-  if (mask && !(settings->mask = pxl_picture_fit (mask, stream, error)))
+  if (mask &&
+      !(settings->mask = pxl_picture_fit (mask, stream, FALSE, NULL, error)))
     return FALSE;
-  return settings->reference != PXL_REFERENCE_FIXED ||
-      (settings->fixed_reference = pxl_picture_fit (reference, stream, error));
+  if (settings->reference != PXL_REFERENCE_FIXED)
+    return TRUE;
+  settings->fixed_reference = pxl_picture_fit (reference, stream,
+      pxl_settings_convert_to_rgb (settings, &stream->yuv), &defined, error);
+  pxl_mask_narrow (&settings->mask, defined);
+  return settings->fixed_reference != NULL;
 }
 
 static PxlStream
@@ -105,7 +112,8 @@ check_change (GstElement *element, const PxlSnapshot *old_snapshot,
     if (picture && picture != old->pictures[role] &&
         (!pxl_picture_load (picture, error) ||
             (seen.shape.width > 0 &&
-                !(fitted = pxl_picture_fit (picture, &seen, error)))))
+                !(fitted =
+                        pxl_picture_fit (picture, &seen, FALSE, NULL, error)))))
       return FALSE;
   }
   if (channel != old->settings.channel && !has_channel (&seen, channel) &&
@@ -164,16 +172,44 @@ pxl_element_see_stream (GstPixelList *self, const PxlStream *stream)
   clear_settings (&self->settings);
 }
 
+void
+pxl_element_see_frame_mask (GstPixelList *self, GstSample *mask)
+{
+  if (mask == pxl_picture_get_sample (self->frame_mask))
+    return;
+  if (self->frame_mask)
+    g_boxed_free (PXL_TYPE_PICTURE, self->frame_mask);
+  self->frame_mask = pxl_picture_new (PXL_ROLE_MASK, NULL, mask);
+  g_clear_pointer (&self->settings_source, pxl_snapshot_unref);
+}
+
+static gboolean
+add_frame_mask (GstPixelList *self, GError **error)
+{
+  g_autoptr (GBytes) own = NULL;
+
+  if (self->frame_mask &&
+      !(own = pxl_picture_fit (
+            self->frame_mask, &self->seen, FALSE, NULL, error)))
+    return FALSE;
+  pxl_mask_narrow (&self->settings.mask, own);
+  return TRUE;
+}
+
 /* Each warning comes once, and again only if its cause went away in between. */
 static void
 give_advice (GstPixelList *self, const PxlConfig *config)
 {
   gchar *warnings[PXL_N_WARNINGS] = {
-    pxl_advise_nothing_selected (&self->settings, &self->seen.shape),
-    pxl_advise_everything_selected (&self->settings, &self->seen.shape),
-    pxl_advise_no_effect (
-        &self->settings, config->pictures[PXL_ROLE_REFERENCE] != NULL),
-    pxl_picture_get_warning (config->pictures[PXL_ROLE_MASK]),
+    [PXL_WARNING_NOTHING] =
+        pxl_advise_nothing_selected (&self->settings, &self->seen.shape),
+    [PXL_WARNING_EVERYTHING] =
+        pxl_advise_everything_selected (&self->settings, &self->seen.shape),
+    [PXL_WARNING_NO_EFFECT] =
+        pxl_advise_no_effect (&self->settings, &self->seen.shape,
+            &config->parent, config->pictures[PXL_ROLE_REFERENCE] != NULL),
+    [PXL_WARNING_MASK] =
+        pxl_picture_get_warning (config->pictures[PXL_ROLE_MASK]),
   };
 
   for (guint i = 0; i < PXL_N_WARNINGS; i++) {
@@ -215,6 +251,7 @@ pxl_element_update_settings (GstPixelList *self, GError **error)
   if (!fit_settings (config, channel, &self->seen, &self->settings, error))
     return FALSE;
   self->settings_source = g_steal_pointer (&snapshot);
+  /* The advice is about the properties, and so ignores the frame's own mask. */
   give_advice (self, config);
-  return TRUE;
+  return add_frame_mask (self, error);
 }

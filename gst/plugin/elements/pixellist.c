@@ -11,6 +11,7 @@
  */
 #include "pixellist.h"
 
+#include <gst/pixellist/frame-mask-private.h>
 #include <gst/pixellist/pixellist.h>
 #include <string.h>
 
@@ -19,6 +20,7 @@
 #include "memory/shallow-copy.h"
 #include "output/times.h"
 #include "report.h"
+#include "upstream.h"
 
 G_DEFINE_TYPE (GstPixelList, pxl_element, GST_TYPE_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (
@@ -51,7 +53,9 @@ open_session (GstPixelList *self)
   self->tracker = tracker;
   GST_OBJECT_UNLOCK (self);
   memset (self->warned, 0, sizeof self->warned);
+  self->warned_turned = FALSE;
   self->n_frames = 0;
+  self->is_first_frame = TRUE;
   return TRUE;
 }
 
@@ -77,6 +81,7 @@ stop (GstBaseTransform *base)
   GST_PAD_STREAM_LOCK (base->sinkpad);
   g_clear_pointer (&self->session, pxl_session_free);
   pxl_element_see_stream (self, NULL);
+  pxl_element_see_frame_mask (self, NULL);
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   pxl_live_stop (self->live);
   return TRUE;
@@ -153,13 +158,39 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
   return TRUE;
 }
 
+/* Phones store their video as the sensor saw it, and leave it to the player to
+ * turn it. The tag stays on the frames even after videoflip has done so. */
+static void
+warn_of_turned_frames (GstPixelList *self, GstEvent *event)
+{
+  const gchar *orientation;
+  GstTagList *tags;
+
+  gst_event_parse_tag (event, &tags);
+  if (self->warned_turned ||
+      !gst_tag_list_peek_string_index (
+          tags, GST_TAG_IMAGE_ORIENTATION, 0, &orientation) ||
+      g_str_equal (orientation, "rotate-0") ||
+      pxl_upstream_get_choice (GST_ELEMENT (self), "video-direction"))
+    return;
+  PXL_WARN (self,
+      "The frames are tagged %s, but coordinates, regions and masks refer to them as they are stored. "
+      "To have them as a player shows them, put videoflip video-direction=auto before this element.",
+      orientation);
+  self->warned_turned = TRUE;
+}
+
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstPixelList *self = PXL_ELEMENT (base);
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->session)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->session) {
     pxl_session_forget_previous (self->session);
+    self->is_first_frame = TRUE;
+  }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+    warn_of_turned_frames (self, event);
   /* So that an overflow or a failure reaches the bus before the end does. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
     pxl_result_tracker_collect_all (self->tracker);
@@ -220,6 +251,18 @@ is_bottom_field (const PxlStream *stream, GstBuffer *buffer)
       GST_VIDEO_BUFFER_IS_BOTTOM_FIELD (buffer);
 }
 
+/* A threshold that was meant for 8 bits, as the default is, selects all of a deeper
+ * image. Only the first frame is judged, since a later one may be a flash. 0 for
+ * no warning. */
+static guint
+get_suspicious_total (GstPixelList *self, const PxlShape *shape)
+{
+  return self->is_first_frame && !self->warned[PXL_WARNING_EVERYTHING] &&
+          shape->format.layout.max > G_MAXUINT8
+      ? pxl_settings_count_unmasked (&self->settings, shape)
+      : 0;
+}
+
 static GstPixelListResult *
 select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
 {
@@ -237,6 +280,7 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
   /* A crop meta can change the size without new caps. */
   stream.shape = input.frame.shape;
   pxl_element_see_stream (self, &stream);
+  pxl_element_see_frame_mask (self, pxl_buffer_get_frame_mask (buffer));
   if (!pxl_element_update_settings (self, error) ||
       (pxl_settings_have_gate (&self->settings) &&
           !pxl_input_add_chroma (&input, error)))
@@ -253,8 +297,9 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
     gst_base_transform_reconfigure_sink (&self->parent);
   }
   name = gst_object_get_name (GST_OBJECT (self));
-  result = pxl_job_result_new (
-      job, g_utf8_make_valid (name, -1), &stream.shape, stats);
+  result = pxl_job_result_new (job, g_utf8_make_valid (name, -1), &stream.shape,
+      get_suspicious_total (self, &stream.shape), stats);
+  self->is_first_frame = FALSE;
   pxl_stats_add_frame (stats, path);
   pxl_result_tracker_add (self->tracker, result);
   return result;

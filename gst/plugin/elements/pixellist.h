@@ -21,7 +21,14 @@ typedef struct
   const gchar *device;
 } PxlConfig;
 
-#define PXL_N_WARNINGS 4
+typedef enum
+{
+  PXL_WARNING_NOTHING,
+  PXL_WARNING_EVERYTHING,
+  PXL_WARNING_NO_EFFECT,
+  PXL_WARNING_MASK,
+  PXL_N_WARNINGS,
+} PxlWarning;
 
 G_DECLARE_FINAL_TYPE (GstPixelList, pxl_element, PXL, ELEMENT, GstBaseTransform)
 
@@ -39,12 +46,16 @@ struct _GstPixelList
   PxlSession *session;
   PxlStream stream;
   guint64 n_frames;
+  /* Since the start or a flush. */
+  gboolean is_first_frame;
+  /* The mask that came with the last frame, or NULL. */
+  PxlPicture *frame_mask;
   /* The settings for frames like @seen, which own their GBytes, and the
    * snapshot that they were made from. That is NULL when they are out of
    * date. */
   PxlSettings settings;
   PxlSnapshot *settings_source;
-  gboolean warned[PXL_N_WARNINGS], warned_old_channel;
+  gboolean warned[PXL_N_WARNINGS], warned_old_channel, warned_turned;
 };
 
 void pxl_element_install_properties (GObjectClass *class);
@@ -57,6 +68,9 @@ gboolean pxl_element_load_pictures (const PxlConfig *config, GError **error);
 
 /* Notes what the frames are like; NULL says that there are none. */
 void pxl_element_see_stream (GstPixelList *self, const PxlStream *stream);
+
+/* Notes the frame's own @mask, which may be NULL. */
+void pxl_element_see_frame_mask (GstPixelList *self, GstSample *mask);
 
 /* Brings @self->settings up to date for the frames last seen, and warns of what
  * is unlikely to be meant. Fails if the properties do not fit those frames. */

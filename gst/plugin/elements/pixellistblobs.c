@@ -38,7 +38,7 @@ struct _GstPixelListBlobs
   /* NULL while stopped. */
   PxlBlobSession *session;
   gint width, height;
-  gboolean warned_no_meta, warned_count_only;
+  gboolean warned_no_meta, warned_count_only, warned_no_split;
 };
 
 G_DEFINE_TYPE (GstPixelListBlobs, pxl_blobs_element, GST_TYPE_BASE_TRANSFORM)
@@ -85,7 +85,8 @@ start (GstBaseTransform *base)
   g_autoptr (PxlSnapshot) snapshot = pxl_live_start (self->live);
   g_autoptr (GError) error = NULL;
 
-  self->warned_no_meta = self->warned_count_only = FALSE;
+  self->warned_no_meta = self->warned_count_only = self->warned_no_split =
+      FALSE;
   self->session = pxl_blob_session_new (GST_ELEMENT (self));
   if (!check_options ((Options *) snapshot, &error)) {
     stop (base);
@@ -129,6 +130,16 @@ add_blobs (GstPixelListBlobs *self, guint index, GstPixelListMeta *meta,
       pxl_result_wait_for (result, PXL_NEED_BLOBS, error);
 }
 
+static void
+give_advice (GstPixelListBlobs *self, const PxlBlobSettings *settings)
+{
+  gboolean is_ignored = settings->split_depth > 0 && !settings->split;
+
+  if (is_ignored && !self->warned_no_split)
+    PXL_WARN (self, "A setting has no effect: split-depth needs split=true.");
+  self->warned_no_split = is_ignored;
+}
+
 static GstFlowReturn
 transform_ip (GstBaseTransform *base, GstBuffer *buffer)
 {
@@ -142,6 +153,7 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   /* If an earlier frame has failed, its error is on the bus already. */
   if (!pxl_blob_session_collect (self->session, FALSE))
     return GST_FLOW_ERROR;
+  give_advice (self, &options->settings);
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
     if (!pxl_result_is_from (meta->result, options->source))
@@ -231,7 +243,7 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
       g_param_spec_int ("max-blobs", "Maximum blobs",
           "The most blobs stored for a frame, those of largest sum; "
           "the total is exact anyway (0 = only count, -1 = store all)",
-          -1, PXL_MAX_BLOBS, 1024, PXL_LIVE));
+          -1, PXL_MAX_BLOBS, -1, PXL_LIVE));
   OPTION (roi_meta,
       g_param_spec_boolean ("roi-meta", "ROI meta",
           "Also attach each blob as a GstVideoRegionOfInterestMeta of type "

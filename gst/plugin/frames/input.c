@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "fields.h"
 #include "layouts.h"
+#include "stride.h"
 
 /* The first component in @plane, which gives the plane's size. */
 static gint
@@ -14,8 +15,10 @@ component_in (const GstVideoFormatInfo *format, guint plane)
   return components[0];
 }
 
+/* *@stride_bytes becomes that of the first plane. */
 static gboolean
-check_size_by_caps (const PxlStream *stream, gsize size, GError **error)
+check_size_by_caps (
+    const PxlStream *stream, gsize size, gint *stride_bytes, GError **error)
 {
   gboolean bits = stream->shape.format.layout.packing != PXL_PACKING_SAMPLES;
 
@@ -23,6 +26,11 @@ check_size_by_caps (const PxlStream *stream, gsize size, GError **error)
     return PXL_FAIL (error, PXL_ERROR_FRAME,
         "The buffer has DMA_DRM caps and no video meta, so its strides are "
         "unknown. Add a GstVideoMeta.");
+  if (!bits && !pxl_stride_from_size (stream, size, stride_bytes, error))
+    return FALSE;
+  if (*stride_bytes != stream->info.stride[0])
+    return pxl_formats_check_size (
+        stream->shape.width, stream->shape.height, size, error);
   if (size < stream->info.size || (bits && size != stream->info.size))
     return PXL_FAIL (error, PXL_ERROR_FRAME,
         "The buffer has %" G_GSIZE_FORMAT " bytes, "
@@ -88,16 +96,31 @@ get_layout_meta (GstBuffer *buffer)
   return meta && meta->n_planes > 0 ? meta : NULL;
 }
 
+/* As in GStreamer's converter, in a mixed stream each buffer says so itself. */
+static gboolean
+is_interlaced (const PxlStream *stream, GstBuffer *buffer)
+{
+  GstVideoInterlaceMode mode = stream->info.interlace_mode;
+
+  return mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      (mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
+}
+
 /* U and V are only read by the colour gate. @strides and @offsets are in the
- * engine's order of planes. */
+ * engine's order of planes. The frame starts at (@x, @y) in a picture of
+ * @whole_height. */
 static void
 locate_chroma (PxlFrame *frame, const gint *strides, const gsize *offsets,
-    guint x, guint y)
+    guint x, guint y, guint whole_height)
 {
   PxlYuv *yuv = &frame->yuv;
+  guint first_row;
 
   yuv->x_phase = x % (1u << yuv->x_shift);
-  yuv->y_phase = y % (1u << yuv->y_shift);
+  yuv->y_phase = y % (1u << (yuv->y_shift + yuv->is_interlaced));
+  first_row = (y - yuv->y_phase) >> yuv->y_shift;
+  yuv->n_rows = ((whole_height - 1) >> yuv->y_shift) + 1 - first_row;
   for (guint c = 0; c < 2; c++) {
     guint p = yuv->plane[c];
 
@@ -106,7 +129,7 @@ locate_chroma (PxlFrame *frame, const gint *strides, const gsize *offsets,
           (gint) (yuv->x_phase * frame->shape.format.layout.step_bytes);
     else
       frame->planes[p] = (PxlPlane){ .stride_bytes = (gsize) strides[p],
-        .offset_bytes = offsets[p] + (y >> yuv->y_shift) * (gsize) strides[p] +
+        .offset_bytes = offsets[p] + first_row * (gsize) strides[p] +
             (gsize) (x >> yuv->x_shift) * yuv->step_bytes };
   }
 }
@@ -124,6 +147,7 @@ pxl_input_locate (
   gsize offsets[PXL_MAX_PLANES] = { 0 };
   guint meta_rows = meta ? pxl_fields_count_rows (&stream->info, meta) : 0;
   PxlShape whole = stream->shape;
+  gint first_stride = stream->info.stride[0];
 
   *input = (PxlInput){
     .frame.shape = stream->shape, .frame.yuv = stream->yuv, .buffer = buffer
@@ -143,7 +167,7 @@ pxl_input_locate (
   if (!pxl_formats_check_size (whole.width, whole.height, 0, error) ||
       !pxl_formats_check_size (view.width, view.height, 0, error) ||
       !(meta ? check_size_by_meta (stream, &whole, meta, size, error)
-             : check_size_by_caps (stream, size, error)))
+             : check_size_by_caps (stream, size, &first_stride, error)))
     return FALSE;
   if ((guint64) view.x + view.width > whole.width ||
       (guint64) view.y + view.height > whole.height)
@@ -166,7 +190,9 @@ pxl_input_locate (
   for (guint p = 0; p < stream->info.finfo->n_planes; p++) {
     guint from = pxl_layouts_buffer_plane (stream->info.finfo, p);
 
-    strides[p] = meta ? meta->stride[from] : stream->info.stride[from];
+    strides[p] = meta ? meta->stride[from]
+        : p == 0      ? first_stride
+                      : stream->info.stride[from];
     offsets[p] = meta ? meta->offset[from] : stream->info.offset[from];
   }
   input->frame.shape.width = view.width;
@@ -178,8 +204,12 @@ pxl_input_locate (
     plane->offset_bytes = offsets[p] + view.y * plane->stride_bytes +
         (gsize) view.x * whole.format.layout.step_bytes;
   }
-  if (pxl_yuv_is_set (&stream->yuv))
-    locate_chroma (&input->frame, strides, offsets, view.x, view.y);
+  if (pxl_yuv_is_set (&stream->yuv)) {
+    input->frame.yuv.is_interlaced =
+        stream->yuv.y_shift > 0 && is_interlaced (stream, buffer);
+    locate_chroma (
+        &input->frame, strides, offsets, view.x, view.y, whole.height);
+  }
   return TRUE;
 }
 
@@ -200,6 +230,14 @@ pxl_input_add_chroma (PxlInput *input, GError **error)
         "The buffer ends before the chroma of its last pixel. Pad each row to "
         "a whole pair of pixels.");
   return TRUE;
+}
+
+void
+pxl_input_use_copy (PxlInput *input, GstBuffer *copy)
+{
+  g_assert (input->n_maps == 0 && !input->original);
+  input->original = input->buffer;
+  input->buffer = copy;
 }
 
 gboolean
@@ -235,4 +273,8 @@ pxl_input_clear (PxlInput *input)
 {
   while (input->n_maps > 0)
     gst_buffer_unmap (input->buffer, &input->maps[--input->n_maps]);
+  if (input->original) {
+    gst_buffer_unref (input->buffer);
+    input->buffer = g_steal_pointer (&input->original);
+  }
 }

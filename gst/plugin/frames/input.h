@@ -8,6 +8,8 @@ typedef struct
 {
   PxlFrame frame;
   GstBuffer *buffer;
+  /* NULL, unless @buffer is a copy of this one that the input owns. */
+  GstBuffer *original;
   /* Where a crop meta puts @frame among the buffer's pixels. */
   guint left, top;
   guint n_maps;
@@ -23,6 +25,10 @@ gboolean pxl_input_locate (PxlInput *input, const PxlStream *stream,
 /* Makes the U and V of a located YUV frame part of it. Call this before it is
  * mapped or imported. */
 gboolean pxl_input_add_chroma (PxlInput *input, GError **error);
+
+/* Takes over @copy, which has the bytes of a buffer that cannot be mapped. It is
+ * read in that one's place until the input is cleared. */
+void pxl_input_use_copy (PxlInput *input, GstBuffer *copy);
 
 /* Maps the planes of a located frame for reading, unless they are mapped
  * already. */

@@ -2,6 +2,10 @@
 #include "importer.h"
 #include "pinned-allocator.h"
 #include "report.h"
+#include "upstream.h"
+
+/* V4L2 drivers take user memory in whole pages. */
+#define PAGE_ALIGNMENT 4095
 
 /* A sink's own memory saves the sink a copy, so it is left in the query. It
  * gets pinned as recycled memory. */
@@ -22,14 +26,16 @@ downstream_has_memory (GstQuery *query)
 
 /* Producers replace a pool's allocator with the query's first one. */
 static void
-put_allocator_first (
-    GstQuery *query, GstAllocator *allocator, GstAllocationParams *params)
+put_allocator_first (GstQuery *query, GstAllocator *allocator, gsize alignment,
+    GstAllocationParams *params)
 {
   gst_allocation_params_init (params);
   if (gst_query_get_n_allocation_params (query) > 0) {
     gst_query_parse_nth_allocation_param (query, 0, NULL, params);
+    params->align |= alignment;
     gst_query_set_nth_allocation_param (query, 0, allocator, params);
   } else {
+    params->align = alignment;
     gst_query_add_allocation_param (query, allocator, params);
   }
 }
@@ -50,9 +56,32 @@ make_pool (GstCaps *caps, const PxlStream *stream, GstAllocator *allocator,
   return pool;
 }
 
+/* The io-mode of a V4L2 camera or decoder upstream, or NULL. */
+static const gchar *
+get_v4l2_mode (GstElement *element)
+{
+  const gchar *mode = pxl_upstream_get_choice (element, "capture-io-mode");
+
+  return mode ? mode : pxl_upstream_get_choice (element, "io-mode");
+}
+
+/* In these modes a V4L2 element sends the driver's own buffers, and copies frames
+ * when those run short. Any pool in the query switches that copying off, and a
+ * queue that holds all of the driver's buffers then stalls the camera. */
+static gboolean
+is_harmed_by_a_pool (const gchar *v4l2_mode)
+{
+  return v4l2_mode &&
+      g_strv_contains (
+          (const gchar *const[]){ "auto", "mmap", "dmabuf", NULL }, v4l2_mode);
+}
+
+/* io-mode=userptr fails without a pool, so it gets one on the CPU too. */
 static gboolean
 pinned_propose (PxlImportContext *context, GstQuery *query)
 {
+  const gchar *v4l2_mode = get_v4l2_mode (context->element);
+  gboolean imports_pages = g_strcmp0 (v4l2_mode, "userptr") == 0;
   g_autoptr (GstBufferPool) pool = NULL;
   GstAllocationParams params;
   gboolean need_pool;
@@ -60,18 +89,22 @@ pinned_propose (PxlImportContext *context, GstQuery *query)
   GstCaps *caps;
 
   gst_query_parse_allocation (query, &caps, &need_pool);
-  if (!context->device || !pxl_stream_from_caps (&stream, caps, NULL))
+  if (!(context->device || imports_pages) ||
+      !pxl_stream_from_caps (&stream, caps, NULL))
     return FALSE;
   if (downstream_has_memory (query)) {
     GST_DEBUG_OBJECT (context->element,
         "not offering pinned memory, since downstream offers its own");
     return FALSE;
   }
-  GST_DEBUG_OBJECT (context->element, "offering pinned memory upstream");
-  if (!context->state)
+  GST_DEBUG_OBJECT (context->element, "offering %s memory upstream",
+      context->device ? "pinned" : "system");
+  if (context->device && !context->state)
     context->state = pxl_pinned_allocator_new (context->device);
-  put_allocator_first (query, context->state, &params);
-  if (gst_query_get_n_allocation_pools (query) > 0)
+  put_allocator_first (
+      query, context->state, imports_pages ? PAGE_ALIGNMENT : 0, &params);
+  if (gst_query_get_n_allocation_pools (query) > 0 ||
+      is_harmed_by_a_pool (v4l2_mode))
     return TRUE;
 
   if (need_pool)

@@ -5,13 +5,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gmodule.h>
-#include <gst/pixellist-vips/reader.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/error.h"
+#include "core/fork.h"
 #include "frames/formats.h"
 #include "report.h"
 
@@ -23,8 +23,15 @@ load_reader (GError **error)
   g_autofree gchar *path = NULL;
   gpointer read_image = NULL;
   GModule *module;
+  static PxlForkGuard guard;
   Dl_info self;
 
+  if (!pxl_fork_guard_allows (&guard)) {
+    g_set_error (error, PXL_ERROR, PXL_ERROR_DEVICE,
+        "libvips does not work in a process that was forked after its parent had used it. "
+        "Start workers afresh (Python's multiprocessing calls that \"spawn\"), or give a raw sample.");
+    return NULL;
+  }
   dladdr (load_reader, &self);
   plugin = realpath (self.dli_fname, NULL);
   folder = g_path_get_dirname (plugin ? plugin : self.dli_fname);
@@ -67,22 +74,40 @@ wrap_in_sample (const PxlImageFile *image)
   return gst_sample_new (buffer, caps, NULL, NULL);
 }
 
+/* @bytes has one for each pixel of @image, and may be NULL. */
+static GstSample *
+wrap_as_grey (const PxlImageFile *image, GBytes *bytes)
+{
+  PxlImageFile grey = { image->width, image->height, 1, 1, .pixels = bytes };
+
+  return bytes ? wrap_in_sample (&grey) : NULL;
+}
+
+void
+pxl_decoded_clear (PxlDecoded *decoded)
+{
+  pxl_image_file_clear (&decoded->file);
+  g_clear_pointer (&decoded->sample, gst_sample_unref);
+  g_clear_pointer (&decoded->stored, gst_sample_unref);
+  g_clear_pointer (&decoded->defined, gst_sample_unref);
+}
+
 /* Closes @fd. */
 static gboolean
 decode_descriptor (
     gint fd, guint64 max_pixels, PxlDecoded *decoded, GError **error)
 {
   PxlReadImage read_image = load_reader (error);
-  PxlImageFile image;
+  PxlImageFile image = { 0 };
   gboolean ok = read_image && read_image (fd, max_pixels, &image, error);
 
   close (fd);
-  if (!ok)
+  if (!ok) {
+    pxl_image_file_clear (&image);
     return FALSE;
-  *decoded = (PxlDecoded){ image.width, image.height,
-    image.pixels ? wrap_in_sample (&image) : NULL, image.is_lossy,
-    image.is_binarised };
-  g_clear_pointer (&image.pixels, g_bytes_unref);
+  }
+  *decoded = (PxlDecoded){ image, image.pixels ? wrap_in_sample (&image) : NULL,
+    wrap_as_grey (&image, image.stored), wrap_as_grey (&image, image.defined) };
   return TRUE;
 }
 

@@ -69,3 +69,23 @@ pxl_mask_from_picture (
       n_shaded > (gsize) shape->width * shape->height / NOISY_SHARE;
   return g_bytes_new_take (words, row_words * shape->height * sizeof *words);
 }
+
+void
+pxl_mask_narrow (GBytes **mask, GBytes *other)
+{
+  const guint32 *kept;
+  guint32 *words;
+  gsize size;
+
+  if (!other)
+    return;
+  if (!*mask) {
+    *mask = g_bytes_ref (other);
+    return;
+  }
+  kept = g_bytes_get_data (other, NULL);
+  words = g_bytes_unref_to_data (*mask, &size);
+  for (gsize i = 0; i < size / sizeof *words; i++)
+    words[i] &= kept[i];
+  *mask = g_bytes_new_take (words, size);
+}

@@ -8,3 +8,7 @@
  * tells whether that took areas which are more than compression noise. */
 GBytes *pxl_mask_from_picture (
     const PxlFrame *picture, gboolean is_lossy, gboolean *has_dark_shades);
+
+/* Replaces *@mask with one that also leaves out what @other does. Either may be
+ * NULL, which leaves out nothing. */
+void pxl_mask_narrow (GBytes **mask, GBytes *other);

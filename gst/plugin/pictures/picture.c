@@ -20,9 +20,9 @@ struct PxlPicture
   GMutex lock;
   gboolean is_loaded;
   PxlDecoded decoded;
-  GBytes *fitted;
+  GBytes *fitted, *defined;
   PxlStream fitted_for;
-  gboolean has_dark_shades;
+  gboolean is_fitted_as_rgb, has_dark_shades;
 };
 
 PxlPicture *
@@ -102,17 +102,22 @@ static gboolean
 decode (PxlPicture *self, guint64 max_pixels, GError **error)
 {
   PxlDecoded *decoded = &self->decoded;
+  const PxlImageFile *file = &decoded->file;
 
   if (!(self->location
               ? pxl_decode_file (self->location, max_pixels, decoded, error)
               : pxl_decode_sample (self->sample, max_pixels, decoded, error)))
     return FALSE;
   if (!decoded->sample)
-    return pxl_formats_check_size (decoded->width, decoded->height,
-        (guint64) decoded->width * decoded->height, error);
-  if (!decoded->is_binarised || self->role == PXL_ROLE_MASK)
+    return pxl_formats_check_size (
+        file->width, file->height, (guint64) file->width * file->height, error);
+  if (!(file->is_binarised || file->is_inexact) || self->role == PXL_ROLE_MASK)
     return TRUE;
-  g_clear_pointer (&decoded->sample, gst_sample_unref);
+  pxl_decoded_clear (decoded);
+  if (file->is_inexact)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "Its samples cannot be read as they are stored, since libvips rounds or stretches "
+        "those of this format. Save it as a 16-bit PNG or TIFF.");
   return PXL_FAIL (error, PXL_ERROR_SETTINGS,
       "It has samples that are not whole numbers from 0 to 65535. "
       "Round it to the frames' code values.");
@@ -144,17 +149,22 @@ pxl_picture_unload (PxlPicture *self)
       g_mutex_locker_new (&self->lock);
 
   self->is_loaded = FALSE;
-  g_clear_pointer (&self->decoded.sample, gst_sample_unref);
+  pxl_decoded_clear (&self->decoded);
   g_clear_pointer (&self->fitted, g_bytes_unref);
+  g_clear_pointer (&self->defined, g_bytes_unref);
 }
 
 static gboolean
-check_size (guint width, guint height, const PxlShape *frames, GError **error)
+check_size (const PxlPicture *self, guint width, guint height,
+    const PxlShape *frames, GError **error)
 {
   if (width != frames->width || height != frames->height)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "The image is %ux%u, but the frames are %ux%u. Give one of their size.",
-        width, height, frames->width, frames->height);
+        "The image is %ux%u, but the frames are %ux%u. %s", width, height,
+        frames->width, frames->height,
+        self->decoded.file.has_orientation
+            ? "It is read as it is stored, and not turned as its orientation tag says. Save it the way up that the frames are."
+            : "Give one of their size.");
   return TRUE;
 }
 
@@ -166,7 +176,8 @@ finish_decoding (PxlPicture *self, const PxlShape *frames, GError **error)
   const PxlDecoded *decoded = &self->decoded;
 
   while (!decoded->sample)
-    if (!check_size (decoded->width, decoded->height, frames, error) ||
+    if (!check_size (
+            self, decoded->file.width, decoded->file.height, frames, error) ||
         !decode (self, (guint64) frames->width * frames->height, error))
       return FALSE;
   return TRUE;
@@ -175,14 +186,14 @@ finish_decoding (PxlPicture *self, const PxlShape *frames, GError **error)
 /* Checks that @sample is whole and of the frames' size, and finds its
  * pixels. */
 static gboolean
-locate_pixels (GstSample *sample, const PxlShape *frames, PxlStream *own,
-    PxlInput *input, GError **error)
+locate_pixels (const PxlPicture *self, GstSample *sample,
+    const PxlShape *frames, PxlStream *own, PxlInput *input, GError **error)
 {
   if (!pxl_stream_from_caps (own, gst_sample_get_caps (sample), error) ||
       !pxl_input_locate (input, own, gst_sample_get_buffer (sample), error))
     return FALSE;
-  return input->frame.is_gap ? check_size (0, 0, frames, error)
-                             : check_size (input->frame.shape.width,
+  return input->frame.is_gap ? check_size (self, 0, 0, frames, error)
+                             : check_size (self, input->frame.shape.width,
                                    input->frame.shape.height, frames, error);
 }
 
@@ -209,8 +220,27 @@ convert_colours (PxlRole role, GstSample *sample, PxlInput *input,
             sample, frames->finfo->format, &frames->colorimetry, error);
 }
 
+/* A display table is no part of the data. But frames in RGB may have come through
+ * the same table, so a reference for those keeps its colours. */
+static GstSample *
+choose_sample (const PxlPicture *self, const PxlShape *frames, GError **error)
+{
+  const PxlDecoded *decoded = &self->decoded;
+
+  if (self->role == PXL_ROLE_REFERENCE && frames->format.has_rgb)
+    return decoded->sample;
+  if (decoded->file.is_ambiguous) {
+    g_set_error (error, PXL_ERROR, PXL_ERROR_SETTINGS,
+        "Its display table shows several values in one colour, so they cannot be read. "
+        "Save it with a plain grey table.");
+    return NULL;
+  }
+  return decoded->stored ? decoded->stored : decoded->sample;
+}
+
 static GBytes *
-make_fitted (PxlPicture *self, const PxlStream *stream, GError **error)
+fit_sample (PxlPicture *self, PxlRole role, GstSample *sample,
+    const PxlStream *stream, gboolean as_rgb, GError **error)
 {
   const PxlShape *frames = &stream->shape;
   g_autoptr (GstSample) readable = NULL;
@@ -218,33 +248,59 @@ make_fitted (PxlPicture *self, const PxlStream *stream, GError **error)
   g_auto (PxlInput) input = { 0 };
   PxlStream own;
 
-  if (!load_locked (self, error) || !finish_decoding (self, frames, error) ||
-      !(readable = pxl_convert_to_readable (self->decoded.sample, error)) ||
-      !locate_pixels (readable, frames, &own, &input, error) ||
+  if (!(readable = pxl_convert_to_readable (sample, error)) ||
+      !locate_pixels (self, readable, frames, &own, &input, error) ||
       !(converted = convert_colours (
-            self->role, readable, &input, &own.info, &stream->info, error)) ||
-      !locate_pixels (converted, frames, &own, &input, error) ||
+            role, readable, &input, &own.info, &stream->info, error)) ||
+      !locate_pixels (self, converted, frames, &own, &input, error) ||
+      (as_rgb && !pxl_input_add_chroma (&input, error)) ||
       !pxl_input_map (&input, error))
     return NULL;
-  return self->role == PXL_ROLE_MASK
+  return role == PXL_ROLE_MASK
       ? pxl_mask_from_picture (
-            &input.frame, self->decoded.is_lossy, &self->has_dark_shades)
-      : pxl_reference_from_picture (&input.frame, frames, error);
+            &input.frame, self->decoded.file.is_lossy, &self->has_dark_shades)
+      : pxl_reference_from_picture (
+            &input.frame, frames, as_rgb ? &stream->yuv : NULL, error);
+}
+
+/* A mask needs nothing more for its undefined pixels, which are black. */
+static gboolean
+make_fitted (
+    PxlPicture *self, const PxlStream *stream, gboolean as_rgb, GError **error)
+{
+  GstSample *sample;
+
+  g_clear_pointer (&self->fitted, g_bytes_unref);
+  g_clear_pointer (&self->defined, g_bytes_unref);
+  self->fitted_for = *stream;
+  self->is_fitted_as_rgb = as_rgb;
+  return load_locked (self, error) &&
+      finish_decoding (self, &stream->shape, error) &&
+      (sample = choose_sample (self, &stream->shape, error)) &&
+      (self->role == PXL_ROLE_MASK || !self->decoded.defined ||
+          (self->defined = fit_sample (self, PXL_ROLE_MASK,
+               self->decoded.defined, stream, FALSE, error))) &&
+      (self->fitted =
+              fit_sample (self, self->role, sample, stream, as_rgb, error));
 }
 
 GBytes *
-pxl_picture_fit (PxlPicture *self, const PxlStream *stream, GError **error)
+pxl_picture_fit (PxlPicture *self, const PxlStream *stream, gboolean as_rgb,
+    GBytes **defined, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       g_mutex_locker_new (&self->lock);
+  gboolean is_current = self->fitted &&
+      pxl_stream_equal (&self->fitted_for, stream) &&
+      as_rgb == self->is_fitted_as_rgb;
 
-  if (!self->fitted || !pxl_stream_equal (&self->fitted_for, stream)) {
-    g_clear_pointer (&self->fitted, g_bytes_unref);
-    self->fitted_for = *stream;
-    if (!(self->fitted = make_fitted (self, stream, error)))
-      name_in_error (self, error);
+  if (!is_current && !make_fitted (self, stream, as_rgb, error)) {
+    name_in_error (self, error);
+    return NULL;
   }
-  return self->fitted ? g_bytes_ref (self->fitted) : NULL;
+  if (defined && self->defined)
+    *defined = g_bytes_ref (self->defined);
+  return g_bytes_ref (self->fitted);
 }
 
 gchar *

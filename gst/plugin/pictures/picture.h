@@ -30,9 +30,13 @@ gboolean pxl_picture_load (PxlPicture *picture, GError **error);
 void pxl_picture_unload (PxlPicture *picture);
 
 /* Its bytes for PxlSettings, made for @stream. The same GBytes comes back for
- * as long as the stream's pixels mean the same. */
-GBytes *pxl_picture_fit (
-    PxlPicture *picture, const PxlStream *stream, GError **error);
+ * as long as the stream's pixels mean the same.
+ *
+ * The other two arguments are for a reference. With @as_rgb it is made for YUV
+ * frames that are read as RGB. If some of its pixels have no value, *@defined
+ * becomes a mask that leaves them out; @defined may be NULL. */
+GBytes *pxl_picture_fit (PxlPicture *picture, const PxlStream *stream,
+    gboolean as_rgb, GBytes **defined, GError **error);
 
 /* Why the last fit may not be what the user meant, or NULL. Takes NULL. */
 gchar *pxl_picture_get_warning (PxlPicture *picture);

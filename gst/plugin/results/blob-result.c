@@ -27,6 +27,8 @@ typedef struct
 {
   PxlStats *stats;
   PxlBlobRules rules;
+  /* The most points that the job has labelled. */
+  guint list_capacity;
 
   /* Guards these and the result's blob listing, and keeps the job to one thread
    * at a time. */
@@ -72,21 +74,92 @@ device_blobs_prepare (GstPixelListResult *result)
 }
 
 static gboolean
+run_cpu_labeller (PxlCpuLabeller *labeller, const PxlListing *points,
+    const PxlBlobRules *rules, PxlHeader *counts, GstPixelListBlob **blobs,
+    GError **error)
+{
+  return pxl_cpu_labeller_run (labeller,
+      &(PxlHeader){
+          points->total, points->stored, .threshold = points->threshold },
+      points->points, points->noise, rules, counts, blobs, error);
+}
+
+static gboolean
+can_take_narrowed (
+    PxlDeviceList *list, guint n_points, const PxlBlobRules *rules)
+{
+  pxl_device_list_narrow (list, n_points);
+  return pxl_device_labeller_can_take (list, rules);
+}
+
+static gboolean
+read_counts (DeviceBlobs *self, PxlHeader *counts, GError **error)
+{
+  const PxlHeader *header = pxl_job_read_header (self->job, error);
+
+  if (header)
+    *counts = *header;
+  return header != NULL;
+}
+
+/* The list has turned out to have more points than the job has labelled, so the whole
+ * list is labelled now: on the device, or if that is NULL on the host, where its
+ * @points must be by then. */
+static gboolean
+label_again (DeviceBlobs *self, GstPixelListResult *result,
+    const PxlDeviceList *on_device, const PxlListing *points, PxlHeader *counts,
+    GError **error)
+{
+  PxlCpuLabeller *on_host;
+  PxlJob *job;
+
+  GST_DEBUG ("the list is longer than expected, so its blobs are found again");
+  if (!on_device) {
+    on_host = pxl_cpu_labeller_new (NULL);
+    self->has_data = run_cpu_labeller (
+        on_host, points, &self->rules, counts, &result->blobs.data, error);
+    pxl_cpu_labeller_free (on_host);
+    return self->has_data;
+  }
+  if (!(job = pxl_device_labeller_submit (pxl_device_labeller_of (self->job),
+            on_device, &self->rules, error)))
+    return FALSE;
+  pxl_job_free (self->job);
+  self->job = job;
+  return read_counts (self, counts, error);
+}
+
+static gboolean
 device_blobs_read (GstPixelListResult *result, const PxlListing *points,
     gboolean with_data, GError **error)
 {
   DeviceBlobs *self = result->blob_source;
   gboolean is_first_overflow = FALSE, is_first_failure = FALSE, ok;
   g_autoptr (GError) failure = NULL;
-  const PxlHeader *counts;
+  gboolean is_outgrown = points->stored > self->list_capacity;
+  gboolean device_takes_whole = FALSE;
+  PxlDeviceList whole;
+  PxlHeader counts;
 
   if (!with_data && g_atomic_int_get (&self->counts_are_final))
     return TRUE;
+  /* Reading the list may post messages, so it comes before the lock. */
+  if (is_outgrown) {
+    device_takes_whole = pxl_job_result_get_device_list (result, &whole) &&
+        can_take_narrowed (&whole, points->stored, &self->rules);
+    if (!device_takes_whole &&
+        !result->methods->read (
+            result->list, PXL_NEED_POINTS | PXL_NEED_NOISE, error))
+      return FALSE;
+  }
   g_mutex_lock (&self->lock);
   if (!self->error && !self->has_counts &&
-      (counts = pxl_job_read_header (self->job, &failure))) {
+      read_counts (self, &counts, &failure) &&
+      (!is_outgrown ||
+          label_again (self, result, device_takes_whole ? &whole : NULL, points,
+              &counts, &failure))) {
     is_first_overflow =
-        set_counts (&result->blobs, counts, &self->rules, self->stats);
+        set_counts (&result->blobs, &counts, &self->rules, self->stats);
     self->has_counts = TRUE;
     g_atomic_int_set (&self->counts_are_final, !is_first_overflow);
   }
@@ -164,6 +237,7 @@ label_on_device (PxlBlobSession *self, Labellers *labellers,
   source = g_new0 (DeviceBlobs, 1);
   source->stats = pxl_stats_ref (self->stats);
   source->rules = *rules;
+  source->list_capacity = list->buffer.capacity;
   source->job = job;
   g_mutex_init (&source->lock);
   result->blob_methods = &methods;
@@ -187,11 +261,8 @@ label_on_host (PxlBlobSession *self, Labellers *labellers,
     labellers->on_host = pxl_cpu_labeller_new (NULL);
   }
   if (!points ||
-      !pxl_cpu_labeller_run (labellers->on_host,
-          &(PxlHeader){
-              points->total, points->stored, .threshold = points->threshold },
-          points->points, points->noise, rules, &counts, &result->blobs.data,
-          error))
+      !run_cpu_labeller (labellers->on_host, points, rules, &counts,
+          &result->blobs.data, error))
     return FALSE;
   if (set_counts (&result->blobs, &counts, rules, self->stats))
     report_overflow (self->stats, &result->blobs);
@@ -213,8 +284,10 @@ pxl_blob_session_label (PxlBlobSession *self, guint index,
     g_array_set_size (self->labellers, index + 1);
   labellers = &g_array_index (self->labellers, Labellers, index);
   if (!labellers->kernels_do_not_build &&
-      pxl_job_result_get_device_list (list, &on_device) &&
-      pxl_device_labeller_can_take (&on_device, &rules)) {
+      pxl_job_result_peek_device_list (list, &on_device) &&
+      can_take_narrowed (&on_device,
+          pxl_device_labeller_get_expected_points (labellers->on_device),
+          &rules)) {
     if (label_on_device (self, labellers, result, &on_device, &rules, &failure))
       return g_steal_pointer (&result);
     if (!g_error_matches (failure, PXL_ERROR, PXL_ERROR_BUILD)) {

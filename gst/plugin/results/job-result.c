@@ -9,6 +9,8 @@ G_STATIC_ASSERT ((gint) PXL_LIST_OUTSIDE == PXL_COMPARE_OUTSIDE);
 typedef struct JobList
 {
   PxlStats *stats;
+  /* A total that is worth a warning, or 0. */
+  guint whole_total;
 
   /* Guards all of these, and keeps the job to one thread at a time. */
   GMutex lock;
@@ -64,13 +66,17 @@ static const PxlListing *
 list_read (gpointer list, PxlNeeds needed, GError **error)
 {
   JobList *self = list;
-  gboolean is_first_overflow = FALSE, is_first_failure = FALSE, ok;
+  gboolean is_first_overflow = FALSE, is_first_failure = FALSE,
+           is_whole = FALSE, ok;
   g_autoptr (GError) failure = NULL;
 
   g_mutex_lock (&self->lock);
   inherit_failure (self);
-  if (!self->error && !self->has_counts)
+  if (!self->error && !self->has_counts) {
     is_first_overflow = read_counts (self, &failure);
+    is_whole =
+        self->whole_total > 0 && self->listing.stored == self->whole_total;
+  }
   if (!self->error && !failure && needed & PXL_NEED_POINTS && !self->has_points)
     self->has_points =
         pxl_job_read_points (self->job, &self->listing.points, &failure);
@@ -87,6 +93,8 @@ list_read (gpointer list, PxlNeeds needed, GError **error)
   if (is_first_overflow)
     pxl_stats_report_overflow (self->stats, "points", "select fewer pixels",
         self->listing.total, self->listing.stored);
+  if (is_whole)
+    pxl_stats_report_whole_frame (self->stats, self->listing.total);
   if (is_first_failure)
     pxl_stats_report_failure (self->stats, self->error);
   if (!ok)
@@ -149,8 +157,8 @@ list_unref (gpointer list)
 }
 
 GstPixelListResult *
-pxl_job_result_new (
-    PxlJob *job, gchar *source, const PxlShape *shape, PxlStats *stats)
+pxl_job_result_new (PxlJob *job, gchar *source, const PxlShape *shape,
+    guint whole_total, PxlStats *stats)
 {
   static const PxlListMethods on_device = { list_read, list_get_opencl,
     list_add_reader, list_unref };
@@ -166,6 +174,7 @@ pxl_job_result_new (
 
   result->criterion = job->criterion;
   self->stats = pxl_stats_ref (stats);
+  self->whole_total = whole_total;
   self->job = job;
   g_mutex_init (&self->lock);
   return result;
@@ -191,14 +200,28 @@ pxl_job_result_poll (GstPixelListResult *result, gboolean start_fetching)
   return is_ready;
 }
 
-gboolean
-pxl_job_result_get_device_list (GstPixelListResult *result, PxlDeviceList *list)
+static gboolean
+describe_device_list (PxlJob *job, PxlDeviceList *list)
 {
-  PxlJob *job = result->methods->get_opencl == list_get_opencl
-      ? get_device_job (result->list)
-      : NULL;
-
   if (job)
     *list = pxl_device_job_get_list (job);
   return job != NULL;
+}
+
+gboolean
+pxl_job_result_peek_device_list (
+    GstPixelListResult *result, PxlDeviceList *list)
+{
+  const JobList *self = result->list;
+
+  return result->methods->get_opencl == list_get_opencl &&
+      describe_device_list (
+          self->job->methods->peek_device_job (self->job), list);
+}
+
+gboolean
+pxl_job_result_get_device_list (GstPixelListResult *result, PxlDeviceList *list)
+{
+  return result->methods->get_opencl == list_get_opencl &&
+      describe_device_list (get_device_job (result->list), list);
 }

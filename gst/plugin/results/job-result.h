@@ -7,9 +7,10 @@
 #include "opencl/device-job.h"
 #include "stats.h"
 
-/* Takes over @job and @source. */
-GstPixelListResult *pxl_job_result_new (
-    PxlJob *job, gchar *source, const PxlShape *shape, PxlStats *stats);
+/* Takes over @job and @source. Unless @whole_total is 0, a list that stores so many
+ * points gets a warning that every pixel is selected. */
+GstPixelListResult *pxl_job_result_new (PxlJob *job, gchar *source,
+    const PxlShape *shape, guint whole_total, PxlStats *stats);
 
 /* What a frame leaves on a device is used for the next: a running background,
  * the frame itself, counters. So a list that follows a failed one fails too.
@@ -25,4 +26,9 @@ gboolean pxl_job_result_poll (
 /* FALSE unless the points of @result, which may be any result, are on a device.
  * @list is valid as long as @result. */
 gboolean pxl_job_result_get_device_list (
+    GstPixelListResult *result, PxlDeviceList *list);
+
+/* The same without waiting for a growing list's total. The list may then turn out
+ * to store more points than its buffer has room for. */
+gboolean pxl_job_result_peek_device_list (
     GstPixelListResult *result, PxlDeviceList *list);

@@ -118,6 +118,18 @@ pxl_stats_report_overflow (PxlStats *self, const gchar *items,
 }
 
 void
+pxl_stats_report_whole_frame (PxlStats *self, guint total)
+{
+  g_autoptr (GstElement) element = g_weak_ref_get (&self->element);
+
+  if (element)
+    PXL_WARN (element,
+        "Every pixel is selected: all %u pass the threshold, which is in the image's own units. "
+        "Set a threshold that suits them, or background=local with auto-threshold=noise.",
+        total);
+}
+
+void
 pxl_stats_report_failure (PxlStats *self, const GError *error)
 {
   g_autoptr (GstElement) element = g_weak_ref_get (&self->element);

@@ -30,6 +30,7 @@ gboolean pxl_stats_add_failure (PxlStats *stats, const GError *error);
 /* @items is "points" or "blobs", and @cure what helps besides a higher cap. */
 void pxl_stats_report_overflow (PxlStats *stats, const gchar *items,
     const gchar *cure, guint total, guint stored);
+void pxl_stats_report_whole_frame (PxlStats *stats, guint total);
 void pxl_stats_report_failure (PxlStats *stats, const GError *error);
 
 /* The first failure, or NULL. It is borrowed. */

@@ -81,19 +81,6 @@ describe_values (const PxlSettings *settings, const PxlLayout *layout,
       lowest_threshold (settings), settings->threshold_high);
 }
 
-static gboolean
-mask_leaves_a_pixel (GBytes *mask, const PxlRegion *region)
-{
-  const guint32 *words = g_bytes_get_data (mask, NULL);
-
-  for (guint y = region->top; y < region->bottom; y++)
-    for (guint word = 0; word < region->row_words; word++)
-      if (pxl_unmasked_bits (
-              region, words, (region->first_word + word) * PXL_WORD_PIXELS, y))
-        return TRUE;
-  return FALSE;
-}
-
 #define NOTHING "No pixel of this stream can be selected"
 
 gchar *
@@ -106,7 +93,7 @@ pxl_advise_nothing_selected (const PxlSettings *settings, const PxlShape *shape)
     return g_strdup_printf (NOTHING
         ": roi-x=%u roi-y=%u lies outside the %ux%u frame.",
         settings->roi_x, settings->roi_y, shape->width, shape->height);
-  if (settings->mask && !mask_leaves_a_pixel (settings->mask, &region))
+  if (settings->mask && pxl_settings_count_unmasked (settings, shape) == 0)
     return g_strdup (
         NOTHING ": the mask is black wherever pixellist looks. "
                 "Paint the pixels to keep white; transparency does not count.");
@@ -165,16 +152,50 @@ pxl_advise_everything_selected (
 }
 
 gchar *
-pxl_advise_no_effect (
-    const PxlSettings *settings, gboolean has_reference_picture)
+pxl_advise_no_effect (const PxlSettings *settings, const PxlShape *shape,
+    const PxlSnapshot *properties, gboolean has_reference_picture)
 {
-  if (has_reference_picture && settings->reference != PXL_REFERENCE_FIXED)
-    return g_strdup (
-        "A setting has no effect: "
-        "reference-location and reference-sample need reference=fixed.");
-  if (settings->difference == PXL_DIFFERENCE_SIGNED &&
-      !has_signed_difference (settings))
-    return g_strdup ("A setting has no effect: "
-                     "difference=signed needs reference=previous or fixed.");
-  return NULL;
+  const PxlAuto automatic = settings->auto_threshold;
+  gboolean is_bit_mask = shape->format.layout.packing != PXL_PACKING_SAMPLES;
+  gboolean has_two_ends = automatic != PXL_AUTO_NOISE &&
+      (settings->compare == PXL_COMPARE_INSIDE ||
+          settings->compare == PXL_COMPARE_OUTSIDE);
+#define IS_SET(property) pxl_snapshot_is_set (properties, property)
+  const struct
+  {
+    gboolean is_ignored;
+    const gchar *cure;
+  } cases[] = {
+    { has_reference_picture && settings->reference != PXL_REFERENCE_FIXED,
+        "reference-location and reference-sample need reference=fixed." },
+    { settings->difference == PXL_DIFFERENCE_SIGNED &&
+            !has_signed_difference (settings),
+        "difference=signed needs reference=previous or fixed." },
+    { is_bit_mask && settings->compare != PXL_COMPARE_ABOVE,
+        "compare does not apply to a bit mask, whose set bits are selected. Invert the bits to select the others." },
+    { automatic && IS_SET ("threshold"),
+        "threshold is not used with auto-threshold. Leave it out, or set auto-threshold-floor for a least threshold." },
+    { !has_two_ends && IS_SET ("threshold-high"),
+        "threshold-high needs compare=inside or outside, and no auto-threshold=noise." },
+    { automatic != PXL_AUTO_SIGMA && automatic != PXL_AUTO_NOISE &&
+            IS_SET ("sigma"),
+        "sigma needs auto-threshold=noise or auto-threshold=sigma." },
+    { !automatic && IS_SET ("auto-threshold-floor"),
+        "auto-threshold-floor needs an auto-threshold." },
+    { settings->background != PXL_BACKGROUND_LOCAL && IS_SET ("tile-size"),
+        "tile-size needs background=local." },
+    { settings->background != PXL_BACKGROUND_RUNNING &&
+            IS_SET ("background-frames"),
+        "background-frames needs background=running." },
+    { !settings->background && IS_SET ("noise-floor"),
+        "noise-floor needs background=local or running." },
+  };
+  g_autoptr (GString) cures = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    if (cases[i].is_ignored)
+      g_string_append_printf (cures, " %s", cases[i].cure);
+  return cures->len > 0
+      ? g_strconcat ("A setting has no effect:", cures->str, NULL)
+      : NULL;
 }

@@ -20,6 +20,8 @@ typedef struct
   GValue value;
   GThread *thread;
   guint64 ticket;
+  /* It stands for the property's default, which nobody has set. */
+  gboolean is_initial;
 } Change;
 
 struct PxlLive
@@ -99,6 +101,18 @@ void
 pxl_snapshot_unref (PxlSnapshot *snapshot)
 {
   g_atomic_rc_box_release_full (snapshot, snapshot_clear);
+}
+
+gboolean
+pxl_snapshot_is_set (const PxlSnapshot *snapshot, const gchar *property)
+{
+  for (guint i = 0; i < snapshot->values->len; i++) {
+    const Change *change = snapshot->values->pdata[i];
+
+    if (g_str_equal (change->spec->name, property))
+      return !change->is_initial;
+  }
+  return FALSE;
 }
 
 /* Only for a snapshot that nobody else has seen yet. */
@@ -348,6 +362,7 @@ pxl_live_new (GstElement *element, const PxlLiveMethods *methods)
       continue;
     change = change_new (
         offset, specs[i], g_param_spec_get_default_value (specs[i]));
+    change->is_initial = TRUE;
     snapshot_store (self->snapshot, change);
     change_unref (change);
   }

@@ -19,6 +19,10 @@ typedef struct
 PxlSnapshot *pxl_snapshot_ref (PxlSnapshot *snapshot);
 void pxl_snapshot_unref (PxlSnapshot *snapshot);
 
+/* Whether the user has set @property, even if only to its default. */
+gboolean pxl_snapshot_is_set (
+    const PxlSnapshot *snapshot, const gchar *property);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlSnapshot, pxl_snapshot_unref)
 
 typedef struct

@@ -27,8 +27,9 @@ by_frame_and_id (gconstpointer first, gconstpointer second)
 void
 pxl_sightings_end_frame (PxlSightings *self)
 {
-  qsort (self->confirmed.at, self->n_confirmed, sizeof *self->confirmed.at,
-      by_frame_and_id);
+  if (self->n_confirmed > 1)
+    qsort (self->confirmed.at, self->n_confirmed, sizeof *self->confirmed.at,
+        by_frame_and_id);
 }
 
 void

@@ -25,7 +25,7 @@ keep_colours (PxlRun *base, gpointer data, GError **error)
 
   return kernels &&
       pxl_opencl_run_launch_with (run, &kernels[KEEP_COLOURS], run->n_chunks,
-          &gate, sizeof gate, PXL_BUFFERS (run->inputs->frame.mem, run->bitmap),
+          &gate, sizeof gate, PXL_BUFFERS (run->inputs.frame.mem, run->bitmap),
           error);
 }
 

@@ -12,6 +12,6 @@ pxl_gate_for_device (const PxlOpenclRun *run)
 
   for (guint c = 0; c < 3; c++)
     gate.plane_offset_bytes[c] =
-        (guint32) run->inputs->frame.offset_bytes[gate.samples[c].plane];
+        (guint32) run->inputs.frame.offset_bytes[gate.samples[c].plane];
   return gate;
 }

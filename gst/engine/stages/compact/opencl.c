@@ -26,7 +26,7 @@ compact (PxlRun *base, gpointer data, GError **error)
 
   return kernels &&
       pxl_opencl_run_write_list (
-          run, &kernels[SCATTER], run->n_chunks, run->bitmap, error);
+          run, &kernels[SCATTER], run->n_chunks, NULL, 0, run->bitmap, error);
 }
 
 const PxlStageCode pxl_compact_opencl = { sizeof (PxlOpenclStageState), compact,

@@ -11,11 +11,13 @@ sample (const gint32 *restrict values, guint side, gboolean fills_in, gsize n,
     gint32 *restrict samples)
 {
   for (gsize i = 0; i < n; i++) {
-    gint32 left = values[2 * i], right = values[2 * i + 1], old = samples[i];
+    gint32 left = values[2 * i], right = values[2 * i + 1];
+    /* Before the first row there is nothing in @samples to look at. */
+    gint32 old = fills_in ? samples[i] : PXL_NO_SAMPLE;
     gint32 first = side ? right : left, second = side ? left : right;
     gint32 found = first == PXL_NO_SAMPLE ? second : first;
 
-    samples[i] = ((fills_in != 0) & (old != PXL_NO_SAMPLE)) ? old : found;
+    samples[i] = old != PXL_NO_SAMPLE ? old : found;
   }
 }
 

@@ -90,8 +90,8 @@ subtract_background (PxlRun *base, gpointer data, GError **error)
       (!base->plan->fine.has_noise ||
           (launch (run, state, MEASURE_DEVIATIONS, &params, error) &&
               launch (run, state, FILTER_NOISE, &params, error))) &&
-      pxl_opencl_run_finish_strips (run, &kernels[SUBTRACT_TO_PLANE], &params,
-          sizeof params, state->buffer.mem, error);
+      pxl_opencl_run_finish_strips (run, &kernels[SUBTRACT_TO_PLANE], FALSE,
+          &params, sizeof params, state->buffer.mem, error);
 }
 
 const PxlStageCode pxl_local_background_opencl = { sizeof (PxlOpenclStageState),

@@ -34,8 +34,8 @@ subtract_background (PxlRun *base, gpointer data, GError **error)
           pxl_plan_fine_pixels (base->plan) * sizeof (cl_int2), error) &&
       pxl_opencl_run_launch_with (run, &kernels[FOLLOW_EXPOSURE], 1, &learning,
           sizeof learning, PXL_BUFFERS (state->buffer.mem), error) &&
-      pxl_opencl_run_finish_strips (run, &kernels[LEARN_TO_PLANE], &learning,
-          sizeof learning, state->buffer.mem, error);
+      pxl_opencl_run_finish_strips (run, &kernels[LEARN_TO_PLANE], TRUE,
+          &learning, sizeof learning, state->buffer.mem, error);
 }
 
 const PxlStageCode pxl_running_background_opencl = { sizeof (

@@ -55,15 +55,14 @@ is_ordered_in_one_launch (const PxlOpenclRun *run)
       count_tiles (run) <= PXL_MAX_CHUNKS;
 }
 
-/* Whether only the colour gate stands between the selection and a list that is
- * written once. */
+/* Whether only the colour gate stands between the selection and the list. */
 static gboolean
 is_gated_in_one_launch (const PxlOpenclRun *run)
 {
   const PxlPlan *plan = run->parent.plan;
 
   return plan->has_gate && plan->peak_radius == 0 &&
-      plan->method == PXL_METHOD_APPEND && !run->list_may_grow;
+      plan->method == PXL_METHOD_APPEND;
 }
 
 static gboolean
@@ -74,8 +73,8 @@ append_colours (PxlOpenclRun *run, State *state, GError **error)
   PxlGate gate = pxl_gate_for_device (run);
 
   return kernel &&
-      pxl_opencl_run_write_list_once (run, kernel, count_tiles (run), &gate,
-          sizeof gate, run->inputs->frame.mem, error);
+      pxl_opencl_run_write_list (run, kernel, count_tiles (run), &gate,
+          sizeof gate, run->inputs.frame.mem, error);
 }
 
 static gboolean
@@ -96,7 +95,7 @@ select_pixels (PxlRun *base, gpointer data, GError **error)
     if (is_ordered_in_one_launch (run)) {
       run->params.stamp = ++state->stamp;
       return pxl_opencl_run_write_list (
-          run, kernels, count_tiles (run), NULL, error);
+          run, kernels, count_tiles (run), NULL, 0, NULL, error);
     }
   }
 
@@ -105,7 +104,7 @@ select_pixels (PxlRun *base, gpointer data, GError **error)
     return FALSE;
   if (is_last_test && base->plan->method == PXL_METHOD_APPEND)
     return pxl_opencl_run_write_list (
-        run, &kernels[APPEND], count_tiles (run), NULL, error);
+        run, &kernels[APPEND], count_tiles (run), NULL, 0, NULL, error);
   return pxl_opencl_run_replace_bitmap (run, &state->usual.buffer, error) &&
       pxl_opencl_run_launch (
           run, &kernels[MARK], run->n_chunks, PXL_BUFFERS (run->bitmap), error);

@@ -32,7 +32,7 @@ smooth (PxlRun *base, gpointer data, GError **error)
   kernels = pxl_opencl_run_load (run, &state->program, &source, error);
   return kernels &&
       pxl_opencl_run_finish_strips (
-          run, &kernels[SMOOTH_TO_PLANE], NULL, 0, NULL, error);
+          run, &kernels[SMOOTH_TO_PLANE], FALSE, NULL, 0, NULL, error);
 }
 
 const PxlStageCode pxl_smooth_opencl = { sizeof (PxlOpenclStageState), smooth,
