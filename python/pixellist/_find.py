@@ -13,12 +13,13 @@ import numpy.typing as npt
 
 from ._errors import PixelListWarning
 from ._finder import Finder
-from ._frames import to_frame
+from ._frames import get_masked, to_frame
 from ._keywords import takes_file, takes_image
 from ._library import Gst, GstPixelList
 from ._result import Result
 
 MAX_IDLE = 8
+WHOLLY_SELECTED = "Every pixel is selected"
 OVERFLOW, BLOBS_OVERFLOW = int(GstPixelList.Flags.OVERFLOW), int(GstPixelList.Flags.BLOBS_OVERFLOW)
 
 Settings = dict[str, tuple[object, ...]]
@@ -46,7 +47,7 @@ def _describe(name: str, value: object) -> tuple[object, ...]:
     if value is None or isinstance(value, (int, float, str, np.generic)):
         # True and 1 are equal, but only one of them may be right for the property.
         return type(value), value
-    if takes_image(name) and (array := np.asarray(value)).dtype.kind in "bui":
+    if takes_image(name) and get_masked(value) is None and (array := np.asarray(value)).dtype.kind in "bui":
         return type(value), array.dtype, array.shape, np.ascontiguousarray(array).data
     # This equals nothing else.
     return (object(),)
@@ -86,6 +87,24 @@ def _describe_overflows(result: Result) -> Iterator[str]:
         yield text.format("blobs", result.get_blobs_total(), len(result.blobs))
 
 
+def _describe_whole_selection(result: Result) -> Iterator[str]:
+    """The elements let a white frame of 8 bits pass, since a stream may start with one. Here no other follows."""
+    if result.stored == result.width * result.height > 1:
+        yield (
+            f"{WHOLLY_SELECTED}: all {result.total} pass the threshold of {result.threshold:g}. Set a threshold that "
+            'suits the image, or background="local" with auto_threshold="noise".'
+        )
+
+
+def _describe_needs_of_a_sequence(keywords: dict[str, object]) -> Iterator[str]:
+    for name, value in (("track", True), ("reference", "previous"), ("background", "running")):
+        if keywords.get(name) == value:
+            yield (
+                f"{name}={value!r} needs a sequence of images, and find() sees each one alone. "
+                "Make one Finder with these keywords, and call it with each image."
+            )
+
+
 def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **properties: object) -> Result:
     """Find the points and blobs of one image, as Finder(**properties)(image) does.
 
@@ -102,9 +121,12 @@ def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **pro
         kept = _Kept(_snapshot(settings), Finder(blobs=blobs, track=track, **properties))
 
     result, texts = kept.finder._find(frame)
-    kept.advice += [text for text in texts if not text.startswith("Overflow:")]
+    about_image = [text for text in texts if text.startswith(WHOLLY_SELECTED)]
+    kept.advice += [text for text in texts if not text.startswith("Overflow:") and text not in about_image]
+    if not about_image and not kept.advice and not frame.is_bit_mask:
+        about_image += _describe_whole_selection(result)
     kept.caps = frame.caps
-    texts = [*kept.advice, *_describe_overflows(result)]
+    texts = [*_describe_needs_of_a_sequence(keywords), *kept.advice, *about_image, *_describe_overflows(result)]
     # A finder never gives an id twice, so one that has given any is no longer as good as a new one.
     if not (track and len(result.tracks)):
         _keep(kept)

@@ -1,7 +1,7 @@
 """From numpy arrays to frames that the elements can read, with a copy only where the layout needs one."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 import numpy.typing as npt
@@ -23,13 +23,18 @@ REVERSED_FORMATS = {("|u1", 3): "BGR", ("|u1", 4): "ABGR", ("<u2", 4): "ABGR64_L
 
 
 class Frame(NamedTuple):
-    """Rows of pixels at an address, which is valid for as long as `pixels` is kept."""
+    """Rows of pixels at an address, which is valid for as long as `pixels` is kept.
+
+    `masked` is true at the pixels that the array's own mask hides, or is None if that hides none.
+    """
 
     pixels: Array
     address: int
     size: int
     stride: int
     caps: Gst.Caps
+    masked: Optional[Array]
+    is_bit_mask: bool
 
 
 @functools.lru_cache(maxsize=64)
@@ -38,8 +43,6 @@ def _make_caps(kind: str, width: int, height: int) -> Gst.Caps:
 
 
 def _check_type(image: object, array: Array, name: str) -> None:
-    if isinstance(image, np.ma.MaskedArray):
-        raise TypeError(f"{name} is a masked array. Give {name}.data, and ~{name}.mask as mask_sample.")
     if array.dtype.kind == "f":
         raise TypeError(
             f"{name} is of {array.dtype}, but pixellist works on integers. Scale it to 0..65535 and round it: "
@@ -91,11 +94,24 @@ def _to_unsigned(array: Array, name: str) -> Array:
     return same_bytes
 
 
-def _to_pixels(image: object, name: str) -> Array:
-    """An array of bool, or of a type and shape in FORMATS."""
+def get_masked(image: object) -> Optional[Array]:
+    """The pixels that a masked array of numpy's or astropy's hides in any channel. None if there are none."""
+    mask = getattr(image, "mask", None)
+    # The mask of a DataFrame is a method.
+    if not isinstance(mask, (np.ndarray, np.bool_, bool)) or not np.any(mask):
+        return None
+    hidden = np.broadcast_to(np.asarray(mask, bool), np.shape(np.asarray(image)))
+    return np.asarray(hidden.any(axis=tuple(range(2, hidden.ndim))))
+
+
+def _to_pixels(image: object, masked: Optional[Array], name: str) -> Array:
+    """An array of bool, or of a type and shape in FORMATS. It is 0 where the image is masked."""
     array = np.asarray(image)
     _check_type(image, array, name)
     _check_shape(array.shape, name)
+    if masked is not None:
+        array = array.copy()
+        array[masked] = 0
     if array.dtype.kind == "b":
         return array if array.ndim == 2 else np.asarray(array[..., :3].any(axis=2))
     if array.dtype.kind == "i" or array.itemsize > 2:
@@ -120,9 +136,10 @@ def _describe(pixels: Array, formats: dict[tuple[str, int], str]) -> str:
 
 def to_frame(image: object) -> Frame:
     """Describe an image where it lies, or else a copy of it."""
-    pixels = _to_pixels(image, "image")
+    masked = get_masked(image)
+    pixels = _to_pixels(image, masked, "image")
     height, width = pixels.shape[:2]
-    if pixels.dtype.kind == "b":
+    if is_bit_mask := pixels.dtype.kind == "b":
         # As bytes of 0 and 1 it would pass no usual threshold. In a bit mask each set bit is selected.
         pixels, kind = np.packbits(pixels, axis=1), "video/x-bitmask, bit-order=msb"
     elif pixels.ndim == 3 and pixels.strides[2] < 0:
@@ -136,12 +153,12 @@ def to_frame(image: object) -> Frame:
     else:
         pixels, stride = np.ascontiguousarray(pixels), row_bytes
     size = (height - 1) * stride + row_bytes
-    return Frame(pixels, pixels.ctypes.data, size, stride, _make_caps(kind, width, height))
+    return Frame(pixels, pixels.ctypes.data, size, stride, _make_caps(kind, width, height), masked, is_bit_mask)
 
 
 def to_sample(image: object, name: str) -> Gst.Sample:
     """A copy of a mask or reference, so that the caller may change the array. Errors call it `name`."""
-    pixels = _to_pixels(image, name)
+    pixels = _to_pixels(image, get_masked(image), name)
     if pixels.dtype.kind == "b":
         pixels = pixels.astype(np.uint8)
     height, width = pixels.shape[:2]

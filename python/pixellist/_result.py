@@ -16,14 +16,16 @@ if TYPE_CHECKING:
         width: int
         height: int
         scale: int
-        threshold: int
+        threshold: float
         total: int
         stored: int
         overflow: bool
         points: npt.NDArray[np.void]
-        noise: npt.NDArray[np.uint32]
+        noise: npt.NDArray[np.float64]
         blobs: npt.NDArray[np.void]
         tracks: npt.NDArray[np.void]
+        early_sightings: npt.NDArray[np.void]
+        tracker_frame: int
 
         def get_flags(self) -> int:
             """The bits of GstPixelList.Flags."""

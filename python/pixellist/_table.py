@@ -1,6 +1,6 @@
 """The results of many frames as one flat table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, Union
 
 import numpy as np
@@ -11,12 +11,12 @@ from ._result import Result
 
 Columns = dict[str, Array]
 
-# The fields that a result holds as code values times its scale.
-SCALED = ("value", "noise", "sum", "peak")
+# These are real numbers in a table, also where a result holds integers.
+REAL = ("value", "sum", "peak")
 BOX = ("box_x", "box_y", "box_width", "box_height")
 
 
-def _flatten(records: Array, scale: Array) -> Columns:
+def _flatten(records: Array) -> Columns:
     """Integers become signed and wide, so that differences of them do not wrap."""
     columns: Columns = {}
     for name in records.dtype.names or ():
@@ -26,57 +26,110 @@ def _flatten(records: Array, scale: Array) -> Columns:
         elif name == "flags":
             columns["touches_edge"] = values & int(GstPixelList.BlobFlags.TOUCHES_EDGE) != 0
             columns["list_overflowed"] = values & int(GstPixelList.BlobFlags.LIST_OVERFLOWED) != 0
-        elif name in SCALED:
-            columns[name] = values / scale
         else:
-            columns[name] = values.astype(np.float64 if values.dtype.kind == "f" else np.int64)
+            columns[name] = values.astype(np.float64 if name in REAL or values.dtype.kind == "f" else np.int64)
     return columns
 
 
-def _check(result: Result, frame: int, rows: str) -> None:
-    if not isinstance(result, GstPixelList.Result):
-        raise TypeError(
-            f"Item {frame} is of type {type(result).__name__}, not a result. "
-            "Give what a Finder returns, as in table(finder(image) for image in stack)."
-        )
-    if rows == "blobs" and not result.get_flags() & GstPixelList.Flags.HAS_BLOBS:
-        raise ValueError(f'Result {frame} has only points. Use rows="points", or find it without blobs=False.')
-    if rows == "tracks" and not result.get_flags() & GstPixelList.Flags.HAS_TRACKS:
-        raise ValueError(f"Result {frame} was not tracked. Use a Finder with track=True.")
+def _check_each(results: Iterable[Result], rows: str) -> Iterator[Result]:
+    for frame, result in enumerate(results):
+        if not isinstance(result, GstPixelList.Result):
+            raise TypeError(
+                f"Item {frame} is of type {type(result).__name__}, not a result. "
+                "Give what a Finder returns, as in table(finder(image) for image in stack)."
+            )
+        if rows == "blobs" and not result.get_flags() & GstPixelList.Flags.HAS_BLOBS:
+            raise ValueError(f'Result {frame} has only points. Use rows="points", or find it without blobs=False.')
+        if rows == "tracks" and not result.get_flags() & GstPixelList.Flags.HAS_TRACKS:
+            raise ValueError(f"Result {frame} was not tracked. Use a Finder with track=True.")
+        yield result
+
+
+class _Rows:
+    """Records from many frames. They are only copied until the end, which is many times faster for small lists."""
+
+    def __init__(self, dtype: np.dtype[np.void]) -> None:
+        # A run of frames shares one type. That changes only between results with and without real values.
+        self._runs = [(dtype, bytearray())]
+        self._frames: list[int] = []
+        self._counts: list[int] = []
+
+    def add(self, frame: int, records: Array) -> None:
+        if records.dtype != self._runs[-1][0]:
+            self._runs.append((records.dtype, bytearray()))
+        self._runs[-1][1].extend(records.tobytes())
+        self._frames.append(frame)
+        self._counts.append(len(records))
+
+    def to_columns(self) -> Columns:
+        runs = [_flatten(np.frombuffer(data, dtype)) for dtype, data in self._runs]
+        frames = np.repeat(np.array(self._frames, np.int64), self._counts)
+        return {"frame": frames, **{name: np.concatenate([run[name] for run in runs]) for name in runs[0]}}
+
+
+def _blob_columns(results: Iterable[Result]) -> Columns:
+    rows = _Rows(GstPixelList.BLOB_DTYPE)
+    for frame, result in enumerate(results):
+        rows.add(frame, result.blobs)
+    return rows.to_columns()
+
+
+def _point_columns(results: Iterable[Result]) -> Columns:
+    rows, noise = _Rows(GstPixelList.POINT_DTYPE), [np.empty(0)]
+    for frame, result in enumerate(results):
+        rows.add(frame, result.points)
+        noise.append(own if len(own := result.noise) else np.full(result.stored, np.nan))
+    return rows.to_columns() | {"noise": np.concatenate(noise)}
+
+
+def _track_columns(results: Iterable[Result], missed: bool) -> Columns:
+    """An early sighting names its frame by the tracker's count. One whose frame is not in the table is left out."""
+    rows = _Rows(GstPixelList.TRACK_DTYPE)
+    frames: dict[int, int] = {}
+    for frame, result in enumerate(results):
+        frames[result.tracker_frame] = frame
+        rows.add(frame, result.tracks)
+        early = result.early_sightings
+        for number in np.unique(early["frame"]).tolist() if len(early) else ():
+            if number in frames:
+                rows.add(frames[number], early["track"][early["frame"] == number])
+    columns = rows.to_columns()
+    # Within a frame the ids rise already, since later rows belong to tracks that got theirs later.
+    order = np.argsort(columns["frame"], kind="stable")
+    if not missed:
+        order = order[columns["missed"][order] == 0]
+    return {name: values[order] for name, values in columns.items()}
 
 
 def table(
-    results: Union[Result, Iterable[Result]], rows: Literal["blobs", "points", "tracks"] = "blobs"
+    results: Union[Result, Iterable[Result]],
+    rows: Literal["blobs", "points", "tracks"] = "blobs",
+    *,
+    missed: bool = False,
 ) -> "np.recarray[Any, np.dtype[np.record]]":
-    """One record array with a row for each blob, point or track, which pandas.DataFrame takes as it is.
+    """One record array with a row for each blob, point or sighting of a track, which pandas.DataFrame takes as it is.
 
     The column "frame" counts the results from 0. The others are the fields of result.blobs, result.points or
     result.tracks. A blob's box is four columns and its flags are two, and a point also has its "noise".
 
-    "value", "noise", "sum" and "peak" are real numbers in code values, whatever the result's scale. A missing "noise"
-    or "snr" is NaN, and a missing "track" is 0. The columns are the same for all results, and for none.
+    A track that got an id has a row for every frame that it was seen in, from the first. With missed=True it also
+    has one for each frame that missed it, with the place where it was expected.
+
+    "value", "noise", "sum" and "peak" are real numbers in the image's own units. A missing "noise" or "snr" is NaN,
+    and a missing "track" is 0. The columns are the same for all results, and for none.
 
     The results may come from a generator, and none of them is kept.
     """
-    dtypes = {"blobs": GstPixelList.BLOB_DTYPE, "points": GstPixelList.POINT_DTYPE, "tracks": GstPixelList.TRACK_DTYPE}
-    if rows not in dtypes:
+    if rows not in ("blobs", "points", "tracks"):
         raise ValueError(f'rows cannot be {rows!r}. It takes "blobs", "points" or "tracks".')
+    if missed and rows != "tracks":
+        raise ValueError('missed=True is for rows="tracks". Give both, or leave it out.')
 
-    # Each frame is only copied here. Converting all of them at once is many times faster for small lists.
-    data, noise, counts, scales = bytearray(), [np.empty(0)], [], []
-    for frame, result in enumerate(results if isinstance(results, Iterable) else [results]):
-        _check(result, frame, rows)
-        records = getattr(result, rows)
-        data += records.tobytes()
-        counts.append(len(records))
-        scales.append(result.scale)
-        if rows == "points":
-            noise.append(own / result.scale if len(own := result.noise) else np.full(len(records), np.nan))
-
-    frames = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
-    columns = {"frame": frames, **_flatten(np.frombuffer(data, dtypes[rows]), np.array(scales)[frames])}
-    if rows == "points":
-        columns["noise"] = np.concatenate(noise)
+    checked = _check_each(results if isinstance(results, Iterable) else [results], rows)
+    if rows == "tracks":
+        columns = _track_columns(checked, missed)
+    else:
+        columns = _blob_columns(checked) if rows == "blobs" else _point_columns(checked)
     dtype = [(name, values.dtype) for name, values in columns.items()]
     flat: np.recarray[Any, np.dtype[np.record]] = np.rec.fromarrays(list(columns.values()), dtype)
     return flat

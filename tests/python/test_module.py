@@ -126,7 +126,8 @@ def test_every_layout_gives_the_arrays_own_values(layout):
 
 @pytest.mark.parametrize("layout", IN_PLACE)
 def test_a_readable_array_is_not_copied(layout):
-    image, finder = IN_PLACE[layout](), pixellist.Finder(backend="cpu", threshold=250, blobs=False)
+    image = IN_PLACE[layout]()
+    finder = pixellist.Finder(backend="cpu", threshold=int(image.max()) - 5, blobs=False)
     tracemalloc.start()
     finder(image)
     peak = tracemalloc.get_traced_memory()[1]
@@ -159,7 +160,6 @@ def test_true_pixels_are_the_points():
         (np.zeros((4, 4), complex), TypeError, "complex128.*astype"),
         (None, TypeError, "NoneType"),
         ("stars.png", TypeError, "str.*Image.open"),
-        (np.ma.masked_equal(spots(), 0), TypeError, "mask_sample"),
         (np.full((4, 4), -1, np.int8), ValueError, "from -1 to -1.*clip"),
         (np.full((4, 4), 65536), ValueError, "to 65536.*clip"),
         (np.zeros((0, 4), np.int32), ValueError, "empty"),
@@ -223,7 +223,7 @@ def test_values_may_be_numpy_scalars_paths_or_none(tmp_path):
     image = spots((1, 2), (3, 4))
     Image.fromarray(spots((3, 4))).save(tmp_path / "mask.png")
     result = pixellist.find(
-        image, threshold=np.float32(150), min_area=np.uint8(1), sigma=3, blobs=np.True_, backend="cpu", device=0,
+        image, threshold=np.float32(150), min_area=np.uint8(1), min_fill=0, blobs=np.True_, backend="cpu", device=0,
         mask_location=tmp_path / "mask.png", mask_sample=None, source=None,
     )
     assert (result.threshold, points(result)) == (150, [(3, 4, 200)])
@@ -260,6 +260,35 @@ def test_find_warns_on_every_call_that_has_a_cause(where):
             assert [str(warning.message).partition(",")[0] for warning in caught] == expected
 
 
+def test_find_warns_of_an_ignored_setting_and_of_a_wholly_selected_image(where):
+    for image, keywords, text in [
+        (spots(), {"sigma": 3}, "sigma needs auto-threshold"),
+        (spots((1, 2)), {"threshold": 9, "auto_threshold": "otsu"}, "threshold is not used"),
+        (spots() + 200, {}, "Every pixel is selected"),
+        (spots() + np.uint16(900), {}, "Every pixel is selected"),
+    ] * 2:
+        with pytest.warns(pixellist.PixelListWarning, match=text) as caught:
+            pixellist.find(image, **keywords, **where)
+        assert len(caught) == 1
+
+
+def test_the_masked_pixels_of_an_image_are_left_out(where):
+    image, hot = spots((1, 2), (3, 4), (5, 6)), spots((3, 4)) > 0
+    masked, finder = np.ma.array(image, mask=hot), pixellist.Finder(**where)
+    assert points(pixellist.find(masked, **where)) == [(1, 2, 200), (5, 6, 200)]
+    assert points(pixellist.find(masked.T, **where)) == [(2, 1, 200), (6, 5, 200)]
+    assert points(pixellist.find(masked, mask_sample=spots((1, 2)) == 0, **where)) == [(5, 6, 200)]
+    assert [finder(frame).total for frame in (masked, image, np.ma.array(image), masked)] == [2, 3, 3, 2]
+    dark = np.ma.array(spots(), mask=hot)
+    assert points(pixellist.find(image, reference="fixed", reference_sample=dark, **where)) == points(finder(masked))
+
+
+def test_the_mask_of_an_astropy_image_counts():
+    nddata = pytest.importorskip("astropy.nddata")
+    image = nddata.CCDData(spots((1, 2), (3, 4)).astype(np.uint16), unit="adu", mask=spots((3, 4)) > 0)
+    assert points(pixellist.find(image)) == [(1, 2, 200)]
+
+
 def test_the_array_may_change_once_the_call_has_returned(where):
     """Also when it is large enough for several threads, and is the reference of the next frame."""
     finder = pixellist.Finder(reference="previous", threshold=50, **where)
@@ -283,14 +312,17 @@ def test_a_finder_follows_a_new_size_and_type_and_can_be_reset():
 
 
 def test_find_remembers_no_earlier_image(where):
-    assert [pixellist.find(spots((x, 2)), reference="previous", **where).total for x in range(3)] == [0, 0, 0]
+    with pytest.warns(pixellist.PixelListWarning, match="Make one Finder") as caught:
+        assert [pixellist.find(spots((x, 2)), reference="previous", **where).total for x in range(3)] == [0, 0, 0]
+    assert len(caught) == 3
 
 
 def test_a_finder_learns_a_running_background_and_find_does_not(where):
     keywords = {"background": "running", "threshold": 50, **where}
     finder, images = pixellist.Finder(**keywords), [spots() + 20] * 12 + [spots((1, 2)) + 20]
     assert [finder(image).total for image in images] == [0] * 12 + [1]
-    assert [pixellist.find(image, **keywords).total for image in images] == [0] * 13
+    with pytest.warns(pixellist.PixelListWarning, match="running.*Make one Finder"):
+        assert [pixellist.find(image, **keywords).total for image in images] == [0] * 13
 
 
 def test_a_finder_keeps_ids_and_find_starts_them_afresh(where):
@@ -298,11 +330,14 @@ def test_a_finder_keeps_ids_and_find_starts_them_afresh(where):
     results = [finder(spots((2 + 2 * i, 5), (20, 20 - i)) if i != 3 else spots()) for i in range(5)]
     assert [sorted(result.blobs["track"]) for result in results] == [[0, 0], [1, 2], [1, 2], [], [1, 2]]
     tracks = pixellist.table(results, rows="tracks")
-    assert tracks[["frame", "missed"]][::2].tolist() == [(1, 0), (2, 0), (3, 1), (4, 0)]
+    assert tracks[["frame", "missed"]][::2].tolist() == [(0, 0), (1, 0), (2, 0), (4, 0)]
+    assert sorted(tracks[["x", "y"]][:2].tolist()) == [(2, 5), (20, 20)]
+    assert pixellist.table(results, rows="tracks", missed=True)["missed"][::2].tolist() == [0, 0, 0, 1, 0]
     assert sorted(tracks[["x", "y"]][-2:].tolist()) == [(10, 5), (20, 16)]
     assert sorted(pixellist.table(results)["track"]) == [0, 0, 1, 1, 1, 2, 2, 2]
     for min_hits, ids in [(1, [1]), (2, [])] * 3:
-        assert pixellist.find(spots((1, 2)), track=True, min_hits=min_hits, **where).tracks["id"].tolist() == ids
+        with pytest.warns(pixellist.PixelListWarning, match="track=True.*Make one Finder"):
+            assert pixellist.find(spots((1, 2)), track=True, min_hits=min_hits, **where).tracks["id"].tolist() == ids
 
 
 def test_find_sees_a_changed_mask_or_reference(tmp_path):
@@ -384,6 +419,30 @@ def test_forked_workers_can_go_on_finding():
     assert run(sys.executable, "-c", program, timeout=60).stdout == "0 1 2 3 4\n"
 
 
+@pytest.mark.parametrize("first", ["backend='cpu', n_threads=4", "backend='opencl'", "mask_location=sys.argv[1]"])
+def test_a_forked_worker_gives_a_result_or_an_error_at_once(opencl, tmp_path, first):
+    """The parent has used threads, a device or libvips, none of which a child can go on with."""
+    program = f"""if True:
+        import multiprocessing, sys, numpy, pixellist
+        image = numpy.zeros((1080, 1920), "u1")
+        image[5, :3] = 200
+        def attempt(number):
+            try:
+                return [lambda: pixellist.find(image), lambda: finder(image), find_again][number]().total
+            except (pixellist.PixelListError, ValueError, OSError) as error:
+                return "spawn" if "spawn" in str(error) else error
+        def find_again():
+            return pixellist.find(image, {first})
+        finder = pixellist.Finder({first})
+        finder(image), find_again()
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(*pool.map(attempt, range(3)))
+    """
+    Image.new("L", (1920, 1080), 255).save(tmp_path / "mask.png")
+    plain, *same = run(sys.executable, "-c", program, tmp_path / "mask.png", timeout=120).stdout.split()
+    assert plain == "3" and len(same) == 2 and set(same) <= ({"3"} if "cpu" in first else {"3", "spawn"})
+
+
 def usage():
     class Heap(ctypes.Structure):
         _fields_ = [("counts", ctypes.c_size_t * 10)]
@@ -448,11 +507,12 @@ def test_a_table_is_in_code_values_as_the_encoder_writes_them(raw):
     result = pixellist.find(image, smooth=1, background="local", auto_threshold="noise", method="ordered")
     rows = pixellist.table(result, rows="points")
     blobs = pixellist.table([pixellist.find(image, threshold=150), result])
-    assert result.scale == 256 and 85 < rows["value"].max() < 95
+    assert 85 < rows["value"].max() < 95 and result.threshold == record["threshold"]
+    assert np.array_equal(result.points["value"], rows["value"]) and np.array_equal(result.noise, rows["noise"])
     assert (rows["value"].tolist(), rows["noise"].tolist()) == ([p[2] for p in record["points"]], record["noise"])
     assert blobs["frame"].tolist() == [0, 1] and blobs["peak"][0] == image.max()
     for name in ("sum", "peak", "snr"):
-        assert blobs[name][1] == pytest.approx(record["blobs"][0][name])
+        assert blobs[name][1] == result.blobs[name][0] == pytest.approx(record["blobs"][0][name])
 
 
 @pytest.mark.parametrize("rows", ["blobs", "points", "tracks"])

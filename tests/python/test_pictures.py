@@ -9,7 +9,7 @@ import zlib
 import numpy as np
 import pytest
 from conftest import BUILD, decoded, failure, launch, records, warnings_of
-from PIL import Image, ImageOps
+from PIL import Image
 
 if not (BUILD / "gst/pixellist-vips/libpixellist-vips.so").exists():
     pytest.skip("Built without libvips", allow_module_level=True)
@@ -44,11 +44,11 @@ def png_bytes(width, height, depth, colour_type, rows):
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
 
 
-def fits_bytes(array, bits, zero=0):
-    """FITS stores the bottom row first."""
+def fits_bytes(array, bits, zero=0, **more):
     cards = {"SIMPLE": "T", "BITPIX": bits, "NAXIS": 2, "NAXIS1": array.shape[1], "NAXIS2": array.shape[0]}
-    header = "".join(f"{name:8}= {value:>20}".ljust(80) for name, value in (cards | {"BZERO": zero}).items())
-    data = (array[::-1] - zero).astype({16: ">i2", -32: ">f4"}[bits]).tobytes()
+    cards |= {"BZERO": zero} | more
+    header = "".join(f"{name:8}= {value:>20}".ljust(80) for name, value in cards.items())
+    data = (array - zero).astype({16: ">i2", -32: ">f4"}[bits]).tobytes()
     return (header + "END").ljust(2880).encode() + data + bytes(-len(data) % 2880)
 
 
@@ -117,13 +117,16 @@ def test_a_mask_that_leaves_nothing_is_warned_of(raw, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["jpg", "tif", "png"])
 @pytest.mark.parametrize("orientation", [2, 3, 6, 7])
-def test_a_picture_is_turned_as_a_viewer_shows_it(raw, tmp_path, suffix, orientation):
+def test_a_picture_is_read_as_it_is_stored_like_the_frames(raw, tmp_path, suffix, orientation):
     exif, path = Image.Exif(), tmp_path / f"turned.{suffix}"
     exif[0x0112] = orientation
-    stored = {2: SHAPES[:, ::-1], 3: SHAPES[::-1, ::-1], 6: np.rot90(SHAPES), 7: SHAPES[::-1, ::-1].T}[orientation]
-    Image.fromarray(stored * np.uint8(255)).save(path, exif=exif)
-    assert suffix == "tif" or np.array_equal(np.array(ImageOps.exif_transpose(Image.open(path))) > 127, SHAPES)
+    Image.fromarray(SHAPES * np.uint8(255)).save(path, exif=exif)
     assert kept_by(raw, path) == np.argwhere(SHAPES).tolist()
+    if suffix == "jpg":
+        line = f"filesrc location={path} ! jpegdec ! pixellist backend=cpu threshold=4 reference=fixed"
+        assert records(f"{line} reference-location={path}")[0]["total"] == 0
+    if orientation > 4:
+        assert "orientation" in failure(f"{raw(WHITE.T.copy())} ! pixellist backend=cpu mask-location={path}")
 
 
 def test_a_tiny_gif_is_read_at_once(raw, tmp_path):
@@ -165,6 +168,73 @@ def test_a_reference_is_never_rescaled(raw, tmp_path, backend, name):
     (tmp_path / name).write_bytes(content)
     line = f"{raw(values.astype('<u2'))} ! pixellist {backend} threshold=0 reference=fixed"
     assert records(f"{line} reference-location={tmp_path / name}")[0]["total"] == 0
+
+
+def differing(raw, frame, path, backend="backend=cpu"):
+    line = f"{raw(frame)} ! pixellist {backend} threshold=0 method=ordered reference=fixed reference-location={path}"
+    return records(line)[0]["points"]
+
+
+def test_a_fits_reference_has_the_rows_that_astropy_gives(raw, tmp_path):
+    fits = pytest.importorskip("astropy.io.fits")
+    fits.writeto(tmp_path / "dark.fits", DEEP.astype(np.uint16))
+    assert differing(raw, fits.getdata(tmp_path / "dark.fits").astype("<u2"), tmp_path / "dark.fits") == []
+
+
+UNDEFINED = {
+    "blank.fits": lambda values, where: fits_bytes(np.where(where, -32768, values), 16, BLANK=-32768),
+    "unsigned.fits": lambda values, where: fits_bytes(np.where(where, 65535, values), 16, 32768, BLANK=32767),
+    "nan.fits": lambda values, where: fits_bytes(np.where(where, np.nan, values), -32),
+}
+
+
+@pytest.mark.parametrize("name", UNDEFINED)
+def test_undefined_pixels_are_left_out(raw, tmp_path, backend, name):
+    path, frame = tmp_path / name, DEEP.astype("<u2")
+    frame[7, 9] += 1
+    path.write_bytes(UNDEFINED[name](DEEP, X == 50))
+    assert differing(raw, frame, path, backend) == [[9, 7, 1]]
+    path.write_bytes(UNDEFINED[name](OPEN * 1, X >= 50))
+    assert kept_by(raw, path, backend) == np.argwhere(OPEN & (X < 50)).tolist()
+
+
+def test_a_jpeg_2000_reference_of_12_bits_keeps_its_values(raw, tmp_path):
+    """Its header is that of a 16-bit file with the depth changed, which moves every value by the same amount."""
+    path, values = tmp_path / "dark.j2k", DEEP.astype("<u2")
+    Image.frombytes("I;16", (101, 37), (values + np.uint16(32768 - 2048)).tobytes()).save(path)
+    content = bytearray(path.read_bytes())
+    assert content[42] == 15
+    content[42] = 11
+    path.write_bytes(content)
+    assert differing(raw, values, path) == []
+
+
+def test_an_exr_reference_is_exact_or_refused(raw, tmp_path):
+    """libvips reads it in halves, which hold whole numbers only up to 2048."""
+    os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
+    cv2, path = pytest.importorskip("cv2"), tmp_path / "dark.exr"
+    assert cv2.imwrite(str(path), (DEEP % 2048).astype(np.float32))
+    assert differing(raw, (DEEP % 2048).astype("<u2"), path) == []
+    assert cv2.imwrite(str(path), np.full(DEEP.shape, 20001, np.float32))
+    assert "as they are stored" in failure(f"{raw(DEEP.astype('<u2'))} ! pixellist {SAME} reference-location={path}")
+
+
+RAMP = np.arange(0, 65536, 257, np.uint16)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"colormap": np.stack([0 * RAMP, RAMP, 0 * RAMP])},
+        {"colormap": np.stack([RAMP[::-1]] * 3)},
+        {"photometric": "miniswhite"},
+    ],
+    ids=["green", "inverted", "white is 0"],
+)
+def test_a_display_table_is_not_data(raw, tmp_path, options):
+    path, dark = tmp_path / "dark.tif", (DEEP % 40).astype(np.uint8)
+    pytest.importorskip("tifffile").imwrite(path, dark, description="ImageJ=1.54f\n", metadata=None, **options)
+    assert differing(raw, dark, path) == []
 
 
 @pytest.mark.parametrize("values", [DEEP / 4096, DEEP - 5.0, DEEP * 99.0])

@@ -142,7 +142,8 @@ def test_gst_launch_prints_the_overflow(raw, backend):
 
 
 def test_the_debug_log_tells_each_decision(opencl):
-    line = "videotestsrc pattern=white num-buffers=3 ! video/x-raw,format=GRAY8 ! pixellist max-points=-1"
+    line = "videotestsrc pattern=white num-buffers=3 ! video/x-raw,format=GRAY8,width=2048,height=1200"
+    line += " ! pixellist"
     logs = {
         backend: launch(f"{line} backend={backend} ! fakesink", GST_DEBUG="pixellist*:5", GST_DEBUG_NO_COLOR="1").stderr
         for backend in ("cpu", "opencl")

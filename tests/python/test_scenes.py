@@ -60,16 +60,16 @@ def test_the_noise_is_the_standard_deviation(background, n_frames, shape, smooth
     finder = pixellist.Finder(background=background, auto_threshold="noise", compare="inside", smooth=smooth)
     for seed in range(n_frames):
         result = finder(noisy(1000, shape, seed, np.uint16))
-    assert result.scale == 256 and np.median(result.noise) / 256 == pytest.approx(3 * left, rel=0.08)
+    assert np.median(result.noise) == pytest.approx(3 * left, rel=0.08)
 
 
 def test_a_steep_ramp_leaves_nothing_also_around_masked_tiles():
     y, x = np.mgrid[:150, :203]
     ramp, mask = (5000 + 30 * x - 20 * y).astype(np.uint16), np.hypot(x - 90, y - 70) > 55
     everything = dict(background="local", threshold=-1000, blobs=False)
-    assert np.abs(pixellist.find(ramp, **everything).points["value"]).max() < 8 * 256
+    assert np.abs(pixellist.find(ramp, **everything).points["value"]).max() < 8
     masked = pixellist.find(np.where(mask, ramp, 65535).astype(np.uint16), mask_sample=mask, **everything)
-    assert masked.total == mask.sum() and np.abs(masked.points["value"]).max() < 50 * 256
+    assert masked.total == mask.sum() and np.abs(masked.points["value"]).max() < 50
 
 
 def test_a_thing_that_stops_fades_into_the_background():

@@ -109,14 +109,22 @@ def test_json_has_tracks_only_after_the_tracker(raw, backend):
     assert "tracks" not in plain and plain["blobs"][0]["track"] is None
 
 
-def test_csv_has_a_row_for_each_track(raw):
+def test_csv_has_a_row_for_each_sighting(raw):
     line = f"{raw(*frames_of_a_spot())} ! pixellist name=a backend=cpu ! {TRACK} ! pixellistenc format=csv"
-    rows = list(csv.DictReader(launch(f"{line} rows=tracks ! fdsink").stdout.splitlines()))
-    assert [",".join(value for name, value in row.items() if name != "clock-time") for row in rows] == [
+
+    def rows(options):
+        text = launch(f"{line} rows=tracks {options} ! fdsink").stdout
+        table = csv.DictReader(text.splitlines())
+        return [",".join(value for name, value in row.items() if name != "clock-time") for row in table]
+
+    sightings = [
+        "0,0,a,1,false,1,false,1,2.0,1.0,3.0,0.0,0,0,0,,0,1,200,200,0.0,",
         "1,40000000,a,1,false,1,false,1,5.0,1.0,3.0,0.0,1,0,40000000,,64,1,200,200,0.0,",
         "2,80000000,a,1,false,1,false,1,8.0,1.0,3.0,0.0,2,0,80000000,,128,1,200,200,0.0,",
-        "3,120000000,a,0,false,0,false,1,11.0,1.0,3.0,0.0,3,1,120000000,,192,,,,,",
     ]
+    assert rows("") == sightings
+    guess = "3,120000000,a,0,false,0,false,1,11.0,1.0,3.0,0.0,3,1,120000000,,192,,,,,"
+    assert rows("missed=true") == [*sightings, guess]
     blobs = csv.DictReader(launch(f"{line} rows=blobs columns=all ! fdsink").stdout.splitlines())
     assert [row["track"] for row in blobs] == ["", "1", "1"]
 

@@ -21,6 +21,7 @@ __all__ = [
     "BLOB_DTYPE",
     "POINT_DTYPE",
     "Result",
+    "SIGHTING_DTYPE",
     "TRACK_DTYPE",
     "buffer_add_pixel_list_meta",
     "buffer_get_nth_pixel_list_meta",
@@ -46,6 +47,17 @@ TRACK_DTYPE = np.dtype(
         "itemsize": 64,
     }
 )
+SIGHTING_DTYPE = np.dtype(
+    {
+        "names": ["track", "blob", "frame"],
+        "formats": [TRACK_DTYPE, BLOB_DTYPE, "u4"],
+        "offsets": [0, 64, 144],
+        "itemsize": 152,
+    }
+)
+
+# With smooth or a background the library holds these fields in 1/256 of the image's units.
+_SCALED = ("value", "sum", "peak")
 
 
 class _Memory:
@@ -67,9 +79,30 @@ def _as_array(data: GLib.Bytes, dtype: np.dtype[_Item]) -> npt.NDArray[_Item]:
     return np.asarray(_Memory(data)).view(dtype)
 
 
+def _with_real_fields(dtype: np.dtype[np.void]) -> np.dtype[np.void]:
+    fields = [(name, dtype[name]) for name in dtype.names or ()]
+    return np.dtype(
+        [(name, "f8" if name in _SCALED else _with_real_fields(own) if own.names else own) for name, own in fields]
+    )
+
+
+def _divide(records: npt.NDArray[np.void], scale: int) -> None:
+    for name in records.dtype.names or ():
+        if name in _SCALED:
+            records[name] /= scale
+        elif records.dtype[name].names:
+            _divide(records[name], scale)
+
+
+_REAL_DTYPES = {dtype: _with_real_fields(dtype) for dtype in (POINT_DTYPE, BLOB_DTYPE, SIGHTING_DTYPE)}
+
+
 @override
 class Result(_module.Result):  # type: ignore[misc]
-    """One frame's list. If the device failed, reading it raises GLib.Error."""
+    """One frame's list, in the image's own units. If the device failed, reading it raises GLib.Error.
+
+    Values, sums, peaks, noise and the threshold are integers, or real numbers with smooth or a background.
+    """
 
     def _counted(self) -> Any:
         """Raise if the device has failed. Unlike wait(), this brings only the counts to the host."""
@@ -81,6 +114,18 @@ class Result(_module.Result):  # type: ignore[misc]
         """A read that failed gave no data, and has set the flag by now."""
         self._counted()
         return _as_array(data, dtype)
+
+    def _in_own_units(self, data: GLib.Bytes, dtype: np.dtype[np.void]) -> npt.NDArray[np.void]:
+        """Real numbers need a copy. It is kept, since programs ask for one field at a time."""
+        if (scale := self.get_scale()) == 1:
+            return self._checked_array(data, dtype)
+        copies: dict[np.dtype[np.void], npt.NDArray[np.void]] = vars(self).setdefault("_copies", {})
+        if dtype not in copies:
+            records = self._checked_array(data, dtype).astype(_REAL_DTYPES[dtype])
+            _divide(records, scale)
+            records.flags.writeable = False
+            copies[dtype] = records
+        return copies[dtype]
 
     @property
     def source(self) -> str:
@@ -96,12 +141,13 @@ class Result(_module.Result):  # type: ignore[misc]
 
     @property
     def scale(self) -> int:
-        """Divide the threshold, values, noise, sums and peaks by this to get code values."""
-        return int(self.get_scale())
+        """Always 1. get_scale() is the scale of the C functions, such as get_threshold()."""
+        return 1
 
     @property
-    def threshold(self) -> int:
-        return int(self._counted().get_threshold())
+    def threshold(self) -> float:
+        threshold, scale = int(self._counted().get_threshold()), int(self.get_scale())
+        return threshold if scale == 1 else threshold / scale
 
     @property
     def total(self) -> int:
@@ -117,23 +163,35 @@ class Result(_module.Result):  # type: ignore[misc]
 
     @property
     def points(self) -> npt.NDArray[np.void]:
-        """A read-only array of POINT_DTYPE, valid for as long as you keep it."""
-        return self._checked_array(self.get_point_bytes(), POINT_DTYPE)
+        """A read-only array with the fields of POINT_DTYPE, valid for as long as you keep it."""
+        return self._in_own_units(self.get_point_bytes(), POINT_DTYPE)
 
     @property
-    def noise(self) -> npt.NDArray[np.uint32]:
+    def noise(self) -> npt.NDArray[np.float64]:
         """The same of each point's noise; empty without auto-threshold=noise."""
-        return self._checked_array(self.get_noise_bytes(), np.dtype(np.uint32))
+        noise = self._checked_array(self.get_noise_bytes(), np.dtype(np.uint32)) / float(self.get_scale())
+        noise.flags.writeable = False
+        return noise
 
     @property
     def blobs(self) -> npt.NDArray[np.void]:
         """The same of BLOB_DTYPE; empty without pixellistblobs or pixellistline. A track of 0 is none."""
-        return self._checked_array(self.get_blob_bytes(), BLOB_DTYPE)
+        return self._in_own_units(self.get_blob_bytes(), BLOB_DTYPE)
 
     @property
     def tracks(self) -> npt.NDArray[np.void]:
         """The same of TRACK_DTYPE, by rising id; empty without pixellisttrack. A missed track's blob is -1."""
         return self._checked_array(self.get_track_bytes(), TRACK_DTYPE)
+
+    @property
+    def early_sightings(self) -> npt.NDArray[np.void]:
+        """The same of SIGHTING_DTYPE: where the tracks that got their ids in this frame were seen before."""
+        return self._in_own_units(self.get_early_sighting_bytes(), SIGHTING_DTYPE)
+
+    @property
+    def tracker_frame(self) -> int:
+        """The number by which early sightings refer to this frame."""
+        return int(self.get_tracker_frame())
 
 
 class _MappedPoint(NamedTuple):
