@@ -123,6 +123,7 @@ def parse_options() -> argparse.Namespace:
     add("source", type=Path, help="a video, a TIFF stack or a folder of numbered images")
     add("--pixel-size", type=positive, help="in µm; without it lengths are in pixels")
     add("--fps", type=positive, help="frames a second; without it a video's own rate counts, or time is in frames")
+    add("--channel", type=int, help="of a recording that has several, the one to use, counted from 1")
     add("--dark", action="store_true", help="the particles are darker than the background")
     add("--sigma", type=positive, default=5, help="the threshold, in standard deviations of the noise (default: 5)")
     add("--min-area", type=int, default=5, help="the fewest pixels of a particle (default: 5)")
@@ -137,7 +138,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     try:
-        recording = open_recording(options.source)
+        recording = open_recording(options.source, options.channel)
         fps = options.fps or recording.fps
         units = Units(
             options.pixel_size or 1, "µm" if options.pixel_size else "px", 1 / (fps or 1), "s" if fps else "frame"

@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """Follow bright spots from frame to frame: track.py ['SOURCE ! ...']
 
-Prints frame, id, x and y for each sighting. A spot gets its id in the third frame that it is seen in.
+Prints frame, id, x and y for each sighting. A spot gets its id in the third frame that it is seen in, and its
+first two sightings are printed then.
 """
 
 import sys
@@ -21,15 +22,15 @@ def main(source: str = "videotestsrc pattern=ball num-buffers=30") -> None:
     )
     sink, bus = pipeline.get_by_name("sink"), pipeline.get_bus()
     pipeline.set_state(Gst.State.PLAYING)
-    frame = 0
 
     while not (error := bus.pop_filtered(Gst.MessageType.ERROR)) and not sink.props.eos:
         if not (sample := sink.emit("try-pull-sample", Gst.SECOND // 10)):
             continue
-        tracks = GstPixelList.get_result(sample).tracks
-        for track in tracks[tracks["missed"] == 0]:
+        result = GstPixelList.get_result(sample)
+        sightings = [(early["frame"], early["track"]) for early in result.early_sightings]
+        sightings += [(result.tracker_frame, track) for track in result.tracks if track["missed"] == 0]
+        for frame, track in sightings:
             print(f"{frame} {track['id']} {track['x']:.2f} {track['y']:.2f}")
-        frame += 1
 
     pipeline.set_state(Gst.State.NULL)
     if error:

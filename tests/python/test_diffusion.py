@@ -8,11 +8,12 @@ import pytest
 from conftest import ROOT, run
 from PIL import Image
 
-for module in ("pixellist", "av", "cv2", "matplotlib", "pandas", "tqdm"):
+for module in ("pixellist", "av", "cv2", "matplotlib", "pandas", "tifffile", "tqdm"):
     pytest.importorskip(module)
 sys.path.insert(0, str(ROOT / "samples"))
 import av  # noqa: E402
 import diffusion  # noqa: E402
+import tifffile  # noqa: E402
 
 # In pixels squared a frame.
 CONSTANT = 0.25
@@ -82,6 +83,36 @@ def test_a_folder_as_users_save_it_gives_the_same(walk, tmp_path, measure):
     assert measure(tmp_path / "stack.tif", "--dark")[0] == pytest.approx(clean[0], rel=0.01)
 
 
+def test_channels_are_not_taken_for_frames(walk, tmp_path, measure):
+    frames, others = np.array(walk[:30]), np.array(walk[30:])
+    clean, both = measure(save(tmp_path / "clean", frames)), np.stack([others, frames], axis=1)
+    tifffile.imwrite(tmp_path / "imagej.tif", both, imagej=True, metadata={"axes": "TCYX"})
+    tifffile.imwrite(tmp_path / "packed.tif", both, imagej=True, metadata={"axes": "TCYX"}, compression="zlib")
+    tifffile.imwrite(tmp_path / "first.ome.tif", both.swapaxes(0, 1), metadata={"axes": "CTYX"})
+    named = save(tmp_path / "named", frames, "t{}_c2.png")
+    for path in save(tmp_path / "others", others, "t{}_c1.png").iterdir():
+        path.rename(named / path.name)
+    for name in ("imagej.tif", "packed.tif", "first.ome.tif", "named"):
+        for wrong in ([], ["--channel=3"]):
+            with pytest.raises(SystemExit, match="has 2 channels. Choose one with --channel"):
+                measure(tmp_path / name, *wrong)
+        assert measure(tmp_path / name, "--channel=2") == clean
+    tifffile.imwrite(tmp_path / "volume.tif", both, imagej=True, metadata={"axes": "TZYX"})
+    with pytest.raises(SystemExit, match="axes TZYX"):
+        measure(tmp_path / "volume.tif")
+
+
+def test_a_stack_gives_all_its_frames_as_they_are_stored(walk, tmp_path, measure):
+    frames, inverted = np.array(walk[:30]), np.tile(np.arange(65535, -1, -257, np.uint16), (3, 1))
+    clean, pages = measure(save(tmp_path / "clean", frames, "c{}.png")), list(map(Image.fromarray, frames))
+    tifffile.imwrite(tmp_path / "one-header.tif", frames, imagej=True, truncate=True, metadata={"axes": "TYX"})
+    tifffile.imwrite(tmp_path / "inverted.tif", frames, imagej=True, colormap=inverted, metadata={"axes": "ZYX"})
+    tifffile.imwrite(tmp_path / "rgb.tif", frames[..., None].repeat(3, -1))
+    pages[0].save(tmp_path / "lzw.tif", save_all=True, append_images=pages[1:], compression="tiff_lzw")
+    for name in ("one-header.tif", "inverted.tif", "rgb.tif", "lzw.tif"):
+        assert measure(tmp_path / name) == clean, name
+
+
 def test_a_video_keeps_its_depth_and_gives_its_rate(walk, tmp_path, measure):
     """These 16-bit values would all be black in 8 bits."""
     with av.open(str(tmp_path / "clip.mkv"), "w") as video:
@@ -102,7 +133,9 @@ def test_real_colloids_diffuse_as_stokes_and_einstein_say(data, measure):
 def test_bad_input_names_the_cause(walk, tmp_path, measure):
     (tmp_path / "notes.mkv").write_text("not a video")
     (save(tmp_path / "damaged", walk[:3]) / "frame002.png").write_text("not an image")
+    (tmp_path / "notes.tif").write_text("not a stack")
     for source, text in [
+        (tmp_path / "notes.tif", "notes.tif is damaged"),
         (tmp_path / "absent", "absent does not exist"),
         (tmp_path / "notes.mkv", "notes.mkv"),
         (save(tmp_path / "empty", []), "no series of images"),
