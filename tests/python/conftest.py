@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -73,6 +74,12 @@ def warnings_of(line):
 
 def decoded(path):
     return f"filesrc location={shlex.quote(str(path))} ! decodebin ! videoconvert"
+
+
+def readme_line(source):
+    """The README's first launch line, with another source in place of its camera."""
+    line = re.search(r"^gst-launch-1.0 -e v4l2src(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)[1]
+    return source + line.replace("\\\n", "")
 
 
 def need_elements(*names):

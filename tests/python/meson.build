@@ -1,14 +1,15 @@
 # PyGObject and Debian's numpy belong to the system's Python.
 test_python = find_program('/usr/bin/python3', 'python3', required: false)
 if not test_python.found()
+  test('python', find_program('echo'), args: '1..0 # SKIP No Python', kwargs: tap)
   subdir_done()
 endif
 
 python_env = run_env
 python_env.set('PIXELLIST_BUILD', meson.project_build_root())
 python_env.set('PYTHONDONTWRITEBYTECODE', '1')
-foreach name : ['accuracy', 'binding', 'captures', 'diffusion', 'module', 'pictures', 'records',
-  'released', 'samples', 'scenes', 'tracks']
+foreach name : ['accuracy', 'binding', 'captures', 'defaults', 'diffusion', 'module', 'pictures',
+  'records', 'released', 'runner', 'samples', 'scenes', 'sinks', 'tracks']
   test(name, test_python, args: files('run_tap.py', 'test_' + name + '.py'),
     suite: 'python', env: python_env, kwargs: tap,
     depends: [plugin, image_reader, bench, soak] + samples + (have_introspection ? typelib : []))

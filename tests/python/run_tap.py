@@ -11,4 +11,5 @@ if missing:
 import pytest  # noqa: E402
 
 status = pytest.main(["-p", "no:terminal", "-p", "no:cacheprovider", *sys.argv[1:]])
-sys.exit(0 if status == pytest.ExitCode.NO_TESTS_COLLECTED else status)
+# A file that skips itself collects no test, but it does report that skip as a case.
+sys.exit(0 if status == pytest.ExitCode.NO_TESTS_COLLECTED and sys.modules["conftest"].outcomes else status)

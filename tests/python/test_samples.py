@@ -115,6 +115,11 @@ def check_ball(text, files):
     assert (lists[0]["blobs"][0]["x"], lists[0]["blobs"][0]["y"]) == pytest.approx((160, 120), abs=1)
 
 
+def check_cap(text, files):
+    [record] = json_lines(text)
+    assert (record["total"], record["stored"], record["overflow"], len(record["points"])) == (76800, 4, True, 4)
+
+
 def check_star_picture(text, files):
     green = (np.array(Image.open(files / "found.png")) == (0, 255, 64)).all(axis=2)
     assert np.argwhere(green).tolist() == [[30, 20], [30, 21]]
@@ -148,7 +153,7 @@ def check_network(text, files):
 
 # From a word that only one line has to the check of what that line gives.
 CHECKS = {
-    "num-buffers=3": check_ball, "found.png": check_star_picture,
+    "num-buffers=3": check_ball, "found.png": check_star_picture, "max-points=4": check_cap,
     "reference=previous": check_motion, "thermal.png": check_hot_spot, "b.png": check_comparison,
     "mask.bits": check_bit_mask, "tcpserversink": check_network,
 }
@@ -174,7 +179,7 @@ def test_a_launch_line_of_the_manual_gives_the_right_output(files, line):
         check(read_as_client(line), files)
         return
     done = run("bash", "-c", line, cwd=files)
-    assert "WARNING" not in done.stdout + done.stderr
+    assert "WARNING" not in done.stdout + done.stderr or check is check_cap
     check(done.stdout, files)
 
 
@@ -199,7 +204,7 @@ def test_the_readmes_camera_line_gives_tracks(raw, tmp_path):
     done = run("bash", "-c", line.replace("v4l2src", f"--no-fault {camera}"), cwd=tmp_path)
     assert "WARNING" not in done.stdout + done.stderr
     rows = csv_columns((tmp_path / "tracks.csv").read_text(), "frame", "id", "x", "y")
-    assert np.array(rows) == pytest.approx(np.array([(frame, 1, 20.5 + frame, 30) for frame in range(2, 6)]), abs=0.1)
+    assert np.array(rows) == pytest.approx(np.array([(frame, 1, 20.5 + frame, 30) for frame in range(6)]), abs=0.1)
 
 
 @pytest.mark.parametrize("code", [code for page in PAGES for code in code_blocks(page, "python")], ids=lambda _: "")
