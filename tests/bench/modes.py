@@ -75,7 +75,7 @@ def all_modes(scene: Scene, folder: Path) -> dict[str, tuple[str, Rule]]:
         "append": ("", plain),
         "ordered": ("method=ordered", plain),
         "strongest": ("method=strongest max-points=100", strongest),
-        "no cap": ("max-points=-1", plain),
+        "capped": ("max-points=65536", plain),
         "luma": ("channel=luma", luma),
         "previous": ("reference=previous threshold=150", previous),
         "signed": (

@@ -12,7 +12,7 @@ from gi.repository import Gst, GstPixelList  # noqa: E402
 Gst.init([])
 pipeline = Gst.parse_launch(
     "videotestsrc pattern=white num-buffers=30 ! video/x-raw,format=GRAY8,width=1000,height=1000 "
-    "! pixellist backend=cpu max-points=-1 ! appsink name=sink sync=false"
+    "! pixellist backend=cpu ! appsink name=sink sync=false"
 )
 pipeline.set_state(Gst.State.PLAYING)
 samples = list(iter(lambda: pipeline.get_by_name("sink").emit("pull-sample"), None))

@@ -67,8 +67,8 @@ def sep(scene: RealScene, seconds: float) -> float:
 
 
 def mog2(scene: RealScene, seconds: float) -> float:
-    """It gives only a mask, and its time leaves out making a list of that."""
-    recipe = rivals.mog2()
+    """It gives only a mask, and its time leaves out making a list of that. It is fastest with no test for shadows."""
+    recipe = rivals.mog2(shadows=False)
     for frame in scene.frames[1:]:
         recipe(frame)
     scene.check_count("MOG2", np.count_nonzero(recipe(scene.frames[0])))

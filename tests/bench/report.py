@@ -31,7 +31,7 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
     *((f"{kind} 1080p green", "gpu points", "upload", 0, 1.3) for kind in ("RGB", "NV12")),
     *((f"{kind} 1080p green", "OpenCV", "cpu points", 2, 0) for kind in ("RGB", "NV12")),
     ("a million points", "Python array", "one copy", 0, 2),
-    *(("RGB 1080p 0.1%", f"gpu {mode}", "gpu append", 0, 1.1) for mode in ("ordered", "no cap")),
+    *(("RGB 1080p 0.1%", f"gpu {mode}", "gpu append", 0, 1.1) for mode in ("ordered", "capped")),
     *(
         ("RGB 1080p 0.1%", f"gpu {mode}", "gpu append", 0, 1.5)
         for mode in "strongest,luma,previous,signed,fixed,region,mask,otsu,sigma,peaks".split(",")

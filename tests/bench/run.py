@@ -88,9 +88,8 @@ class Run:
         if on_gpu and not self.has_gpu:
             self.note("gpu", {"skipped": "no OpenCL GPU"})
             return
-        cap = max(65536, *(int(self.scene.lit(i).sum()) for i in range(N_FRAMES)))
         own, link, rest = settings.partition("!")
-        words = f"threshold={self.scene.threshold} max-points={cap} "
+        words = f"threshold={self.scene.threshold} "
         words += "compare=below " if self.scene.is_on_white else ""
         words += f"backend=opencl {own}" if on_gpu else f"backend=cpu n-threads=1 {own}"
         # A property may be named once only, so the last mention wins.
@@ -176,7 +175,7 @@ def options(run: Run) -> None:
 
 
 def blobs(run: Run) -> None:
-    every_blob = "! pixellistblobs max-blobs=8192"
+    every_blob = "! pixellistblobs"
     for content in GAUSSIAN_SPOTS:
         run.use("GRAY8", "1080p", content)
         run.note("counts", {"points": int(run.scene.lit(0).sum()), "blobs": len(run.scene.blobs(0).x)})
@@ -206,12 +205,11 @@ def shapes(run: Run) -> None:
                 run.ours(who, "! pixellistblobs", modes.blobs, copies=2)
                 if content == "checkerboard":
                     rule = modes.first_blobs_without_corners
-                    run.ours(f"{who}, 4", "! pixellistblobs connectivity=4", rule, copies=2)
+                    run.ours(f"{who}, 4", "! pixellistblobs connectivity=4 max-blobs=1024", rule, copies=2)
 
 
-def ours_on_both(run: Run, name: str, settings: str) -> None:
+def ours_on_both(run: Run, name: str, line: str) -> None:
     """The tests compare the CPU with the reference. Here its count must suit a real scene, and the GPU must match."""
-    line = f"max-points=131072 {settings}"
     options = {"caps": run.scene.caps, "skip": 16}
     on_cpu = f"backend=cpu n-threads=1 {line}"
     run.expected[modes.plain] = " ".join("0" * len(run.scene.frames))
@@ -229,8 +227,8 @@ def uneven(run: Run) -> None:
     for format, content, cases, who, peer in (
         ("GRAY16_LE", "500 stars", stars, "SEP", real.sep),
         ("GRAY8", "movers", {"points": real.MOVERS}, "MOG2", real.mog2),
-        ("RGB", "green", {"points": real.rivals.green_properties("RGB")}, "OpenCV", real.in_range),
-        ("NV12", "green", {"points": real.rivals.green_properties("NV12")}, "OpenCV", real.in_range),
+        ("RGB", "green", {"points": real.rivals.GREEN}, "OpenCV", real.in_range),
+        ("NV12", "green", {"points": real.rivals.GREEN}, "OpenCV", real.in_range),
     ):
         run.use(format, "1080p", content, real.RealScene)
         for _ in run.rounds():
@@ -246,6 +244,7 @@ def gpu(run: Run) -> None:
         run.measure("upload")
         run.measure("upload", "upload pageable", memory="pageable")
         run.ours("gpu")
+        run.ours("gpu capped", "max-points=65536")
         run.ours("gpu recycled", memory="recycled")
         run.ours("gpu once", memory="once")
         run.ours("gpu once, 1 thread", "n-threads=1", memory="once")
@@ -286,7 +285,7 @@ def floors(run: Run) -> None:
         ("GRAY8", "blobs", "threshold=200 ! pixellistblobs"),
         ("GRAY8", "movers", real.MOVERS),
         ("GRAY16_LE", "stars", f"{real.STARS} ! pixellistblobs"),
-        ("NV12", "green", real.rivals.green_properties("NV12")),
+        ("NV12", "green", real.rivals.GREEN),
     ):
         run.use(format, "tiny", "1%")
         for _ in run.rounds():

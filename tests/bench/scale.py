@@ -55,7 +55,7 @@ def measure_chain(run: "Run", who: str) -> None:
     """The tests compare the CPU with the reference. Here it must find every star, and the GPU must equal it."""
     assert isinstance(run.scene, Swarm)
     n = run.scene.n_spots
-    line = f"max-points={64 * n} {CHAIN} max-blobs={2 * n} ! pixellisttrack"
+    line = f"{CHAIN} ! pixellisttrack"
     options = {"caps": run.scene.caps, "skip": N_FRAMES, "copies": 2, "peak": 1}
     if who.startswith("gpu"):
         run.measure("pipeline", who, settings=f"backend=opencl {line}", memory="pool", **options)
@@ -76,7 +76,7 @@ def measure(run: "Run", what: str, device: str) -> None:
         run.ours(who, copies=2, peak=1)
     else:
         tracker = " ! pixellisttrack" if what == "tracks" else ""
-        run.ours(who, f"! pixellistblobs max-blobs={n}{tracker}", modes.blobs, copies=2, peak=1, skip=N_FRAMES)
+        run.ours(who, f"! pixellistblobs{tracker}", modes.blobs, copies=2, peak=1, skip=N_FRAMES)
     if what in ("pixels", "tracks"):
         row = run.rows[-1]
         assert row["tracks"] == row["last_id"] == n, f"{who} did not keep one id for each of {n} spots: {row}"

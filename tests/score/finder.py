@@ -50,7 +50,7 @@ class Pipeline:
     def __init__(self, frame, keywords):
         self.pipeline = Gst.parse_launch(
             f"appsrc name=source format=time caps={CAPS} "
-            "! pixellist name=list max-points=-1 ! pixellistblobs max-blobs=-1 ! fakesink name=sink sync=false"
+            "! pixellist name=list ! pixellistblobs ! fakesink name=sink sync=false"
         )
         element = self.pipeline.get_by_name("list")
         for name, value in keywords.items():

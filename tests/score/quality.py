@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,8 @@ MOVERS: dict[str, Any] = dict(
 )
 STAR_FRAME = (500, 620)
 SEP_BOXES, SEP_THRESHOLDS = (16, 32, 64), np.arange(1.4, 2.65, 0.1)
+# SEP's defaults leave close pairs whole, and merge faint stars into bright neighbours. So both are also tried otherwise.
+SEP_OPTIONS = [dict(deblend_cont=share, clean=clean) for share in (0.005, 1e-4) for clean in (True, False)]
 
 
 def our_stars(frame: Array, **changes: Any) -> Array:
@@ -58,12 +61,12 @@ def count_stars(find: Callable[[Array], Array], fields: Sequence[tuple[Array, Ar
 
 
 def sep_at(n_false: int, fields: Sequence[tuple[Array, Array]], boxes: Iterable[int] = SEP_BOXES) -> float:
-    """The stars that SEP finds with its best box, at the threshold where it makes as many false detections."""
+    """The stars that SEP finds with its best settings, at the threshold where it makes as many false detections."""
     best = 0.0
-    for box in boxes:
+    for box, options in itertools.product(boxes, SEP_OPTIONS):
         last = None
         for threshold in SEP_THRESHOLDS:
-            found, false = count_stars(lambda frame: rivals.sep_stars(frame, threshold, box), fields)
+            found, false = count_stars(lambda frame: rivals.sep_stars(frame, threshold, box, **options), fields)
             if false <= n_false:
                 best = max(best, float(np.interp(n_false, (false, last[1]), (found, last[0]))) if last else found)
                 break
@@ -111,9 +114,11 @@ def share_split(find: Callable[[Array], Array], distance: float, n_frames: int) 
 
 
 def pairs() -> None:
-    finders = (our_stars, lambda frame: rivals.sep_stars(frame, 1.7))
-    rows = ((apart, *(f"{share_split(find, apart, 6):.1%}" for find in finders)) for apart in (3.5, 4, 5))
-    print_table("Equal spots with both found", ("Pixels apart", "Ours", "SEP"), rows)
+    def row(apart: float) -> tuple[object, ...]:
+        theirs = [share_split(partial(rivals.sep_stars, threshold=1.7, **options), apart, 6) for options in SEP_OPTIONS]
+        return apart, *(f"{share:.1%}" for share in (share_split(our_stars, apart, 6), theirs[0], max(theirs)))
+
+    print_table("Equal spots with both found", ("Pixels apart", "Ours", "SEP", "SEP, tuned"), map(row, (3.5, 4, 5)))
 
 
 def to_mask(points: Array, shape: tuple[int, ...]) -> Array:
@@ -137,8 +142,8 @@ def f1_score(find: Callable[[Array], Array], clip: Sequence[tuple[Array, Array]]
 def motion() -> None:
     def row(name: str, step: float, is_black: bool) -> tuple[str, ...]:
         clip = list(synthetic.street(np.random.default_rng(SEED), step, 600, is_black))
-        settings = itertools.product((50, 200, 500, 2000), (16, 36, 64, 144))
-        tuned = max(f1_score(rivals.mog2(*pair), clip) for pair in settings)
+        settings = itertools.product((50, 200, 500, 2000), (16, 36, 64, 144), (False, True))
+        tuned = max(f1_score(rivals.mog2(*setting), clip) for setting in settings)
         return name, *(f"{f1:.3f}" for f1 in (f1_score(our_movers(), clip), f1_score(rivals.mog2(), clip), tuned))
 
     clips = [(f"Exposure × {step}", step, False) for step in (1, 1.3, 0.7, 2, 0.5)] + [("A black scene", 1.3, True)]
@@ -152,8 +157,7 @@ def green_masks(frame: Array, format: str) -> tuple[Array, Array]:
         frame.tofile(Path(folder, "in"))
         line = (
             f"filesrc location=in ! rawvideoparse format=rgb width={width} height={height} ! videoconvert "
-            f"! video/x-raw,format={format} ! pixellist {rivals.green_properties(format)} max-points=-1 "
-            "! tee name=both ! queue "
+            f"! video/x-raw,format={format} ! pixellist {rivals.GREEN} ! tee name=both ! queue "
             "! videoconvert ! video/x-raw,format=RGB ! filesink location=out both. ! queue ! pixellistenc ! fdsink"
         )
         record = json.loads(subprocess.check_output(["gst-launch-1.0", "-q", *line.split()], cwd=folder))

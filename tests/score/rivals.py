@@ -10,8 +10,7 @@ from synthetic import Array
 
 # The range that both we and OpenCV are given for the green targets: hue in degrees, saturation and value of 255.
 GREEN_HUES, LEAST_SATURATION, LEAST_VALUE = (100, 160), 80, 30
-# On YUV we test Y, in limited range. At that value the targets' green has a Y of 34, and a grey one of 42.
-LEAST_Y = 38
+GREEN = f"threshold={LEAST_VALUE} hue-min={GREEN_HUES[0]} hue-max={GREEN_HUES[1]} saturation-min={LEAST_SATURATION}"
 
 
 def load_opencv() -> Any:
@@ -20,21 +19,21 @@ def load_opencv() -> Any:
     return cv2
 
 
-def sep_stars(frame: Array, threshold: float, box: int = 32) -> Array:
-    """Centres, with SEP's default filter and deblending. The threshold is in standard deviations of a raw pixel."""
+def sep_stars(frame: Array, threshold: float, box: int = 32, **options: Any) -> Array:
+    """Centres, with SEP's default filter. The threshold is in standard deviations of a raw pixel."""
     sep: Any = importlib.import_module("sep")
     sep.set_extract_pixstack(1_000_000)
     data = frame.astype(np.float32)
     sky = sep.Background(data, bw=box, bh=box)
     sky.subfrom(data)
-    found = sep.extract(data, threshold, err=sky.rms(), minarea=1, filter_type="conv")
+    found = sep.extract(data, threshold, err=sky.rms(), minarea=1, filter_type="conv", **options)
     return np.stack([found["x"], found["y"]], 1)
 
 
-def mog2(history: int = 500, variance_threshold: float = 16) -> Callable[[Array], Array]:
-    """From each frame of a clip in turn to its moving pixels. The defaults are OpenCV's, without shadows."""
-    subtractor = load_opencv().createBackgroundSubtractorMOG2(history, variance_threshold, False)
-    return subtractor.apply  # type: ignore[no-any-return]
+def mog2(history: int = 500, variance_threshold: float = 16, shadows: bool = True) -> Callable[[Array], Array]:
+    """From each frame of a clip in turn to its moving pixels, which shadows are not. The defaults are OpenCV's."""
+    subtractor = load_opencv().createBackgroundSubtractorMOG2(history, variance_threshold, shadows)
+    return (lambda frame: subtractor.apply(frame) == 255) if shadows else subtractor.apply
 
 
 def green_range(shape: tuple[int, ...]) -> Callable[[Array], Array]:
@@ -42,9 +41,3 @@ def green_range(shape: tuple[int, ...]) -> Callable[[Array], Array]:
     cv2, hsv, mask = load_opencv(), np.empty((*shape[:2], 3), np.uint8), np.empty(shape[:2], np.uint8)
     low, high = (GREEN_HUES[0] // 2, LEAST_SATURATION, LEAST_VALUE + 1), (GREEN_HUES[1] // 2, 255, 255)
     return lambda frame: cv2.inRange(cv2.cvtColor(frame, cv2.COLOR_RGB2HSV, hsv), low, high, mask)
-
-
-def green_properties(format: str) -> str:
-    """The same range for pixellist."""
-    threshold = LEAST_VALUE if format == "RGB" else LEAST_Y
-    return f"threshold={threshold} hue-min={GREEN_HUES[0]} hue-max={GREEN_HUES[1]} saturation-min={LEAST_SATURATION}"

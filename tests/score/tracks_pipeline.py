@@ -67,8 +67,8 @@ class Stopwatch:
 
     def __init__(self, track):
         self.player = Player(
-            "identity name=idle ! pixellist name=list backend=cpu n-threads=1 max-points=1000000 "
-            f"! pixellistblobs max-blobs=-1 ! pixellisttrack name=track {track} ! identity name=end"
+            "identity name=idle ! pixellist name=list backend=cpu n-threads=1 "
+            f"! pixellistblobs ! pixellisttrack name=track {track} ! identity name=end"
         )
         self.readings = []
         for name in ("idle", "list", "track", "end"):
