@@ -43,6 +43,9 @@ typedef struct
   GAsyncQueue *results;
 } Storm;
 
+static const gchar *const storm_formats[] = { "GRAY8", "RGB", "NV12",
+  "GRAY16_LE" };
+
 /* The frames are white. The threshold tells which change a frame saw, and the
  * other properties of that change have to agree with it. */
 static void
@@ -121,7 +124,6 @@ stop_amid_new_caps (Rig *rig, GstState state)
 static void
 disturb (Rig *rig, GRand *rand)
 {
-  const gchar *const formats[] = { "GRAY8", "RGB", "NV12", "GRAY16_LE" };
   g_autoptr (GstElement) filter =
       gst_bin_get_by_name (GST_BIN (rig->pipeline), "filter");
   g_autofree gchar *caps = NULL;
@@ -145,7 +147,7 @@ disturb (Rig *rig, GRand *rand)
     default:
       caps = g_strdup_printf (
           "video/x-raw,format=%s,width=%d,height=%d,interlace-mode=%s",
-          formats[g_rand_int_range (rand, 0, 4)],
+          storm_formats[g_rand_int_range (rand, 0, 4)],
           g_rand_int_range (rand, 60, 1200),
           4 * g_rand_int_range (rand, 1, 150),
           g_rand_boolean (rand) ? "progressive" : "interleaved");
@@ -207,12 +209,33 @@ run_storm (gpointer data)
   return NULL;
 }
 
+/* PoCL 3.1 loads a kernel anew for each grid that is wider than any before. If another stream is running that
+ * kernel just then, it mixes up the two copies and aborts. So one stream first launches each kernel at its widest. */
+static void
+launch_the_widest_grids (const gchar *backend)
+{
+  for (gsize i = 0; i < 3 * G_N_ELEMENTS (storm_formats); i++) {
+    g_autoptr (Rig) rig = rig_new (
+        "videotestsrc name=source pattern=white num-buffers=1 ! video/x-raw,format=%s,width=64,height=1200 "
+        "! pixellist backend=%s threshold=29 roi-x=29 roi-width=29 max-points=580 method=%s ! pixellistblobs",
+        storm_formats[i / 3], backend, methods[i % 3]);
+    g_autoptr (GstSample) sample = NULL;
+
+    g_assert_true (rig_play (rig));
+    sample = rig_pull (rig);
+    check_whole_change (
+        gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample))
+            ->result);
+  }
+}
+
 static void
 lists_stay_right_through_a_storm (const gchar *backend)
 {
   Storm storms[N_PIPELINES];
   GThread *threads[N_PIPELINES];
 
+  launch_the_widest_grids (backend);
   for (guint i = 0; i < N_PIPELINES; i++) {
     storms[i] = (Storm){ .backend = backend, .seed = 30 + i };
     threads[i] = g_thread_new ("storm", run_storm, &storms[i]);
@@ -607,9 +630,6 @@ every_property_may_change_while_playing (const gchar *backend)
 int
 main (int argc, char **argv)
 {
-  /* PoCL 3.1 builds a kernel once for small grids and once for large ones. It
-   * mixes the two up, and aborts, if streams launch both at the same moment. */
-  g_setenv ("POCL_WORK_GROUP_SPECIALIZATION", "0", FALSE);
   rig_init (&argc, &argv);
   ADD_BOTH (two_pipelines_share_no_counter);
   ADD_BOTH (lists_stay_right_through_a_storm);
