@@ -31,9 +31,11 @@ class Recording(NamedTuple):
 
 def pick_channel(channels: list[Item], channel: Optional[int], source: Path) -> Item:
     """Channels count from 1, as in ImageJ."""
-    if len(channels) > 1 and not (channel and 1 <= channel <= len(channels)):
-        raise ValueError(f"{source} has {len(channels)} channels. Choose one with --channel, from 1 to {len(channels)}.")
-    return channels[channel - 1 if channel and len(channels) > 1 else 0]
+    if (count := len(channels)) == 1:
+        return channels[0]
+    if channel is None or not 1 <= channel <= count:
+        raise ValueError(f"{source} has {count} channels. Choose one with --channel, from 1 to {count}.")
+    return channels[channel - 1]
 
 
 def split_channels(paths: list[Path]) -> list[list[Path]]:

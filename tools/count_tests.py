@@ -1,7 +1,7 @@
 """Add up the cases in Meson's JSON logs: count_tests.py LOG...
 
-Where the variable CI is set, everything that the tests need has been installed. A case that is skipped all the same then
-counts as failed, and so does a test that has no case. The exit status is 1 if anything failed.
+Where the variable CI is set, everything that the tests need has been installed. A case that is skipped all the same
+then counts as failed, and so does a test that has no case. The exit status is 1 if anything failed.
 """
 
 import json

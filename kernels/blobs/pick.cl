@@ -44,7 +44,8 @@ choose_byte (local Selection *selection, uint wanted)
   selection->is_final = selection->by_byte[byte] == wanted;
 }
 
-/* The shape is judged in integers of 256 bits, which some compilers take very long over. So that is built only where a filter needs it. */
+/* The shape is judged in integers of 256 bits, which some compilers take very
+ * long over. So that is built only where a filter needs it. */
 PXL_INLINE bool
 is_wanted (const Work *work, uint slot)
 {

@@ -34,8 +34,9 @@ clear_rig (Rig *rig)
   naive_stream_clear (&rig->naive);
 }
 
-/* A device gives its first few uncapped lists room for the whole frame, and those work just as capped ones do.
- * While they are kept, all further ones grow. */
+/* A device gives its first few uncapped lists room for the whole frame, and
+ * those work just as capped ones do. While they are kept, all further ones
+ * grow. */
 static void
 make_lists_grow (Rig *rig)
 {

@@ -126,7 +126,8 @@ make_list_rig (const Scenario *self)
 }
 
 /* The second frame is a checkerboard, with more blobs than the first output has
- * room for. The third has a launch more, for blobs of no weight. The fourth is white, and so is labelled twice. */
+ * room for. The third has a launch more, for blobs of no weight. The fourth is
+ * white, and so is labelled twice. */
 static gboolean
 run_blob_frames (const Scenario *self, Rig *rig, guint n_frames)
 {

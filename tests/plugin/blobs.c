@@ -74,8 +74,10 @@ random_blobs_match_the_reference (const gchar *backend)
   }
 }
 
-/* With no cap, a device starts on the blobs before it knows how long the list is. Here several frames are in flight while their lists grow by leaps,
- * and the results are read late. The CPU, which the test above checks, must agree. */
+/* With no cap, a device starts on the blobs before it knows how long the list
+ * is. Here several frames are in flight while their lists grow by leaps, and
+ * the results are read late. The CPU, which the test above checks, must
+ * agree. */
 static void
 blobs_are_whole_when_the_list_grows (const gchar *backend)
 {

@@ -1,4 +1,5 @@
-/* What pixellist offers to a V4L2 camera. An element with the camera's io-mode property stands in for it. */
+/* What pixellist offers to a V4L2 camera. An element with the camera's io-mode
+ * property stands in for it. */
 #include <gst/base/gstbasetransform.h>
 
 #include "rig.h"
@@ -71,7 +72,8 @@ ask_as_camera (const gchar *backend, const gchar *io_mode)
   return query;
 }
 
-/* Any pool would stop the camera from copying frames when its own buffers run short. */
+/* Any pool would stop the camera from copying frames when its own buffers run
+ * short. */
 static void
 a_camera_that_sends_its_own_buffers_gets_no_pool (const gchar *backend)
 {

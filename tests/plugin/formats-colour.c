@@ -1,4 +1,5 @@
-/* The colour gate on every format that has colours. Under it, YUV is read as the RGB that it stands for. */
+/* The colour gate on every format that has colours. Under it, YUV is read as
+ * the RGB that it stands for. */
 #include "formats.h"
 
 #define ONE_IN(n) (g_rand_int_range (rand, 0, n) == 0)

@@ -209,8 +209,9 @@ run_storm (gpointer data)
   return NULL;
 }
 
-/* PoCL 3.1 loads a kernel anew for each grid that is wider than any before. If another stream is running that
- * kernel just then, it mixes up the two copies and aborts. So one stream first launches each kernel at its widest. */
+/* PoCL 3.1 loads a kernel anew for each grid that is wider than any before. If
+ * another stream is running that kernel just then, it mixes up the two copies
+ * and aborts. So one stream first launches each kernel at its widest. */
 static void
 launch_the_widest_grids (const gchar *backend)
 {

@@ -44,7 +44,8 @@ def test_no_frame_of_real_traffic_is_cut(data):
     motion = "background=running auto-threshold=noise compare=outside sigma=4 auto-threshold-floor=15"
     lists = records(f"{decoded(data / 'cars.mp4')} ! pixellist backend=cpu {motion} ! pixellistblobs", "points=false")
     assert max(record["total"] for record in lists) > 65536
-    assert all(record["stored"] == record["total"] and len(record["blobs"]) == record["blobs-total"] for record in lists)
+    for record in lists:
+        assert (record["stored"], len(record["blobs"])) == (record["total"], record["blobs-total"])
 
 
 @pytest.mark.parametrize("colour, hues", [((180, 15, 15), (340, 20)), ((5, 100, 15), (100, 160))])

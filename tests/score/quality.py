@@ -32,7 +32,7 @@ MOVERS: dict[str, Any] = dict(
 )
 STAR_FRAME = (500, 620)
 SEP_BOXES, SEP_THRESHOLDS = (16, 32, 64), np.arange(1.4, 2.65, 0.1)
-# SEP's defaults leave close pairs whole, and merge faint stars into bright neighbours. So both are also tried otherwise.
+# SEP's defaults leave close pairs whole, and merge faint stars into bright neighbours. So others are tried too.
 SEP_OPTIONS = [dict(deblend_cont=share, clean=clean) for share in (0.005, 1e-4) for clean in (True, False)]
 
 

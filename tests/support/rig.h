@@ -55,7 +55,9 @@ void rig_set_gray8 (Rig *rig, guint width, guint height);
 /* From "name=value name=value". */
 void rig_set (Rig *rig, const gchar *properties);
 
-/* Sends copies of @buffer, which it takes, and keeps what comes out until the rig is freed. On a device, further uncapped lists then start small and grow. */
+/* Sends copies of @buffer, which it takes, and keeps what comes out until the
+ * rig is freed. On a device, further uncapped lists then start small and
+ * grow. */
 void rig_make_lists_grow (Rig *rig, GstBuffer *buffer);
 
 /* Takes @buffer. NULL once there is an error on the bus. */

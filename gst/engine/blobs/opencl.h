@@ -17,8 +17,9 @@ void pxl_device_labeller_close (PxlDeviceLabeller *labeller);
 
 PxlDevice *pxl_device_labeller_get_device (const PxlDeviceLabeller *labeller);
 
-/* The working memory follows a list's capacity, which may be that of a whole frame. This lowers it to about @n_points, so
- * that only so many are labelled. A list that then stores more has to be labelled again. */
+/* The working memory follows a list's capacity, which may be that of a whole
+ * frame. This lowers it to about @n_points, so that only so many are labelled.
+ * A list that then stores more has to be labelled again. */
 void pxl_device_list_narrow (PxlDeviceList *list, guint n_points);
 
 /* Going by the lists that were read. @labeller may be NULL. */

@@ -14,7 +14,8 @@
 struct PxlJobSource
 {
   PxlDevice *device;
-  /* Lists with room for a whole frame have a pool of their own, since they may take turns with smaller ones. */
+  /* Lists with room for a whole frame have a pool of their own, since they may
+   * take turns with smaller ones. */
   PxlListPool *pool, *whole_pool;
   /* Atomic: how many of those are in use. */
   guint n_whole_lists;

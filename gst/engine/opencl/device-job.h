@@ -19,7 +19,8 @@ void pxl_job_source_close (PxlJobSource *source);
 PxlJob *pxl_device_job_new (PxlJobSource *source, guint capacity,
     gboolean with_noise, PxlListBuffer *list, GError **error);
 
-/* The same with room for all @n_pixels of a frame. The source counts the jobs of this kind that have not been freed. */
+/* The same with room for all @n_pixels of a frame. The source counts the jobs
+ * of this kind that have not been freed. */
 PxlJob *pxl_device_job_new_whole (PxlJobSource *source, guint n_pixels,
     gboolean with_noise, PxlListBuffer *list, GError **error);
 guint pxl_job_source_count_whole_lists (PxlJobSource *source);

@@ -8,8 +8,10 @@
 /* A list with a cap up to this has room for all of it: 16 MiB, which every
  * device can allocate. Others grow with the points. */
 #define MAX_FIXED_CAP (1u << 21)
-/* Without a cap, this many lists at a time have room for a whole frame of at most that size. That is enough for the frames in flight, and
- * spares each the wait for the count of the one before. Further lists grow, so that results which are kept take little memory. */
+/* Without a cap, this many lists at a time have room for a whole frame of at
+ * most that size. That is enough for the frames in flight, and spares each the
+ * wait for the count of the one before. Further lists grow, so that results
+ * which are kept take little memory. */
 #define MAX_WHOLE_LISTS 8
 /* Growing lists shrink after they were mostly empty for this many frames. */
 #define SHRINK_FRAMES 16
@@ -77,7 +79,8 @@ let_list_grow (
   return run->inputs.ready || finish_growing_job (self, error);
 }
 
-/* The whole lists may take a quarter of the device's largest buffer between them. */
+/* The whole lists may take a quarter of the device's largest buffer between
+ * them. */
 static gboolean
 can_spare_a_whole_list (OpenclEngine *self, guint n_pixels)
 {

@@ -98,7 +98,8 @@ set_track_reals (RealBatch *batch, gsize item, const GstPixelListTrack *track,
           blob ? blob->size : 0, blob ? blob->snr : 0 });
 }
 
-/* As reals_of_blob(), for a track. @blobs may be NULL if their fields are not wanted. */
+/* As reals_of_blob(), for a track. @blobs may be NULL if their fields are not
+ * wanted. */
 static inline const PxlReal *
 reals_of_track (RealBatch *batch, const GstPixelListTrack *tracks,
     const GstPixelListBlob *blobs, gsize i, gsize n)

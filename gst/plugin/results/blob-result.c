@@ -102,9 +102,9 @@ read_counts (DeviceBlobs *self, PxlHeader *counts, GError **error)
   return header != NULL;
 }
 
-/* The list has turned out to have more points than the job has labelled, so the whole
- * list is labelled now: on the device, or if that is NULL on the host, where its
- * @points must be by then. */
+/* The list has turned out to have more points than the job has labelled, so the
+ * whole list is labelled now: on the device, or if that is NULL on the host,
+ * where its @points must be by then. */
 static gboolean
 label_again (DeviceBlobs *self, GstPixelListResult *result,
     const PxlDeviceList *on_device, const PxlListing *points, PxlHeader *counts,
