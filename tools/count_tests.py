@@ -23,7 +23,8 @@ BEYOND_CI = (
 OLD_GSTREAMER = ("Built without CUDA", "Built without GstAnalytics", "DMA_DRM needs GStreamer", "Needs GStreamer")
 # What else is missing by design in the log of each name.
 MISSING_IN_LOG: dict[str, tuple[str, ...]] = {
-    "newer": (),
+    # The packages of conda-forge have no x264 or OpenEXR, and its CUDA elements need a GPU.
+    "newer": ("No cudaupload element", "No x264enc element", "This libvips reads no OpenEXR"),
 }
 
 

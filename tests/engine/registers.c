@@ -34,7 +34,7 @@ selecting_keeps_all_in_registers (gconstpointer format)
   g_assert_true (pxl_program_load (
       &program, &source, device, &rule, FALSE, &group_size, NULL));
   for (guint k = 0; source.kernels[k].name; k++) {
-    cl_ulong bytes;
+    cl_ulong bytes = 1;
 
     g_assert_true (CL_CALL (NULL, clGetKernelWorkGroupInfo,
         program.kernels[k].handle, device->id, CL_KERNEL_PRIVATE_MEM_SIZE,

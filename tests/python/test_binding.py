@@ -122,7 +122,7 @@ def test_a_bad_mask_while_playing_is_a_warning_and_the_old_one_stays(tmp_path):
 def test_the_tracker_follows_one_ball():
     rows = [line.split() for line in run(sys.executable, ROOT / "samples/track.py").stdout.splitlines()]
     assert [row[:2] for row in rows] == [[str(frame), "1"] for frame in range(30)]
-    assert [float(value) for value in rows[0][2:]] == pytest.approx([169, 129], abs=1)
+    assert [float(value) for value in rows[0][2:] + rows[2][2:]] == pytest.approx([160, 120, 169, 129], abs=1)
 
 
 def test_the_tracker_names_a_missing_file():

@@ -119,7 +119,7 @@ class Result(_module.Result):  # type: ignore[misc]
         """Real numbers need a copy. It is kept, since programs ask for one field at a time."""
         if (scale := self.get_scale()) == 1:
             return self._checked_array(data, dtype)
-        copies: dict[np.dtype[np.void], npt.NDArray[np.void]] = vars(self).setdefault("_copies", {})
+        copies: dict[np.dtype[np.void], npt.NDArray[np.void]] = self.__dict__.setdefault("_copies", {})
         if dtype not in copies:
             records = self._checked_array(data, dtype).astype(_REAL_DTYPES[dtype])
             _divide(records, scale)
