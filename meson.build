@@ -27,15 +27,17 @@ if not get_option('cpu-engine-only')
   gst_video_dep = dependency('gstreamer-video-1.0')
   gst_app_dep = dependency('gstreamer-app-1.0')
   gmodule_dep = dependency('gmodule-no-export-2.0')
-  opencl_dep = dependency('OpenCL')
+  # The library opens OpenCL's loader at run time. Only samples and tests link it.
+  opencl_dep = dependency('OpenCL', required: build_tests)
+  opencl_headers_dep = opencl_dep.partial_dependency(compile_args: true, includes: true)
+  cc.has_header('CL/cl.h', dependencies: opencl_headers_dep, required: true)
 endif
 
 root_include = include_directories('.')
 subdir('kernels')
-subdir('gst/engine')
+subdir('lib')
 if not get_option('cpu-engine-only')
   subdir('gst/pixellist')
-  subdir('gst/pixellist-vips')
   subdir('gst/plugin')
   subdir('python')
 endif

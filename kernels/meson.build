@@ -1,6 +1,6 @@
 kernels_include = include_directories('common')
 
-# Each has a folder in gst/engine/stages, and an OpenCL program of its own here.
+# Each has a folder in lib/stages, and an OpenCL program of its own here.
 stage_names = ['yuv-to-rgb', 'smooth', 'local-background', 'running-background', 'auto-threshold',
   'select', 'colour-gate', 'peaks', 'strongest', 'compact']
 
@@ -17,7 +17,7 @@ kernel_sources = custom_target('kernel-source',
     'common/blob-filter.h', 'common/blob-shape.h', 'common/colour.h', 'common/frame.cl',
     'common/gate.cl', 'common/group.cl', 'common/histogram.cl', 'common/levels.h', 'common/list.cl',
     'common/mesh.h', 'common/mesh-fill.h', 'common/mesh-params.h', 'common/noise.h',
-    'common/peak.h', 'common/predicate.h', 'common/running.h', 'common/strip.cl',
+    'common/peak.h', 'common/predicate.h', 'common/records.h', 'common/running.h', 'common/strip.cl',
     'common/strip-output.cl', 'common/types.h', 'common/uint256.h', 'common/window.h',
     'common/yuv.h',
   ),

@@ -3,8 +3,8 @@
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
     'support/naive-blobs.c', 'support/naive-fine.c',
-    include_directories: root_include, dependencies: [glib_dep, math_dep]),
-  include_directories: 'support',
+    include_directories: lib_include, dependencies: [glib_dep, math_dep]),
+  include_directories: ['support', lib_include],
 )
 if get_option('b_sanitize') == 'thread'
   reference_dep = declare_dependency(sources: files('support/tsan-glib.c'),

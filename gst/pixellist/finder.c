@@ -1,32 +1,27 @@
-/* The elements are linked between two pads that belong to the finder. None of
- * them has a thread or holds a frame back, so a buffer that is pushed from the
- * first pad has reached the second when the push returns. */
+/* The library's finder, for frames that caps or a video info describe. */
 #include <gst/pixellist/pixellist.h>
 
-#include "finder-elements.h"
-#include "frame-mask-private.h"
-
-/* A program that never asks for its warnings must not grow because of them. */
-#define MAX_WARNINGS 32
+#include "core/error.h"
+#include "finder-fields.h"
+#include "finder.h"
+#include "frames/input.h"
+#include "messages.h"
+#include "pictures/fit.h"
+#include "result-private.h"
 
 struct _GstPixelListFinder
 {
   GObject parent;
 
-  /* Set once. The bus collects the elements' errors and warnings. */
-  GPtrArray *elements;
-  GstBus *bus;
-  GstPad *feed, *drain;
-
   /* Held for a whole call, and guards all below. */
   GMutex lock;
-  gboolean is_started, needs_segment;
-  /* What the elements have been told of the frames; NULL before the first. */
+  PxlFinder *finder;
+  PxlPicture *pictures[PXL_N_ROLES];
+  gboolean warned_mask;
+  /* The last frame's caps and what they mean, and the mask that came with it. */
   GstCaps *caps;
-  /* The result on its way from the drain to the caller. */
-  GstPixelListResult *result;
-  /* Strings, oldest first. */
-  GQueue warnings;
+  PxlStream stream;
+  PxlPicture *frame_mask;
 };
 
 struct _GstPixelListFinderClass
@@ -47,174 +42,87 @@ gst_pixel_list_finder_error_quark (void)
   return g_quark_from_static_string ("gst-pixel-list-finder-error-quark");
 }
 
-static GstFlowReturn
-drain_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
-{
-  GstPixelListFinder *self = gst_pad_get_element_private (pad);
-
-  self->result = gst_pixel_list_result_ref (
-      gst_buffer_get_pixel_list_meta (buffer)->result);
-  gst_buffer_unref (buffer);
-  return GST_FLOW_OK;
-}
-
 static gboolean
-drain_event (GstPad *pad, GstObject *parent, GstEvent *event)
+see_caps (GstPixelListFinder *self, GstCaps *caps, GError **error)
 {
-  gst_event_unref (event);
-  return TRUE;
-}
+  g_autofree gchar *text = NULL;
+  PxlStream stream;
 
-/* By default a pad without a template would insist on its present caps. */
-static gboolean
-drain_query (GstPad *pad, GstObject *parent, GstQuery *query)
-{
-  g_autoptr (GstCaps) any = NULL;
-  GstCaps *filter;
-
-  switch (GST_QUERY_TYPE (query)) {
-    case GST_QUERY_CAPS:
-      gst_query_parse_caps (query, &filter);
-      gst_query_set_caps_result (
-          query, filter ? filter : (any = gst_caps_new_any ()));
-      return TRUE;
-    case GST_QUERY_ACCEPT_CAPS:
-      gst_query_set_accept_caps_result (query, TRUE);
-      return TRUE;
-    default:
-      return FALSE;
-  }
-}
-
-/* Empties the bus and keeps its warnings. Returns FALSE if it had an error. */
-static gboolean
-read_bus (GstPixelListFinder *self, GError **error)
-{
-  g_autoptr (GError) first_error = NULL;
-  GstMessage *message;
-
-  for (; (message = gst_bus_pop_filtered (
-              self->bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING));
-       gst_message_unref (message)) {
-    g_autoptr (GError) warning = NULL;
-
-    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING) {
-      gst_message_parse_warning (message, &warning, NULL);
-      if (self->warnings.length < MAX_WARNINGS)
-        g_queue_push_tail (&self->warnings, g_strdup (warning->message));
-    } else if (!first_error) {
-      gst_message_parse_error (message, &first_error, NULL);
-    }
-  }
-  if (!first_error)
+  if (self->caps && gst_caps_is_strictly_equal (caps, self->caps))
     return TRUE;
-  g_propagate_error (error, g_steal_pointer (&first_error));
-  return FALSE;
-}
-
-static void
-stop (GstPixelListFinder *self)
-{
-  gst_pad_set_active (self->feed, FALSE);
-  for (guint i = 0; i < self->elements->len; i++)
-    gst_element_set_state (self->elements->pdata[i], GST_STATE_NULL);
-  gst_pad_set_active (self->drain, FALSE);
-  gst_clear_caps (&self->caps);
-  read_bus (self, NULL);
-  self->is_started = FALSE;
-}
-
-/* An element that cannot start has posted the cause. */
-static gboolean
-start (GstPixelListFinder *self, GError **error)
-{
-  gst_pad_set_active (self->drain, TRUE);
-  for (guint i = 0; i < self->elements->len; i++)
-    gst_element_set_state (self->elements->pdata[i], GST_STATE_PLAYING);
-  if (!read_bus (self, error))
+  if (!pxl_formats_are_supported (caps))
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "pixellist does not read %s. Convert the frame to a format that "
+        "\"gst-inspect-1.0 pixellist\" lists.",
+        text = gst_caps_to_string (caps));
+  if (!pxl_stream_from_caps (&stream, caps, error))
     return FALSE;
-  gst_pad_set_active (self->feed, TRUE);
-  gst_pad_push_event (self->feed, gst_event_new_stream_start ("finder"));
-  self->is_started = self->needs_segment = TRUE;
+  if (!pxl_stream_equal (&stream, &self->stream))
+    pxl_finder_forget_previous (self->finder);
+  gst_caps_replace (&self->caps, caps);
+  self->stream = stream;
   return TRUE;
 }
 
-static void
-announce_frames (GstPixelListFinder *self, GstCaps *caps)
+static gboolean
+add_frame_mask (GstPixelListFinder *self, GstSample *mask,
+    PxlSettings *settings, GError **error)
 {
-  if (!self->caps || !gst_caps_is_strictly_equal (caps, self->caps)) {
-    gst_caps_replace (&self->caps, caps);
-    gst_pad_push_event (self->feed, gst_event_new_caps (caps));
-  }
-  if (self->needs_segment) {
-    GstSegment segment;
+  g_autoptr (GBytes) own = NULL;
 
-    gst_segment_init (&segment, GST_FORMAT_TIME);
-    gst_pad_push_event (self->feed, gst_event_new_segment (&segment));
-    self->needs_segment = FALSE;
+  if (mask != pxl_picture_get_sample (self->frame_mask)) {
+    g_clear_pointer (&self->frame_mask, pxl_picture_unref);
+    self->frame_mask = pxl_picture_new (PXL_ROLE_MASK, NULL, mask);
   }
+  if (mask &&
+      !(own = pxl_picture_fit (
+            self->frame_mask, &self->stream, FALSE, NULL, error)))
+    return FALSE;
+  pxl_mask_narrow (&settings->mask, own);
+  return TRUE;
 }
 
-/* Waits for a device, so that this frame's overflow or failure is reported by
- * this call, and nothing reads the caller's pixels later. Where there are
- * blobs, the points stay on the device until someone asks for them. */
-static gboolean
-fetch_output (GstPixelListResult *result, GError **error)
+/* The advice is about the properties, and so ignores the frame's own @mask. */
+static PxlResult *
+find_locked (GstPixelListFinder *self, GstBuffer *buffer, GstCaps *caps,
+    GstSample *mask, GError **error)
 {
-  if (gst_pixel_list_result_get_flags (result) & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
-    gst_pixel_list_result_get_blobs (result, NULL);
-  else
-    gst_pixel_list_result_get_points (result, NULL);
-  return !(gst_pixel_list_result_get_flags (result) &
-             GST_PIXEL_LIST_FLAG_FAILED) ||
-      gst_pixel_list_result_wait (result, error);
+  g_auto (PxlSettings) settings =
+      pxl_finder_get_options (self->finder)->settings;
+  g_auto (PxlInput) input = { 0 };
+
+  if (!see_caps (self, caps, error) ||
+      !pxl_input_locate (&input, &self->stream, buffer, error) ||
+      !pxl_pictures_fit (self->pictures, &self->stream, &settings, error) ||
+      !pxl_finder_advise (
+          self->finder, &settings, &self->stream.shape, error) ||
+      !add_frame_mask (self, mask, &settings, error) ||
+      (pxl_settings_have_gate (&settings) &&
+          !pxl_input_add_chroma (&input, error)) ||
+      !pxl_input_map (&input, error))
+    return NULL;
+  pxl_reporter_advise (pxl_finder_get_reporter (self->finder),
+      PXL_WARNING_PICTURE,
+      pxl_picture_get_warning (self->pictures[PXL_ROLE_MASK]),
+      &self->warned_mask);
+  return pxl_finder_find (self->finder, &input.frame, &settings, error);
 }
 
 /* Takes @buffer. */
 static GstPixelListResult *
-push_frame (
-    GstPixelListFinder *self, GstBuffer *buffer, GstCaps *caps, GError **error)
+find_in_buffer (GstPixelListFinder *self, GstBuffer *buffer, GstCaps *caps,
+    GstSample *mask, GError **error)
 {
-  g_autoptr (GstPixelListResult) result = NULL;
-  g_autofree gchar *caps_text = NULL;
-
-  announce_frames (self, caps);
-  gst_pad_push (self->feed, buffer);
-  result = g_steal_pointer (&self->result);
-
-  if (result && !fetch_output (result, error))
-    return NULL;
-  if (!read_bus (self, error))
-    return NULL;
-  /* A pad refuses caps outside its template without a message. */
-  if (!result)
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "pixellist does not read %s. Convert the frame to a format that "
-        "\"gst-inspect-1.0 pixellist\" lists.",
-        caps_text = gst_caps_to_string (caps));
-  return g_steal_pointer (&result);
-}
-
-/* Takes @buffer. After an error the elements may refuse all further frames, so
- * they are stopped, and the next call starts them again. */
-static GstPixelListResult *
-find_in_buffer (
-    GstPixelListFinder *self, GstBuffer *buffer, GstCaps *caps, GError **error)
-{
-  GstPixelListResult *result = NULL;
+  GError *failure = NULL;
+  PxlResult *result;
 
   g_mutex_lock (&self->lock);
-  /* A device can fail between calls, when the points of an earlier result are
-   * read. That reader has had the error. */
-  if (!read_bus (self, NULL))
-    stop (self);
-  if (self->is_started || start (self, error))
-    result = push_frame (self, g_steal_pointer (&buffer), caps, error);
-  if (!result)
-    stop (self);
+  if (!(result = find_locked (self, buffer, caps, mask, &failure)))
+    pxl_finder_reset (self->finder);
   g_mutex_unlock (&self->lock);
-  gst_clear_buffer (&buffer);
-  return result;
+  gst_buffer_unref (buffer);
+  pxl_propagate_as_gst (error, failure);
+  return pxl_wrap (result);
 }
 
 static GstBuffer *
@@ -222,24 +130,6 @@ wrap_pixels (gconstpointer pixels, gsize size)
 {
   return gst_buffer_new_wrapped_full (
       GST_MEMORY_FLAG_READONLY, (gpointer) pixels, size, 0, size, NULL, NULL);
-}
-
-static void
-link_elements (GstPixelListFinder *self)
-{
-  g_autoptr (GstPad) previous = gst_object_ref (self->feed);
-
-  /* Comparing the pads' caps would take longer than a frame does. */
-  for (guint i = 0; i < self->elements->len; i++) {
-    GstElement *element = self->elements->pdata[i];
-    g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
-
-    gst_element_set_bus (element, self->bus);
-    gst_pad_link_full (previous, sink, GST_PAD_LINK_CHECK_NOTHING);
-    gst_object_unref (previous);
-    previous = gst_element_get_static_pad (element, "src");
-  }
-  gst_pad_link_full (previous, self->drain, GST_PAD_LINK_CHECK_NOTHING);
 }
 
 /**
@@ -253,24 +143,22 @@ link_elements (GstPixelListFinder *self)
  * enumeration as its nick. Call gst_init() first.
  *
  * Returns: (transfer full): a finder, or %NULL if the properties cannot work or
- *   the plugin or the device is missing
+ *   the device is missing
  */
 GstPixelListFinder *
 gst_pixel_list_finder_new (const GstStructure *properties, GError **error)
 {
-  g_autoptr (GstStructure) defaults = NULL;
   g_autoptr (GstPixelListFinder) self = NULL;
-  GPtrArray *elements;
+  g_autoptr (PxlOptions) options = NULL;
+  GError *failure = NULL;
 
   g_return_val_if_fail (gst_is_initialized (), NULL);
-  if (!properties)
-    properties = defaults = gst_structure_new_empty ("finder");
-  if (!(elements = pxl_finder_elements_new (properties, error)))
-    return NULL;
+  pxl_forward_log ();
   self = g_object_new (GST_TYPE_PIXEL_LIST_FINDER, NULL);
-  g_ptr_array_extend_and_steal (self->elements, elements);
-  link_elements (self);
-  return start (self, error) ? g_steal_pointer (&self) : NULL;
+  options = pxl_finder_read_fields (properties, self->pictures, &failure);
+  if (options && pxl_pictures_load (self->pictures, &failure))
+    self->finder = pxl_finder_new (g_steal_pointer (&options), &failure);
+  return pxl_propagate_as_gst (error, failure) ? g_steal_pointer (&self) : NULL;
 }
 
 /* A caller who changes the strides easily forgets the size, so the size is
@@ -329,7 +217,7 @@ gst_pixel_list_finder_find (GstPixelListFinder *finder, gconstpointer pixels,
   gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
       GST_VIDEO_INFO_FORMAT (info), (guint) info->width, (guint) info->height,
       GST_VIDEO_INFO_N_PLANES (info), layout.offset, layout.stride);
-  return find_in_buffer (finder, buffer, caps, error);
+  return find_in_buffer (finder, buffer, caps, NULL, error);
 }
 
 /**
@@ -393,9 +281,7 @@ gst_pixel_list_finder_find_masked (GstPixelListFinder *finder,
   gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
       format ? gst_video_format_from_string (format) : GST_VIDEO_FORMAT_UNKNOWN,
       (guint) width, (guint) height, 1, offsets, strides);
-  if (mask)
-    pxl_buffer_set_frame_mask (buffer, mask);
-  return find_in_buffer (finder, buffer, caps, error);
+  return find_in_buffer (finder, buffer, caps, mask, error);
 }
 
 /**
@@ -410,11 +296,7 @@ gst_pixel_list_finder_reset (GstPixelListFinder *finder)
 {
   g_return_if_fail (finder != NULL);
   g_mutex_lock (&finder->lock);
-  if (finder->is_started) {
-    gst_pad_push_event (finder->feed, gst_event_new_flush_start ());
-    gst_pad_push_event (finder->feed, gst_event_new_flush_stop (TRUE));
-    finder->needs_segment = TRUE;
-  }
+  pxl_finder_reset (finder->finder);
   g_mutex_unlock (&finder->lock);
 }
 
@@ -422,7 +304,7 @@ gst_pixel_list_finder_reset (GstPixelListFinder *finder)
  * gst_pixel_list_finder_pop_warning:
  * @finder: a finder
  *
- * The elements warn of the first overflow, and of settings that are unlikely to
+ * A finder warns of the first overflow, and of settings that are unlikely to
  * be meant. Ask after a frame until there is no warning left.
  *
  * Returns: (transfer full) (nullable): the text of the oldest warning that has
@@ -435,7 +317,7 @@ gst_pixel_list_finder_pop_warning (GstPixelListFinder *finder)
 
   g_return_val_if_fail (finder != NULL, NULL);
   g_mutex_lock (&finder->lock);
-  warning = g_queue_pop_head (&finder->warnings);
+  warning = pxl_finder_pop_warning (finder->finder, NULL);
   g_mutex_unlock (&finder->lock);
   return warning;
 }
@@ -444,17 +326,19 @@ gst_pixel_list_finder_pop_warning (GstPixelListFinder *finder)
  * gst_pixel_list_finder_get_stats:
  * @finder: a finder
  *
- * Returns: (transfer full): the stats property of its pixellist element, which
+ * Returns: (transfer full): what the stats property of pixellist has, which
  *   names the back end and the device
  */
 GstStructure *
 gst_pixel_list_finder_get_stats (GstPixelListFinder *finder)
 {
-  GstStructure *stats = NULL;
+  PxlFigures figures;
 
-  g_return_val_if_fail (finder != NULL && finder->elements->len > 0, NULL);
-  g_object_get (finder->elements->pdata[0], "stats", &stats, NULL);
-  return stats;
+  g_return_val_if_fail (finder != NULL, NULL);
+  g_mutex_lock (&finder->lock);
+  figures = pxl_finder_get_figures (finder->finder);
+  g_mutex_unlock (&finder->lock);
+  return pxl_figures_to_structure (&figures);
 }
 
 static void
@@ -462,15 +346,11 @@ finalize (GObject *object)
 {
   GstPixelListFinder *self = (GstPixelListFinder *) object;
 
-  /* A message refers to its element, and the element to the bus. Results that
-   * outlive the finder must not leave such a cycle. */
-  gst_bus_set_flushing (self->bus, TRUE);
-  stop (self);
-  g_ptr_array_unref (self->elements);
-  gst_object_unref (self->feed);
-  gst_object_unref (self->drain);
-  gst_object_unref (self->bus);
-  g_queue_clear_full (&self->warnings, g_free);
+  g_clear_pointer (&self->finder, pxl_finder_free);
+  for (guint role = 0; role < PXL_N_ROLES; role++)
+    g_clear_pointer (&self->pictures[role], pxl_picture_unref);
+  g_clear_pointer (&self->frame_mask, pxl_picture_unref);
+  gst_clear_caps (&self->caps);
   g_mutex_clear (&self->lock);
   G_OBJECT_CLASS (gst_pixel_list_finder_parent_class)->finalize (object);
 }
@@ -484,13 +364,5 @@ gst_pixel_list_finder_class_init (GstPixelListFinderClass *class)
 static void
 gst_pixel_list_finder_init (GstPixelListFinder *self)
 {
-  self->elements = g_ptr_array_new_with_free_func (gst_object_unref);
-  self->bus = gst_bus_new ();
-  self->feed = gst_object_ref_sink (gst_pad_new ("feed", GST_PAD_SRC));
-  self->drain = gst_object_ref_sink (gst_pad_new ("drain", GST_PAD_SINK));
-  gst_pad_set_element_private (self->drain, self);
-  gst_pad_set_chain_function (self->drain, drain_chain);
-  gst_pad_set_event_function (self->drain, drain_event);
-  gst_pad_set_query_function (self->drain, drain_query);
   g_mutex_init (&self->lock);
 }

@@ -1,14 +1,20 @@
-# The public library: GStreamer only, no OpenCL and no engine.
+# The public library. The plugin also uses its private functions, whose names start
+# with pxl_, and so must come from the same build.
 library_headers = files('pixellist.h', 'pixellist-finder.h', 'pixellist-meta.h',
   'pixellist-result.h', 'pixellist-types.h')
 library_sources = files('finder.c', 'meta.c', 'result.c')
-serialize_source = files('serialize.c')
+private_include = [root_include, include_directories('.')]
 
 pixellist_library = shared_library('gstpixellist-1.0',
-  library_sources, serialize_source, 'finder-elements.c', 'finder-values.c', 'opencl.c',
-  include_directories: root_include,
-  dependencies: [gst_dep, gst_video_dep],
-  gnu_symbol_visibility: 'hidden',
+  library_sources, 'finder-fields.c', 'messages.c', 'opencl.c', 'serialize.c',
+  'frames/drm.c', 'frames/fields.c', 'frames/formats.c', 'frames/input.c', 'frames/layouts.c',
+  'frames/stride.c',
+  'pictures/convert.c', 'pictures/decode.c', 'pictures/fit.c', 'pictures/mask.c',
+  'pictures/picture.c',
+  include_directories: private_include,
+  dependencies: [lib_dep, gmodule_dep, gst_dep, gst_video_dep],
+  link_args: '-Wl,-Bsymbolic-functions',
+  install_rpath: get_option('prefix') == '/usr' ? '' : '$ORIGIN',
   version: '0.0.0',
   install: true,
 )
@@ -28,6 +34,11 @@ pixellist_dep = declare_dependency(
   dependencies: [gst_dep, gst_video_dep],
 )
 meson.override_dependency('gst-pixellist-1.0', pixellist_dep)
+private_dep = declare_dependency(
+  include_directories: private_include,
+  dependencies: [pixellist_dep, lib_dep],
+)
+subdir('pixellist-vips')
 
 introspection = get_option('introspection').require(
   not meson.is_cross_build() and get_option('b_sanitize') == 'none',

@@ -1,3 +1,6 @@
+#include <gst/pixellist/pixellist-opencl.h>
+
+#include "messages.h"
 #include "result-private.h"
 
 /**
@@ -14,10 +17,17 @@ gboolean
 gst_pixel_list_result_get_opencl (
     GstPixelListResult *result, GstPixelListOpenCL *opencl)
 {
+  const PxlResult *self = pxl_unwrap (result);
+  PxlHandles handles = { 0 };
+
   g_return_val_if_fail (result != NULL && opencl != NULL, FALSE);
-  *opencl = (GstPixelListOpenCL){ 0 };
-  if (result->methods->get_opencl)
-    result->methods->get_opencl (result->list, opencl);
+  if (self->methods->get_opencl)
+    handles = self->methods->get_opencl (self->list);
+  *opencl = (GstPixelListOpenCL){ .context = handles.context,
+    .device = handles.device,
+    .points = handles.points,
+    .header = handles.header,
+    .ready = handles.ready };
   return opencl->context != NULL;
 }
 
@@ -37,9 +47,13 @@ gboolean
 gst_pixel_list_result_add_opencl_reader (
     GstPixelListResult *result, struct _cl_event *event, GError **error)
 {
+  const PxlResult *self = pxl_unwrap (result);
+  GError *failure = NULL;
+
   g_return_val_if_fail (result != NULL && event != NULL, FALSE);
-  g_return_val_if_fail (result->methods->add_reader != NULL, FALSE);
-  return result->methods->add_reader (result->list, event, error);
+  g_return_val_if_fail (self->methods->add_reader != NULL, FALSE);
+  self->methods->add_reader (self->list, event, &failure);
+  return pxl_propagate_as_gst (error, failure);
 }
 
 /**

@@ -10,8 +10,8 @@ G_BEGIN_DECLS
 /**
  * GstPixelListFinder:
  *
- * Runs pixellist, pixellistblobs and pixellisttrack on the caller's thread, one
- * frame a call. Any thread may use it, and calls that overlap take turns. Free
+ * Does the work of pixellist, pixellistblobs and pixellisttrack on the caller's
+ * thread, one frame a call. Any thread may use it, and calls that overlap take turns. Free
  * it with g_object_unref().
  */
 typedef struct _GstPixelListFinder GstPixelListFinder;
@@ -19,14 +19,14 @@ typedef struct _GstPixelListFinderClass GstPixelListFinderClass;
 
 /**
  * GstPixelListFinderError:
- * @GST_PIXEL_LIST_FINDER_ERROR_NAME: none of the finder's elements has a
- *   property of this name that can be set
+ * @GST_PIXEL_LIST_FINDER_ERROR_NAME: the finder has no property of this name,
+ *   or has the element that it belongs to switched off
  * @GST_PIXEL_LIST_FINDER_ERROR_TYPE: a value is of the wrong type
  * @GST_PIXEL_LIST_FINDER_ERROR_VALUE: a value is outside its property's range,
  *   or not one of its choices
  *
- * What can be wrong with a finder's properties. The elements' own errors keep
- * GStreamer's domains.
+ * What can be wrong with a finder's properties. Its other errors are in
+ * GStreamer's domains, as those of the elements are.
  */
 typedef enum
 {

@@ -1,6 +1,16 @@
 #include "result-private.h"
 
-GST_DEFINE_MINI_OBJECT_TYPE (GstPixelListResult, gst_pixel_list_result)
+#include "messages.h"
+
+G_STATIC_ASSERT (sizeof (GstPixelListPoint) == sizeof (PxlPoint) &&
+    sizeof (GstPixelListBlob) == sizeof (PxlBlob) &&
+    sizeof (GstPixelListTrack) == sizeof (PxlTrack) &&
+    sizeof (GstPixelListSighting) == sizeof (PxlSighting));
+G_STATIC_ASSERT (
+    (gint) GST_PIXEL_LIST_FLAG_HAS_TRACKS == PXL_RESULT_HAS_TRACKS);
+
+G_DEFINE_BOXED_TYPE (GstPixelListResult, gst_pixel_list_result,
+    gst_pixel_list_result_ref, gst_pixel_list_result_unref)
 
 /**
  * gst_pixel_list_result_ref:
@@ -11,7 +21,7 @@ GST_DEFINE_MINI_OBJECT_TYPE (GstPixelListResult, gst_pixel_list_result)
 GstPixelListResult *
 gst_pixel_list_result_ref (GstPixelListResult *result)
 {
-  return (GstPixelListResult *) gst_mini_object_ref (GST_MINI_OBJECT (result));
+  return pxl_wrap (pxl_result_ref (pxl_unwrap (result)));
 }
 
 /**
@@ -21,7 +31,7 @@ gst_pixel_list_result_ref (GstPixelListResult *result)
 void
 gst_pixel_list_result_unref (GstPixelListResult *result)
 {
-  gst_mini_object_unref (GST_MINI_OBJECT (result));
+  pxl_result_unref (pxl_unwrap (result));
 }
 
 /**
@@ -40,8 +50,11 @@ gst_pixel_list_result_unref (GstPixelListResult *result)
 gboolean
 gst_pixel_list_result_wait (GstPixelListResult *result, GError **error)
 {
+  GError *failure = NULL;
+
   g_return_val_if_fail (result != NULL, FALSE);
-  return pxl_result_wait_for (result, PXL_NEED_ALL, error) != NULL;
+  pxl_result_wait_for (pxl_unwrap (result), PXL_NEED_ALL, &failure);
+  return pxl_propagate_as_gst (error, failure);
 }
 
 static const PxlListing nothing;
@@ -52,7 +65,7 @@ read_listing (GstPixelListResult *result, PxlNeeds needed)
   const PxlListing *listing;
 
   g_return_val_if_fail (result != NULL, &nothing);
-  listing = pxl_result_wait_for (result, needed, NULL);
+  listing = pxl_result_wait_for (pxl_unwrap (result), needed, NULL);
   return listing ? listing : &nothing;
 }
 
@@ -62,9 +75,9 @@ read_blob_listing (GstPixelListResult *result, PxlNeeds needed)
   static const PxlBlobListing no_blobs;
 
   g_return_val_if_fail (result != NULL, &no_blobs);
-  return (result->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS) &&
+  return (pxl_unwrap (result)->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS) &&
           read_listing (result, needed) != &nothing
-      ? &result->blobs
+      ? &pxl_unwrap (result)->blobs
       : &no_blobs;
 }
 
@@ -78,7 +91,7 @@ const gchar *
 gst_pixel_list_result_get_source (GstPixelListResult *result)
 {
   g_return_val_if_fail (result != NULL, NULL);
-  return result->source;
+  return pxl_unwrap (result)->source;
 }
 
 /**
@@ -91,7 +104,7 @@ guint
 gst_pixel_list_result_get_width (GstPixelListResult *result)
 {
   g_return_val_if_fail (result != NULL, 0);
-  return result->width;
+  return pxl_unwrap (result)->width;
 }
 
 /**
@@ -104,7 +117,7 @@ guint
 gst_pixel_list_result_get_height (GstPixelListResult *result)
 {
   g_return_val_if_fail (result != NULL, 0);
-  return result->height;
+  return pxl_unwrap (result)->height;
 }
 
 /**
@@ -120,7 +133,7 @@ guint
 gst_pixel_list_result_get_scale (GstPixelListResult *result)
 {
   g_return_val_if_fail (result != NULL, 1);
-  return pxl_criterion_scale (&result->criterion);
+  return pxl_criterion_scale (&pxl_unwrap (result)->criterion);
 }
 
 /**
@@ -169,20 +182,8 @@ gst_pixel_list_result_get_stored (GstPixelListResult *result)
 GstPixelListFlags
 gst_pixel_list_result_get_flags (GstPixelListResult *result)
 {
-  const PxlListing *listing = read_listing (result, PXL_NEED_COUNTS);
-  GstPixelListFlags flags;
-
-  if (listing == &nothing)
-    return GST_PIXEL_LIST_FLAG_FAILED;
-  flags = result->flags;
-  if (listing->total > listing->stored &&
-      !(flags & GST_PIXEL_LIST_FLAG_COUNT_ONLY))
-    flags |= GST_PIXEL_LIST_FLAG_OVERFLOW;
-  if (result->criterion.values == PXL_VALUES_WITH_NOISE)
-    flags |= GST_PIXEL_LIST_FLAG_HAS_NOISE;
-  if (result->blobs.overflow)
-    flags |= GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW;
-  return flags;
+  g_return_val_if_fail (result != NULL, GST_PIXEL_LIST_FLAG_FAILED);
+  return (GstPixelListFlags) pxl_result_get_flags (pxl_unwrap (result));
 }
 
 /**
@@ -199,7 +200,7 @@ gst_pixel_list_result_get_points (GstPixelListResult *result, guint *n_points)
 
   if (n_points)
     *n_points = listing->stored;
-  return listing->points;
+  return (const GstPixelListPoint *) listing->points;
 }
 
 static GBytes *
@@ -286,7 +287,7 @@ gst_pixel_list_result_get_blobs (GstPixelListResult *result, guint *n_blobs)
 
   if (n_blobs)
     *n_blobs = blobs->stored;
-  return blobs->data;
+  return (const GstPixelListBlob *) blobs->data;
 }
 
 /**
@@ -317,8 +318,9 @@ gst_pixel_list_result_get_tracks (GstPixelListResult *result, guint *n_tracks)
   gboolean is_sound = read_listing (result, PXL_NEED_COUNTS) != &nothing;
 
   if (n_tracks)
-    *n_tracks = is_sound ? result->n_tracks : 0;
-  return is_sound ? result->tracks : NULL;
+    *n_tracks = is_sound ? pxl_unwrap (result)->n_tracks : 0;
+  return is_sound ? (const GstPixelListTrack *) pxl_unwrap (result)->tracks
+                  : NULL;
 }
 
 /**
@@ -348,7 +350,7 @@ guint32
 gst_pixel_list_result_get_tracker_frame (GstPixelListResult *result)
 {
   g_return_val_if_fail (result != NULL, 0);
-  return result->early.frame;
+  return pxl_unwrap (result)->early.frame;
 }
 
 /**
@@ -369,8 +371,10 @@ gst_pixel_list_result_get_early_sightings (
   gboolean is_sound = read_listing (result, PXL_NEED_COUNTS) != &nothing;
 
   if (n_sightings)
-    *n_sightings = is_sound ? result->early.n_sightings : 0;
-  return is_sound ? result->sightings : NULL;
+    *n_sightings = is_sound ? pxl_unwrap (result)->early.n_sightings : 0;
+  return is_sound
+      ? (const GstPixelListSighting *) pxl_unwrap (result)->sightings
+      : NULL;
 }
 
 /**

@@ -14,10 +14,9 @@
 #define MAX_CODE_VALUE 65535
 /* A signed difference of two frames, less its background. */
 #define MAX_FINE_VALUE (2 * MAX_CODE_VALUE * PXL_LIST_FINE_SCALE)
-#define STORED_FLAGS                                                       \
-  (GST_PIXEL_LIST_FLAG_COUNT_ONLY | GST_PIXEL_LIST_FLAG_NO_REFERENCE |     \
-      GST_PIXEL_LIST_FLAG_HAS_BLOBS | GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW | \
-      GST_PIXEL_LIST_FLAG_HAS_TRACKS)
+#define STORED_FLAGS                                                        \
+  (PXL_RESULT_COUNT_ONLY | PXL_RESULT_NO_REFERENCE | PXL_RESULT_HAS_BLOBS | \
+      PXL_RESULT_BLOBS_OVERFLOW | PXL_RESULT_HAS_TRACKS)
 
 /* Stored as it lies in memory: the build allows little-endian hosts only. */
 typedef struct
@@ -38,12 +37,12 @@ typedef struct
 #define VERSION_1_HEAD_BYTES offsetof (Head, criterion.threshold_high)
 
 G_STATIC_ASSERT (VERSION_1_HEAD_BYTES == 88 && sizeof (Head) == 120);
-G_STATIC_ASSERT (sizeof (GstPixelListPoint) == 8);
-G_STATIC_ASSERT (sizeof (GstPixelListBlob) == 80);
-G_STATIC_ASSERT (offsetof (GstPixelListBlob, size) == 64);
-G_STATIC_ASSERT (offsetof (GstPixelListBlob, track) == 60);
-G_STATIC_ASSERT (sizeof (GstPixelListTrack) == 64);
-G_STATIC_ASSERT (sizeof (GstPixelListSighting) == 152);
+G_STATIC_ASSERT (sizeof (PxlPoint) == 8);
+G_STATIC_ASSERT (sizeof (PxlBlob) == 80);
+G_STATIC_ASSERT (offsetof (PxlBlob, size) == 64);
+G_STATIC_ASSERT (offsetof (PxlBlob, track) == 60);
+G_STATIC_ASSERT (sizeof (PxlTrack) == 64);
+G_STATIC_ASSERT (sizeof (PxlSighting) == 152);
 
 /* The digest guards against damage and not against forgery, so the fields are
  * checked as well. */
@@ -74,12 +73,10 @@ noise_bytes (const Head *head)
 static guint64
 all_bytes (const Head *head, guint version)
 {
-  return head_bytes (version) +
-      (guint64) head->stored * sizeof (GstPixelListPoint) +
-      (guint64) head->blobs_stored * sizeof (GstPixelListBlob) +
-      noise_bytes (head) +
-      (guint64) head->n_tracks * sizeof (GstPixelListTrack) +
-      (guint64) head->early.n_sightings * sizeof (GstPixelListSighting) +
+  return head_bytes (version) + (guint64) head->stored * sizeof (PxlPoint) +
+      (guint64) head->blobs_stored * sizeof (PxlBlob) + noise_bytes (head) +
+      (guint64) head->n_tracks * sizeof (PxlTrack) +
+      (guint64) head->early.n_sightings * sizeof (PxlSighting) +
       head->source_bytes + DIGEST_BYTES;
 }
 
@@ -90,10 +87,11 @@ needs_version_3 (const PxlEarlySightings *early)
 }
 
 guint8
-pxl_serial_version (GstPixelListResult *result)
+pxl_serial_version (GstPixelListResult *wrapped)
 {
+  const PxlResult *result = pxl_unwrap (wrapped);
   guint n;
-  const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
+  const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (wrapped, &n);
 
   if (needs_version_3 (&result->early))
     return 3;
@@ -102,7 +100,7 @@ pxl_serial_version (GstPixelListResult *result)
       return 2;
   return result->criterion.compare == PXL_LIST_ABOVE &&
           result->criterion.values == PXL_VALUES_CODE &&
-          !(result->flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS)
+          !(result->flags & PXL_RESULT_HAS_TRACKS)
       ? 1
       : 2;
 }
@@ -114,17 +112,18 @@ put_bytes (guint8 *to, gconstpointer from, gsize size)
 }
 
 GBytes *
-pxl_serialize (GstPixelListResult *result, const PxlMap *map)
+pxl_serialize (GstPixelListResult *wrapped, const PxlMap *map)
 {
+  PxlResult *result = pxl_unwrap (wrapped);
   const PxlListing *listing = pxl_result_wait_for (result, PXL_NEED_ALL, NULL);
-  guint version = pxl_serial_version (result);
+  guint version = pxl_serial_version (wrapped);
   guint8 *data, *end;
   Head head;
 
   if (!listing)
     return NULL;
   head = (Head){ *map, result->width, result->height,
-    gst_pixel_list_result_get_flags (result) & STORED_FLAGS, listing->threshold,
+    pxl_result_get_flags (result) & STORED_FLAGS, listing->threshold,
     listing->total, listing->stored, result->blobs.total, result->blobs.stored,
     (guint32) strlen (result->source), result->criterion, result->n_tracks,
     result->early, 0 };
@@ -134,7 +133,7 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
   end = put_bytes (data, &head, head_bytes (version));
   end = put_bytes (end, listing->points, head.stored * sizeof *listing->points);
   for (guint i = 0; i < head.blobs_stored; i++) {
-    GstPixelListBlob blob = result->blobs.data[i];
+    PxlBlob blob = result->blobs.data[i];
 
     if (version == 1)
       blob.size = 0;
@@ -151,20 +150,6 @@ pxl_serialize (GstPixelListResult *result, const PxlMap *map)
   return g_bytes_new_take (data, all_bytes (&head, version));
 }
 
-static const PxlListing *
-read_listing (gpointer listing, PxlNeeds needed, GError **error)
-{
-  return listing;
-}
-
-static void
-free_listing (gpointer listing)
-{
-  g_free ((gpointer) ((PxlListing *) listing)->points);
-  g_free ((gpointer) ((PxlListing *) listing)->noise);
-  g_free (listing);
-}
-
 static gboolean
 head_is_possible (const Head *head, guint version, gsize size)
 {
@@ -173,8 +158,8 @@ head_is_possible (const Head *head, guint version, gsize size)
   for (guint i = 0; i < 6; i++)
     if (!isfinite (head->map.m[i / 3][i % 3]))
       return FALSE;
-  if (head->flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS
-          ? version == 1 || !(head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
+  if (head->flags & PXL_RESULT_HAS_TRACKS
+          ? version == 1 || !(head->flags & PXL_RESULT_HAS_BLOBS)
           : head->n_tracks > 0 || needs_version_3 (&head->early))
     return FALSE;
   return head->stored <= MAX_POINTS && head->blobs_stored <= MAX_BLOBS &&
@@ -187,11 +172,11 @@ head_is_possible (const Head *head, guint version, gsize size)
       head->total <= head->width * head->height &&
       head->stored <= head->total && head->blobs_stored <= head->blobs_total &&
       head->blobs_total <=
-      (head->flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS ? head->stored : 0);
+      (head->flags & PXL_RESULT_HAS_BLOBS ? head->stored : 0);
 }
 
 static inline guint32
-position_of (GstPixelListPoint point)
+position_of (PxlPoint point)
 {
   return (guint32) point.y << 16 | point.x;
 }
@@ -217,7 +202,7 @@ sort_positions (guint32 *positions, guint n)
 /* The labeller's memory and time are bounded only where no pixel is listed
  * twice. Also FALSE without the memory to find that out. */
 static gboolean
-points_are_distinct (const GstPixelListPoint *points, guint n)
+points_are_distinct (const PxlPoint *points, guint n)
 {
   g_autofree guint32 *positions = NULL;
   guint n_rising = 1;
@@ -242,7 +227,7 @@ points_are_distinct (const GstPixelListPoint *points, guint n)
  * negative. Against a single threshold they take the distance on either side,
  * since version 1 does not say which side was selected. */
 static gboolean
-has_excess (const GstPixelListResult *result, guint index)
+has_excess (const PxlResult *result, guint index)
 {
   const PxlCriterion *criterion = &result->criterion;
   const PxlListing *listing = result->list;
@@ -258,8 +243,7 @@ has_excess (const GstPixelListResult *result, guint index)
 }
 
 static gboolean
-blob_is_possible (
-    const GstPixelListResult *result, const GstPixelListBlob *blob)
+blob_is_possible (const PxlResult *result, const PxlBlob *blob)
 {
   return (guint) blob->box_x + blob->box_width <= result->width &&
       (guint) blob->box_y + blob->box_height <= result->height &&
@@ -272,14 +256,14 @@ blob_is_possible (
 /* Readers index frames with points and boxes, so none may lie outside the
  * frame. */
 static gboolean
-contents_are_possible (GstPixelListResult *result)
+contents_are_possible (PxlResult *result)
 {
   const PxlListing *listing = result->list;
   gint32 largest = result->criterion.values == PXL_VALUES_CODE ? MAX_CODE_VALUE
                                                                : MAX_FINE_VALUE;
 
   for (guint i = 0; i < listing->stored; i++) {
-    GstPixelListPoint point = listing->points[i];
+    PxlPoint point = listing->points[i];
 
     if (point.x >= result->width || point.y >= result->height ||
         point.value < -largest || point.value > largest ||
@@ -293,25 +277,25 @@ contents_are_possible (GstPixelListResult *result)
 }
 
 static gboolean
-track_is_possible (const GstPixelListTrack *track)
+track_is_possible (const PxlTrack *track)
 {
-  static const guint32 zeros[G_N_ELEMENTS (track->_reserved)];
+  static const guint32 zeros[G_N_ELEMENTS (track->zeros)];
 
   return track->id > 0 && isfinite (track->x) && isfinite (track->y) &&
       isfinite (track->vx) && isfinite (track->vy) &&
-      memcmp (track->_reserved, zeros, sizeof zeros) == 0;
+      memcmp (track->zeros, zeros, sizeof zeros) == 0;
 }
 
 static gboolean
-sightings_are_possible (const GstPixelListResult *result)
+sightings_are_possible (const PxlResult *result)
 {
   for (guint i = 0; i < result->early.n_sightings; i++) {
-    const GstPixelListSighting *sighting = &result->sightings[i];
+    const PxlSighting *sighting = &result->sightings[i];
 
     if (!track_is_possible (&sighting->track) ||
         !blob_is_possible (result, &sighting->blob) ||
         sighting->track.missed > 0 || sighting->track.blob < 0 ||
-        sighting->blob.track != sighting->track.id || sighting->_reserved != 0)
+        sighting->blob.track != sighting->track.id || sighting->zero != 0)
       return FALSE;
   }
   return TRUE;
@@ -320,12 +304,12 @@ sightings_are_possible (const GstPixelListResult *result)
 /* Readers index the blobs with a track, and look tracks up by their order. So
  * the ids must rise, and tracks and blobs must name each other. */
 static gboolean
-tracks_are_possible (GstPixelListResult *result)
+tracks_are_possible (PxlResult *result)
 {
   guint n_seen = 0, n_tracked_blobs = 0;
 
   for (guint i = 0; i < result->n_tracks; i++) {
-    const GstPixelListTrack *track = &result->tracks[i];
+    const PxlTrack *track = &result->tracks[i];
 
     if (!track_is_possible (track) || (i > 0 && track->id <= track[-1].id))
       return FALSE;
@@ -352,10 +336,10 @@ mark_unknown (gdouble *field)
 }
 
 static gboolean
-mark_unknown_fields (GstPixelListResult *result, guint version)
+mark_unknown_fields (PxlResult *result, guint version)
 {
   for (guint i = 0; i < result->blobs.stored; i++) {
-    GstPixelListBlob *blob = &result->blobs.data[i];
+    PxlBlob *blob = &result->blobs.data[i];
 
     if ((version == 1 && !mark_unknown (&blob->size)) ||
         (result->criterion.values != PXL_VALUES_WITH_NOISE &&
@@ -368,12 +352,10 @@ mark_unknown_fields (GstPixelListResult *result, guint version)
 GstPixelListResult *
 pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
 {
-  static const PxlListMethods methods = { .read = read_listing,
-    .free = free_listing };
-  g_autoptr (GstPixelListResult) result = NULL;
+  g_autoptr (PxlResult) result = NULL;
   const guint8 *points, *blobs, *noise, *tracks, *sightings, *source;
   guint8 digest[DIGEST_BYTES];
-  PxlListing *listing;
+  PxlListing listing;
   Head head = { 0 };
 
   if (version < 1 || version > 3 || size < head_bytes (version))
@@ -382,27 +364,25 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   if (!head_is_possible (&head, version, size))
     return NULL;
   points = data + head_bytes (version);
-  blobs = points + head.stored * sizeof (GstPixelListPoint);
-  noise = blobs + head.blobs_stored * sizeof (GstPixelListBlob);
+  blobs = points + head.stored * sizeof (PxlPoint);
+  noise = blobs + head.blobs_stored * sizeof (PxlBlob);
   tracks = noise + noise_bytes (&head);
-  sightings = tracks + head.n_tracks * sizeof (GstPixelListTrack);
-  source = sightings + head.early.n_sightings * sizeof (GstPixelListSighting);
+  sightings = tracks + head.n_tracks * sizeof (PxlTrack);
+  source = sightings + head.early.n_sightings * sizeof (PxlSighting);
   make_digest (data, size - DIGEST_BYTES, digest);
   if (memcmp (digest, source + head.source_bytes, DIGEST_BYTES) != 0 ||
       !g_utf8_validate_len ((const gchar *) source, head.source_bytes, NULL))
     return NULL;
 
-  listing = g_new (PxlListing, 1);
-  *listing = (PxlListing){ head.total, head.stored, head.threshold,
+  listing = (PxlListing){ head.total, head.stored, head.threshold,
     g_memdup2 (points, (gsize) (blobs - points)),
     g_memdup2 (noise, (gsize) (tracks - noise)) };
-  result =
-      pxl_result_new (g_strndup ((const gchar *) source, head.source_bytes),
-          head.width, head.height,
-          head.flags & ~GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW, &methods, listing);
+  result = pxl_result_new_on_host (
+      g_strndup ((const gchar *) source, head.source_bytes), head.width,
+      head.height, head.flags & ~PXL_RESULT_BLOBS_OVERFLOW, &listing);
   result->criterion = head.criterion;
   result->blobs = (PxlBlobListing){ head.blobs_total, head.blobs_stored,
-    (head.flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW) != 0,
+    (head.flags & PXL_RESULT_BLOBS_OVERFLOW) != 0,
     g_memdup2 (blobs, (gsize) (noise - blobs)) };
   result->tracks = g_memdup2 (tracks, (gsize) (sightings - tracks));
   result->n_tracks = head.n_tracks;
@@ -412,5 +392,6 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
       !sightings_are_possible (result))
     return NULL;
   *map = head.map;
-  return contents_are_possible (result) ? g_steal_pointer (&result) : NULL;
+  return contents_are_possible (result) ? pxl_wrap (g_steal_pointer (&result))
+                                        : NULL;
 }

@@ -1,28 +1,16 @@
-# The fuzzer builds these too.
-frame_sources = files('frames/drm.c', 'frames/fields.c', 'frames/formats.c', 'frames/input.c',
-  'frames/layouts.c', 'frames/stride.c')
-# And the tests these.
-linker_sources = files('tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c',
-  'tracks/frame-counter.c', 'tracks/linker.c', 'tracks/matcher.c', 'tracks/sightings.c')
-plugin_sources = frame_sources + linker_sources + files(
+plugin_sources = files(
   'plugin.c', 'report.c', 'session.c', 'upstream.c',
+  'elements/list-element.c', 'elements/live.c', 'elements/properties.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
   'elements/pixellist-settings.c', 'elements/pixellistblobs.c',
   'elements/pixellistenc.c', 'elements/pixellistline.c', 'elements/pixellisttrack.c',
-  'line/line.c',
   'memory/dmabuf.c', 'memory/hold.c', 'memory/importers.c', 'memory/pinned.c',
   'memory/pinned-allocator.c', 'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
   'memory/unified.c',
   'output/detections.c', 'output/digits.c', 'output/numbers.c', 'output/reals.c', 'output/records.c',
   'output/row-history.c', 'output/text-stream.c', 'output/times.c',
-  'pictures/convert.c', 'pictures/decode.c', 'pictures/mask.c', 'pictures/picture.c',
-  'pictures/reference.c',
-  'results/blob-result.c', 'results/job-result.c', 'results/stats.c', 'results/tracker.c',
-  'settings/advice.c', 'settings/live.c',
-  'tracks/track-session.c',
 )
-plugin_deps = [engine_dep, pixellist_dep, gmodule_dep, gst_allocators_dep, gst_base_dep,
-  gst_video_dep]
+plugin_deps = [private_dep, gst_allocators_dep, gst_base_dep]
 plugin_args = [
   '-DPACKAGE="@0@"'.format(meson.project_name()),
   '-DVERSION="@0@"'.format(meson.project_version()),

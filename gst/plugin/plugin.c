@@ -1,26 +1,14 @@
+#include <gst/pixellist/messages.h>
 #include <gst/pixellist/pixellist.h>
 
-#include "core/log.h"
 #include "elements/elements.h"
 #include "report.h"
-
-GST_DEBUG_CATEGORY_STATIC (engine_debug);
-
-static void
-forward_engine_log (const gchar *file, const gchar *function, gint line,
-    const gchar *format, va_list arguments)
-{
-  gst_debug_log_valist (engine_debug, GST_LEVEL_DEBUG, file, function, line,
-      NULL, format, arguments);
-}
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
   GST_DEBUG_CATEGORY_INIT (pxl_debug, "pixellist", 0, "pixel list elements");
-  GST_DEBUG_CATEGORY_INIT (engine_debug, "pixellistengine", 0,
-      "pixel list devices, programs and memory");
-  pxl_log_set_func (forward_engine_log);
+  pxl_forward_log ();
   /* A process that only receives serialised metas needs them registered too. */
   gst_pixel_list_meta_get_info ();
   return GST_ELEMENT_REGISTER (pixellist, plugin) &&

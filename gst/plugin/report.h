@@ -4,8 +4,10 @@
 
 #include <gst/gst.h>
 
-/* The same @error, in one of GStreamer's domains. */
-GError *pxl_report_convert (const GError *error);
+#include "core/reporter.h"
+
+/* Posts the library's warnings and failures for as long as @element exists. */
+PxlReporter *pxl_report_to_bus (gpointer element);
 
 void pxl_report_error (gpointer element, const GError *error);
 

@@ -67,7 +67,7 @@ typedef struct
 {
   guint32 total, stored;
   gint32 threshold;
-  /* Only for a list of blobs: its items are sorted GstPixelListBlobs, where
+  /* Only for a list of blobs: its items are sorted PxlBlobs, where
    * otherwise they are PxlBlobSums in any order. */
   guint32 is_finished;
 } PxlHeader;

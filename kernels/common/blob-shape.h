@@ -10,31 +10,17 @@
 #pragma OPENCL FP_CONTRACT OFF
 typedef double gdouble;
 
-/* As in the public header, which OpenCL cannot include. */
-#define GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE 1
-#define GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED 2
-typedef struct
-{
-  double x, y, angle, elongation;
-  ulong sum;
-  uint area;
-  int peak;
-  ushort box_x, box_y, box_width, box_height;
-  uint flags, track;
-  double size, snr;
-} GstPixelListBlob;
-
 /* Devices differ in the bits of their own NAN. These are the host's. */
 #define PXL_NAN as_double (0x7ff8000000000000ul)
 #else
 #include <float.h>
-#include <gst/pixellist/pixellist-types.h>
 #include <math.h>
 #define PXL_NAN NAN
 #endif
 
 #include "angle.h"
 #include "blob.h"
+#include "records.h"
 
 /* It is exact up to 1 << 53. Both ways round a larger number once, so it does
  * not matter how a back end has shared it out between the halves. */
@@ -88,7 +74,7 @@ pxl_blob_angle (const PxlBlobShape *shape)
   return pxl_angle_of (shape->skew, shape->stretch) / 2;
 }
 
-PXL_INLINE GstPixelListBlob
+PXL_INLINE PxlBlob
 pxl_blob_finish (const PxlBlobSums *sums, const PxlBlobShape *shape,
     gdouble angle, const PxlBlobRules *rules, guint32 list_overflowed)
 {
@@ -96,7 +82,7 @@ pxl_blob_finish (const PxlBlobSums *sums, const PxlBlobShape *shape,
           bottom = sums->last_row + 1;
   guint32 at_edge = left == 0 || top == 0 ||
       sums->right == rules->frame_width || bottom == rules->frame_height;
-  GstPixelListBlob blob = {
+  PxlBlob blob = {
     .x = PXL_X_OF (sums->first) + shape->x,
     .y = top + shape->y,
     .angle = angle,
@@ -108,8 +94,8 @@ pxl_blob_finish (const PxlBlobSums *sums, const PxlBlobShape *shape,
     .box_y = (guint16) top,
     .box_width = (guint16) (sums->right - left),
     .box_height = (guint16) (bottom - top),
-    .flags = (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0) |
-        (list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0),
+    .flags = (at_edge ? PXL_BLOB_TOUCHES_EDGE : 0) |
+        (list_overflowed ? PXL_BLOB_LIST_OVERFLOWED : 0),
     .size = shape->size,
     .snr = rules->has_noise
         ? (gdouble) pxl_distance (sums->peak, 0) / sums->peak_noise

@@ -4,6 +4,7 @@
 #include "bench.h"
 #include "opencl/discover.h"
 #include "opencl/run.h"
+#include "records.h"
 
 #define MUST(call)                    \
   G_STMT_START                        \
@@ -278,7 +279,7 @@ bench_kernels (const Case *job)
       &rig.launcher, device, rig.queue, (guint) case_int (job, "group", 0));
   rig.stages = pxl_stages_new (PXL_BACKEND_OPENCL);
   MUST (pxl_buffer_ensure_size (&rig.target, device,
-      POINTS_OFFSET_BYTES + rig.plan.cap * sizeof (GstPixelListPoint), &error));
+      POINTS_OFFSET_BYTES + rig.plan.cap * sizeof (PxlPoint), &error));
   for (guint i = 0; i < job->n_buffers; i++) {
     cl_mem frame;
 

@@ -59,28 +59,28 @@ timed_measure (
 
 static void
 timed_finish (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
-    const PxlBlobRules *rules, gboolean list_overflowed,
-    GstPixelListBlob *blobs)
+    const PxlBlobRules *rules, gboolean list_overflowed, PxlBlob *blobs)
 {
   TIME (FINISH, loops->finish (sums, ranks, n, rules, list_overflowed, blobs));
 }
 
 static void
 find_blobs (const Case *job, guint index, PxlCpuLabeller *labeller,
-    const PxlShape *shape, PxlJob *list, const GstPixelListPoint *points)
+    const PxlShape *shape, PxlJob *list, const PxlPoint *points)
 {
   const PxlBlobRules rules = pxl_blob_rules_make (
       &(PxlBlobSettings){ .connectivity = 8, .max_blobs = -1 }, shape->width,
       shape->height, &list->criterion);
   const PxlHeader *header = pxl_job_read_header (list, NULL);
-  g_autofree GstPixelListBlob *blobs = NULL;
+  g_autofree PxlBlob *blobs = NULL;
   PxlHeader counts;
 
   TIME (ALL_OF_BLOBS,
       g_assert_true (pxl_cpu_labeller_run (
           labeller, header, points, NULL, &rules, &counts, &blobs, NULL)));
   if (index < job->n_buffers)
-    case_check (job, index, checksum_blobs (blobs, counts.stored));
+    case_check (
+        job, index, checksum_blobs ((GstPixelListBlob *) blobs, counts.stored));
 }
 
 void
@@ -109,7 +109,7 @@ bench_steps (const Case *job)
       .planes = { { .data = frames->pdata[i % frames->len],
           .stride_bytes = shape.width } } };
     g_autoptr (PxlJob) list = NULL;
-    const GstPixelListPoint *points = NULL;
+    const PxlPoint *points = NULL;
 
     TIME (POINTS, list = pxl_engine_submit (engine, &frame, &settings, NULL));
     g_assert_true (list && pxl_job_read_points (list, &points, NULL));

@@ -107,12 +107,12 @@ rules_for (const Rig *rig, const Image *image, const PxlJob *list)
 static void
 check_device (Rig *rig, PxlJob *list, const PxlBlobRules *rules,
     gboolean list_overflowed, const PxlHeader *right_counts,
-    const GstPixelListBlob *right)
+    const PxlBlob *right)
 {
 #ifdef HAVE_OPENCL
   g_autoptr (GError) error = NULL;
   g_autoptr (PxlJob) job = NULL;
-  g_autofree GstPixelListBlob *blobs = NULL;
+  g_autofree PxlBlob *blobs = NULL;
   PxlDeviceList on_device;
   const PxlHeader *counts;
   if (!rig->on_device)
@@ -142,10 +142,10 @@ check_image (Rig *rig, const Image *image)
   const PxlHeader *header = pxl_job_read_header (list, NULL);
   g_autoptr (GArray) sorted = g_array_new (FALSE, FALSE, sizeof (NaivePoint));
   g_autofree gchar *text = describe_choices (&rig->choices);
-  g_autofree GstPixelListBlob *blobs = NULL;
+  g_autofree PxlBlob *blobs = NULL;
   g_autoptr (GArray) right = NULL;
   g_autofree gint *noise_by_pixel = NULL;
-  const GstPixelListPoint *points;
+  const PxlPoint *points;
   const guint32 *noise;
   PxlBlobRules rules;
   PxlHeader counts;
@@ -431,13 +431,12 @@ repeated_points_are_all_counted (gconstpointer variant)
   PxlBlobRules rules = pxl_blob_rules_make (
       &(PxlBlobSettings){ .connectivity = 8, .max_blobs = -1 }, 10, 30,
       &(PxlCriterion){ 0 });
-  g_autofree GstPixelListBlob *blobs = NULL;
-  GstPixelListPoint points[600];
+  g_autofree PxlBlob *blobs = NULL;
+  PxlPoint points[600];
   PxlHeader counts;
 
   for (guint i = 0; i < 600; i++)
-    points[i] =
-        (GstPixelListPoint){ (guint16) (i % 10), (guint16) (i / 10 % 30), 7 };
+    points[i] = (PxlPoint){ (guint16) (i % 10), (guint16) (i / 10 % 30), 7 };
   g_assert_true (pxl_cpu_labeller_run (labeller, &(PxlHeader){ 600, 600, 0, 0 },
       points, NULL, &rules, &counts, &blobs, NULL));
   g_assert_cmpuint (counts.total, ==, 1);

@@ -1,12 +1,12 @@
 have_opencl = not get_option('cpu-engine-only')
 engine_test_args = have_opencl ? ['-DHAVE_OPENCL'] : []
 engine_rig = static_library('engine-rig', 'engines.c', 'stream.c', c_args: engine_test_args,
-  dependencies: [engine_dep, reference_dep.partial_dependency(includes: true)])
+  dependencies: [lib_dep, reference_dep.partial_dependency(includes: true)])
 foreach name : ['selection', 'scenes', 'labelling']
   program = executable('test-' + name, name + '.c',
     link_with: engine_rig,
     c_args: engine_test_args,
-    dependencies: [engine_dep, reference_dep],
+    dependencies: [lib_dep, reference_dep],
   )
   foreach backend : have_opencl ? ['opencl', 'cpu'] : ['cpu']
     test(name + '-' + backend, program, args: ['-r', '/' + backend],
@@ -17,13 +17,13 @@ endforeach
 if have_opencl
   test('registers-opencl',
     executable('test-registers', 'registers.c', link_with: engine_rig,
-      c_args: engine_test_args, dependencies: [engine_dep, reference_dep]),
+      c_args: engine_test_args, dependencies: [lib_dep, reference_dep]),
     suite: 'opencl', kwargs: tap)
 endif
 test('survey-cpu',
   executable('test-survey', 'survey.c', link_with: engine_rig,
-    dependencies: [engine_dep, reference_dep]),
+    dependencies: [lib_dep, reference_dep]),
   suite: 'cpu', kwargs: tap)
 test('instruction-sets-cpu',
-  executable('test-instruction-sets', 'instruction-sets.c', dependencies: engine_dep),
+  executable('test-instruction-sets', 'instruction-sets.c', dependencies: lib_dep),
   suite: 'cpu', kwargs: tap)

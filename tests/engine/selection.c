@@ -273,8 +273,7 @@ ordered_takes_100_million_pixels (gconstpointer set)
   answer = read_job (job);
   g_assert_cmpuint (answer.stored, ==, (side * side - 1) / spacing + 1);
   for (gsize i = 0; i < answer.stored; i++) {
-    const GstPixelListPoint *point =
-        (const GstPixelListPoint *) answer.points + i;
+    const PxlPoint *point = (const PxlPoint *) answer.points + i;
 
     g_assert_cmpuint (point->y * side + point->x, ==, i * spacing);
     g_assert_cmpint (point->value, ==, 1 + i * spacing % 255);
@@ -346,7 +345,7 @@ jobs_outlive_later_frames_and_their_engine (gconstpointer set)
   clear_rig (&rig);
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++) {
     Answer answer = read_job (jobs[i]);
-    GstPixelListPoint expected = { i, 2, 200 + (gint) i };
+    PxlPoint expected = { i, 2, 200 + (gint) i };
 
     g_assert_cmpmem (answer.points, answer.stored * sizeof expected, &expected,
         sizeof expected);
@@ -358,7 +357,7 @@ static void
 assert_is_flat (PxlJob *job, guint width, guint height, gint value)
 {
   Answer answer = read_job (job);
-  const GstPixelListPoint *points = answer.points;
+  const PxlPoint *points = answer.points;
 
   g_assert_cmpuint (answer.stored, ==, width * height);
   for (guint i = 0; i < answer.stored; i++)

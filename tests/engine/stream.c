@@ -170,7 +170,7 @@ Answer
 read_job (PxlJob *job)
 {
   g_autoptr (GError) error = NULL;
-  const GstPixelListPoint *points = NULL;
+  const PxlPoint *points = NULL;
   const PxlHeader *header = pxl_job_read_header (job, &error);
 
   g_assert_no_error (error);

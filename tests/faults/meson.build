@@ -9,7 +9,7 @@ layer_env = run_env
 layer_env.set('OPENCL_LAYERS', layer.full_path())
 foreach name : ['calls', 'devices', 'injection', 'uploads']
   test(name,
-    executable('test-' + name, name + '.c', include_directories: engine_include,
+    executable('test-' + name, name + '.c', include_directories: lib_include,
       dependencies: [rig_dep, opencl_dep, dependency('dl')]),
     suite: name != 'injection' ? ['faults', 'plugin'] : 'faults',
     env: layer_env, depends: [layer, plugin] + samples, priority: 5,

@@ -209,8 +209,8 @@ bad_properties_are_errors (void)
     { "min-aera=2", "mean \"min-area\"", GST_PIXEL_LIST_FINDER_ERROR_NAME },
     { "blobs=false, min-area=2", "Set blobs to true",
         GST_PIXEL_LIST_FINDER_ERROR_NAME },
-    { "threshold=high", "whole number", GST_PIXEL_LIST_FINDER_ERROR_TYPE },
-    { "threshold=1.5", "Round it", GST_PIXEL_LIST_FINDER_ERROR_TYPE },
+    { "threshold=high", "a number", GST_PIXEL_LIST_FINDER_ERROR_TYPE },
+    { "min-area=1.5", "Round it", GST_PIXEL_LIST_FINDER_ERROR_TYPE },
     { "peak-radius=-1", "from 0 to 255", GST_PIXEL_LIST_FINDER_ERROR_VALUE },
     { "compare=bellow", "mean \"below\"", GST_PIXEL_LIST_FINDER_ERROR_VALUE },
   };

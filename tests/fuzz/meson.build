@@ -3,15 +3,10 @@ if cc.get_id() != 'clang' or not get_option('b_sanitize').contains('address')
   subdir_done()
 endif
 
-fuzzers = {
-  'meta': [serialize_source, pixellist_dep],
-  'geometry': [frame_sources, [engine_dep, gst_video_dep]],
-}
-foreach name, parts : fuzzers
+foreach name : ['meta', 'geometry']
   test('fuzz-' + name,
-    executable('fuzz-' + name, name + '.c', parts[0],
-      include_directories: '../../gst/plugin',
-      dependencies: [parts[1], reference_dep],
+    executable('fuzz-' + name, name + '.c',
+      dependencies: [private_dep, reference_dep],
       c_args: ['-fsanitize=fuzzer', '-DPLUGIN_FILE="@0@"'.format(plugin.full_path()),
         cairo_dep.found() ? '-DHAVE_OVERLAY' : []],
       link_args: '-fsanitize=fuzzer',

@@ -97,11 +97,11 @@ check_unwritable_lists (void)
     .free = g_free };
 
   for (guint is_huge = 0; is_huge < 2; is_huge++) {
-    g_autoptr (GstPixelListResult) result = pxl_result_new (g_strdup ("list"),
-        1, 1, 0, &methods, is_huge ? g_new0 (PxlListing, 1) : NULL);
+    g_autoptr (PxlResult) result = pxl_result_new (g_strdup ("list"), 1, 1, 0,
+        &methods, is_huge ? g_new0 (PxlListing, 1) : NULL);
 
     result->n_tracks = is_huge ? G_MAXUINT32 / sizeof (GstPixelListTrack) : 0;
-    g_assert_null (pxl_serialize (result, &(PxlMap){ { { 0 } } }));
+    g_assert_null (pxl_serialize (pxl_wrap (result), &(PxlMap){ { { 0 } } }));
   }
 }
 
@@ -171,7 +171,7 @@ check_indices (GstPixelListResult *result)
 /* A point that fails its test would have a negative weight. It takes a rare mix
  * of those to put a centre outside the frame. */
 static void
-check_excesses (GstPixelListResult *result)
+check_excesses (PxlResult *result)
 {
   const PxlCriterion *test = &result->criterion;
   const PxlListing *list = pxl_result_wait_for (result, PXL_NEED_ALL, NULL);
@@ -200,7 +200,7 @@ try_bytes (const guint8 *data, gsize size, guint version, guint reader)
   if (!result)
     return FALSE;
   check_indices (result);
-  check_excesses (result);
+  check_excesses (pxl_unwrap (result));
   /* A list that an older version can hold is written in that one. */
   if ((own_version = pxl_serial_version (result)) != version) {
     g_assert_cmpuint (own_version, <, version);

@@ -40,7 +40,8 @@ check_random_frame (Rig *rig, const Image *image, const Image *previous,
   g_assert_cmpuint (
       gst_pixel_list_result_get_blobs_total (result), ==, right->len);
   g_assert_cmpuint (n, ==, MIN (right->len, (guint) cap));
-  naive_check_blobs (right, blobs, n, image->width, image->height, FALSE);
+  naive_check_blobs (
+      right, (const PxlBlob *) blobs, n, image->width, image->height, FALSE);
 }
 
 static void

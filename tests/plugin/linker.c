@@ -36,8 +36,8 @@ subject_clear (Subject *subject)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Subject, subject_clear)
 
 static void
-subject_link (Subject *subject, const PxlLinkSettings *settings,
-    GstPixelListBlob *blobs, guint n, guint n_steps)
+subject_link (Subject *subject, const PxlLinkSettings *settings, PxlBlob *blobs,
+    guint n, guint n_steps)
 {
   g_array_set_size (subject->events, 0);
   g_assert_true (pxl_linker_link (subject->linker, settings,
@@ -45,10 +45,10 @@ subject_link (Subject *subject, const PxlLinkSettings *settings,
 }
 
 /* Its track is one that linking must overwrite. */
-static GstPixelListBlob
+static PxlBlob
 blob_at (gdouble x, gdouble y, guint16 side)
 {
-  return (GstPixelListBlob){ .x = x,
+  return (PxlBlob){ .x = x,
     .y = y,
     .box_x = (guint16) (x - side / 2.0 + 1),
     .box_y = (guint16) (y - side / 2.0 + 1),
@@ -61,12 +61,12 @@ static void
 assert_same_tracks (const Subject *subject, const NaiveTracker *naive)
 {
   guint n = pxl_linker_count_tracks (subject->linker), next = 0, n_lost = 0;
-  g_autofree GstPixelListTrack *tracks = g_new0 (GstPixelListTrack, n + 1);
+  g_autofree PxlTrack *tracks = g_new0 (PxlTrack, n + 1);
 
   pxl_linker_copy_tracks (subject->linker, tracks);
   for (guint i = 0; i < naive->tracks->len; i++) {
     const NaiveTrack *want = &g_array_index (naive->tracks, NaiveTrack, i);
-    const GstPixelListTrack *got = &tracks[next];
+    const PxlTrack *got = &tracks[next];
 
     if (!want->id)
       continue;
@@ -94,8 +94,7 @@ static void
 assert_same_early_sightings (const Subject *subject, const NaiveTracker *naive)
 {
   guint n, next = 0;
-  const GstPixelListSighting *got =
-      pxl_linker_get_early_sightings (subject->linker, &n);
+  const PxlSighting *got = pxl_linker_get_early_sightings (subject->linker, &n);
 
   for (guint frame = 0; frame + 1 < naive->n_frames; frame++)
     for (guint i = 0; i < naive->tracks->len; i++) {
@@ -148,7 +147,7 @@ compare_one_clip (GRand *rand)
   g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (NaiveTrack));
   NaiveTracker naive = { .tracks = tracks };
   gdouble clouds[3][2][2], at[MAX_SPOTS][2], velocity[MAX_SPOTS][2];
-  GstPixelListBlob blobs[MAX_SPOTS], expected[MAX_SPOTS];
+  PxlBlob blobs[MAX_SPOTS], expected[MAX_SPOTS];
   g_auto (Subject) subject;
 
   subject_init (&subject);
@@ -217,7 +216,7 @@ last_id_after (const gdouble (*places)[2], guint n)
 
   subject_init (&subject);
   for (guint frame = 0; frame < 5 + n; frame++) {
-    GstPixelListBlob blob = frame < 5
+    PxlBlob blob = frame < 5
         ? blob_at (100 + 9 * frame, 100, 1)
         : blob_at (places[frame - 5][0], places[frame - 5][1], 1);
 
@@ -261,7 +260,7 @@ work_for_each_track (Layout layout, guint n)
   static const PxlLinkSettings settings = { 100000, 15, 1,
     PXL_MOTION_VELOCITY };
   g_autoptr (GRand) rand = seeded_rand (2);
-  g_autofree GstPixelListBlob *blobs = g_new (GstPixelListBlob, n);
+  g_autofree PxlBlob *blobs = g_new (PxlBlob, n);
   guint side = (guint) sqrt (n);
   g_auto (Subject) subject;
 
@@ -306,7 +305,7 @@ missed_tracks_are_bounded_whatever_max_missed_is (void)
 {
   static const PxlLinkSettings settings = { 0, G_MAXINT, 1, PXL_MOTION_NONE };
   guint n = PXL_MAX_MISSED_TRACKS / 2 + 1;
-  g_autofree GstPixelListBlob *blobs = g_new (GstPixelListBlob, n);
+  g_autofree PxlBlob *blobs = g_new (PxlBlob, n);
   g_auto (Subject) subject;
 
   subject_init (&subject);
@@ -325,7 +324,7 @@ static void
 ids_run_out_rather_than_come_again (void)
 {
   static const PxlLinkSettings settings = { 20, 0, 1, PXL_MOTION_NONE };
-  GstPixelListBlob blob = blob_at (5, 5, 1);
+  PxlBlob blob = blob_at (5, 5, 1);
   g_autoptr (GError) error = NULL;
   g_auto (Subject) subject;
 

@@ -17,13 +17,12 @@ extras = {
     'dependencies': have_cuda ? [opencl_dep, cuda_dep] : opencl_dep,
   },
   'meta': {
-    'sources': serialize_source,
     'c_args': analytics_args,
-    'dependencies': [analytics_dep, gst_allocators_dep],
+    'dependencies': [analytics_dep, gst_allocators_dep, private_dep],
   },
   'pictures': {'c_args': '-DHAVE_PICTURES=@0@'.format(have_pictures.to_int())},
   'settings': {'c_args': analytics_args, 'dependencies': controller_dep},
-  'stress': {'sources': serialize_source},
+  'stress': {'dependencies': private_dep},
   'tracks': {'c_args': analytics_args, 'dependencies': analytics_dep},
 }
 plugin_tests = {}
@@ -53,9 +52,8 @@ test('numbers',
   suite: ['cpu', 'one-thread'], kwargs: tap)
 
 test('linker',
-  executable('test-linker', 'linker.c', 'naive-tracks.c', linker_sources,
-    include_directories: [engine_include, '../../gst/plugin'],
-    dependencies: [reference_dep, glib_dep, math_dep]),
+  executable('test-linker', 'linker.c', 'naive-tracks.c',
+    dependencies: [lib_dep, reference_dep]),
   suite: ['cpu', 'one-thread'], kwargs: tap)
 
 soak = executable('pixellist-soak', 'soak.c', dependencies: rig_dep)

@@ -119,7 +119,7 @@ end_track (NaiveTracker *self, guint i)
 }
 
 static gboolean
-lies_in (const NaiveTrack *track, const GstPixelListBlob *blob)
+lies_in (const NaiveTrack *track, const PxlBlob *blob)
 {
   return fabs (naive_expected (track, 0) - blob->box_x -
              (blob->box_width - 1) / 2.0) <= blob->box_width / 2.0 + 1.5 &&
@@ -130,8 +130,7 @@ lies_in (const NaiveTrack *track, const GstPixelListBlob *blob)
 /* Each track's eight nearest blobs within reach. @inside gets the blob that a
  * track would wait in, or -1. */
 static GArray *
-list_pairs (
-    NaiveTracker *self, const GstPixelListBlob *blobs, guint n, gint *inside)
+list_pairs (NaiveTracker *self, const PxlBlob *blobs, guint n, gint *inside)
 {
   GArray *pairs = g_array_new (FALSE, FALSE, sizeof (Pair));
 
@@ -220,8 +219,7 @@ keep_least_squares (const NaiveTracker *self, GArray *pairs, guint n_blobs)
 }
 
 static void
-join_pairs (
-    NaiveTracker *self, const GstPixelListBlob *blobs, guint n, gboolean *taken)
+join_pairs (NaiveTracker *self, const PxlBlob *blobs, guint n, gboolean *taken)
 {
   g_autofree gint *inside = g_new0 (gint, self->tracks->len + 1);
   g_autofree guint *n_inside = g_new0 (guint, n + 1);
@@ -256,8 +254,7 @@ join_pairs (
 }
 
 void
-naive_track (
-    NaiveTracker *self, GstPixelListBlob *blobs, guint n, guint n_steps)
+naive_track (NaiveTracker *self, PxlBlob *blobs, guint n, guint n_steps)
 {
   g_autofree gboolean *taken = g_new0 (gboolean, n + 1);
 

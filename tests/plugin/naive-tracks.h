@@ -3,7 +3,7 @@
  * product. */
 #pragma once
 
-#include <gst/pixellist/pixellist-types.h>
+#include "tracks/track.h"
 
 #define NAIVE_MAX_HITS 8
 
@@ -45,7 +45,7 @@ typedef struct
 
 /* Sets the track of each blob. */
 void naive_track (
-    NaiveTracker *tracker, GstPixelListBlob *blobs, guint n, guint n_steps);
+    NaiveTracker *tracker, PxlBlob *blobs, guint n, guint n_steps);
 
 gdouble naive_expected (const NaiveTrack *track, guint axis);
 gdouble naive_velocity (const NaiveTrack *track, guint axis);

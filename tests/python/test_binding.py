@@ -133,7 +133,8 @@ def test_the_tracker_names_a_missing_file():
 def describe_c():
     library = BUILD / "gst/pixellist/libgstpixellist-1.0.so"
     for line in run("nm", "-D", "--defined-only", library).stdout.splitlines():
-        yield "symbol " + line.split()[-1]
+        if "pxl_" not in line:
+            yield "symbol " + line.split()[-1]
     for header in (ROOT / "gst/pixellist").glob("pixellist*.h"):
         text = " ".join(re.sub(r"/\*.*?\*/", "", header.read_text(), flags=re.S).split())
         for declaration in re.findall(r"GST_PIXEL_LIST_API (?!extern)[^;]*;|typedef struct {[^}]*} \w+;", text):

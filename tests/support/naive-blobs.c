@@ -308,12 +308,12 @@ naive_blobs (const GArray *points, guint width, guint height,
   g_assert_cmpfloat_with_epsilon (found, right, 1e-6 * MAX (right, 1))
 
 void
-naive_check_blobs (const GArray *all_right, const GstPixelListBlob *blobs,
-    guint n, guint width, guint height, gboolean list_overflowed)
+naive_check_blobs (const GArray *all_right, const PxlBlob *blobs, guint n,
+    guint width, guint height, gboolean list_overflowed)
 {
   for (guint i = 0; i < n; i++) {
     const NaiveBlob *right = &g_array_index (all_right, NaiveBlob, i);
-    const GstPixelListBlob *blob = &blobs[i];
+    const PxlBlob *blob = &blobs[i];
     gdouble c = cos (blob->angle), s = sin (blob->angle);
     gboolean at_edge = right->left == 0 || right->top == 0 ||
         right->right == width || right->bottom == height;
@@ -328,8 +328,8 @@ naive_check_blobs (const GArray *all_right, const GstPixelListBlob *blobs,
         blob->box_width == right->right - right->left &&
         blob->box_height == right->bottom - right->top);
     g_assert_cmpuint (blob->flags, ==,
-        (at_edge ? GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE : 0) |
-            (list_overflowed ? GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED : 0));
+        (at_edge ? PXL_BLOB_TOUCHES_EDGE : 0) |
+            (list_overflowed ? PXL_BLOB_LIST_OVERFLOWED : 0));
     g_assert_cmpfloat_with_epsilon (blob->x, right->x, 1e-9);
     g_assert_cmpfloat_with_epsilon (blob->y, right->y, 1e-9);
     ASSERT_NEAR (blob->elongation, elongation_of (right));

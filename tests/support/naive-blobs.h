@@ -2,7 +2,7 @@
  * double, sharing no code with the product. */
 #pragma once
 
-#include <gst/pixellist/pixellist-types.h>
+#include "records.h"
 
 #include "naive.h"
 
@@ -39,7 +39,7 @@ GArray *naive_blobs (const GArray *points, guint width, guint height,
     const Choices *choices, gint threshold, const BlobChoices *blob_choices);
 
 /* Aborts the test unless @blobs are the first @n of @right. */
-void naive_check_blobs (const GArray *right, const GstPixelListBlob *blobs,
-    guint n, guint width, guint height, gboolean list_overflowed);
+void naive_check_blobs (const GArray *right, const PxlBlob *blobs, guint n,
+    guint width, guint height, gboolean list_overflowed);
 
 void draw_blob_choices (BlobChoices *choices, GRand *rand);

@@ -11,9 +11,8 @@
  */
 #include "pixellist.h"
 
-#include <gst/pixellist/frame-mask-private.h>
 #include <gst/pixellist/pixellist.h>
-#include <string.h>
+#include <gst/pixellist/result-private.h>
 
 #include "elements.h"
 #include "frames/fields.h"
@@ -33,29 +32,24 @@ open_session (GstPixelList *self)
 {
   g_autoptr (PxlSnapshot) snapshot = pxl_live_start (self->live);
   const PxlConfig *config = (PxlConfig *) snapshot;
-  g_autoptr (PxlResultTracker) old_tracker = NULL;
+  g_autoptr (PxlPendingResults) old_pending = NULL;
   g_autoptr (GError) error = NULL;
-  PxlResultTracker *tracker;
 
-  if (!pxl_element_load_pictures (config, &error) ||
+  if (!pxl_pictures_load (config->pictures, &error) ||
       !(self->session = pxl_session_new (
-            GST_ELEMENT (self), config->backend, config->device, &error))) {
+            GST_ELEMENT (self), &config->options, self->reporter, &error))) {
     pxl_live_stop (self->live);
     pxl_report_error (self, error);
     return FALSE;
   }
 
-  tracker = pxl_result_tracker_new (
-      GST_ELEMENT (self), self->session->engines[0], pxl_job_result_poll);
-
   GST_OBJECT_LOCK (self);
-  old_tracker = self->tracker;
-  self->tracker = tracker;
+  old_pending = self->pending;
+  self->pending = pxl_pending_results_ref (
+      pxl_context_get_pending (self->session->context));
   GST_OBJECT_UNLOCK (self);
-  memset (self->warned, 0, sizeof self->warned);
-  self->warned_turned = FALSE;
+  self->warned_mask = self->warned_turned = FALSE;
   self->n_frames = 0;
-  self->is_first_frame = TRUE;
   return TRUE;
 }
 
@@ -77,11 +71,11 @@ stop (GstBaseTransform *base)
 {
   GstPixelList *self = PXL_ELEMENT (base);
 
-  pxl_result_tracker_collect_all (self->tracker);
+  if (self->pending)
+    pxl_pending_results_collect_all (self->pending);
   GST_PAD_STREAM_LOCK (base->sinkpad);
   g_clear_pointer (&self->session, pxl_session_free);
   pxl_element_see_stream (self, NULL);
-  pxl_element_see_frame_mask (self, NULL);
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   pxl_live_stop (self->live);
   return TRUE;
@@ -96,7 +90,7 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction,
   GstPixelList *self = PXL_ELEMENT (base);
   g_autoptr (GstCaps) possible = gst_caps_ref (caps);
   g_autoptr (PxlSnapshot) snapshot = pxl_live_get_snapshot (self->live);
-  PxlChannel channel = ((PxlConfig *) snapshot)->settings.channel;
+  PxlChannel channel = ((PxlConfig *) snapshot)->options.settings.channel;
 
   if (direction == GST_PAD_SRC && channel > PXL_CHANNEL_LUMA) {
     g_autoptr (GstCaps) allowed = pxl_importers_get_caps (channel);
@@ -134,7 +128,7 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
   }
   GST_DEBUG_OBJECT (self, "frames are now %" GST_PTR_FORMAT, caps);
   if (!pxl_stream_equal (&stream, &self->stream))
-    pxl_session_forget_previous (self->session);
+    pxl_context_forget_previous (self->session->context);
   self->stream = stream;
   pxl_element_see_stream (self, &stream);
   return TRUE;
@@ -185,15 +179,13 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstPixelList *self = PXL_ELEMENT (base);
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->session) {
-    pxl_session_forget_previous (self->session);
-    self->is_first_frame = TRUE;
-  }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->session)
+    pxl_context_start_sequence (self->session->context);
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
     warn_of_turned_frames (self, event);
   /* So that an overflow or a failure reaches the bus before the end does. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-    pxl_result_tracker_collect_all (self->tracker);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->session)
+    pxl_pending_results_collect_all (self->pending);
   return PARENT->sink_event (base, event);
 }
 
@@ -251,58 +243,23 @@ is_bottom_field (const PxlStream *stream, GstBuffer *buffer)
       GST_VIDEO_BUFFER_IS_BOTTOM_FIELD (buffer);
 }
 
-/* A threshold that was meant for 8 bits, as the default is, selects all of a deeper
- * image. Only the first frame is judged, since a later one may be a flash. 0 for
- * no warning. */
-static guint
-get_suspicious_total (GstPixelList *self, const PxlShape *shape)
-{
-  return self->is_first_frame && !self->warned[PXL_WARNING_EVERYTHING] &&
-          shape->format.layout.max > G_MAXUINT8
-      ? pxl_settings_count_unmasked (&self->settings, shape)
-      : 0;
-}
-
 static GstPixelListResult *
 select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
 {
-  PxlStats *stats = pxl_result_tracker_get_stats (self->tracker);
   g_auto (PxlInput) input = { 0 };
-  g_autofree gchar *name = NULL;
   PxlStream stream = self->stream;
-  const gchar *path = NULL;
-  GError *failure = NULL;
-  GstPixelListResult *result;
-  PxlJob *job;
 
   if (!pxl_input_locate (&input, &stream, buffer, error))
     return NULL;
   /* A crop meta can change the size without new caps. */
   stream.shape = input.frame.shape;
   pxl_element_see_stream (self, &stream);
-  pxl_element_see_frame_mask (self, pxl_buffer_get_frame_mask (buffer));
   if (!pxl_element_update_settings (self, error) ||
       (pxl_settings_have_gate (&self->settings) &&
           !pxl_input_add_chroma (&input, error)))
     return NULL;
-
-  while (!(job = pxl_session_submit (self->session, &input,
-               is_bottom_field (&stream, buffer), &self->settings, &path,
-               &failure))) {
-    if (!pxl_session_fall_back (
-            self->session, g_steal_pointer (&failure), error))
-      return NULL;
-    pxl_stats_set_engine (stats, self->session->engines[0]);
-    /* The memory that upstream was offered is for the device that failed. */
-    gst_base_transform_reconfigure_sink (&self->parent);
-  }
-  name = gst_object_get_name (GST_OBJECT (self));
-  result = pxl_job_result_new (job, g_utf8_make_valid (name, -1), &stream.shape,
-      get_suspicious_total (self, &stream.shape), stats);
-  self->is_first_frame = FALSE;
-  pxl_stats_add_frame (stats, path);
-  pxl_result_tracker_add (self->tracker, result);
-  return result;
+  return pxl_wrap (pxl_session_select (self->session, &input,
+      is_bottom_field (&stream, buffer), &self->settings, error));
 }
 
 static GstFlowReturn
@@ -313,13 +270,13 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   g_autoptr (GError) error = NULL;
 
   /* If an earlier frame has failed, its error is on the bus already. */
-  if (!pxl_result_tracker_collect_finished (self->tracker))
+  if (!pxl_pending_results_collect_finished (self->pending))
     return GST_FLOW_ERROR;
   if (!(result = select_pixels (self, buffer, &error))) {
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
   }
-  if (((PxlConfig *) self->settings_source)->post_messages &&
+  if (((PxlConfig *) self->settings_source)->options.post_messages &&
       pxl_segment_shows_buffer (&base->segment, buffer) &&
       !post_message (self, buffer, result))
     return GST_FLOW_ERROR;
@@ -333,8 +290,8 @@ finalize (GObject *object)
 {
   GstPixelList *self = PXL_ELEMENT (object);
 
-  pxl_result_tracker_unref (self->tracker);
-
+  g_clear_pointer (&self->pending, pxl_pending_results_unref);
+  pxl_reporter_unref (self->reporter);
   G_OBJECT_CLASS (PARENT)->finalize (object);
 }
 
@@ -369,6 +326,6 @@ static void
 pxl_element_init (GstPixelList *self)
 {
   self->live = pxl_live_new (GST_ELEMENT (self), &pxl_element_live_methods);
-  self->tracker = pxl_result_tracker_new (NULL, NULL, pxl_job_result_poll);
+  self->reporter = pxl_report_to_bus (self);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);
 }

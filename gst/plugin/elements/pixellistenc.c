@@ -13,7 +13,7 @@
 
 #include "elements.h"
 #include "core/error.h"
-#include "settings/live.h"
+#include "live.h"
 #include "output/records.h"
 #include "report.h"
 
@@ -31,6 +31,34 @@ typedef struct
   PxlColumns columns;
   gboolean points, missed;
 } Options;
+
+#define PXL_OWNER Options
+
+static const PxlOption option_table[] = {
+  { PXL_STEP_OUTPUT, "format", PXL_WHILE_STOPPED,
+      PXL_CHOICES (format,
+          { FORMAT_JSONL, "jsonl", "One line of JSON for each list" },
+          { FORMAT_CSV, "csv", "A header, then rows" }),
+      "The kind of text" },
+  { PXL_STEP_OUTPUT, "rows", PXL_WHILE_STOPPED,
+      PXL_CHOICES (rows, { PXL_ROWS_POINTS, "points", "A point" },
+          { PXL_ROWS_BLOBS, "blobs", "A blob from pixellistblobs" },
+          { PXL_ROWS_FRAMES, "frames", "A list's counts" },
+          { PXL_ROWS_TRACKS, "tracks",
+              "A sighting of a track from pixellisttrack, with all columns" }),
+      "What a row of CSV stands for" },
+  { PXL_STEP_OUTPUT, "columns", PXL_WHILE_STOPPED,
+      PXL_CHOICES (columns,
+          { PXL_COLUMNS_STANDARD, "standard", "A set that never changes" },
+          { PXL_COLUMNS_ALL, "all", "Those, and then all other fields" }),
+      "Which columns CSV has. JSON Lines always has every field" },
+  { PXL_STEP_OUTPUT, "points", PXL_WHILE_STOPPED, PXL_BOOLEAN (points, TRUE),
+      "Write the points, and not only the counts, blobs and tracks" },
+  { PXL_STEP_OUTPUT, "missed", PXL_WHILE_STOPPED, PXL_BOOLEAN (missed, FALSE),
+      "With rows=tracks, also write where each missed track is expected. "
+      "JSON Lines always has those" },
+  { 0 },
+};
 
 G_DECLARE_FINAL_TYPE (GstPixelListEnc, pxl_encoder, PXL, ENCODER, GstElement)
 
@@ -99,7 +127,7 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
   guint n = 0;
 
   for (; (meta = gst_buffer_get_nth_pixel_list_meta (frame, n)); n++) {
-    if (!pxl_result_wait_for (meta->result, needed, error))
+    if (!pxl_result_wait_for (pxl_unwrap (meta->result), needed, error))
       return FALSE;
     flags |= gst_pixel_list_result_get_flags (meta->result);
   }
@@ -126,7 +154,8 @@ get_earlier_frames (GstPixelListEnc *self, GstBuffer *frame, guint index,
 
   for (guint i = 0; i < index; i++)
     namesakes += pxl_result_is_from (
-        gst_buffer_get_nth_pixel_list_meta (frame, i)->result, result->source);
+        pxl_unwrap (gst_buffer_get_nth_pixel_list_meta (frame, i)->result),
+        pxl_unwrap (result)->source);
   return pxl_row_history_get (self->history, result, namesakes);
 }
 
@@ -323,8 +352,6 @@ change_state (GstElement *element, GstStateChange change)
   return outcome;
 }
 
-#define OPTION(field, spec) PXL_FIELD (object, Options, field, spec)
-
 static void
 pxl_encoder_class_init (GstPixelListEncClass *class)
 {
@@ -338,39 +365,7 @@ pxl_encoder_class_init (GstPixelListEncClass *class)
   gst_element_class_add_static_pad_template (element, &src_template);
   element->change_state = change_state;
   pxl_live_class_init (object);
-
-  OPTION (format,
-      g_param_spec_enum ("format", "Format", "The kind of text",
-          PXL_ENUM ("GstPixelListEncFormat",
-              { FORMAT_JSONL, "One line of JSON for each list", "jsonl" },
-              { FORMAT_CSV, "A header, then rows", "csv" }),
-          FORMAT_JSONL, PXL_STOPPED));
-  OPTION (rows,
-      g_param_spec_enum ("rows", "Rows", "What a row of CSV stands for",
-          PXL_ENUM ("GstPixelListEncRows",
-              { PXL_ROWS_POINTS, "A point", "points" },
-              { PXL_ROWS_BLOBS, "A blob from pixellistblobs", "blobs" },
-              { PXL_ROWS_FRAMES, "A list's counts", "frames" },
-              { PXL_ROWS_TRACKS,
-                  "A sighting of a track from pixellisttrack, with all columns",
-                  "tracks" }),
-          PXL_ROWS_POINTS, PXL_STOPPED));
-  OPTION (columns,
-      g_param_spec_enum ("columns", "Columns",
-          "Which columns CSV has. JSON Lines always has every field",
-          PXL_ENUM ("GstPixelListEncColumns",
-              { PXL_COLUMNS_STANDARD, "A set that never changes", "standard" },
-              { PXL_COLUMNS_ALL, "Those, and then all other fields", "all" }),
-          PXL_COLUMNS_STANDARD, PXL_STOPPED));
-  OPTION (points,
-      g_param_spec_boolean ("points", "Points",
-          "Write the points, and not only the counts, blobs and tracks", TRUE,
-          PXL_STOPPED));
-  OPTION (missed,
-      g_param_spec_boolean ("missed", "Missed",
-          "With rows=tracks, also write where each missed track is expected. "
-          "JSON Lines always has those",
-          FALSE, PXL_STOPPED));
+  pxl_live_install_table (object, option_table, "GstPixelListEnc");
 }
 
 static void

@@ -14,7 +14,7 @@
 #include "output/drawing.h"
 #include "elements.h"
 #include "core/error.h"
-#include "settings/live.h"
+#include "live.h"
 #include "frames/fields.h"
 #include "frames/input.h"
 #include "report.h"
@@ -25,6 +25,27 @@ typedef struct
   PxlDrawing drawing;
   const gchar *source;
 } Options;
+
+#define PXL_OWNER Options
+#define SWITCH(field, description)                     \
+  {                                                    \
+    PXL_STEP_OUTPUT, #field, PXL_WHILE_PLAYING,        \
+        PXL_BOOLEAN (drawing.field, TRUE), description \
+  }
+
+static const PxlOption option_table[] = {
+  SWITCH (points, "Paint the points green, and ring them while they are few"),
+  SWITCH (blobs, "Ring the blobs from pixellistblobs in yellow"),
+  SWITCH (tracks, "Draw the ids and trails of the tracks from pixellisttrack"),
+  SWITCH (text, "Write the counts and the threshold in the corner"),
+  { PXL_STEP_OUTPUT, "trail-length", PXL_WHILE_PLAYING,
+      PXL_NUMBER (UINT, drawing.trail_length, 30, 0, PXL_MAX_TRAIL_LENGTH),
+      "How many of a track's last sightings its trail joins (0 = only ids)" },
+  { PXL_STEP_OUTPUT, "source", PXL_WHILE_PLAYING, PXL_TEXT (source),
+      "Draw only the list of the pixellist element with this name "
+      "(unset = all lists)" },
+  { 0 },
+};
 
 G_DECLARE_FINAL_TYPE (
     GstPixelListOverlay, pxl_overlay, PXL, OVERLAY, GstBaseTransform)
@@ -126,10 +147,6 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   return error ? GST_FLOW_ERROR : GST_FLOW_OK;
 }
 
-#define SWITCH(field, blurb)                 \
-  PXL_FIELD (object, Options, drawing.field, \
-      g_param_spec_boolean (#field, #field, blurb, TRUE, PXL_LIVE))
-
 static void
 pxl_overlay_class_init (GstPixelListOverlayClass *class)
 {
@@ -147,20 +164,7 @@ pxl_overlay_class_init (GstPixelListOverlayClass *class)
   GST_BASE_TRANSFORM_CLASS (class)->sink_event = sink_event;
   GST_BASE_TRANSFORM_CLASS (class)->set_caps = set_caps;
   GST_BASE_TRANSFORM_CLASS (class)->transform_ip = transform_ip;
-
-  SWITCH (points, "Paint the points green, and ring them while they are few");
-  SWITCH (blobs, "Ring the blobs from pixellistblobs in yellow");
-  SWITCH (tracks, "Draw the ids and trails of the tracks from pixellisttrack");
-  PXL_FIELD (object, Options, drawing.trail_length,
-      g_param_spec_uint ("trail-length", "Trail length",
-          "How many of a track's last sightings its trail joins (0 = only ids)",
-          0, PXL_MAX_TRAIL_LENGTH, 30, PXL_LIVE));
-  SWITCH (text, "Write the counts and the threshold in the corner");
-  PXL_FIELD (object, Options, source,
-      g_param_spec_string ("source", "Source",
-          "Draw only the list of the pixellist element with this name (unset "
-          "= all lists)",
-          NULL, PXL_LIVE));
+  pxl_live_install_table (object, option_table, "GstPixelListOverlay");
 }
 
 static void

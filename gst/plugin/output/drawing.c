@@ -361,10 +361,10 @@ pxl_drawing_make (const PxlDrawing *drawing, PxlTrails *trails,
         area->w, area->h, MAX_SURFACE_SIDE);
   for (guint i = 0;
        ok && (meta = gst_buffer_get_nth_pixel_list_meta (buffer, i)); i++) {
-    if (!pxl_result_is_from (meta->result, source))
+    if (!pxl_result_is_from (pxl_unwrap (meta->result), source))
       continue;
     found = TRUE;
-    ok = pxl_result_wait_for (meta->result,
+    ok = pxl_result_wait_for (pxl_unwrap (meta->result),
              PXL_NEED_BLOBS | (drawing->points ? PXL_NEED_POINTS : 0),
              error) != NULL;
     if (ok)

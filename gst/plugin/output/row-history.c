@@ -45,7 +45,8 @@ GQueue *
 pxl_row_history_get (
     PxlRowHistory *self, GstPixelListResult *result, guint namesakes)
 {
-  g_autofree gchar *key = g_strdup_printf ("%u %s", namesakes, result->source);
+  g_autofree gchar *key =
+      g_strdup_printf ("%u %s", namesakes, pxl_unwrap (result)->source);
   GQueue *frames = g_hash_table_lookup (self->lists, key);
 
   if (!frames) {
@@ -59,7 +60,7 @@ void
 pxl_row_history_add (GQueue *frames, GstPixelListResult *result,
     const GString *start, const GString *times)
 {
-  const PxlEarlySightings *early = &result->early;
+  const PxlEarlySightings *early = &pxl_unwrap (result)->early;
   const PxlCommonColumns *latest = g_queue_peek_tail (frames);
 
   /* An element such as videorate may repeat a frame. */

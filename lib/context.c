@@ -1,0 +1,252 @@
+#include "context.h"
+
+#include "core/log.h"
+#include "cpu/cpu.h"
+#include "opencl/discover.h"
+#include "opencl/opencl.h"
+
+struct PxlContext
+{
+  /* The second is for the bottom fields of alternate interlacing, and is made
+   * for the first of those. So each field is compared with earlier ones of its
+   * own parity, which show the same lines of the scene. */
+  PxlEngine *engines[2];
+  /* NULL on the CPU. */
+  PxlDevice *device;
+  gchar *wanted;
+  /* The cl_device_ids that have not been tried yet, the best first. */
+  GPtrArray *untried;
+  /* The choice is ours, so after those comes the CPU. */
+  gboolean is_automatic;
+  /* Why devices were passed over, until a warning has said so. */
+  GString *reasons;
+
+  PxlPendingResults *pending;
+  /* Both are borrowed from @pending. */
+  PxlStats *stats;
+  PxlReporter *reporter;
+  PxlAdvice advice;
+  gboolean is_first_frame;
+};
+
+static PxlEngine *
+make_engine (PxlContext *self, GError **error)
+{
+  return self->device ? pxl_opencl_engine_new (self->device, 0, error)
+                      : pxl_cpu_engine_new (self->wanted, error);
+}
+
+static void
+close_back_end (PxlContext *self)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (self->engines); i++)
+    g_clear_pointer (&self->engines[i], pxl_engine_free);
+  g_clear_pointer (&self->device, pxl_device_unref);
+}
+
+/* @id is NULL for the CPU, and @context for one of our own. */
+static gboolean
+open_back_end (
+    PxlContext *self, cl_device_id id, cl_context context, GError **error)
+{
+  close_back_end (self);
+  if ((id && !(self->device = pxl_device_open (id, context, error))) ||
+      !(self->engines[0] = make_engine (self, error)))
+    return FALSE;
+  pxl_stats_set_engine (self->stats, self->engines[0]);
+  PXL_LOG ("using the %s back end on %s", self->engines[0]->methods->name,
+      self->engines[0]->device_name);
+  return TRUE;
+}
+
+/* Takes over @failure, which is of the device @id unless that is NULL. */
+static void
+add_reason (PxlContext *self, cl_device_id id, GError *failure)
+{
+  g_autofree gchar *name =
+      id ? pxl_discover_string (id, CL_DEVICE_NAME, NULL) : NULL;
+
+  g_string_append_printf (self->reasons, "%s%s: %s",
+      self->reasons->len > 0 ? "\n" : "", name ? name : "OpenCL",
+      failure->message);
+  g_error_free (failure);
+}
+
+/* Opens the best of the untried devices that can be opened. */
+static gboolean
+open_next (PxlContext *self, GError **error)
+{
+  while (self->untried && self->untried->len > 0) {
+    cl_device_id id = g_ptr_array_steal_index (self->untried, 0);
+    GError *failure = NULL;
+    gint code;
+
+    if (open_back_end (self, id, NULL, &failure))
+      return TRUE;
+    code = failure->code;
+    add_reason (self, id, failure);
+    if (self->untried->len == 0 && !self->is_automatic)
+      return PXL_FAIL (error, code, "%s", self->reasons->str);
+  }
+  return open_back_end (self, NULL, NULL, error);
+}
+
+static gboolean
+open_first (PxlContext *self, PxlBackendChoice choice, GError **error)
+{
+  GError *failure = NULL;
+
+  if (choice == PXL_CHOICE_CPU)
+    return open_back_end (self, NULL, NULL, error);
+
+  self->is_automatic = choice == PXL_CHOICE_AUTO && !self->wanted;
+  self->untried = pxl_discover (self->wanted, self->is_automatic, &failure);
+  if (failure && !self->is_automatic) {
+    g_propagate_error (error, failure);
+    return FALSE;
+  }
+  if (g_error_matches (failure, PXL_ERROR, PXL_ERROR_NOT_FOUND)) {
+    PXL_LOG ("using the CPU, since no OpenCL GPU was found");
+    g_error_free (failure);
+  } else if (failure) {
+    add_reason (self, NULL, failure);
+  }
+  return open_next (self, error);
+}
+
+static gboolean
+names_a_device (const PxlOptions *options)
+{
+  return options->device && *options->device;
+}
+
+gboolean
+pxl_context_takes_users_device (const PxlOptions *options)
+{
+  return options->backend != PXL_CHOICE_CPU && !names_a_device (options);
+}
+
+PxlContext *
+pxl_context_new (const PxlOptions *options, const PxlUsersDevice *users,
+    PxlReporter *reporter, GError **error)
+{
+  PxlContext *self = g_new0 (PxlContext, 1);
+
+  self->wanted = names_a_device (options) ? g_strdup (options->device) : NULL;
+  self->reasons = g_string_new (NULL);
+  self->pending = pxl_pending_results_new (reporter, pxl_job_result_poll);
+  self->stats = pxl_pending_results_get_stats (self->pending);
+  self->reporter = reporter;
+  self->is_first_frame = TRUE;
+  if (!(users ? open_back_end (self, users->id, users->context, error)
+              : open_first (self, options->backend, error)))
+    g_clear_pointer (&self, pxl_context_free);
+  return self;
+}
+
+PxlDevice *
+pxl_context_get_device (const PxlContext *self)
+{
+  return self->device;
+}
+
+PxlPendingResults *
+pxl_context_get_pending (const PxlContext *self)
+{
+  return self->pending;
+}
+
+void
+pxl_context_advise (PxlContext *self, const PxlOptions *options,
+    const PxlSettings *settings, const PxlShape *shape)
+{
+  pxl_advice_give (&self->advice, self->reporter, options, settings, shape);
+}
+
+void
+pxl_context_free (PxlContext *self)
+{
+  close_back_end (self);
+  pxl_pending_results_unref (self->pending);
+  g_clear_pointer (&self->untried, g_ptr_array_unref);
+  g_string_free (self->reasons, TRUE);
+  g_free (self->wanted);
+  g_free (self);
+}
+
+/* Kernels are built for the frames' format, so only a frame that has gone
+ * through shows that a device works. The warning waits until then, and covers
+ * all that were passed over. */
+static void
+warn_of_passed_over_devices (PxlContext *self)
+{
+  if (self->reasons->len == 0)
+    return;
+  pxl_reporter_warn (self->reporter, PXL_WARNING_DEVICE,
+      "Running on %s, since a device that comes before it cannot be used.\n%s",
+      self->device ? self->device->name : "the CPU", self->reasons->str);
+  g_string_truncate (self->reasons, 0);
+}
+
+/* A threshold that was meant for 8 bits, as the default is, selects all of a
+ * deeper image. Only the first frame is judged, since a later one may be a flash.
+ * 0 for no warning. */
+static guint
+get_suspicious_total (
+    PxlContext *self, const PxlSettings *settings, const PxlShape *shape)
+{
+  return self->is_first_frame && !self->advice.selects_everything &&
+          shape->format.layout.max > G_MAXUINT8
+      ? pxl_settings_count_unmasked (settings, shape)
+      : 0;
+}
+
+PxlResult *
+pxl_context_select (PxlContext *self, const PxlFrame *frame,
+    const PxlOrigin *origin, const PxlSettings *settings, GError **error)
+{
+  PxlEngine **engine = &self->engines[origin->is_bottom_field ? 1 : 0];
+  PxlResult *result;
+  PxlJob *job;
+
+  if ((!*engine && !(*engine = make_engine (self, error))) ||
+      !(job = pxl_engine_submit (*engine, frame, settings, error)))
+    return NULL;
+  warn_of_passed_over_devices (self);
+  result = pxl_job_result_new (job, g_utf8_make_valid (origin->source, -1),
+      &frame->shape, get_suspicious_total (self, settings, &frame->shape),
+      self->stats);
+  self->is_first_frame = FALSE;
+  pxl_stats_add_frame (self->stats, origin->input_path);
+  pxl_pending_results_add (self->pending, result);
+  return result;
+}
+
+gboolean
+pxl_context_fall_back (PxlContext *self, GError *failure, GError **error)
+{
+  if (!self->is_automatic || !self->device ||
+      !(g_error_matches (failure, PXL_ERROR, PXL_ERROR_DEVICE) ||
+          g_error_matches (failure, PXL_ERROR, PXL_ERROR_BUILD) ||
+          g_error_matches (failure, PXL_ERROR, PXL_ERROR_TOO_LARGE))) {
+    g_propagate_error (error, failure);
+    return FALSE;
+  }
+  add_reason (self, self->device->id, failure);
+  return open_next (self, error);
+}
+
+void
+pxl_context_forget_previous (PxlContext *self)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (self->engines); i++)
+    if (self->engines[i])
+      pxl_engine_forget_previous (self->engines[i]);
+}
+
+void
+pxl_context_start_sequence (PxlContext *self)
+{
+  pxl_context_forget_previous (self);
+  self->is_first_frame = TRUE;
+}

@@ -1,0 +1,59 @@
+/* What one stream of frames has while it runs: an engine on the best device that
+ * works, and the results that it has made. Only one thread at a time may use it. */
+#pragma once
+
+#include "core/advice.h"
+#include "results/pending-results.h"
+
+typedef struct PxlContext PxlContext;
+
+/* An OpenCL context of the application's, and a device in it. */
+typedef struct
+{
+  cl_context context;
+  cl_device_id id;
+} PxlUsersDevice;
+
+/* A device that is named in the options outranks one of the application's. */
+gboolean pxl_context_takes_users_device (const PxlOptions *options);
+
+/* @users is NULL unless the function above allows it. */
+PxlContext *pxl_context_new (const PxlOptions *options,
+    const PxlUsersDevice *users, PxlReporter *reporter, GError **error);
+void pxl_context_free (PxlContext *context);
+
+/* Both are borrowed. The device is NULL on the CPU. */
+PxlDevice *pxl_context_get_device (const PxlContext *context);
+PxlPendingResults *pxl_context_get_pending (const PxlContext *context);
+
+/* Warns of what is unlikely to be meant. Call it when the @settings, which are
+ * those of @options, or the frames' @shape have changed. */
+void pxl_context_advise (PxlContext *context, const PxlOptions *options,
+    const PxlSettings *settings, const PxlShape *shape);
+
+/* Where a frame comes from. */
+typedef struct
+{
+  /* The name that its result gets. */
+  const gchar *source;
+  /* Its input-path, a static string, or NULL for a gap. */
+  const gchar *input_path;
+  gboolean is_bottom_field;
+} PxlOrigin;
+
+/* Starts the work on @frame, and returns as soon as the caller may let go of the
+ * frame's memory. */
+PxlResult *pxl_context_select (PxlContext *context, const PxlFrame *frame,
+    const PxlOrigin *origin, const PxlSettings *settings, GError **error);
+
+/* Takes over the @failure of a frame. If that lay with a device that the
+ * context chose itself, it moves to the next one or to the CPU, where the frame
+ * can be submitted again. Otherwise it passes @failure on, and is FALSE. */
+gboolean pxl_context_fall_back (
+    PxlContext *context, GError *failure, GError **error);
+
+/* After this the next frame has no previous one, and no running background. */
+void pxl_context_forget_previous (PxlContext *context);
+
+/* The same, and the next frame is judged as a stream's first one is. */
+void pxl_context_start_sequence (PxlContext *context);

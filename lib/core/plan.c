@@ -1,0 +1,194 @@
+#include "plan.h"
+
+#include <math.h>
+
+#include "error.h"
+#include "noise.h"
+
+G_STATIC_ASSERT (PXL_FINE_SCALE == PXL_LIST_FINE_SCALE);
+
+static void
+choose_components (PxlPlan *plan, const PxlFormat *format, PxlChannel channel)
+{
+  guint first = PXL_COMPONENT_RED;
+  PxlReduce reduce = PXL_REDUCE_FIRST;
+
+  if (channel <= PXL_CHANNEL_LUMA) {
+    if (format->has_rgb)
+      reduce = PXL_REDUCE_MAX + (channel - PXL_CHANNEL_MAX);
+  } else if (format->layout.packing != PXL_PACKING_SAMPLES) {
+    /* The channel does not apply. */
+  } else if (channel <= PXL_CHANNEL_ALPHA) {
+    first = channel - PXL_CHANNEL_RED;
+  } else {
+    reduce = PXL_REDUCE_EXCESS;
+    first = channel - PXL_CHANNEL_RED_EXCESS;
+  }
+
+  plan->rule.reduce = reduce;
+  for (guint c = 0; c < 3; c++) {
+    guint component = reduce == PXL_REDUCE_FIRST ? first : (first + c) % 3;
+
+    /* The order of the components does not matter to these two. Sorting them
+     * lets RGB and BGR share one OpenCL program. */
+    if ((reduce == PXL_REDUCE_MAX || reduce == PXL_REDUCE_MIN) &&
+        format->offset_bytes[0] > format->offset_bytes[2])
+      component = 2 - component;
+    plan->rule.offset_bytes[c] = format->offset_bytes[component];
+    plan->plane[c] = format->plane[component];
+  }
+}
+
+static void
+plan_fine_values (PxlPlan *plan, const PxlSettings *settings)
+{
+  /* What each radius leaves of white noise, in 1/256. */
+  static const gdouble noise_left[] = { 256, 96, 70 };
+  const PxlYuv *yuv = &plan->frame->yuv;
+  gboolean is_y =
+      pxl_yuv_is_set (yuv) && settings->channel != PXL_CHANNEL_ALPHA;
+  gboolean is_light = settings->reference == PXL_REFERENCE_NONE;
+  PxlFinePlan *fine = &plan->fine;
+
+  plan->rule.smooth = settings->smooth;
+  plan->threshold = pxl_settings_low_threshold (settings, PXL_FINE_SCALE);
+  plan->threshold_high = pxl_settings_high_threshold (settings, PXL_FINE_SCALE);
+  *fine = (PxlFinePlan){
+    .smooth = settings->smooth,
+    .background = settings->background,
+    .tile_size = settings->tile_size,
+    .background_frames = settings->background_frames,
+    .lowest = pxl_lowest_value (&plan->rule) * PXL_FINE_SCALE,
+    .highest = (gint) plan->rule.layout.max * PXL_FINE_SCALE,
+    .noise_floor =
+        MAX ((gint) (settings->noise_floor * noise_left[settings->smooth]), 1),
+    .has_noise = settings->auto_threshold == PXL_AUTO_NOISE,
+  };
+  fine->black = is_light && is_y ? (gint) yuv->black * PXL_FINE_SCALE : 0;
+  fine->white =
+      is_light && is_y ? (gint) yuv->white * PXL_FINE_SCALE : fine->highest;
+  if (fine->has_noise)
+    fine->noise_sigma =
+        (guint32) lround (settings->sigma * (1 << PXL_NOISE_SIGMA_BITS));
+  fine->rule.layout = (PxlLayout){ .sample_bytes = PXL_FINE_BYTES,
+    .step_bytes = PXL_FINE_BYTES,
+    .max = (guint32) (fine->background ? fine->highest - fine->lowest
+                                       : fine->highest) };
+  fine->rule.difference = PXL_DIFFERENCE_NONE;
+}
+
+PxlPlan
+pxl_plan_make (
+    const PxlFrame *frame, const PxlSettings *settings, gboolean blank)
+{
+  const PxlFormat *format = &frame->shape.format;
+  PxlPlan plan = {
+    .input = frame,
+    .frame = frame,
+    .rule.layout = format->layout,
+    .rule.difference = settings->reference == PXL_REFERENCE_NONE
+        ? PXL_DIFFERENCE_NONE
+        : settings->difference,
+    .compare = settings->compare,
+    .threshold = pxl_settings_low_threshold (settings, 1),
+    .threshold_high = pxl_settings_high_threshold (settings, 1),
+    .sigma = llround (settings->sigma * (gdouble) PXL_SIGMA_UNIT),
+    .uncapped = settings->max_points < 0,
+    .keep_frame =
+        settings->reference == PXL_REFERENCE_PREVIOUS && !frame->is_gap,
+    .hue_min = settings->hue_min,
+    .hue_max = settings->hue_max,
+    .saturation_min = settings->saturation_min,
+    .mask = settings->mask,
+    .n_threads = settings->n_threads,
+  };
+  guint pixels;
+
+  choose_components (&plan, format, settings->channel);
+  if (format->layout.packing != PXL_PACKING_SAMPLES) {
+    plan.compare = PXL_COMPARE_ABOVE;
+    plan.threshold = 0;
+  }
+  if (settings->reference == PXL_REFERENCE_FIXED)
+    plan.fixed_reference = settings->fixed_reference;
+  if (pxl_settings_are_fine (settings))
+    plan_fine_values (&plan, settings);
+  if (!blank)
+    plan.region = pxl_settings_region (settings, &frame->shape);
+
+  pixels = (plan.region.right - plan.region.left) *
+      (plan.region.bottom - plan.region.top);
+  plan.frame_cap = MIN (frame->shape.width * frame->shape.height,
+      plan.uncapped ? PXL_MAX_POINTS : (guint) settings->max_points);
+  plan.cap = MIN (plan.frame_cap, pixels);
+  if (pixels > 0) {
+    plan.is_fine = pxl_settings_are_fine (settings);
+    plan.has_gate = pxl_settings_have_gate (settings);
+    plan.automatic =
+        plan.fine.has_noise ? PXL_AUTO_NONE : settings->auto_threshold;
+    plan.peak_radius = settings->peak_radius;
+  }
+  if (plan.cap > 0)
+    plan.method = settings->method;
+  if (plan.method == PXL_METHOD_STRONGEST &&
+      (plan.uncapped || plan.cap == pixels))
+    plan.method = PXL_METHOD_ORDERED;
+  return plan;
+}
+
+PxlCriterion
+pxl_plan_criterion (const PxlPlan *plan)
+{
+  const PxlFinePlan *fine = &plan->fine;
+
+  return (PxlCriterion){ plan->compare, plan->threshold_high,
+    fine->has_noise        ? PXL_VALUES_WITH_NOISE
+        : fine->background ? PXL_VALUES_RESIDUAL
+        : fine->smooth     ? PXL_VALUES_FINE
+                           : PXL_VALUES_CODE,
+    fine->noise_sigma };
+}
+
+PxlImage
+pxl_plan_host_image (const PxlPlan *plan, const PxlFrame *frame)
+{
+  PxlImage image;
+
+  for (guint c = 0; c < 3; c++) {
+    image.origin[c] = frame->planes[plan->plane[c]].data;
+    image.stride_bytes[c] =
+        (guint32) frame->planes[plan->plane[c]].stride_bytes;
+  }
+  return image;
+}
+
+gsize
+pxl_plan_fine_row_pixels (const PxlPlan *plan)
+{
+  return (gsize) pxl_shape_mask_row_words (&plan->frame->shape) *
+      PXL_WORD_PIXELS;
+}
+
+gsize
+pxl_plan_fine_pixels (const PxlPlan *plan)
+{
+  return pxl_plan_fine_row_pixels (plan) * plan->frame->shape.height;
+}
+
+gsize
+pxl_plan_bitmap_words (const PxlPlan *plan)
+{
+  return (gsize) plan->region.row_words *
+      (plan->region.bottom - plan->region.top);
+}
+
+gboolean
+pxl_plan_check_total (const PxlPlan *plan, guint total, GError **error)
+{
+  if (plan->uncapped && total > plan->cap)
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "The frame has %u points, and max-points=-1 stores at most %d. Set a "
+        "cap, or select fewer pixels.",
+        total, PXL_MAX_POINTS);
+  return TRUE;
+}

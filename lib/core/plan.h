@@ -1,0 +1,93 @@
+/* A plan is the settings worked out for one frame. It is all that a back end
+ * and its stages are told. */
+#pragma once
+
+#include "criterion.h"
+
+#include "settings.h"
+
+/* The plan for smoothing and backgrounds; all zero without them. Values and
+ * noise are fine: in 1 / PXL_FINE_SCALE of a code value. */
+typedef struct
+{
+  guint smooth;
+  PxlBackground background;
+  guint tile_size, background_frames;
+  /* How many frames a running background has learnt before this one. */
+  guint64 n_learnt;
+  /* The values that pixels can have before a background is subtracted, and
+   * those of no light and of a saturated sensor. */
+  gint lowest, highest, black, white;
+  /* The least noise of a smoothed value. It is at least 1. */
+  gint noise_floor;
+  /* auto-threshold=noise, and its sigma as noise.h takes it. */
+  gboolean has_noise;
+  guint32 noise_sigma;
+  /* How later stages read the fine plane. */
+  PxlRule rule;
+} PxlFinePlan;
+
+typedef struct
+{
+  /* The frame as it came, and as the rule reads it. They differ only where YUV
+   * is read as RGB, and then @frame has no pixels until its stage has run. */
+  const PxlFrame *input, *frame;
+  PxlRule rule;
+  /* The plane of each component of @rule. */
+  guint plane[3];
+  /* All zero when there is nothing to look at. */
+  PxlRegion region;
+
+  PxlCompare compare;
+  /* In the scale of the values. With an automatic threshold or noise,
+   * @threshold is the floor. */
+  gint threshold, threshold_high;
+  /* One of the methods that need a histogram, or none. */
+  PxlAuto automatic;
+  gint64 sigma;
+  guint peak_radius;
+
+  /* These two are FALSE also when there is nothing to look at. */
+  gboolean is_fine, has_gate;
+  PxlFinePlan fine;
+  gdouble hue_min, hue_max;
+  guint saturation_min;
+
+  /* The most points to store. It is at most the region's pixels. */
+  guint cap;
+  /* The cap as it would be without a region. Lists are sized by this, so that
+   * moving the region allocates nothing. */
+  guint frame_cap;
+  /* max-points is -1, so that passing the cap is an error and no overflow. */
+  gboolean uncapped;
+  /* Where the cap cannot be passed, strongest has become ordered. */
+  PxlMethod method;
+
+  /* With a difference, the reference is this or else the previous frame. */
+  GBytes *fixed_reference;
+  /* The next frame will have this one as its reference. */
+  gboolean keep_frame;
+  GBytes *mask;
+  guint n_threads;
+} PxlPlan;
+
+/* @settings must pass pxl_settings_check(). With @blank the plan selects
+ * nothing. The plan borrows from both @frame and @settings. */
+PxlPlan pxl_plan_make (
+    const PxlFrame *frame, const PxlSettings *settings, gboolean blank);
+
+PxlCriterion pxl_plan_criterion (const PxlPlan *plan);
+
+/* Where the rule's components lie in a @frame of the plan's shape, on the host. */
+PxlImage pxl_plan_host_image (const PxlPlan *plan, const PxlFrame *frame);
+
+/* The fine plane covers the whole frame, and its rows are whole words long. */
+gsize pxl_plan_fine_row_pixels (const PxlPlan *plan);
+gsize pxl_plan_fine_pixels (const PxlPlan *plan);
+
+/* The words in the bitmap of the plan's region. */
+gsize pxl_plan_bitmap_words (const PxlPlan *plan);
+
+/* Fails if max-points is -1 and @total points are more than a list can hold. */
+gboolean pxl_plan_check_total (
+    const PxlPlan *plan, guint total, GError **error);

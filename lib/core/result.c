@@ -1,0 +1,120 @@
+#include "result.h"
+
+PxlResult *
+pxl_result_new (gchar *source, guint width, guint height, PxlResultFlags flags,
+    const PxlListMethods *methods, gpointer list)
+{
+  PxlResult *result = g_new (PxlResult, 1);
+
+  *result = (PxlResult){ .n_references = 1,
+    .source = source,
+    .width = width,
+    .height = height,
+    .flags = flags,
+    .methods = methods,
+    .list = list };
+  return result;
+}
+
+static const PxlListing *
+read_listing (gpointer listing, PxlNeeds needed, GError **error)
+{
+  return listing;
+}
+
+static void
+free_listing (gpointer listing)
+{
+  g_free ((gpointer) ((PxlListing *) listing)->points);
+  g_free ((gpointer) ((PxlListing *) listing)->noise);
+  g_free (listing);
+}
+
+PxlResult *
+pxl_result_new_on_host (gchar *source, guint width, guint height,
+    PxlResultFlags flags, const PxlListing *listing)
+{
+  static const PxlListMethods methods = { .read = read_listing,
+    .free = free_listing };
+
+  return pxl_result_new (source, width, height, flags, &methods,
+      g_memdup2 (listing, sizeof *listing));
+}
+
+PxlResult *
+pxl_result_new_for_blobs (PxlResult *base)
+{
+  PxlResult *result =
+      pxl_result_new (g_strdup (base->source), base->width, base->height,
+          (base->flags & ~PXL_RESULT_HAS_TRACKS) | PXL_RESULT_HAS_BLOBS,
+          base->methods, base->list);
+
+  result->owner = pxl_result_ref (base->owner ? base->owner : base);
+  result->criterion = base->criterion;
+  return result;
+}
+
+PxlResult *
+pxl_result_ref (PxlResult *result)
+{
+  g_atomic_int_inc (&result->n_references);
+  return result;
+}
+
+void
+pxl_result_unref (PxlResult *result)
+{
+  if (!g_atomic_int_dec_and_test (&result->n_references))
+    return;
+  /* The blobs' kernels read the list, so they go first. */
+  if (result->blob_methods)
+    result->blob_methods->free (result->blob_source);
+  if (result->owner)
+    pxl_result_unref (result->owner);
+  else
+    result->methods->free (result->list);
+  g_free (result->blobs.data);
+  g_free (result->tracks);
+  g_free (result->sightings);
+  g_free (result->source);
+  g_free (result);
+}
+
+gboolean
+pxl_result_is_shared (PxlResult *result)
+{
+  return g_atomic_int_get (&result->n_references) > 1;
+}
+
+const PxlListing *
+pxl_result_wait_for (PxlResult *result, PxlNeeds needed, GError **error)
+{
+  const PxlListing *listing;
+
+  if (result->blob_methods)
+    result->blob_methods->prepare (result);
+  listing = result->methods->read (result->list, needed, error);
+  if (listing && result->blob_methods &&
+      !result->blob_methods->read (
+          result, listing, (needed & PXL_NEED_BLOBS) != 0, error))
+    return NULL;
+  return listing;
+}
+
+PxlResultFlags
+pxl_result_get_flags (PxlResult *result)
+{
+  const PxlListing *listing =
+      pxl_result_wait_for (result, PXL_NEED_COUNTS, NULL);
+  PxlResultFlags flags = result->flags;
+
+  if (!listing)
+    return PXL_RESULT_FAILED;
+  if (listing->total > listing->stored && !(flags & PXL_RESULT_COUNT_ONLY))
+    flags |= PXL_RESULT_OVERFLOW;
+  if (result->criterion.values == PXL_VALUES_WITH_NOISE)
+    flags |= PXL_RESULT_HAS_NOISE;
+  if (result->blobs.overflow)
+    flags |= PXL_RESULT_BLOBS_OVERFLOW;
+  return flags;
+}

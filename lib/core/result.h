@@ -1,0 +1,156 @@
+/* One frame's list, with its blobs and tracks. It is reference-counted, does not
+ * change once it has a reader, and may be read from any thread. */
+#pragma once
+
+#include "criterion.h"
+#include "tracks/track.h"
+
+typedef struct PxlResult PxlResult;
+
+/* Users see these values, and some are serialised, so they never change. */
+typedef enum
+{
+  PXL_RESULT_OVERFLOW = 1 << 0,
+  PXL_RESULT_COUNT_ONLY = 1 << 1,
+  PXL_RESULT_NO_REFERENCE = 1 << 2,
+  PXL_RESULT_HAS_BLOBS = 1 << 3,
+  PXL_RESULT_BLOBS_OVERFLOW = 1 << 4,
+  PXL_RESULT_FAILED = 1 << 5,
+  PXL_RESULT_HAS_NOISE = 1 << 6,
+  PXL_RESULT_HAS_TRACKS = 1 << 7,
+} PxlResultFlags;
+
+/* OpenCL objects for a user's kernel, borrowed from their list. */
+typedef struct
+{
+  gpointer context, device, points, header, ready;
+} PxlHandles;
+
+/* @points and @noise are each set only once they have been asked for. */
+typedef struct
+{
+  guint total, stored;
+  gint threshold;
+  const PxlPoint *points;
+  const guint32 *noise;
+} PxlListing;
+
+/* What a reader needs on the host, besides all the counts. */
+typedef enum
+{
+  PXL_NEED_COUNTS = 0,
+  PXL_NEED_POINTS = 1 << 0,
+  PXL_NEED_BLOBS = 1 << 1,
+  /* Each point's noise, if the list has any. */
+  PXL_NEED_NOISE = 1 << 2,
+  PXL_NEED_ALL = PXL_NEED_POINTS | PXL_NEED_BLOBS | PXL_NEED_NOISE,
+} PxlNeeds;
+
+/* Where a result's points come from. Any thread. */
+typedef struct
+{
+  /* Waits until the counts are on the host, and the points and the noise if
+   * they are @needed. What has been read does not change afterwards. */
+  const PxlListing *(*read) (gpointer list, PxlNeeds needed, GError **error);
+  /* Both NULL for a list that is not on a device. */
+  PxlHandles (*get_opencl) (gpointer list);
+  gboolean (*add_reader) (gpointer list, gpointer event, GError **error);
+  GDestroyNotify free;
+} PxlListMethods;
+
+/* @data is set only once the blobs have been asked for. */
+typedef struct
+{
+  guint total, stored;
+  gboolean overflow;
+  PxlBlob *data;
+} PxlBlobListing;
+
+/* Where blobs come from that a device may still be working on. Any thread. */
+typedef struct
+{
+  /* Comes before the list is read, since its counts may
+   * arrive with theirs. It reports nothing: a failure of the list comes
+   * first. */
+  void (*prepare) (PxlResult *result);
+
+  /* Waits until @result's blob listing has its counts, and with @with_data its
+   * blobs too. @points is what reading the result's list gave. */
+  gboolean (*read) (PxlResult *result, const PxlListing *points,
+      gboolean with_data, GError **error);
+  GDestroyNotify free;
+} PxlBlobMethods;
+
+/* How a result with tracks refers back to earlier frames. It is serialised as it
+ * lies in memory. */
+typedef struct
+{
+  guint32 n_sightings;
+  /* The tracker's number for this frame. */
+  guint32 frame;
+  /* Later results may still bring sightings from this many frames, which end
+   * with this one. */
+  guint32 n_open_frames;
+} PxlEarlySightings;
+
+struct PxlResult
+{
+  /* Atomic. */
+  gint n_references;
+  gchar *source;
+  guint width, height;
+  /* The flags apart from the two overflows and failure. */
+  PxlResultFlags flags;
+  PxlCriterion criterion;
+
+  const PxlListMethods *methods;
+  gpointer list;
+  /* The result that owns @list, if that is not this one. */
+  PxlResult *owner;
+
+  /* Without methods, the listing is complete from the start. */
+  const PxlBlobMethods *blob_methods;
+  gpointer blob_source;
+  PxlBlobListing blobs;
+
+  /* By rising id. They are always on the host. */
+  PxlTrack *tracks;
+  guint n_tracks;
+  /* Of the tracks that got their ids in this frame. */
+  PxlSighting *sightings;
+  PxlEarlySightings early;
+};
+
+/* Takes over @source and @list. */
+PxlResult *pxl_result_new (gchar *source, guint width, guint height,
+    PxlResultFlags flags, const PxlListMethods *methods, gpointer list);
+
+/* The same for a complete list on the host, whose arrays it takes over. */
+PxlResult *pxl_result_new_on_host (gchar *source, guint width, guint height,
+    PxlResultFlags flags, const PxlListing *listing);
+
+/* A result with the points of @base, whose blobs the caller fills in. It has
+ * no tracks, since those of @base belong to other blobs. */
+PxlResult *pxl_result_new_for_blobs (PxlResult *base);
+
+PxlResult *pxl_result_ref (PxlResult *result);
+void pxl_result_unref (PxlResult *result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlResult, pxl_result_unref)
+
+/* Whether anyone but the caller holds @result. */
+gboolean pxl_result_is_shared (PxlResult *result);
+
+/* Waits for the counts and for what else is @needed. NULL on failure. */
+const PxlListing *pxl_result_wait_for (
+    PxlResult *result, PxlNeeds needed, GError **error);
+
+/* Waits for the counts. After a failure the only flag is PXL_RESULT_FAILED. */
+PxlResultFlags pxl_result_get_flags (PxlResult *result);
+
+/* Whether the source option picks @result. NULL picks every one. */
+static inline gboolean
+pxl_result_is_from (const PxlResult *result, const gchar *source)
+{
+  return !source || g_str_equal (source, result->source);
+}

@@ -1,0 +1,185 @@
+/* What to select, and how to make blobs, tracks and lines of it. The enum values
+ * are those of the elements' properties, so they never change. */
+#pragma once
+
+#include "blob.h"
+#include "frame.h"
+#include "levels.h"
+
+#define PXL_MAX_POINTS (1 << 28)
+#define PXL_MAX_BLOBS (1 << 24)
+#define PXL_MAX_PEAK_RADIUS 255
+#define PXL_MAX_SIGMA 1000
+#define PXL_MAX_THREADS 64
+#define PXL_MIN_TILE_SIZE 16
+#define PXL_MAX_TILE_SIZE 256
+#define PXL_MAX_BACKGROUND_FRAMES 65536
+#define PXL_MAX_NOISE_FLOOR 65535
+/* In a frame that is smoothed or has a background. Its fine plane and noise
+ * then stay within 32-bit offsets. */
+#define PXL_MAX_FINE_PIXELS (1u << 28)
+
+typedef enum
+{
+  PXL_CHANNEL_MAX,
+  PXL_CHANNEL_MIN,
+  PXL_CHANNEL_LUMA,
+  PXL_CHANNEL_RED,
+  PXL_CHANNEL_GREEN,
+  PXL_CHANNEL_BLUE,
+  PXL_CHANNEL_ALPHA,
+  PXL_CHANNEL_RED_EXCESS,
+  PXL_CHANNEL_GREEN_EXCESS,
+  PXL_CHANNEL_BLUE_EXCESS,
+} PxlChannel;
+
+typedef enum
+{
+  PXL_METHOD_APPEND,
+  PXL_METHOD_ORDERED,
+  PXL_METHOD_STRONGEST,
+} PxlMethod;
+
+typedef enum
+{
+  PXL_REFERENCE_NONE,
+  PXL_REFERENCE_PREVIOUS,
+  PXL_REFERENCE_FIXED,
+} PxlReference;
+
+typedef enum
+{
+  PXL_BACKGROUND_NONE,
+  PXL_BACKGROUND_LOCAL,
+  PXL_BACKGROUND_RUNNING,
+} PxlBackground;
+
+typedef struct
+{
+  /* In the frame's own units. */
+  gdouble threshold, threshold_high;
+  PxlCompare compare;
+  PxlChannel channel;
+  /* 0 counts, -1 stores all. */
+  gint max_points;
+  PxlMethod method;
+  PxlReference reference;
+  PxlDifference difference;
+  guint roi_x, roi_y, roi_width, roi_height;
+  PxlAuto auto_threshold;
+  gdouble sigma;
+  gdouble auto_threshold_floor;
+  guint peak_radius;
+  guint smooth;
+  PxlBackground background;
+  guint tile_size, background_frames;
+  gdouble noise_floor;
+  gdouble hue_min, hue_max;
+  guint saturation_min;
+  /* 0 lets the engine choose. */
+  guint n_threads;
+
+  /* Each is NULL, or made for the shape that is read. See pxl_frame_packed() and
+   * pxl_shape_mask_row_words(). */
+  GBytes *fixed_reference;
+  GBytes *mask;
+} PxlSettings;
+
+typedef struct
+{
+  PxlWeight weight;
+  gint connectivity;
+  gboolean split;
+  /* In code values; 0 follows each peak's noise or excess. */
+  gdouble split_depth;
+  /* For each of these four, 0 is no limit. */
+  guint min_area, max_area;
+  gdouble max_elongation, min_fill;
+  /* 0 counts, -1 stores all. */
+  gint max_blobs;
+} PxlBlobSettings;
+
+typedef enum
+{
+  PXL_MOTION_VELOCITY,
+  PXL_MOTION_NONE,
+} PxlMotion;
+
+typedef struct
+{
+  gdouble max_distance;
+  guint max_missed, min_hits;
+  PxlMotion motion;
+} PxlLinkSettings;
+
+typedef enum
+{
+  PXL_AXIS_COLUMNS,
+  PXL_AXIS_ROWS,
+} PxlLineAxis;
+
+typedef enum
+{
+  PXL_SELECT_PEAK,
+  PXL_SELECT_SUM,
+  PXL_SELECT_FIRST,
+  PXL_SELECT_LAST,
+} PxlLineSelect;
+
+typedef struct
+{
+  PxlLineAxis axis;
+  PxlLineSelect select;
+} PxlLineSettings;
+
+/* For settings that own their two pictures. */
+void pxl_settings_clear (PxlSettings *settings);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PxlSettings, pxl_settings_clear)
+
+gboolean pxl_format_has_channel (const PxlFormat *format, PxlChannel channel);
+
+/* The same, with an error that names the cure. */
+gboolean pxl_format_check_channel (
+    const PxlFormat *format, PxlChannel channel, GError **error);
+
+/* The lower threshold or, with an automatic one, its floor, and the upper one.
+ * Values that are whole multiples of 1 / @scale pass these whole numbers just when
+ * they pass the real ones. A threshold beyond all values stays beyond them. */
+gint pxl_settings_low_threshold (const PxlSettings *settings, gint scale);
+gint pxl_settings_high_threshold (const PxlSettings *settings, gint scale);
+
+/* Whether values are in 1 / PXL_FINE_SCALE of a code value. */
+static inline gboolean
+pxl_settings_are_fine (const PxlSettings *settings)
+{
+  return settings->smooth > 0 || settings->background != PXL_BACKGROUND_NONE;
+}
+
+static inline gboolean
+pxl_settings_have_gate (const PxlSettings *settings)
+{
+  return settings->hue_min > 0 || settings->hue_max < 360 ||
+      settings->saturation_min > 0;
+}
+
+/* Whether frames with that @yuv are read as RGB, in pxl_shape_as_rgb(). */
+static inline gboolean
+pxl_settings_convert_to_rgb (const PxlSettings *settings, const PxlYuv *yuv)
+{
+  return pxl_settings_have_gate (settings) && pxl_yuv_is_set (yuv);
+}
+
+/* Whether @settings make sense for frames of @shape and @yuv. The error names
+ * the properties. */
+gboolean pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
+    const PxlYuv *yuv, GError **error);
+
+/* How many pixels of such frames the region and the mask keep. */
+guint pxl_settings_count_unmasked (
+    const PxlSettings *settings, const PxlShape *shape);
+
+/* The region of interest within frames of @shape; all zero if it lies
+ * outside. */
+PxlRegion pxl_settings_region (
+    const PxlSettings *settings, const PxlShape *shape);

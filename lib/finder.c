@@ -1,0 +1,223 @@
+#include "finder.h"
+
+#include "results/blob-result.h"
+#include "tracks/track-session.h"
+
+/* A program that never asks for its warnings must not grow because of them. */
+#define MAX_WARNINGS 32
+
+typedef struct
+{
+  PxlWarning code;
+  gchar *text;
+} Warning;
+
+struct PxlFinder
+{
+  PxlOptions *options;
+  PxlReporter *reporter;
+  /* The Warnings. They belong to @reporter, which results keep alive. */
+  GAsyncQueue *warnings;
+  /* It outlasts a failure, so that no id is given twice. */
+  guint32 last_id;
+
+  /* All NULL after a failure, until the next frame. */
+  PxlContext *context;
+  PxlBlobSession *blobs;
+  PxlTrackSession *tracks;
+  /* Of the frames that @context has given its advice on. */
+  PxlShape advised;
+};
+
+static void
+warning_free (gpointer warning)
+{
+  g_free (((Warning *) warning)->text);
+  g_free (warning);
+}
+
+static void
+keep_warning (gpointer warnings, PxlWarning code, const gchar *text)
+{
+  if (g_async_queue_length (warnings) < MAX_WARNINGS)
+    g_async_queue_push (warnings,
+        g_memdup2 (&(Warning){ code, g_strdup (text) }, sizeof (Warning)));
+}
+
+static void
+stop (PxlFinder *self)
+{
+  g_clear_pointer (&self->tracks, pxl_track_session_free);
+  g_clear_pointer (&self->blobs, pxl_blob_session_free);
+  g_clear_pointer (&self->context, pxl_context_free);
+  self->advised = (PxlShape){ 0 };
+}
+
+/* A device can fail between calls, when the points of an earlier result are read.
+ * That reader has had the error. */
+static gboolean
+make_ready (PxlFinder *self, GError **error)
+{
+  if (self->context &&
+      pxl_pending_results_collect_finished (
+          pxl_context_get_pending (self->context)) &&
+      pxl_blob_session_collect (self->blobs, FALSE))
+    return TRUE;
+  stop (self);
+  if (!(self->context =
+              pxl_context_new (self->options, NULL, self->reporter, error)))
+    return FALSE;
+  self->blobs = pxl_blob_session_new (self->reporter);
+  self->tracks = pxl_track_session_new (&self->last_id, NULL, NULL);
+  return TRUE;
+}
+
+PxlFinder *
+pxl_finder_new (PxlOptions *options, GError **error)
+{
+  static const PxlListenerMethods methods = { keep_warning, NULL,
+    (GDestroyNotify) g_async_queue_unref };
+  PxlFinder *self = g_new0 (PxlFinder, 1);
+
+  self->options = options;
+  self->warnings = g_async_queue_new_full (warning_free);
+  self->reporter = pxl_reporter_new (&methods, self->warnings);
+  if (!pxl_blob_settings_check (&options->blobs, error) ||
+      !make_ready (self, error))
+    g_clear_pointer (&self, pxl_finder_free);
+  return self;
+}
+
+void
+pxl_finder_free (PxlFinder *self)
+{
+  stop (self);
+  pxl_reporter_unref (self->reporter);
+  pxl_options_free (self->options);
+  g_free (self);
+}
+
+const PxlOptions *
+pxl_finder_get_options (const PxlFinder *self)
+{
+  return self->options;
+}
+
+PxlReporter *
+pxl_finder_get_reporter (const PxlFinder *self)
+{
+  return self->reporter;
+}
+
+gboolean
+pxl_finder_advise (PxlFinder *self, const PxlSettings *settings,
+    const PxlShape *shape, GError **error)
+{
+  if (!make_ready (self, error))
+    return FALSE;
+  if (!pxl_shape_equal (shape, &self->advised))
+    pxl_context_advise (self->context, self->options, settings, shape);
+  self->advised = *shape;
+  return TRUE;
+}
+
+static PxlResult *
+find_points (PxlFinder *self, const PxlFrame *frame,
+    const PxlSettings *settings, GError **error)
+{
+  for (;;) {
+    PxlOrigin origin = { "pixellist",
+      pxl_context_get_device (self->context) ? "copy" : "in-place", FALSE };
+    GError *failure = NULL;
+    PxlResult *result =
+        pxl_context_select (self->context, frame, &origin, settings, &failure);
+
+    if (result || !pxl_context_fall_back (self->context, failure, error))
+      return result;
+  }
+}
+
+static gboolean
+add_tracks (PxlFinder *self, PxlResult **result, GError **error)
+{
+  const PxlLinkSettings *settings = &self->options->link;
+
+  return pxl_track_session_link (
+             self->tracks, result, settings, 1, G_MAXUINT64, error) &&
+      pxl_track_session_end_frame (self->tracks, settings, 1, error);
+}
+
+/* It waits for a device, so that this frame's overflow or failure is reported by
+ * this call. Where there are blobs, the points stay on the device until someone
+ * asks for them. */
+static PxlResult *
+run_steps (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
+    GError **error)
+{
+  const PxlOptions *options = self->options;
+  g_autoptr (PxlResult) points = find_points (self, frame, settings, error);
+  g_autoptr (PxlResult) result = NULL;
+
+  if (!points)
+    return NULL;
+  result = options->finds_blobs
+      ? pxl_blob_session_label (self->blobs, 0, points, &options->blobs, error)
+      : pxl_result_ref (points);
+  if (!result ||
+      !pxl_result_wait_for (result,
+          options->finds_blobs ? PXL_NEED_BLOBS : PXL_NEED_POINTS, error) ||
+      (options->finds_tracks && !add_tracks (self, &result, error)))
+    return NULL;
+  /* The counts have been read, so this only lets go of the results. */
+  pxl_blob_session_collect (self->blobs, TRUE);
+  pxl_pending_results_collect_all (pxl_context_get_pending (self->context));
+  return g_steal_pointer (&result);
+}
+
+PxlResult *
+pxl_finder_find (PxlFinder *self, const PxlFrame *frame,
+    const PxlSettings *settings, GError **error)
+{
+  PxlResult *result = make_ready (self, error)
+      ? run_steps (self, frame, settings, error)
+      : NULL;
+
+  if (!result)
+    stop (self);
+  return result;
+}
+
+void
+pxl_finder_forget_previous (PxlFinder *self)
+{
+  if (self->context)
+    pxl_context_forget_previous (self->context);
+}
+
+void
+pxl_finder_reset (PxlFinder *self)
+{
+  if (!self->context)
+    return;
+  pxl_context_start_sequence (self->context);
+  pxl_track_session_end_tracks (self->tracks);
+}
+
+gchar *
+pxl_finder_pop_warning (PxlFinder *self, PxlWarning *code)
+{
+  g_autofree Warning *warning = g_async_queue_try_pop (self->warnings);
+
+  if (warning && code)
+    *code = warning->code;
+  return warning ? warning->text : NULL;
+}
+
+PxlFigures
+pxl_finder_get_figures (PxlFinder *self)
+{
+  return pxl_stats_get_figures (self->context
+          ? pxl_pending_results_get_stats (
+                pxl_context_get_pending (self->context))
+          : NULL);
+}

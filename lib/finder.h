@@ -1,0 +1,40 @@
+/* Takes one frame a call through points, blobs and tracks, on the caller's thread.
+ * Only one thread at a time may use it. */
+#pragma once
+
+#include "context.h"
+
+typedef struct PxlFinder PxlFinder;
+
+/* Takes over @options, and opens a device. */
+PxlFinder *pxl_finder_new (PxlOptions *options, GError **error);
+void pxl_finder_free (PxlFinder *finder);
+
+/* Both are borrowed. */
+const PxlOptions *pxl_finder_get_options (const PxlFinder *finder);
+PxlReporter *pxl_finder_get_reporter (const PxlFinder *finder);
+
+/* Warns of what is unlikely to be meant for frames of @shape. Call it before each
+ * frame. */
+gboolean pxl_finder_advise (PxlFinder *finder, const PxlSettings *settings,
+    const PxlShape *shape, GError **error);
+
+/* @frame is in ordinary memory, which nothing reads after the call. @settings are
+ * those of the finder's options, with the pictures made for @frame. After a
+ * failure the next frame starts a new sequence, on a device that is chosen
+ * afresh. */
+PxlResult *pxl_finder_find (PxlFinder *finder, const PxlFrame *frame,
+    const PxlSettings *settings, GError **error);
+
+/* Forgets the previous frame and the running background. */
+void pxl_finder_forget_previous (PxlFinder *finder);
+
+/* The same, and it ends all tracks. */
+void pxl_finder_reset (PxlFinder *finder);
+
+/* The text of the oldest warning that has not been returned yet, or NULL. @code
+ * may be NULL. */
+gchar *pxl_finder_pop_warning (PxlFinder *finder, PxlWarning *code);
+
+/* They count from the start, or from the last failure. */
+PxlFigures pxl_finder_get_figures (PxlFinder *finder);

@@ -1,0 +1,99 @@
+# libpixellist. It is given GLib and OpenCL's headers only, so no header of
+# GStreamer's or from gst/ can be included.
+lib_include = [include_directories('.'), kernels_include]
+
+# The loops are vectorised only at -O3. It is given as a flag, since a packager's
+# -O2 in CFLAGS would outrank Meson's option. Builds at -O1 or -Og, which are for
+# checkers and debuggers, keep their level and compile five times as fast.
+lib_args = get_option('optimization') in ['1', 'g'] ? [] : ['-O3']
+# The first two let loops with square roots be vectorised, and change no result.
+# The last keeps the rounding of a blob's shape the same as on OpenCL.
+lib_args += ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
+# No function is replaced from outside, so each may be inlined, and is called directly.
+lib_args += '-fno-semantic-interposition'
+
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-mtune=haswell']
+  instruction_sets += {
+    'avx2': avx2,
+    'avx512': avx2 + ['-mavx512bw', '-mavx512vl', '-mavx512vbmi', '-mavx512vbmi2',
+      '-mavx512vnni', '-mprefer-vector-width=512'],
+  }
+endif
+vector_sources = {
+  # Words of bits are handled faster one by one than packed into vectors.
+  'rows': {'source': 'cpu/rows.c', 'args': ['-fno-tree-slp-vectorize']},
+  # Indices of set bits are stored faster one by one than packed into vectors.
+  'fine_loops': {'source': 'cpu/fine-loops.c', 'args': ['-fno-tree-slp-vectorize']},
+  'mesh_loops': {'source': 'stages/local-background/cpu-loops.c', 'args': []},
+  'yuv_loop': {'source': 'stages/yuv-to-rgb/cpu-loop.c', 'args': []},
+  'colours': {'source': 'cpu/colours.c', 'args': []},
+  # Packing a blob's separate sums into vectors would cost a third more.
+  'runs': {'source': 'blobs/runs.c', 'args': ['-fno-tree-slp-vectorize']},
+}
+vector_loops = []
+foreach name, flags : instruction_sets
+  foreach kind, loops : vector_sources
+    vector_loops += static_library(kind + '-' + name, loops['source'],
+      c_args: lib_args + flags + loops['args']
+        + ['-DPXL_@0@=pxl_@1@_@2@'.format(kind.to_upper(), kind, name)],
+      include_directories: lib_include,
+      dependencies: glib_dep,
+    )
+  endforeach
+endforeach
+
+lib_sources = files(
+  'blobs/blobs.c', 'blobs/cpu.c', 'blobs/cutter.c', 'blobs/split.c', 'blobs/summits.c',
+  'core/advice.c', 'core/option-values.c', 'core/options.c', 'core/reference.c',
+  'core/reporter.c', 'core/result.c', 'line/line.c', 'tracks/track-session.c',
+  'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
+  'core/plan.c', 'core/settings.c', 'core/stages.c',
+  'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
+  'cpu/borders.c', 'cpu/fine.c', 'stages/local-background/cpu-surface.c',
+  'stages/select/cpu-fine.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c',
+  'tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',
+  'tracks/linker.c', 'tracks/matcher.c', 'tracks/sightings.c',
+)
+foreach name : stage_names
+  lib_sources += files('stages' / name / 'cpu.c')
+endforeach
+lib_deps = [glib_dep, math_dep]
+if not get_option('cpu-engine-only')
+  lib_sources += [kernel_sources, files(
+    'context.c', 'finder.c', 'blobs/opencl.c', 'opencl/loader.c',
+    'results/blob-result.c', 'results/job-result.c', 'results/pending-results.c',
+    'results/stats.c',
+    'opencl/buffer.c', 'opencl/device.c', 'opencl/device-job.c', 'opencl/discover.c',
+    'opencl/external-memory.c', 'opencl/fence.c', 'opencl/growing-job.c',
+    'opencl/list-pool.c', 'opencl/opencl.c', 'opencl/program.c', 'opencl/requirements.c',
+    'opencl/run.c', 'opencl/shared-memory.c', 'opencl/status.c', 'opencl/transfer.c', 'opencl/upload.c',
+  )]
+  foreach name : stage_names
+    lib_sources += files('stages' / name / 'opencl.c')
+  endforeach
+  lib_deps += [opencl_headers_dep, dependency('dl')]
+  lib_args += '-DHAVE_OPENCL'
+endif
+
+lib_objects = static_library('pixellist-objects', lib_sources,
+  c_args: lib_args,
+  include_directories: lib_include,
+  dependencies: lib_deps,
+  link_with: vector_loops,
+)
+# Only what comes from the same build links it, so it has no headers to install.
+libpixellist = shared_library('pixellist',
+  link_whole: [lib_objects, vector_loops],
+  link_args: '-Wl,-Bsymbolic-functions',
+  dependencies: lib_deps,
+  soversion: 0,
+  install: true,
+)
+lib_dep = declare_dependency(
+  link_with: libpixellist,
+  include_directories: lib_include,
+  dependencies: lib_deps,
+)
+lib_dir = meson.current_build_dir()

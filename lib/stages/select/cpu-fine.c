@@ -1,0 +1,245 @@
+/* Each row is first narrowed down to candidates, and those are tested one by
+ * one. */
+#include "cpu-fine.h"
+
+#include <string.h>
+
+#include "cpu-screen.h"
+#include "noise.h"
+
+/* If the screen leaves more than one pixel in so many, it is quicker to work
+ * out the whole row with vectors. */
+#define SPARSE_RATIO 8u
+
+typedef struct
+{
+  /* NULL where the list is written straight away, and @noise also without
+   * auto-threshold=noise. */
+  gint32 *values;
+  guint32 *noise;
+  /* The memory of the bands' arrays, and how much of it each has. */
+  guint8 *rows;
+  gsize band_bytes;
+} Selection;
+
+typedef struct
+{
+  const PxlCpuRun *run;
+  guint index;
+  gboolean has_screen;
+  PxlScreen screen;
+  /* The candidates of the present row, as bits and as a list. */
+  guint32 *words;
+  PxlFinePixels pixels;
+  guint8 *passes;
+} Band;
+
+/* Returns the bytes needed. @base may be NULL, to find only that. */
+static gsize
+lay_out (Band *band, const PxlRegion *region, guint8 *base)
+{
+  gsize n_pixels = (gsize) region->row_words * PXL_WORD_PIXELS, bytes = 0;
+
+  PXL_TAKE (band->screen.limits.lows, n_pixels);
+  PXL_TAKE (band->screen.limits.highs, n_pixels);
+  PXL_TAKE (band->words, region->row_words + PXL_WORD_GROUP);
+  PXL_TAKE (band->pixels.indices, n_pixels + PXL_INDEX_SLACK);
+  PXL_TAKE (band->pixels.values, n_pixels);
+  PXL_TAKE (band->pixels.noise, n_pixels);
+  PXL_TAKE (band->passes, n_pixels);
+  return bytes + PXL_LINE_BYTES;
+}
+
+/* Sets the bits of all pixels that are selected. With noise it sets more. */
+static void
+test_row (const PxlCpuRun *run, const PxlFineRow *row, guint32 *words)
+{
+  const PxlPlan *plan = run->parent.plan;
+  gsize n_words = plan->region.row_words;
+
+  if (!plan->fine.has_noise || plan->compare == PXL_COMPARE_NOTHING)
+    run->loops->fine->test_range (row->values,
+        pxl_range (plan->compare, run->threshold, plan->threshold_high),
+        n_words, words);
+  else if (plan->compare == PXL_COMPARE_INSIDE)
+    memset (words, 255, n_words * sizeof *words);
+  else
+    run->loops->fine->test_noise (row->values, row->least_noise,
+        pxl_noise_test_for (plan), n_words, words);
+}
+
+/* Lists the open pixels among the band's words. */
+static void
+list_candidates (Band *band)
+{
+  const PxlRowInput *input = &band->run->input;
+  PxlFinePixels *pixels = &band->pixels;
+
+  for (guint w = 0; w < input->region.row_words;
+       w = pxl_next_border_word (input, 0, pixels->y, w))
+    band->words[w] &= pxl_unmasked_bits (&input->region, input->mask,
+        pixels->left + w * PXL_WORD_PIXELS, pixels->y);
+  pixels->n = band->run->loops->fine->list_bits (
+      band->words, input->region.row_words, pixels->indices);
+}
+
+/* Lists the candidates of row @y with their values and noise. */
+static void
+find_candidates (Band *band, guint y)
+{
+  const PxlCpuRun *run = band->run;
+  const PxlFineReader *reader = &run->fine->readers[band->index];
+  PxlFinePixels *pixels = &band->pixels;
+  const PxlFineRow *row = NULL;
+
+  pixels->y = y;
+  if (band->has_screen) {
+    pxl_screen_row (&band->screen, run, band->index, y, band->words);
+    list_candidates (band);
+  }
+  if (band->has_screen && pixels->n <= reader->row.n_pixels / SPARSE_RATIO) {
+    pxl_fine_read_pixels (run, &reader->window, pixels);
+  } else {
+    row = pxl_fine_read_row (run, band->index, y, TRUE);
+    test_row (run, row, band->words);
+    list_candidates (band);
+    for (gsize i = 0; i < pixels->n; i++)
+      pixels->values[i] = row->values[pixels->indices[i]];
+  }
+  if (run->parent.plan->fine.has_noise)
+    run->fine->background->find_noise (
+        run, run->fine->background_state, row, pixels);
+}
+
+/* Leaves only those of @pixels that are selected. @passes is spare room. */
+static void
+test_candidates (const PxlCpuRun *run, PxlFinePixels *pixels, guint8 *passes)
+{
+  const PxlPlan *plan = run->parent.plan;
+  const PxlFinePixels own = *pixels;
+  const PxlCompare compare = plan->compare;
+  const PxlRange range =
+      pxl_range (compare, run->threshold, plan->threshold_high);
+  const gboolean has_noise = plan->fine.has_noise;
+  const guint32 sigma = plan->fine.noise_sigma;
+  const gint32 at_least = plan->threshold;
+  gsize n = 0;
+
+  /* In a single loop, each test would wait for the stores that depend on the
+   * last. */
+  for (gsize i = 0; i < own.n; i++)
+    passes[i] = (guint8) (has_noise
+            ? pxl_passes_noise_test (compare, own.values[i],
+                  pxl_noise_threshold (sigma, at_least, own.noise[i]))
+            : pxl_in_range (range, own.values[i]) != (range.invert & 1));
+  for (gsize i = 0; i < own.n; n += passes[i++]) {
+    own.indices[n] = own.indices[i];
+    own.values[n] = own.values[i];
+    if (has_noise)
+      own.noise[n] = own.noise[i];
+  }
+  pixels->n = n;
+}
+
+static void
+add_to_list (const PxlFinePixels *pixels, PxlPointList *points)
+{
+  PxlPoint *to =
+      pixels->n ? pxl_point_list_claim (points, (guint) pixels->n) : NULL;
+
+  if (!to)
+    return;
+  for (gsize i = 0; i < pixels->n; i++)
+    to[i] = (PxlPoint){ (guint16) (pixels->left + pixels->indices[i]),
+      (guint16) pixels->y, pixels->values[i] };
+  if (points->has_noise)
+    memcpy (points->noise + (to - points->data), pixels->noise,
+        pixels->n * sizeof *pixels->noise);
+}
+
+static void
+add_to_planes (const PxlCpuRun *run, const Selection *selection,
+    const PxlFinePixels *pixels)
+{
+  const PxlRegion *region = &run->input.region;
+  gsize first =
+      pixels->y * pxl_plan_fine_row_pixels (run->parent.plan) + pixels->left;
+  guint32 *words =
+      run->bitmap + (gsize) (pixels->y - region->top) * region->row_words;
+
+  memset (words, 0, region->row_words * sizeof *words);
+  for (gsize i = 0; i < pixels->n; i++) {
+    guint32 index = pixels->indices[i];
+
+    words[index / PXL_WORD_PIXELS] |= 1u << index % PXL_WORD_PIXELS;
+    selection->values[first + index] = pixels->values[i];
+    if (selection->noise)
+      selection->noise[first + index] = pixels->noise[i];
+  }
+}
+
+static void
+select_band (
+    const PxlCpuRun *run, gpointer data, guint index, PxlPointList *points)
+{
+  const Selection *selection = data;
+  Band band = { .run = run,
+    .index = index,
+    .pixels.left = run->fine->readers[index].row.left };
+  guint bottom = pxl_cpu_run_band_top (run, index + 1);
+
+  lay_out (&band, &run->input.region,
+      selection->rows + index * selection->band_bytes);
+  memset (band.words + run->input.region.row_words, 0,
+      PXL_WORD_GROUP * sizeof *band.words);
+  band.has_screen = pxl_screen_start (&band.screen, run, index);
+  for (guint y = pxl_cpu_run_band_top (run, index); y < bottom; y++) {
+    find_candidates (&band, y);
+    test_candidates (run, &band.pixels, band.passes);
+    add_to_list (&band.pixels, points);
+    if (selection->values)
+      add_to_planes (run, selection, &band.pixels);
+  }
+}
+
+gboolean
+pxl_select_fine_pixels (PxlFineSelector *self, PxlCpuRun *run, GError **error)
+{
+  const PxlPlan *plan = run->parent.plan;
+  gsize n_pixels = run->bitmap ? pxl_plan_fine_pixels (plan) : 0;
+  Selection selection = { .band_bytes =
+                              lay_out (&(Band){ 0 }, &plan->region, NULL) };
+
+  if (!pxl_scratch_resize (&self->plane,
+          n_pixels * PXL_FINE_BYTES * (plan->fine.has_noise ? 2 : 1), error) ||
+      !pxl_scratch_resize (
+          &self->rows, selection.band_bytes * run->n_bands, error))
+    return FALSE;
+  selection.rows = self->rows.data;
+  if (run->bitmap) {
+    selection.values = self->plane.data;
+    selection.noise =
+        plan->fine.has_noise ? (guint32 *) self->plane.data + n_pixels : NULL;
+  }
+  /* With a bitmap the points are only counted. */
+  if (!pxl_cpu_run_collect_points (run, select_band, &selection,
+          run->bitmap ? 0 : plan->cap, &self->history, error))
+    return FALSE;
+  run->total = run->points.total;
+  if (!run->bitmap) {
+    run->parent.filled |= PXL_SLOT_POINTS;
+    return pxl_plan_check_total (plan, run->total, error);
+  }
+  run->noise = selection.noise;
+  run->input.view = (PxlView){ plan->fine.rule,
+    .frame = { { self->plane.data },
+        { (guint32) pxl_plan_fine_row_pixels (plan) * PXL_FINE_BYTES } } };
+  return TRUE;
+}
+
+void
+pxl_fine_selector_clear (PxlFineSelector *self)
+{
+  pxl_scratch_clear (&self->plane);
+  pxl_scratch_clear (&self->rows);
+}

@@ -1,0 +1,50 @@
+/* Keeps the sightings of tracks that have no id yet. If such a track gets its id
+ * they are handed on, and if it ends first they are forgotten. */
+#pragma once
+
+#include "tracks/track.h"
+
+#include "room.h"
+
+/* One track's sightings, linked from the latest to the first. 0 has none. */
+typedef guint32 PxlSightingChain;
+
+typedef struct
+{
+  PxlSighting sighting;
+  PxlSightingChain earlier;
+} PxlSightingLink;
+
+/* Starts as zeros. */
+typedef struct
+{
+  /* A chain is an index into these, which count from 1. */
+  PXL_ARRAY (PxlSightingLink) links;
+  guint32 n_links, n_kept;
+  PxlSightingChain unused;
+
+  /* Those that were handed on in this frame. */
+  PXL_ARRAY (PxlSighting) confirmed;
+  guint n_confirmed;
+} PxlSightings;
+
+/* Makes room to keep @n_blobs more, so that no other call can fail. FALSE if
+ * there is no memory. */
+gboolean pxl_sightings_begin_frame (PxlSightings *sightings, guint n_blobs);
+
+/* Sorts the confirmed ones by frame and id. */
+void pxl_sightings_end_frame (PxlSightings *sightings);
+
+void pxl_sightings_keep (PxlSightings *sightings, PxlSightingChain *chain,
+    const PxlSighting *sighting);
+
+/* Both empty *@chain. @now is its track in the frame that gives it its id. */
+void pxl_sightings_confirm (
+    PxlSightings *sightings, PxlSightingChain *chain, const PxlTrack *now);
+void pxl_sightings_forget (PxlSightings *sightings, PxlSightingChain *chain);
+
+/* The frame of the first sighting in a @chain that has one. */
+guint32 pxl_sightings_first_frame (
+    const PxlSightings *sightings, PxlSightingChain chain);
+
+void pxl_sightings_clear (PxlSightings *sightings);

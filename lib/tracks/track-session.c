@@ -1,0 +1,205 @@
+#include "track-session.h"
+
+#include <string.h>
+
+#include "core/error.h"
+#include "core/log.h"
+
+/* The tracks of one source's lists. */
+typedef struct
+{
+  gchar *source;
+  guint width, height;
+  PxlLinker *linker;
+  gboolean is_in_frame;
+} List;
+
+struct PxlTrackSession
+{
+  gpointer listener;
+  guint32 *last_id;
+  PxlTrackEventFunc on_event;
+  GPtrArray *lists;
+  GArray *events;
+  guint32 n_frames;
+};
+
+static void
+list_free (gpointer data)
+{
+  List *list = data;
+
+  pxl_linker_free (list->linker);
+  g_free (list->source);
+  g_free (list);
+}
+
+PxlTrackSession *
+pxl_track_session_new (
+    guint32 *last_id, PxlTrackEventFunc on_event, gpointer listener)
+{
+  PxlTrackSession *self = g_new (PxlTrackSession, 1);
+
+  *self = (PxlTrackSession){ listener, last_id, on_event,
+    g_ptr_array_new_with_free_func (list_free),
+    g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent)), 0 };
+  return self;
+}
+
+void
+pxl_track_session_free (PxlTrackSession *self)
+{
+  g_ptr_array_unref (self->lists);
+  g_array_unref (self->events);
+  g_free (self);
+}
+
+static void
+report_events (PxlTrackSession *self, const List *list)
+{
+  for (guint i = 0; self->on_event && i < self->events->len; i++)
+    self->on_event (self->listener, list->source,
+        &g_array_index (self->events, PxlTrackEvent, i));
+  g_array_set_size (self->events, 0);
+}
+
+/* Elements in different bins may have one name. Their order tells them
+ * apart. */
+static List *
+find_or_add_list (PxlTrackSession *self, const gchar *source)
+{
+  List *list;
+
+  for (guint i = 0; i < self->lists->len; i++) {
+    list = self->lists->pdata[i];
+    if (!list->is_in_frame && g_str_equal (list->source, source))
+      return list;
+  }
+  PXL_LOG ("tracking the blobs of %s", source);
+  list = g_new0 (List, 1);
+  list->source = g_strdup (source);
+  list->linker = pxl_linker_new (self->last_id, self->events);
+  g_ptr_array_add (self->lists, list);
+  return list;
+}
+
+/* Results are immutable to their readers. One that only the caller holds has no
+ * readers yet, which is usual on the CPU and saves copying its blobs. */
+static gboolean
+make_result_writable (PxlResult **result)
+{
+  PxlResult *shared = *result, *own;
+  gsize bytes = shared->blobs.stored * sizeof *shared->blobs.data;
+  gpointer blobs = NULL;
+
+  if (!pxl_result_is_shared (shared))
+    return TRUE;
+  if (bytes > 0 && !(blobs = g_try_malloc (bytes)))
+    return FALSE;
+  own = pxl_result_new_for_blobs (shared);
+  own->blobs = shared->blobs;
+  own->blobs.data = blobs ? memcpy (blobs, shared->blobs.data, bytes) : NULL;
+  *result = own;
+  pxl_result_unref (shared);
+  return TRUE;
+}
+
+static gboolean
+store_tracks (PxlResult *result, const PxlLinker *linker, guint32 frame)
+{
+  guint n = pxl_linker_count_tracks (linker), n_early;
+  const PxlSighting *early = pxl_linker_get_early_sightings (linker, &n_early);
+  g_autofree PxlTrack *tracks = g_try_new (PxlTrack, n);
+  g_autofree PxlSighting *sightings = g_try_new (PxlSighting, n_early);
+
+  if ((n > 0 && !tracks) || (n_early > 0 && !sightings))
+    return FALSE;
+  if (n_early > 0)
+    memcpy (sightings, early, n_early * sizeof *early);
+  pxl_linker_copy_tracks (linker, tracks);
+  g_free (result->tracks);
+  g_free (result->sightings);
+  result->tracks = g_steal_pointer (&tracks);
+  result->n_tracks = n;
+  result->sightings = g_steal_pointer (&sightings);
+  result->early = (PxlEarlySightings){ n_early, frame,
+    pxl_linker_count_open_frames (linker) };
+  result->flags |= PXL_RESULT_HAS_TRACKS;
+  return TRUE;
+}
+
+static gboolean
+fail_for_memory (const PxlResult *result, GError **error)
+{
+  return PXL_FAIL (error, PXL_ERROR_MEMORY,
+      "Out of memory for a result with %u blobs and their tracks. Lower "
+      "max-blobs.",
+      result->blobs.stored);
+}
+
+const PxlLinker *
+pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
+    const PxlLinkSettings *settings, guint n_steps, guint64 time,
+    GError **error)
+{
+  PxlResult *result;
+  List *list;
+  gboolean ok;
+
+  if (!pxl_result_wait_for (*with_blobs, PXL_NEED_BLOBS, error) ||
+      !(make_result_writable (with_blobs) ||
+          fail_for_memory (*with_blobs, error)))
+    return NULL;
+  result = *with_blobs;
+  list = find_or_add_list (self, result->source);
+  list->is_in_frame = TRUE;
+  if (list->width != result->width || list->height != result->height)
+    pxl_linker_end_tracks (list->linker);
+  list->width = result->width;
+  list->height = result->height;
+  ok = pxl_linker_link (list->linker, settings,
+           &(PxlLinkFrame){ n_steps, time, result->blobs.data,
+               result->blobs.stored, self->n_frames },
+           error) &&
+      (store_tracks (result, list->linker, self->n_frames) ||
+          fail_for_memory (result, error));
+  report_events (self, list);
+  return ok ? list->linker : NULL;
+}
+
+gboolean
+pxl_track_session_end_frame (PxlTrackSession *self,
+    const PxlLinkSettings *settings, guint n_steps, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (guint i = self->lists->len; i-- > 0;) {
+    List *list = self->lists->pdata[i];
+
+    if (list->is_in_frame) {
+      list->is_in_frame = FALSE;
+      continue;
+    }
+    ok = ok &&
+        pxl_linker_link (list->linker, settings,
+            &(PxlLinkFrame){ .n_steps = n_steps, .number = self->n_frames },
+            error);
+    report_events (self, list);
+    if (pxl_linker_count_tracks (list->linker) == 0)
+      g_ptr_array_remove_index (self->lists, i);
+  }
+  self->n_frames++;
+  return ok;
+}
+
+void
+pxl_track_session_end_tracks (PxlTrackSession *self)
+{
+  for (guint i = 0; i < self->lists->len; i++) {
+    List *list = self->lists->pdata[i];
+
+    pxl_linker_end_tracks (list->linker);
+    report_events (self, list);
+  }
+  g_ptr_array_set_size (self->lists, 0);
+}

@@ -1,0 +1,34 @@
+/* Makes results with tracks, for one stream from its start to its
+ * stop. Each list has tracks of its own, and they share the ids. Only one
+ * thread at a time may call these. */
+#pragma once
+
+#include "core/result.h"
+#include "linker.h"
+
+typedef struct PxlTrackSession PxlTrackSession;
+
+/* Called for each track of the list @source that gets its id or ends. */
+typedef void (*PxlTrackEventFunc) (
+    gpointer listener, const gchar *source, const PxlTrackEvent *event);
+
+/* Borrows @last_id, which is the last id that has been given. @on_event may be
+ * NULL. */
+PxlTrackSession *pxl_track_session_new (
+    guint32 *last_id, PxlTrackEventFunc on_event, gpointer listener);
+
+/* Reports no events. */
+void pxl_track_session_free (PxlTrackSession *session);
+
+/* Replaces *@result, which has blobs, by one with tracks too.
+ * @n_steps and @time are as in PxlLinkFrame. Returns the list's linker, which
+ * is valid until the end of the frame, or NULL on failure. */
+const PxlLinker *pxl_track_session_link (PxlTrackSession *session,
+    PxlResult **result, const PxlLinkSettings *settings, guint n_steps,
+    guint64 time, GError **error);
+
+/* Call this after each frame. The tracks of lists that it lacked are missed. */
+gboolean pxl_track_session_end_frame (PxlTrackSession *session,
+    const PxlLinkSettings *settings, guint n_steps, GError **error);
+
+void pxl_track_session_end_tracks (PxlTrackSession *session);
