@@ -18,7 +18,7 @@ if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
     'avx2': avx2,
     'avx512': avx2 + ['-mavx512bw', '-mavx512vl', '-mavx512vbmi', '-mavx512vbmi2',
-      '-mavx512vnni', '-mprefer-vector-width=512'],
+      '-mprefer-vector-width=512'],
   }
 endif
 vector_sources = {
@@ -47,7 +47,7 @@ endforeach
 lib_sources = files(
   'blobs/blobs.c', 'blobs/cpu.c', 'blobs/cutter.c', 'blobs/split.c', 'blobs/summits.c',
   'core/advice.c', 'core/option-values.c', 'core/options.c', 'core/reference.c',
-  'core/reporter.c', 'core/result.c', 'line/line.c', 'tracks/track-session.c',
+  'core/reporter.c', 'core/result.c', 'core/scratch.c', 'core/sort.c', 'line/line.c', 'tracks/track-session.c',
   'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',

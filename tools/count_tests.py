@@ -16,7 +16,6 @@ from typing import Any
 # The starts of the reasons for a skip that no package would remove.
 BEYOND_CI = (
     "Only NVIDIA's driver",
-    "This is not an x86 build",
     "PIXELLIST_TEST_DATA names no folder",
 )
 # Debian 12 has GStreamer 1.22. The step "newer" runs these cases with a later one.

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/sort.h"
 #include "result-private.h"
 
 #define DIGEST_BYTES 16
@@ -89,20 +90,7 @@ needs_version_3 (const PxlEarlySightings *early)
 guint8
 pxl_serial_version (GstPixelListResult *wrapped)
 {
-  const PxlResult *result = pxl_unwrap (wrapped);
-  guint n;
-  const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (wrapped, &n);
-
-  if (needs_version_3 (&result->early))
-    return 3;
-  for (guint i = 0; i < n; i++)
-    if (!isnan (blobs[i].size))
-      return 2;
-  return result->criterion.compare == PXL_LIST_ABOVE &&
-          result->criterion.values == PXL_VALUES_CODE &&
-          !(result->flags & PXL_RESULT_HAS_TRACKS)
-      ? 1
-      : 2;
+  return needs_version_3 (&pxl_unwrap (wrapped)->early) ? 3 : 2;
 }
 
 static guint8 *
@@ -130,13 +118,11 @@ pxl_serialize (GstPixelListResult *wrapped, const PxlMap *map)
   if (all_bytes (&head, version) > MAX_BYTES ||
       !(data = g_try_malloc (all_bytes (&head, version))))
     return NULL;
-  end = put_bytes (data, &head, head_bytes (version));
+  end = put_bytes (data, &head, sizeof head);
   end = put_bytes (end, listing->points, head.stored * sizeof *listing->points);
   for (guint i = 0; i < head.blobs_stored; i++) {
     PxlBlob blob = result->blobs.data[i];
 
-    if (version == 1)
-      blob.size = 0;
     if (head.criterion.values != PXL_VALUES_WITH_NOISE)
       blob.snr = 0;
     end = put_bytes (end, &blob, sizeof blob);
@@ -181,30 +167,13 @@ position_of (PxlPoint point)
   return (guint32) point.y << 16 | point.x;
 }
 
-/* A radix sort by bytes. @positions has room for 2 * @n. */
-static void
-sort_positions (guint32 *positions, guint n)
-{
-  for (guint byte = 0; byte < 4; byte++) {
-    const guint32 *from = positions + (gsize) (byte % 2) * n;
-    guint32 *to = positions + (gsize) (1 - byte % 2) * n;
-    guint starts[257] = { 0 };
-
-    for (guint i = 0; i < n; i++)
-      starts[(from[i] >> 8 * byte & 255) + 1]++;
-    for (guint digit = 1; digit < 256; digit++)
-      starts[digit] += starts[digit - 1];
-    for (guint i = 0; i < n; i++)
-      to[starts[from[i] >> 8 * byte & 255]++] = from[i];
-  }
-}
-
 /* The labeller's memory and time are bounded only where no pixel is listed
  * twice. Also FALSE without the memory to find that out. */
 static gboolean
 points_are_distinct (const PxlPoint *points, guint n)
 {
-  g_autofree guint32 *positions = NULL;
+  g_autofree PxlRank *ranks = NULL;
+  const PxlRank *sorted;
   guint n_rising = 1;
 
   while (n_rising < n &&
@@ -212,13 +181,13 @@ points_are_distinct (const PxlPoint *points, guint n)
     n_rising++;
   if (n_rising >= n)
     return TRUE;
-  if (!(positions = g_try_new0 (guint32, 2 * (gsize) n)))
+  if (!(ranks = g_try_new (PxlRank, 2 * (gsize) n)))
     return FALSE;
   for (guint i = 0; i < n; i++)
-    positions[i] = position_of (points[i]);
-  sort_positions (positions, n);
+    ranks[i] = (PxlRank){ .first = position_of (points[i]) };
+  sorted = pxl_ranks_sort_by_first (ranks, n);
   for (guint i = 1; i < n; i++)
-    if (positions[i] == positions[i - 1])
+    if (sorted[i].first == sorted[i - 1].first)
       return FALSE;
   return TRUE;
 }

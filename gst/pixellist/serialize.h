@@ -3,7 +3,7 @@
 
 #include "meta-private.h"
 
-/* The oldest version that can hold @result, so that older receivers open it. */
+/* 2 unless @result needs 3, so that older receivers open it. */
 guint8 pxl_serial_version (GstPixelListResult *result);
 
 /* In that version. NULL for a result that failed or needs 4 GiB, or without the

@@ -5,6 +5,7 @@
 #include "blob.h"
 #include "core/job.h"
 #include "core/settings.h"
+#include "core/sort.h"
 
 gboolean pxl_blob_settings_check (
     const PxlBlobSettings *settings, GError **error);
@@ -12,18 +13,6 @@ gboolean pxl_blob_settings_check (
 /* For a list of a frame of that size, whose points passed that test. */
 PxlBlobRules pxl_blob_rules_make (const PxlBlobSettings *settings, guint width,
     guint height, const PxlCriterion *criterion);
-
-/* What blobs are sorted by, and the index of the one that this stands for. */
-typedef struct
-{
-  guint64 sum;
-  guint32 first, index;
-} PxlBlobRank;
-
-/* Sorts by falling sum, ties by first pixel, in linear time. Equal ranks keep
- * their order. @ranks has room for twice @n, and the result lies in either
- * half. */
-PxlBlobRank *pxl_blob_ranks_sort (PxlBlobRank *ranks, guint n);
 
 /* See runs.h. */
 typedef struct PxlRunLoops PxlRunLoops;

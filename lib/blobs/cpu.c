@@ -14,8 +14,8 @@
 struct PxlCpuLabeller
 {
   const PxlRunLoops *loops;
-  PxlScratch sorted, sorted_noise, runs, weights, labels, parents, firsts,
-      areas, ranks, sums;
+  PxlScratch sorted, sorted_noise, order, runs, labels, parents, firsts, areas,
+      ranks, sums;
   PxlCutter cutter;
 };
 
@@ -49,7 +49,7 @@ void
 pxl_cpu_labeller_free (PxlCpuLabeller *self)
 {
   PxlScratch *all[] = { &self->sorted, &self->sorted_noise, &self->runs,
-    &self->weights, &self->labels, &self->parents, &self->firsts, &self->areas,
+    &self->order, &self->labels, &self->parents, &self->firsts, &self->areas,
     &self->ranks, &self->sums };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
@@ -58,47 +58,27 @@ pxl_cpu_labeller_free (PxlCpuLabeller *self)
   g_free (self);
 }
 
-/* A radix sort by bytes. @room holds 2 * @n; the result is in its second
- * half. */
-static const PxlPoint *
-sort_into_rows (const PxlPoint *from, guint n, PxlPoint *room)
-{
-  for (guint byte = 0; byte < 4; byte++) {
-    PxlPoint *to = room + (gsize) (byte % 2) * n;
-    guint starts[257] = { 0 };
-
-    for (guint i = 0; i < n; i++)
-      starts[(pxl_position_of (&from[i]) >> 8 * byte & 255) + 1]++;
-    for (guint digit = 1; digit < 256; digit++)
-      starts[digit] += starts[digit - 1];
-    for (guint i = 0; i < n; i++)
-      to[starts[pxl_position_of (&from[i]) >> 8 * byte & 255]++] = from[i];
-    from = to;
-  }
-  return from;
-}
-
 /* This and the other steps fail only for lack of memory. */
 static gboolean
 sort_list (PxlCpuLabeller *self, PxlLabelledRuns *list)
 {
   guint n = list->n_points;
-  PxlPoint *room = PXL_RESERVE (&self->sorted, PxlPoint, 2 * (guint64) n);
+  PxlRank *ranks = PXL_RESERVE (&self->order, PxlRank, 2 * (guint64) n);
+  PxlPoint *points = PXL_RESERVE (&self->sorted, PxlPoint, n);
   guint32 *noise =
       list->noise ? PXL_RESERVE (&self->sorted_noise, guint32, n) : NULL;
 
-  if (!room || (list->noise && !noise))
+  if (!ranks || !points || (list->noise && !noise))
     return FALSE;
-  /* The noise is sorted in the values' place. */
-  if (noise) {
-    for (guint i = 0; i < n; i++)
-      room[n + i] = (PxlPoint){ list->points[i].x, list->points[i].y,
-        (gint32) list->noise[i] };
-    sort_into_rows (room + n, n, room);
-    for (guint i = 0; i < n; i++)
-      noise[i] = (guint32) room[n + i].value;
+  for (guint i = 0; i < n; i++)
+    ranks[i] = (PxlRank){ 0, pxl_position_of (&list->points[i]), i };
+  ranks = pxl_ranks_sort_by_first (ranks, n);
+  for (guint i = 0; i < n; i++) {
+    points[i] = list->points[ranks[i].index];
+    if (noise)
+      noise[i] = list->noise[ranks[i].index];
   }
-  list->points = sort_into_rows (list->points, n, room);
+  list->points = points;
   list->noise = noise;
   return TRUE;
 }
@@ -109,13 +89,12 @@ cut_into_runs (PxlCpuLabeller *self, Work *work)
   PxlLabelledRuns *list = &work->list;
   guint64 n = (guint64) list->n_points + PXL_SPARE_ENTRIES;
 
-  if (!(list->runs = PXL_RESERVE (&self->runs, PxlPointRun, n)) ||
-      !(list->weights = PXL_RESERVE (&self->weights, guint16, n)))
+  if (!(list->runs = PXL_RESERVE (&self->runs, PxlPointRun, n)))
     return FALSE;
-  if (!self->loops->find (list, &work->measures)) {
+  if (!self->loops->find (list)) {
     if (!sort_list (self, list))
       return FALSE;
-    self->loops->find (list, &work->measures);
+    self->loops->find (list);
   }
   for (guint i = 0; i < PXL_SPARE_ENTRIES; i++)
     list->runs[list->n_runs + i] = (PxlPointRun){ G_MAXUINT32, G_MAXUINT32 };
@@ -182,14 +161,14 @@ split_blobs (PxlCpuLabeller *self, Work *work)
 }
 
 static void
-add_up_areas_and_sums (const Work *work, guint *areas, PxlBlobRank *ranks)
+add_up_areas_and_sums (const Work *work, guint *areas, PxlRank *ranks)
 {
   const PxlLabelledRuns *list = &work->list;
   const PxlPoint *point = list->points;
 
   for (guint blob = 0; blob < work->n_blobs; blob++) {
     areas[blob] = 0;
-    ranks[blob] = (PxlBlobRank){ 0, work->firsts[blob], blob };
+    ranks[blob] = (PxlRank){ 0, work->firsts[blob], blob };
   }
   for (guint i = 0; i < list->n_runs; i++) {
     guint blob = work->places[list->labels[i]];
@@ -208,12 +187,10 @@ narrow_down (PxlCpuLabeller *self, Work *work)
 {
   guint n_all = work->n_blobs, n_wanted = 0, *new_places;
   guint *areas = PXL_RESERVE (&self->areas, guint, n_all);
-  PxlBlobRank *ranks =
-      PXL_RESERVE (&self->ranks, PxlBlobRank, 2 * (guint64) n_all);
+  PxlRank *ranks = PXL_RESERVE (&self->ranks, PxlRank, 2 * (guint64) n_all);
 
   if (!areas || !ranks)
     return FALSE;
-  work->list.weights = NULL;
   add_up_areas_and_sums (work, areas, ranks);
   new_places = areas;
   for (guint blob = 0; blob < n_all; blob++) {
@@ -226,7 +203,7 @@ narrow_down (PxlCpuLabeller *self, Work *work)
       : MIN (n_wanted, MIN (work->rules->cap, PXL_MAX_BLOBS));
   work->n_only_counted = n_wanted - work->n_blobs;
   if (work->n_only_counted > 0)
-    ranks = pxl_blob_ranks_sort (ranks, n_wanted);
+    ranks = pxl_ranks_sort (ranks, n_wanted);
   for (guint i = 0; i < work->n_blobs; i++) {
     new_places[ranks[i].index] = i;
     work->firsts[i] = ranks[i].first;

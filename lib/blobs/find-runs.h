@@ -64,34 +64,6 @@ prefetch_before (const PxlPoint *block, gsize left)
 }
 
 #ifdef __AVX512VBMI2__
-/* Whether a value of 16 bits has a weight of as many, which is also its
- * strength. */
-static gboolean
-weights_fit (const PxlLabelledRuns *list, const PxlMeasures *measures)
-{
-  PxlMeasure weight = measures->weight;
-
-  return !list->is_fine && weight.low == measures->strength.low &&
-      weight.high == measures->strength.high && weight.low >= 0 &&
-      weight.low <= weight.high && weight.high <= G_MAXUINT16;
-}
-
-/* Writes the weights of 32 points, and returns the bits of their values. */
-PXL_INLINE Lanes
-write_weights (const PxlPoint *points, PxlMeasure weight, guint16 *to)
-{
-  Lanes early = load_field (points, 1), late = load_field (points + N_LANES, 1);
-  Lanes values =
-      ON_LANES (permutexvar_epi64, _mm512_setr_epi64 (0, 2, 4, 6, 1, 3, 5, 7),
-          ON_LANES (packus_epi32, early, late));
-
-  store_lanes (to,
-      ON_LANES (subs_epu16, _mm512_set1_epi16 ((gint16) weight.low), values) |
-          ON_LANES (
-              subs_epu16, values, _mm512_set1_epi16 ((gint16) weight.high)));
-  return early | late;
-}
-
 /* As cut_block(), for sixteen points at @positions. Their runs' ends and starts
  * are packed apart, and then interleaved. It overwrites up to sixteen runs in
  * front of the one that it returns. */
@@ -124,12 +96,11 @@ cut_sixteen (
 /* Takes the whole blocks at the end of the list that have at least sixteen
  * points before them. Returns how many points are left. */
 PXL_INLINE guint
-cut_whole_blocks (const PxlLabelledRuns *list, PxlMeasure weight,
-    PxlPointRun **earliest, Findings *findings)
+cut_whole_blocks (
+    const PxlLabelledRuns *list, PxlPointRun **earliest, Findings *findings)
 {
   const PxlPoint *points = list->points;
   PxlPointRun *later = *earliest;
-  guint16 *weights = list->weights;
   gsize left = list->n_points;
   __mmask16 in_order = G_MAXUINT16;
   Lanes bits = { 0 };
@@ -147,27 +118,24 @@ cut_whole_blocks (const PxlLabelledRuns *list, PxlMeasure weight,
 
       later = cut_sixteen (positions, earlier, later, &in_order);
       positions = earlier;
+      bits |= load_lanes (block + i - N_LANES) |
+          load_lanes (block + i - N_LANES / 2);
     }
-    for (gsize i = 0; i < BLOCK_POINTS; i += 2 * (gsize) N_LANES)
-      bits |=
-          write_weights (block + i, weight, weights + left - BLOCK_POINTS + i);
   }
   *earliest = later;
   findings->backwards |= in_order != G_MAXUINT16;
-  findings->value_bits |= (guint32) _mm512_reduce_or_epi32 ((__m512i) bits);
-  for (gsize i = 0; i < left && !findings->backwards; i++)
-    weights[i] = (guint16) pxl_measure (weight, points[i].value);
+  findings->value_bits |=
+      (guint32) (_mm512_reduce_or_epi64 ((__m512i) bits) >> 32);
   return (guint) left;
 }
 #else
-#define weights_fit(list, measures) FALSE
-#define cut_whole_blocks(list, weight, earliest, findings) ((list)->n_points)
+#define cut_whole_blocks(list, earliest, findings) ((list)->n_points)
 #endif
 
 /* This goes through the list from its end, which was written last and is still
  * in the cache. That leaves the list's start there for measure_runs(). */
 static gboolean
-find_runs (PxlLabelledRuns *list, const PxlMeasures *measures)
+find_runs (PxlLabelledRuns *list)
 {
   const PxlPoint *points = list->points;
   Findings findings = { 0, (guint32) points->value };
@@ -175,7 +143,7 @@ find_runs (PxlLabelledRuns *list, const PxlMeasures *measures)
   guint left;
 
   last->end = pxl_position_of (points + list->n_points - 1) + 1;
-  left = cut_whole_blocks (list, measures->weight, &earliest, &findings);
+  left = cut_whole_blocks (list, &earliest, &findings);
   for (; left > BLOCK_POINTS && !findings.backwards; left -= BLOCK_POINTS) {
     prefetch_before (points + left - BLOCK_POINTS, left);
     earliest = cut_block (
@@ -189,9 +157,5 @@ find_runs (PxlLabelledRuns *list, const PxlMeasures *measures)
   list->runs = earliest;
   list->n_runs = (guint) (last - earliest) + 1;
   list->has_negative_values = findings.value_bits >> 31;
-  if (findings.value_bits > G_MAXUINT16 || !weights_fit (list, measures))
-    list->weights = NULL;
-  list->weights_are_bytes =
-      (findings.value_bits | (guint32) measures->weight.low) <= G_MAXUINT8;
   return TRUE;
 }

@@ -11,7 +11,7 @@
 /* Takes the first BATCH of @n blobs. With fewer, the last one fills the rest of
  * the vectors. */
 PXL_INLINE void
-finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, gsize n,
+finish_batch (const PxlBlobSums *sums, const PxlRank *ranks, gsize n,
     const PxlBlobRules *rules, gboolean list_overflowed,
     PxlBlob *restrict blobs)
 {
@@ -56,7 +56,7 @@ finish_batch (const PxlBlobSums *sums, const PxlBlobRank *ranks, gsize n,
 }
 
 static void
-finish_blobs (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
+finish_blobs (const PxlBlobSums *sums, const PxlRank *ranks, guint n,
     const PxlBlobRules *rules, gboolean list_overflowed, PxlBlob *blobs)
 {
   const PxlBlobRules own = *rules;

@@ -56,14 +56,6 @@ look_up (const Lanes table[2], Lanes indices)
       (__m512i) table[0], (__m512i) indices, (__m512i) table[1]);
 }
 
-/* The same for a @table in memory. */
-PXL_INLINE Lanes
-gather (const guint32 *table, Lanes indices)
-{
-  return (Lanes) _mm512_i32gather_epi32 (
-      (__m512i) indices, table, sizeof *table);
-}
-
 /* The first or second @field of sixteen runs or points. */
 PXL_INLINE Lanes
 load_field (gconstpointer pairs, guint field)
@@ -76,19 +68,4 @@ load_field (gconstpointer pairs, guint field)
 
 #define load_starts(runs) load_field (runs, 0)
 #define load_ends(runs) load_field (runs, 1)
-
-/* Swaps rows and columns within each quarter of four vectors. */
-PXL_INLINE void
-transpose_quarters (Lanes v[4])
-{
-  Lanes a = ON_LANES (unpacklo_epi32, v[0], v[1]);
-  Lanes b = ON_LANES (unpackhi_epi32, v[0], v[1]);
-  Lanes c = ON_LANES (unpacklo_epi32, v[2], v[3]);
-  Lanes d = ON_LANES (unpackhi_epi32, v[2], v[3]);
-
-  v[0] = ON_LANES (unpacklo_epi64, a, c);
-  v[1] = ON_LANES (unpackhi_epi64, a, c);
-  v[2] = ON_LANES (unpacklo_epi64, b, d);
-  v[3] = ON_LANES (unpackhi_epi64, b, d);
-}
 #endif

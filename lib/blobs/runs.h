@@ -34,10 +34,6 @@ typedef struct
   gboolean is_fine, has_negative_values;
   PxlPointRun *runs;
   guint *labels;
-  /* Each point's weight, for vectors of many runs. Only a list whose blobs are
-   * all measured may have them; otherwise this is NULL. */
-  guint16 *weights;
-  gboolean weights_are_bytes;
 } PxlLabelledRuns;
 
 typedef struct
@@ -54,7 +50,7 @@ typedef struct
 {
   /* For each label, its blob's index or PXL_NOT_MEASURED. */
   const guint *places;
-  /* Their first pixels. If the list has weights, these rise. */
+  /* Their first pixels. */
   const guint32 *firsts;
   guint n_blobs;
   PxlBlobSums *sums;
@@ -63,10 +59,9 @@ typedef struct
 struct PxlRunLoops
 {
   /* Writes the runs to the end of @runs, which has room for one for each point,
-   * points @runs at the first, and looks for negative values. It also
-   * writes @weights, or else sets that to NULL. FALSE if the points are not row
-   * by row. */
-  gboolean (*find) (PxlLabelledRuns *list, const PxlMeasures *measures);
+   * points @runs at the first, and looks for negative values. FALSE if the
+   * points are not row by row. */
+  gboolean (*find) (PxlLabelledRuns *list);
 
   /* Writes the labels, and fills the empty @forest, which has room for a label
    * for each run. @reach is 1 if runs that touch at a corner are joined, else
@@ -79,7 +74,7 @@ struct PxlRunLoops
       const PxlLabelledRuns *list, PxlMeasures measures, const PxlTally *tally);
 
   /* Writes the blob of each of @n @ranks. */
-  void (*finish) (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
+  void (*finish) (const PxlBlobSums *sums, const PxlRank *ranks, guint n,
       const PxlBlobRules *rules, gboolean list_overflowed, PxlBlob *blobs);
 };
 

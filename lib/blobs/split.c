@@ -28,7 +28,7 @@ typedef struct
   /* Each point's strongest neighbour, and then its basin's peak. */
   guint *basins;
   /* For each pass: its weaker point's strength, that point, and the other. */
-  PxlBlobRank *passes;
+  PxlRank *passes;
   gsize n_passes;
 } Split;
 
@@ -106,8 +106,7 @@ find_passes (Split *split, guint point, const guint64 *const *around)
         split->cells[INDEX_OF (cell)] > split->cells[point]) {
       last = NUMBER_OF (cell);
       split->passes[split->n_passes++] =
-          (PxlBlobRank){ NUMBER_OF (split->cells[point]), point,
-            INDEX_OF (cell) };
+          (PxlRank){ NUMBER_OF (split->cells[point]), point, INDEX_OF (cell) };
     }
   }
 }
@@ -117,8 +116,8 @@ static void
 judge_peaks (const Split *split, guint *tops, guint *owners)
 {
   const PxlLabelledRuns *list = split->list;
-  const PxlBlobRank *passes =
-      pxl_blob_ranks_sort (split->passes, (guint) split->n_passes);
+  const PxlRank *passes =
+      pxl_ranks_sort (split->passes, (guint) split->n_passes);
 
   for (gsize i = 0; i < split->n_passes; i++) {
     guint saddle = passes[i].first, near = split->basins[saddle],
@@ -149,7 +148,7 @@ pxl_splitter_run (PxlSplitter *self, const PxlLabelledRuns *list,
   Split split = { list, rules, measures, PXL_RESERVE (&self->cells, guint64, n),
     PXL_RESERVE (&self->rows, guint64, n_cells),
     PXL_RESERVE (&self->basins, guint, n),
-    PXL_RESERVE (&self->passes, PxlBlobRank, 8 * (guint64) n), 0 };
+    PXL_RESERVE (&self->passes, PxlRank, 8 * (guint64) n), 0 };
   guint *tops = PXL_RESERVE (&self->tops, guint, n),
         *owners = PXL_RESERVE (&self->owners, guint, n);
 

@@ -6,35 +6,19 @@
       pxl_yuv_loop_##build })
 
 #if defined(__x86_64__)
-static PxlX86Level
-find_x86_level (void)
-{
-  if (!__builtin_cpu_supports ("avx2") || !__builtin_cpu_supports ("bmi") ||
-      !__builtin_cpu_supports ("bmi2") || !__builtin_cpu_supports ("popcnt"))
-    return PXL_X86_SSE2;
-  if (!__builtin_cpu_supports ("avx512bw") ||
-      !__builtin_cpu_supports ("avx512vl") ||
-      !__builtin_cpu_supports ("avx512vbmi"))
-    return PXL_X86_AVX2;
-  return __builtin_cpu_supports ("avx512vbmi2") &&
-          __builtin_cpu_supports ("avx512vnni")
-      ? PXL_X86_VBMI2
-      : PXL_X86_VBMI;
-}
+#define HAS(feature) __builtin_cpu_supports (feature)
 
-guint
-pxl_instruction_sets_list_x86 (
-    PxlX86Level level, PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS])
+static guint
+list_x86 (PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS])
 {
+  gboolean has_avx2 =
+      HAS ("avx2") && HAS ("bmi") && HAS ("bmi2") && HAS ("popcnt");
   guint n = 0;
 
-  if (level == PXL_X86_VBMI2)
+  if (has_avx2 && HAS ("avx512bw") && HAS ("avx512vl") && HAS ("avx512vbmi") &&
+      HAS ("avx512vbmi2"))
     sets[n++] = SET ("avx512", avx512);
-  /* The AVX-512 loops need VBMI2, which Cannon Lake lacks. Pipelines may ask
-   * for device=avx512 there all the same, so the name stands for AVX2. */
-  if (level == PXL_X86_VBMI)
-    sets[n++] = SET ("avx512", avx2);
-  if (level >= PXL_X86_AVX2)
+  if (has_avx2)
     sets[n++] = SET ("avx2", avx2);
   sets[n++] = SET ("sse2", baseline);
   return n;
@@ -45,7 +29,7 @@ guint
 pxl_instruction_sets_list (PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS])
 {
 #if defined(__x86_64__)
-  return pxl_instruction_sets_list_x86 (find_x86_level (), sets);
+  return list_x86 (sets);
 #elif defined(__aarch64__)
   sets[0] = SET ("neon", baseline);
   return 1;

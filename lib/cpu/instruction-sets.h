@@ -27,19 +27,3 @@ guint pxl_instruction_sets_list (
     PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS]);
 
 PxlInstructionSet pxl_instruction_set_fastest (void);
-
-#if defined(__x86_64__)
-/* What an x86 processor has. Each level includes those before it, and the last
- * two are extensions of AVX-512. VNNI came with VBMI2, and counts with it. */
-typedef enum
-{
-  PXL_X86_SSE2,
-  PXL_X86_AVX2,
-  PXL_X86_VBMI,
-  PXL_X86_VBMI2,
-} PxlX86Level;
-
-/* The same list for a processor of any @level. */
-guint pxl_instruction_sets_list_x86 (
-    PxlX86Level level, PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS]);
-#endif

@@ -1,7 +1,6 @@
 #include "run.h"
 
 #include "core/error.h"
-#include "core/log.h"
 
 guint
 pxl_cpu_run_band_top (const PxlCpuRun *run, guint band)
@@ -87,41 +86,4 @@ pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect,
         "Out of memory for a list of %u points. Lower max-points.",
         MIN (run->points.total, cap));
   return TRUE;
-}
-
-gboolean
-pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error)
-{
-  if (scratch->bytes == bytes)
-    return TRUE;
-  PXL_LOG ("working memory goes from %" G_GSIZE_FORMAT " to %" G_GSIZE_FORMAT
-           " bytes",
-      scratch->bytes, bytes);
-  g_free (scratch->data);
-  scratch->data = g_try_malloc (bytes);
-  scratch->bytes = scratch->data ? bytes : 0;
-  if (scratch->bytes != bytes)
-    return PXL_FAIL (error, PXL_ERROR_MEMORY,
-        "Out of memory for %" G_GSIZE_FORMAT
-        " bytes of working space. Use smaller frames.",
-        bytes);
-  return TRUE;
-}
-
-gpointer
-pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size)
-{
-  guint64 bytes = MAX (n * size, 4096);
-
-  if (bytes > G_MAXSIZE / 2)
-    return NULL;
-  if (scratch->bytes < bytes || scratch->bytes / 8 > bytes)
-    pxl_scratch_resize (scratch, (gsize) (bytes + bytes / 4), NULL);
-  return scratch->data;
-}
-
-void
-pxl_scratch_clear (gpointer scratch)
-{
-  g_free (((PxlScratch *) scratch)->data);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ahead.h"
+#include "core/scratch.h"
 #include "core/stage.h"
 #include "instruction-sets.h"
 #include "parallel.h"
@@ -66,22 +67,6 @@ typedef struct
 gboolean pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect,
     gpointer data, guint cap, PxlBandHistory *history, GError **error);
 
-/* Memory that a stage keeps from frame to frame. */
-typedef struct
-{
-  gpointer data;
-  gsize bytes;
-} PxlScratch;
-
-/* Keeps the contents only while the size stays the same. */
-gboolean pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error);
-
-/* Room for @n elements of @type, or NULL. Memory that is about as large as that
- * is kept, since fresh pages cost more than most work on them. */
-#define PXL_RESERVE(scratch, type, n) \
-  ((type *) pxl_scratch_reserve (scratch, n, sizeof (type)))
-gpointer pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size);
-
 /* Points @array at @n elements of the memory at a variable named base, and adds
  * their size to one named bytes. With a base of NULL it only adds up the sizes.
  * Arrays start at cache lines, so the memory needs PXL_LINE_BYTES more. */
@@ -96,6 +81,3 @@ pxl_take_bytes (guint8 *base, gsize *used, gsize bytes)
   *used += (bytes + PXL_LINE_BYTES - 1) / PXL_LINE_BYTES * PXL_LINE_BYTES;
   return base ? base + offset : NULL;
 }
-
-/* Takes a PxlScratch, and so serves to clear a stage's state. */
-void pxl_scratch_clear (gpointer scratch);

@@ -164,7 +164,7 @@ pxl_assign_least_squares (
     .penalty = MIN (reach * reach, MAX_PENALTY) };
   guint32 *owners = matcher->owners.at;
 
-  if (!PXL_MAKE_ROOM (matcher->market, matcher->grid.n_blobs))
+  if (!PXL_RESERVE (&matcher->market.scratch, PxlMarket, matcher->grid.n_blobs))
     return FALSE;
   memset (matcher->market.at, 0,
       matcher->grid.n_blobs * sizeof *matcher->market.at);

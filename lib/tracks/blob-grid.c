@@ -66,13 +66,14 @@ pxl_blob_grid_fill (PxlBlobGrid *grid, const PxlBlob *blobs, guint n)
   grid->work = 0;
   if (n == 0)
     return TRUE;
-  if (!PXL_MAKE_ROOM (grid->centres, n) || !PXL_MAKE_ROOM (grid->sorted, n))
+  if (!PXL_RESERVE (&grid->centres.scratch, PxlCentre, n) ||
+      !PXL_RESERVE (&grid->sorted.scratch, PxlCentre, n))
     return FALSE;
   for (guint i = 0; i < n; i++)
     grid->centres.at[i] = (PxlCentre){ blobs[i].x, blobs[i].y, i, 0 };
   choose_cells (grid);
   n_cells = (gsize) grid->n_columns * grid->n_rows;
-  if (!PXL_MAKE_ROOM (grid->starts, n_cells + 1))
+  if (!PXL_RESERVE (&grid->starts.scratch, guint32, n_cells + 1))
     return FALSE;
 
   /* A counting sort that fills each cell from its end. */
@@ -200,8 +201,8 @@ pxl_blob_grid_prefetch_centres (const PxlBlobGrid *grid, gdouble x, gdouble y)
 void
 pxl_blob_grid_clear (PxlBlobGrid *grid)
 {
-  g_free (grid->sorted.memory);
-  g_free (grid->starts.memory);
-  g_free (grid->centres.memory);
+  pxl_scratch_clear (&grid->sorted);
+  pxl_scratch_clear (&grid->starts);
+  pxl_scratch_clear (&grid->centres);
   pxl_blob_tree_clear (&grid->tree);
 }

@@ -17,11 +17,11 @@ typedef struct
   gdouble cell_side, cells_per_pixel;
   /* The centres cell by cell, row by row, and the index of each cell's
    * first. */
-  PXL_ARRAY (PxlCentre) sorted;
-  PXL_ARRAY (guint32) starts;
+  PXL_SCRATCH_OF (PxlCentre) sorted;
+  PXL_SCRATCH_OF (guint32) starts;
 
   /* The centres again, which the tree may reorder. */
-  PXL_ARRAY (PxlCentre) centres;
+  PXL_SCRATCH_OF (PxlCentre) centres;
   PxlBlobTree tree;
   gboolean has_tree;
 

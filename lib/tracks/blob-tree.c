@@ -42,9 +42,10 @@ partition (PxlCentre *centres, guint n, const PxlBounds *box)
 gboolean
 pxl_blob_tree_build (PxlBlobTree *tree, PxlCentre *centres, guint n)
 {
-  guint n_nodes = 1;
+  /* Spare room for about all nodes keeps the memory from being resized. */
+  guint n_nodes = 1, n_spare = 2 + n / LEAF_CENTRES;
 
-  if (!PXL_MAKE_ROOM (tree->nodes, 1))
+  if (!PXL_RESERVE (&tree->nodes.scratch, PxlTreeNode, n_spare))
     return FALSE;
   tree->centres = centres;
   tree->nodes.at[0] = (PxlTreeNode){ .n_centres = n };
@@ -53,7 +54,7 @@ pxl_blob_tree_build (PxlBlobTree *tree, PxlCentre *centres, guint n)
     PxlBounds box;
     guint n_before;
 
-    if (!PXL_MAKE_ROOM (tree->nodes, n_nodes + 2))
+    if (!PXL_RESERVE (&tree->nodes.scratch, PxlTreeNode, n_nodes + n_spare))
       return FALSE;
     node = &tree->nodes.at[i];
     box = node->bounds = pxl_bounds_of (centres + node->first, node->n_centres);
@@ -114,5 +115,5 @@ pxl_blob_tree_search (const PxlBlobTree *tree, const PxlSearch *search)
 void
 pxl_blob_tree_clear (PxlBlobTree *tree)
 {
-  g_free (tree->nodes.memory);
+  pxl_scratch_clear (&tree->nodes);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "neighbour.h"
-#include "room.h"
+#include "core/scratch.h"
 
 typedef struct
 {
@@ -16,7 +16,7 @@ typedef struct
 /* Starts as zeros. */
 typedef struct
 {
-  PXL_ARRAY (PxlTreeNode) nodes;
+  PXL_SCRATCH_OF (PxlTreeNode) nodes;
   const PxlCentre *centres;
 } PxlBlobTree;
 

@@ -29,10 +29,10 @@ struct PxlLinker
 
   /* Oldest first. A track without an id ends when it is missed, so the older of
    * two has more hits. That puts those with ids first, by rising id. */
-  PXL_ARRAY (Track) tracks;
+  PXL_SCRATCH_OF (Track) tracks;
   guint n_tracks, n_with_id;
 
-  PXL_ARRAY (PxlClaim) claims;
+  PXL_SCRATCH_OF (PxlClaim) claims;
   PxlMatcher matcher;
   PxlSightings sightings;
   guint32 frame_number;
@@ -51,8 +51,8 @@ pxl_linker_new (guint32 *last_id, GArray *events)
 void
 pxl_linker_free (PxlLinker *self)
 {
-  g_free (self->tracks.memory);
-  g_free (self->claims.memory);
+  pxl_scratch_clear (&self->tracks);
+  pxl_scratch_clear (&self->claims);
   pxl_matcher_clear (&self->matcher);
   pxl_sightings_clear (&self->sightings);
   g_free (self);
@@ -230,8 +230,9 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
     return PXL_FAIL (error, PXL_ERROR_TOO_LARGE,
         "The track ids are used up, since none is given twice. Go on with a "
         "new pixellisttrack element, and raise min-hits to use fewer.");
-  ok = PXL_MAKE_ROOM (self->tracks, (gsize) self->n_tracks + frame->n_blobs) &&
-      PXL_MAKE_ROOM (self->claims, self->n_tracks) &&
+  ok = PXL_RESERVE (&self->tracks.scratch, Track,
+           (gsize) self->n_tracks + frame->n_blobs) &&
+      PXL_RESERVE (&self->claims.scratch, PxlClaim, self->n_tracks) &&
       pxl_sightings_begin_frame (&self->sightings, frame->n_blobs);
   if (ok) {
     advance (self, settings, frame->n_steps);

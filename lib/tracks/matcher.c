@@ -117,8 +117,8 @@ pxl_matcher_run (PxlMatcher *self, PxlClaim *claims, guint n_claims,
   guint32 *owners;
 
   if (!pxl_blob_grid_fill (&self->grid, blobs, n_blobs) ||
-      !PXL_MAKE_ROOM (self->owners, n_blobs) ||
-      !PXL_MAKE_ROOM (self->choices, n_claims))
+      !PXL_RESERVE (&self->owners.scratch, guint32, n_blobs) ||
+      !PXL_RESERVE (&self->choices.scratch, PxlChoices, n_claims))
     return FALSE;
   owners = memset (self->owners.at, 0xff, n_blobs * sizeof *owners);
   choose_nearest (self, claims, n_claims, reach);
@@ -142,7 +142,7 @@ void
 pxl_matcher_clear (PxlMatcher *self)
 {
   pxl_blob_grid_clear (&self->grid);
-  g_free (self->owners.memory);
-  g_free (self->choices.memory);
-  g_free (self->market.memory);
+  pxl_scratch_clear (&self->owners);
+  pxl_scratch_clear (&self->choices);
+  pxl_scratch_clear (&self->market);
 }

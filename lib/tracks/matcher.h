@@ -50,10 +50,10 @@ typedef struct
 {
   PxlBlobGrid grid;
   /* For each blob of the last frame. */
-  PXL_ARRAY (guint32) owners;
+  PXL_SCRATCH_OF (guint32) owners;
   /* For each claim, its nearest blobs. Most are never refused and need none. */
-  PXL_ARRAY (PxlChoices) choices;
-  PXL_ARRAY (PxlMarket) market;
+  PXL_SCRATCH_OF (PxlChoices) choices;
+  PXL_SCRATCH_OF (PxlMarket) market;
 } PxlMatcher;
 
 /* Answers @claims and sets the owners. FALSE if there is no memory. */

@@ -9,8 +9,9 @@ pxl_sightings_begin_frame (PxlSightings *self, guint n_blobs)
 
   self->n_confirmed = 0;
   return most_kept < G_MAXUINT32 &&
-      PXL_MAKE_ROOM (self->links, most_kept + 1) &&
-      PXL_MAKE_ROOM (self->confirmed, self->n_kept);
+      PXL_RESERVE (&self->links.scratch, PxlSightingLink,
+          MAX (most_kept, self->n_links) + 1) &&
+      PXL_RESERVE (&self->confirmed.scratch, PxlSighting, self->n_kept);
 }
 
 /* Frame numbers wrap around, so they are compared by their difference. */
@@ -93,6 +94,6 @@ pxl_sightings_first_frame (const PxlSightings *self, PxlSightingChain chain)
 void
 pxl_sightings_clear (PxlSightings *self)
 {
-  g_free (self->links.memory);
-  g_free (self->confirmed.memory);
+  pxl_scratch_clear (&self->links);
+  pxl_scratch_clear (&self->confirmed);
 }

@@ -4,7 +4,7 @@
 
 #include "tracks/track.h"
 
-#include "room.h"
+#include "core/scratch.h"
 
 /* One track's sightings, linked from the latest to the first. 0 has none. */
 typedef guint32 PxlSightingChain;
@@ -19,12 +19,12 @@ typedef struct
 typedef struct
 {
   /* A chain is an index into these, which count from 1. */
-  PXL_ARRAY (PxlSightingLink) links;
+  PXL_SCRATCH_OF (PxlSightingLink) links;
   guint32 n_links, n_kept;
   PxlSightingChain unused;
 
   /* Those that were handed on in this frame. */
-  PXL_ARRAY (PxlSighting) confirmed;
+  PXL_SCRATCH_OF (PxlSighting) confirmed;
   guint n_confirmed;
 } PxlSightings;
 

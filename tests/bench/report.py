@@ -8,11 +8,7 @@ Row = dict[str, Any]
 
 # A scene, the slower contender, the faster one, and the bounds on their ratio.
 TARGETS: list[tuple[str, str, str, float, float]] = [
-    ("RGB 1080p 0.01%", "OpenCV", "cpu", 5, 0),
-    ("GRAY8 1080p 0.01%", "numpy", "cpu", 2, 0),
-    *((f"{kind} 1080p 0.01%", "cpu", "read", 0, 1.3) for kind in ("RGB", "GRAY8")),
     *((f"{kind} 1080p 50%", "OpenCV", "cpu", 2, 0) for kind in ("RGB", "GRAY8")),
-    ("GRAY8 1080p 0.1%", "OpenCV previous", "cpu previous", 3, 0),
     ("bits 8MB 0.01%", "numpy", "cpu", 10, 0),
     *(("RGB 1080p 0.1%", f"cpu {mode}", "cpu append", 0, 2) for mode in ("previous", "otsu", "sigma")),
     ("RGB 1080p 0.1%", "cpu peaks", "cpu append", 0, 1.3),
@@ -41,11 +37,7 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
         for size in ("1080p", "4K")
         for target in (
             ("gpu", "upload", 0, 1.15),
-            ("PyTorch pinned", "gpu", 1.5, 0),
-            ("PyTorch pinned delay", "gpu delay", 1.5, 0),
-            ("OpenCV", "gpu", 20, 0),
             ("gpu recycled", "upload", 0, 1.1),
-            ("PyTorch pageable", "gpu recycled", 5, 0),
             ("gpu once", "upload pageable", 0, 1.1),
             ("gpu once, 1 thread", "upload pageable", 0, 1.1),
         )

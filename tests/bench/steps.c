@@ -36,11 +36,11 @@ static const PxlRunLoops *loops;
   G_STMT_END
 
 static gboolean
-timed_find (PxlLabelledRuns *list, const PxlMeasures *measures)
+timed_find (PxlLabelledRuns *list)
 {
   gboolean is_in_order;
 
-  TIME (FIND, is_in_order = loops->find (list, measures));
+  TIME (FIND, is_in_order = loops->find (list));
   return is_in_order;
 }
 
@@ -58,7 +58,7 @@ timed_measure (
 }
 
 static void
-timed_finish (const PxlBlobSums *sums, const PxlBlobRank *ranks, guint n,
+timed_finish (const PxlBlobSums *sums, const PxlRank *ranks, guint n,
     const PxlBlobRules *rules, gboolean list_overflowed, PxlBlob *blobs)
 {
   TIME (FINISH, loops->finish (sums, ranks, n, rules, list_overflowed, blobs));

@@ -24,6 +24,3 @@ test('survey-cpu',
   executable('test-survey', 'survey.c', link_with: engine_rig,
     dependencies: [lib_dep, reference_dep]),
   suite: 'cpu', kwargs: tap)
-test('instruction-sets-cpu',
-  executable('test-instruction-sets', 'instruction-sets.c', dependencies: lib_dep),
-  suite: 'cpu', kwargs: tap)

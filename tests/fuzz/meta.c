@@ -201,9 +201,9 @@ try_bytes (const guint8 *data, gsize size, guint version, guint reader)
     return FALSE;
   check_indices (result);
   check_excesses (pxl_unwrap (result));
-  /* A list that an older version can hold is written in that one. */
+  /* A list is written in version 2 unless it needs a later one. */
   if ((own_version = pxl_serial_version (result)) != version) {
-    g_assert_cmpuint (own_version, <, version);
+    g_assert_cmpuint (own_version, ==, 2);
     g_assert_true (try_bytes (g_bytes_get_data (again, NULL),
         g_bytes_get_size (again), own_version, reader));
     return TRUE;

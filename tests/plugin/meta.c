@@ -245,12 +245,15 @@ stored_bytes_open_and_damaged_ones_do_not (void)
   g_autoptr (GstPixelListResult) result =
       pxl_deserialize (bytes, size, 1, &map);
   g_autoptr (GBytes) again = pxl_serialize (result, &map);
+  g_autoptr (GstPixelListResult) migrated = pxl_deserialize (
+      g_bytes_get_data (again, NULL), g_bytes_get_size (again), 2, &map);
 
   check_stored_result (result);
+  check_stored_result (migrated);
   g_assert_cmpfloat (map.m[0][0], ==, 0.5);
   g_assert_true (isnan (gst_pixel_list_result_get_blobs (result, NULL)->size));
-  g_assert_cmpmem (
-      g_bytes_get_data (again, NULL), g_bytes_get_size (again), bytes, size);
+  g_assert_true (
+      isnan (gst_pixel_list_result_get_blobs (migrated, NULL)->size));
   g_assert_null (pxl_deserialize (bytes, size, 2, &map));
   for (gsize i = 0; i < size; i++) {
     g_assert_null (pxl_deserialize (bytes, i, 1, &map));

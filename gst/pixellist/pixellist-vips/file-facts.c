@@ -1,12 +1,7 @@
-#define _GNU_SOURCE
 #include "file-facts.h"
 
 #include <string.h>
 #include <tiffio.h>
-
-#define FIND(file, text)     \
-  ((const guint8 *) memmem ( \
-      (file)->data, (file)->size, text, sizeof (text) - 1))
 
 /* The byte at @offset from @start, or 0 if there is none. */
 static guint
@@ -15,6 +10,55 @@ byte_at (const PxlFile *file, const guint8 *start, gsize offset)
   return start && offset < (gsize) (file->data + file->size - start)
       ? start[offset]
       : 0;
+}
+
+/* How a format lays out a sequence of chunks, each with a name and a length. */
+typedef struct
+{
+  gsize name_offset, length_offset, length_bytes;
+  gboolean is_big_endian;
+  /* The bytes of a chunk that its length does not count, and what the whole is
+   * padded to. */
+  gsize uncounted_bytes, alignment;
+} ChunkLayout;
+
+static const ChunkLayout png_chunks = { 4, 0, 4, TRUE, 12, 1 },
+                         riff_chunks = { 0, 4, 4, FALSE, 8, 2 },
+                         jp2_boxes = { 4, 0, 4, TRUE, 0, 1 },
+                         j2k_segments = { 0, 2, 2, TRUE, 2, 1 };
+
+static gboolean
+has_name (
+    const PxlFile *file, const guint8 *start, gsize offset, const gchar *name)
+{
+  for (gsize i = 0; name[i]; i++)
+    if (byte_at (file, start, offset + i) != (guint8) name[i])
+      return FALSE;
+  return TRUE;
+}
+
+/* The first chunk of that @name, among those from @offset bytes after @start on.
+ * NULL if there is none, or no @start. */
+static const guint8 *
+find_chunk (const PxlFile *file, const ChunkLayout *layout, const guint8 *start,
+    guint64 offset, const gchar *name)
+{
+  while (start && offset < (gsize) (file->data + file->size - start)) {
+    guint64 length = 0;
+
+    if (has_name (file, start, offset + layout->name_offset, name))
+      return start + offset;
+    for (gsize i = 0; i < layout->length_bytes; i++)
+      length = length << 8 |
+          byte_at (file, start,
+              offset + layout->length_offset +
+                  (layout->is_big_endian ? i : layout->length_bytes - 1 - i));
+    length += layout->uncounted_bytes;
+    if (length == 0)
+      break;
+    offset += length + length % layout->alignment;
+  }
+  return NULL;
 }
 
 /* Entries are @step bytes apart, and have their green in the second byte. */
@@ -75,13 +119,16 @@ pxl_learn_jpeg (const PxlFile *file, PxlFileFacts *facts)
   facts->is_lossy = TRUE;
 }
 
-/* The code stream starts with its size marker, which has the depth, and then its
- * coding style marker, which names the wavelet. */
+/* The code stream is the whole file, or lies in a box. Its size segment has the
+ * depth, and its coding style segment names the wavelet. */
 void
 pxl_learn_jpeg_2000 (const PxlFile *file, PxlFileFacts *facts)
 {
-  const guint8 *style = FIND (file, "\xff\x52\0");
-  guint bits = (byte_at (file, FIND (file, "\xff\x4f\xff\x51"), 42) & 0x7f) + 1;
+  const guint8 *box = find_chunk (file, &jp2_boxes, file->data, 0, "jp2c");
+  const guint8 *size = find_chunk (
+      file, &j2k_segments, box ? box : file->data, box ? 10 : 2, "\xff\x51");
+  const guint8 *style = find_chunk (file, &j2k_segments, size, 0, "\xff\x52");
+  guint bits = (byte_at (file, size, 40) & 0x7f) + 1;
 
   facts->is_lossy = style && byte_at (file, style, 13) == 0;
   if (bits > 1 && bits < 16)
@@ -96,15 +143,15 @@ pxl_learn_openexr (const PxlFile *file, PxlFileFacts *facts)
   facts->most_exact = 2047;
 }
 
-/* The chunk that is looked for has 768 bytes, and so 256 colours. */
+/* Only a palette of 768 bytes, and so of 256 colours, can be a display table. */
 void
 pxl_learn_png (const PxlFile *file, PxlFileFacts *facts)
 {
   const gsize colour_type = 25, is_indexed = 3;
-  const guint8 *palette;
+  const guint8 *palette = find_chunk (file, &png_chunks, file->data, 8, "PLTE");
 
   if (byte_at (file, file->data, colour_type) == is_indexed &&
-      (palette = FIND (file, "\0\0\3\0PLTE")))
+      byte_at (file, palette, 2) == 3)
     read_table (file, palette, 8, 3, FALSE, facts);
 }
 
@@ -135,8 +182,12 @@ pxl_learn_tiff (const PxlFile *file, PxlFileFacts *facts)
   TIFFClose (tiff);
 }
 
+/* In an animation, the first frame has the chunks of a picture. */
 void
 pxl_learn_webp (const PxlFile *file, PxlFileFacts *facts)
 {
-  facts->is_lossy = FIND (file, "VP8 ") != NULL;
+  const guint8 *frame = find_chunk (file, &riff_chunks, file->data, 12, "ANMF");
+
+  facts->is_lossy = !find_chunk (
+      file, &riff_chunks, frame ? frame : file->data, frame ? 24 : 12, "VP8L");
 }

@@ -1,10 +1,9 @@
-#define _GNU_SOURCE
 #include "file-kinds.h"
 
 #include <string.h>
 
-#define CONTAINS(data, size, text) \
-  ((const gchar *) memmem (data, size, text, sizeof (text) - 1))
+#define STARTS_WITH(data, size, text) \
+  ((size) >= sizeof (text) - 1 && memcmp (data, text, sizeof (text) - 1) == 0)
 
 static gboolean
 always (const gchar *data, gsize size)
@@ -16,15 +15,15 @@ always (const gchar *data, gsize size)
 static gboolean
 is_bmp_or_sun_raster (const gchar *data, gsize size)
 {
-  return CONTAINS (data, MIN (size, 2), "BM") ||
-      CONTAINS (data, MIN (size, 4), "\x59\xa6\x6a\x95");
+  return STARTS_WITH (data, size, "BM") ||
+      STARTS_WITH (data, size, "\x59\xa6\x6a\x95");
 }
 
 /* Its digits need no spaces between them, and libvips misreads them without. */
 static gboolean
 is_plain_pbm (const gchar *data, gsize size)
 {
-  return CONTAINS (data, MIN (size, 2), "P1") != NULL;
+  return STARTS_WITH (data, size, "P1");
 }
 
 /* Moves *@at past the next number of a Netpbm file, and past any comments
