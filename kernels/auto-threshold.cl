@@ -8,7 +8,7 @@ count_values (FRAME_ARGUMENTS, global uint *histogram)
   local uint window[WINDOW];
   PxlView view = FRAME_VIEW;
 
-  count_levels (&params, &view, 0, mask, window, histogram);
+  count_bins (&params, &view, 0, mask, window, histogram);
 }
 
 /* Leaves the automatic threshold in @state. It runs as a single group. */
@@ -19,7 +19,7 @@ choose_threshold (FRAME_ARGUMENTS, global uint *histogram)
   local PxlSplit splits[SINGLE_GROUP_SIZE];
   PxlView view = FRAME_VIEW;
   uint item = (uint) get_local_id (0);
-  uint2 own = own_levels (pxl_levels (&view.rule));
+  uint2 own = own_bins (pxl_bins (&view.rule));
   PxlMoments below = { 0, 0, 0 }, all = { 0, 0, 0 };
 
   parts[item] = pxl_moments (histogram, own.x, own.y);
@@ -45,5 +45,5 @@ choose_threshold (FRAME_ARGUMENTS, global uint *histogram)
     state->threshold =
         pxl_auto_threshold (&view.rule, (PxlAuto) params.automatic, all,
             splits[0], params.sigma, params.threshold);
-  clear_histogram (pxl_levels (&view.rule), histogram);
+  clear_histogram (pxl_bins (&view.rule), histogram);
 }

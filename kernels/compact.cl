@@ -8,7 +8,7 @@ KERNEL (GROUP_SIZE)
 scatter (FRAME_ARGUMENTS, global const uint *restrict bitmap,
     global uchar *restrict list)
 {
-  local Tile tile;
+  local Slab slab;
   local Scan scan;
   local uint sum;
   PxlView view = FRAME_VIEW;
@@ -26,9 +26,9 @@ scatter (FRAME_ARGUMENTS, global const uint *restrict bitmap,
   while (base < end) {
     uint count, rank = group_scan (&scan, popcount (bits), &count);
 
-    put_word (&tile, bits, rank, word_origin (&params, index));
+    put_word (&slab, bits, rank, word_origin (&params, index));
     barrier (CLK_LOCAL_MEM_FENCE);
-    write_tile (&params, &view, &tile, count, base, list);
+    write_slab (&params, &view, &slab, count, base, list);
     base += count;
     index += GROUP_SIZE;
     bits = index < chunk_end (&params) ? bitmap[index] : 0;

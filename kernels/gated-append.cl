@@ -8,8 +8,8 @@
 KERNEL (GROUP_SIZE)
 append_colours (GATE_ARGUMENTS, global uchar *restrict list)
 {
-  local AppendedTile appended;
-  local GatedTile gated;
+  local AppendedSlab appended;
+  local GatedSlab gated;
   local ushort batches[2 * GROUP_SIZE];
   PxlView view = FRAME_VIEW;
   int threshold = threshold_in_use (&params, state);
@@ -17,7 +17,7 @@ append_colours (GATE_ARGUMENTS, global uchar *restrict list)
   uint bits;
 
   begin_append (&appended);
-  bits = select_tile (&params, &view, mask, threshold, batches);
+  bits = select_slab (&params, &view, mask, threshold, batches);
   bits = gate_word (&gate, pixels, &gated, bits, at);
   append_word (&params, &view, state, threshold, &appended, bits, at, list);
 }

@@ -90,16 +90,16 @@ sample_cell (const PxlKernelParams *params, const PxlView *view,
     global const uint *mask, uint column, uint row)
 {
   uint corner = pxl_sampled_corner (row), x, y, tried = 0;
-  bool is_open;
+  bool is_unmasked;
   int value;
 
   do {
     x = params->region.left + 2 * column + (corner ^ tried) % 2;
     y = params->region.top + 2 * row + (corner ^ tried) / 2;
-    is_open = pxl_is_open (&params->region, mask, x, y);
-  } while (!is_open && ++tried < 4);
+    is_unmasked = pxl_is_unmasked (&params->region, mask, x, y);
+  } while (!is_unmasked && ++tried < 4);
   value = smoothed_at (&params->region, view, mask, x, y);
-  return is_open ? value : PXL_NO_SAMPLE;
+  return is_unmasked ? value : PXL_NO_SAMPLE;
 }
 
 /* Samples each tile and finds its clipped mean. It also writes the tables of

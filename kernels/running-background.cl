@@ -1,6 +1,6 @@
 /* Subtracts each pixel's running background from the smoothed frame, gives it
  * its noise, and learns the frame. @history has each pixel's background and
- * deviation, laid out as the fine plane is. */
+ * deviation, laid out as the Q8 plane is. */
 #include "common/running.h"
 #include "common/strip-output.cl"
 
@@ -50,11 +50,11 @@ follow_exposure (RUNNING_ARGUMENTS)
         probe % PXL_PROBE_COLUMNS, PXL_PROBE_COLUMNS);
     uint y = pxl_probe_position (
         region->top, region->bottom, probe / PXL_PROBE_COLUMNS, PXL_PROBE_ROWS);
-    int2 past = learning.is_first ? 0 : history[fine_index (&params, x, y)];
+    int2 past = learning.is_first ? 0 : history[q8_index (&params, x, y)];
     PxlProbe found = pxl_make_probe (
         &learning, smoothed_at (region, &view, mask, x, y), past.x, past.y);
 
-    found.weight *= pxl_is_open (region, mask, x, y);
+    found.weight *= pxl_is_unmasked (region, mask, x, y);
     votes += (uint4) (found.weight > 0, found.weight,
         found.vote > 0 ? found.weight : 0, found.vote < 0 ? found.weight : 0);
     probes[i] = found;
@@ -91,7 +91,7 @@ subtract_and_learn (const PxlKernelParams *params, const PxlLearning *learning,
   FOR_STRIP_ROWS (i) {
     past[i] = learning->is_first || strip->top + i >= params->region.bottom
         ? (int2) (strip->values[i], 0)
-        : history[fine_index (params, strip->x, strip->top + i)];
+        : history[q8_index (params, strip->x, strip->top + i)];
   }
   FOR_STRIP_ROWS (i) {
     int background = past[i].x, deviation = past[i].y;
@@ -104,7 +104,7 @@ subtract_and_learn (const PxlKernelParams *params, const PxlLearning *learning,
         learning, exposure, pxl_standard_deviation (deviation));
     pxl_learn (learning, strip->values[i], &background, &deviation);
     if (strip->top + i < params->region.bottom)
-      history[fine_index (params, strip->x, strip->top + i)] =
+      history[q8_index (params, strip->x, strip->top + i)] =
           (int2) (background, deviation);
   }
 }

@@ -8,14 +8,14 @@
 KERNEL (GROUP_SIZE)
 append (FRAME_ARGUMENTS, global uchar *restrict list)
 {
-  local AppendedTile appended;
+  local AppendedSlab appended;
   local ushort batches[2 * GROUP_SIZE];
   PxlView view = FRAME_VIEW;
   int threshold = threshold_in_use (&params, state);
   uint bits;
 
   begin_append (&appended);
-  bits = select_tile (&params, &view, mask, threshold, batches);
+  bits = select_slab (&params, &view, mask, threshold, batches);
   append_word (&params, &view, state, threshold, &appended, bits,
       word_origin (&params, (uint) get_global_id (0)), list);
 }

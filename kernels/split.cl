@@ -2,23 +2,23 @@
  * run in the order that they stand here, and leave each point's slot in @slots.
  *
  * Every point climbs to a peak, and the points of one peak are its basin. Where
- * two basins touch there is a pass. Taking the passes from the highest down
+ * two basins touch there is a saddle. Taking the saddles from the highest down
  * would tell where each peak first meets a stronger one, but that is serial. So
  * this builds the triplet merge tree of Smirnov and Morozov, which comes out
- * the same in whatever order the passes arrive. */
+ * the same in whatever order the saddles arrive. */
 #include "blobs/forest.cl"
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-/* The neighbours of a pixel are numbered 0 to 8, row by row. A pass is the
+/* The neighbours of a pixel are numbered 0 to 8, row by row. A saddle is the
  * index of its weaker point, times this, plus the number of the stronger
  * one. */
-#define PASS_STEP 16u
-#define NO_PASS UINT_MAX
+#define SADDLE_STEP 16u
+#define NO_SADDLE UINT_MAX
 
-/* A peak's link is a pass in the upper half, and in the lower half a stronger
- * peak that it reaches without going below that pass. */
-#define PASS_OF(link) ((uint) ((link) >> 32))
+/* A peak's link is a saddle in the upper half, and in the lower half a stronger
+ * peak that it reaches without going below that saddle. */
+#define SADDLE_OF(link) ((uint) ((link) >> 32))
 #define PEAK_OF(link) ((uint) (link))
 
 PXL_INLINE uint
@@ -38,49 +38,49 @@ find_neighbour (const Work *work, uint point, uint number)
   return word.bits >> bit & 1 ? point_in_word (word, bit) : NO_POINT;
 }
 
-/* Every real pass is higher than NO_PASS. */
+/* Every real saddle is higher than NO_SADDLE. */
 PXL_INLINE bool
-is_higher (const Work *work, uint pass, uint other)
+is_higher (const Work *work, uint saddle, uint other)
 {
-  if (pass == NO_PASS || other == NO_PASS ||
-      pass / PASS_STEP == other / PASS_STEP)
-    return pass < other;
-  return outranks (work, pass / PASS_STEP, other / PASS_STEP);
+  if (saddle == NO_SADDLE || other == NO_SADDLE ||
+      saddle / SADDLE_STEP == other / SADDLE_STEP)
+    return saddle < other;
+  return outranks (work, saddle / SADDLE_STEP, other / SADDLE_STEP);
 }
 
-/* Follows the links from *@peak over all passes that are higher than @pass, and
- * returns the link at which that ends. */
+/* Follows the links from *@peak over all saddles that are higher than @saddle,
+ * and returns the link at which that ends. */
 PXL_INLINE ulong
-follow_links (const Work *work, uint *peak, uint pass)
+follow_links (const Work *work, uint *peak, uint saddle)
 {
   for (;;) {
     ulong link = atom_add (&work->links[*peak], 0);
 
-    if (!is_higher (work, PASS_OF (link), pass))
+    if (!is_higher (work, SADDLE_OF (link), saddle))
       return link;
     *peak = PEAK_OF (link);
   }
 }
 
-/* The weaker side gets a link over @pass. Its old link was over a lower pass,
- * which is now one for the stronger side to merge. */
+/* The weaker side gets a link over @saddle. Its old link was over a lower
+ * saddle, which is now one for the stronger side to merge. */
 PXL_INLINE void
-merge_peaks (const Work *work, uint a, uint b, uint pass)
+merge_peaks (const Work *work, uint a, uint b, uint saddle)
 {
-  while (pass != NO_PASS) {
-    ulong a_link = follow_links (work, &a, pass),
-          b_link = follow_links (work, &b, pass);
+  while (saddle != NO_SADDLE) {
+    ulong a_link = follow_links (work, &a, saddle),
+          b_link = follow_links (work, &b, saddle);
     bool a_wins = outranks (work, a, b);
     uint strong = a_wins ? a : b, weak = a_wins ? b : a;
     ulong old = a_wins ? b_link : a_link;
 
     if (a == b)
       return;
-    if (atom_cmpxchg (&work->links[weak], old, upsample (pass, strong)) ==
+    if (atom_cmpxchg (&work->links[weak], old, upsample (saddle, strong)) ==
         old) {
       a = strong;
       b = PEAK_OF (old);
-      pass = PASS_OF (old);
+      saddle = SADDLE_OF (old);
     }
   }
 }
@@ -102,7 +102,7 @@ climb (BLOB_ARGUMENTS)
         best = other;
     }
     work->parents[i] = best;
-    work->links[i] = upsample (NO_PASS, i);
+    work->links[i] = upsample (NO_SADDLE, i);
   }
 }
 
@@ -122,37 +122,37 @@ merge_basins (BLOB_ARGUMENTS)
         continue;
       other = find_root (work->parents, other);
       if (other != basin && other != last)
-        merge_peaks (work, basin, other, i * PASS_STEP + number);
+        merge_peaks (work, basin, other, i * SADDLE_STEP + number);
       last = other;
     }
   }
 }
 
-/* A peak that stands high enough above its pass gets a slot. Any other gives
- * its basin to the one across that pass. */
+/* A peak that stands high enough above its saddle gets a slot. Any other gives
+ * its basin to the one across that saddle. */
 KERNEL (GROUP_SIZE)
 judge_peaks (BLOB_ARGUMENTS)
 {
   Work own = make_work (&params, list, memory), *work = &own;
 
   FOR_EACH_POINT (i) {
-    uint pass = PASS_OF (atom_add (&work->links[i], 0)),
-         saddle = pass / PASS_STEP, near, top;
+    uint saddle = SADDLE_OF (atom_add (&work->links[i], 0)),
+         lowest = saddle / SADDLE_STEP, near, top;
 
     if (load_shared (&work->parents[i]) != i)
       continue;
-    if (pass == NO_PASS ||
+    if (saddle == NO_SADDLE ||
         pxl_peak_stands (&params.rules, &work->measures, VALUE (i), NOISE (i),
-            VALUE (saddle))) {
+            VALUE (lowest))) {
       work->owners[i] = i;
       open_slot (work, i, UINT_MAX);
       continue;
     }
-    top = near = find_root (work->parents, saddle);
-    follow_links (work, &top, pass);
+    top = near = find_root (work->parents, lowest);
+    follow_links (work, &top, saddle);
     work->owners[i] = top == i
-        ? find_root (
-              work->parents, find_neighbour (work, saddle, pass % PASS_STEP))
+        ? find_root (work->parents,
+              find_neighbour (work, lowest, saddle % SADDLE_STEP))
         : near;
   }
 }

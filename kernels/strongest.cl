@@ -1,5 +1,5 @@
 /* Thins the bitmap out to its @cap strongest points. The kernels run in the
- * order that they stand here, the first two twice for fine values. The host
+ * order that they stand here, the first two twice for Q8 values. The host
  * decides nothing between them. */
 #include "common/histogram.cl"
 
@@ -12,7 +12,7 @@ count_strengths (
   PxlView view = FRAME_VIEW;
   PxlPass pass = { params.is_second_pass, state->cut_off.strength };
 
-  count_levels (&params, &view, &pass, bitmap, window, histogram);
+  count_bins (&params, &view, &pass, bitmap, window, histogram);
 }
 
 /* Leaves the total and the cut-off in @state. It runs as a single group. */
@@ -22,7 +22,7 @@ choose_cut_off (FRAME_ARGUMENTS, global uint *histogram)
   local uint parts[SINGLE_GROUP_SIZE];
   PxlView view = FRAME_VIEW;
   uint item = (uint) get_local_id (0), above = 0;
-  uint2 own = own_levels (pxl_strength_levels (&view.rule));
+  uint2 own = own_bins (pxl_strength_bins (&view.rule));
   PxlPass pass = { params.is_second_pass, state->cut_off.strength };
 
   parts[item] = (uint) pxl_moments (histogram, own.x, own.y).count;
@@ -33,7 +33,7 @@ choose_cut_off (FRAME_ARGUMENTS, global uint *histogram)
   if (above < params.cap && above + parts[item] >= params.cap) {
     PxlCutOff cut = pxl_find_cut_off (histogram, own.y, above, params.cap);
 
-    cut.strength = pxl_level_strength (&view.rule, pass, cut.strength);
+    cut.strength = pxl_bin_strength (&view.rule, pass, cut.strength);
     state->cut_off = cut;
   }
   if (item == 0) {
@@ -43,7 +43,7 @@ choose_cut_off (FRAME_ARGUMENTS, global uint *histogram)
     if (above + parts[0] < params.cap)
       state->cut_off = keep_all;
   }
-  clear_histogram (pxl_strength_levels (&view.rule), histogram);
+  clear_histogram (pxl_strength_bins (&view.rule), histogram);
 }
 
 /* Splits the word @index into the points that are stronger than @strength, in
@@ -89,9 +89,9 @@ keep_strongest (FRAME_ARGUMENTS, global uint *bitmap)
   PxlCutOff cut = state->cut_off;
   uint base = sum_earlier_chunks (&earlier, state->ties), kept = 0;
 
-  for (uint tile = chunk_start (&params); tile < chunk_end (&params);
-       tile += GROUP_SIZE) {
-    uint index = tile + (uint) get_local_id (0), count;
+  for (uint slab = chunk_start (&params); slab < chunk_end (&params);
+       slab += GROUP_SIZE) {
+    uint index = slab + (uint) get_local_id (0), count;
     uint bits = index < params.n_words ? bitmap[index] : 0;
     uint2 split = split_word (&params, &view, bits, index, cut.strength);
     uint rank = base + group_scan (&scan, popcount (split.y), &count);

@@ -189,8 +189,8 @@ warn_of_passed_over_devices (PxlContext *self)
 }
 
 /* A threshold that was meant for 8 bits, as the default is, selects all of a
- * deeper image. Only the first frame is judged, since a later one may be a flash.
- * 0 for no warning. */
+ * deeper image. Only the first frame is judged, since a later one may be a
+ * flash. 0 for no warning. */
 static guint
 get_suspicious_total (
     PxlContext *self, const PxlSettings *settings, const PxlShape *shape)

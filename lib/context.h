@@ -1,5 +1,6 @@
-/* What one stream of frames has while it runs: an engine on the best device that
- * works, and the results that it has made. Only one thread at a time may use it. */
+/* What one stream of frames has while it runs: an engine on the best device
+ * that works, and the results that it has made. Only one thread at a time may
+ * use it. */
 #pragma once
 
 #include "core/advice.h"

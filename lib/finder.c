@@ -53,8 +53,8 @@ stop (PxlFinder *self)
   self->advised = (PxlShape){ 0 };
 }
 
-/* A device can fail between calls, when the points of an earlier result are read.
- * That reader has had the error. */
+/* A device can fail between calls, when the points of an earlier result are
+ * read. That reader has had the error. */
 static gboolean
 make_ready (PxlFinder *self, GError **error)
 {

@@ -1,5 +1,5 @@
-/* Takes one frame a call through points, blobs and tracks, on the caller's thread.
- * Only one thread at a time may use it. */
+/* Takes one frame a call through points, blobs and tracks, on the caller's
+ * thread. Only one thread at a time may use it. */
 #pragma once
 
 #include "context.h"
@@ -14,13 +14,13 @@ void pxl_finder_free (PxlFinder *finder);
 const PxlOptions *pxl_finder_get_options (const PxlFinder *finder);
 PxlReporter *pxl_finder_get_reporter (const PxlFinder *finder);
 
-/* Warns of what is unlikely to be meant for frames of @shape. Call it before each
- * frame. */
+/* Warns of what is unlikely to be meant for frames of @shape. Call it before
+ * each frame. */
 gboolean pxl_finder_advise (PxlFinder *finder, const PxlSettings *settings,
     const PxlShape *shape, GError **error);
 
-/* @frame is in ordinary memory, which nothing reads after the call. @settings are
- * those of the finder's options, with the pictures made for @frame. After a
+/* @frame is in ordinary memory, which nothing reads after the call. @settings
+ * are those of the finder's options, with the pictures made for @frame. After a
  * failure the next frame starts a new sequence, on a device that is chosen
  * afresh. */
 PxlResult *pxl_finder_find (PxlFinder *finder, const PxlFrame *frame,

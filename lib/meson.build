@@ -25,7 +25,7 @@ vector_sources = {
   # Words of bits are handled faster one by one than packed into vectors.
   'rows': {'source': 'cpu/rows.c', 'args': ['-fno-tree-slp-vectorize']},
   # Indices of set bits are stored faster one by one than packed into vectors.
-  'fine_loops': {'source': 'cpu/fine-loops.c', 'args': ['-fno-tree-slp-vectorize']},
+  'q8_loops': {'source': 'cpu/q8-loops.c', 'args': ['-fno-tree-slp-vectorize']},
   'mesh_loops': {'source': 'stages/local-background/cpu-loops.c', 'args': []},
   'yuv_loop': {'source': 'stages/yuv-to-rgb/cpu-loop.c', 'args': []},
   'colours': {'source': 'cpu/colours.c', 'args': []},
@@ -50,9 +50,9 @@ lib_sources = files(
   'core/reporter.c', 'core/result.c', 'core/scratch.c', 'core/sort.c', 'line/line.c', 'tracks/track-session.c',
   'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
-  'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/run.c',
-  'cpu/borders.c', 'cpu/fine.c', 'stages/local-background/cpu-surface.c',
-  'stages/select/cpu-fine.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c',
+  'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/task.c',
+  'cpu/borders.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
+  'stages/select/cpu-q8.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c',
   'tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',
   'tracks/linker.c', 'tracks/matcher.c', 'tracks/sightings.c',
 )
@@ -68,7 +68,7 @@ if not get_option('cpu-engine-only')
     'opencl/buffer.c', 'opencl/device.c', 'opencl/device-job.c', 'opencl/discover.c',
     'opencl/external-memory.c', 'opencl/fence.c', 'opencl/growing-job.c',
     'opencl/list-pool.c', 'opencl/opencl.c', 'opencl/program.c', 'opencl/requirements.c',
-    'opencl/run.c', 'opencl/shared-memory.c', 'opencl/status.c', 'opencl/transfer.c', 'opencl/upload.c',
+    'opencl/task.c', 'opencl/shared-memory.c', 'opencl/status.c', 'opencl/transfer.c', 'opencl/upload.c',
   )]
   foreach name : stage_names
     lib_sources += files('stages' / name / 'opencl.c')

@@ -2,7 +2,7 @@
 # "python" for what is tested from Python, "one-thread" for what TSan can skip.
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
-    'support/naive-blobs.c', 'support/naive-fine.c',
+    'support/naive-blobs.c', 'support/naive-q8.c',
     include_directories: lib_include, dependencies: [glib_dep, math_dep]),
   include_directories: ['support', lib_include],
 )

@@ -1,4 +1,5 @@
-/* The library's errors, statistics and debug log, as GStreamer's. Not installed. */
+/* The library's errors, statistics and debug log, as GStreamer's. Not
+ * installed. */
 #pragma once
 
 #include <gst/gst.h>

@@ -14,7 +14,7 @@
 #define MAX_BYTES (G_MAXUINT32 - 1023)
 #define MAX_CODE_VALUE 65535
 /* A signed difference of two frames, less its background. */
-#define MAX_FINE_VALUE (2 * MAX_CODE_VALUE * PXL_LIST_FINE_SCALE)
+#define MAX_Q8_VALUE (2 * MAX_CODE_VALUE * PXL_LIST_Q8_SCALE)
 #define STORED_FLAGS                                                        \
   (PXL_RESULT_COUNT_ONLY | PXL_RESULT_NO_REFERENCE | PXL_RESULT_HAS_BLOBS | \
       PXL_RESULT_BLOBS_OVERFLOW | PXL_RESULT_HAS_TRACKS)
@@ -229,7 +229,7 @@ contents_are_possible (PxlResult *result)
 {
   const PxlListing *listing = result->list;
   gint32 largest = result->criterion.values == PXL_VALUES_CODE ? MAX_CODE_VALUE
-                                                               : MAX_FINE_VALUE;
+                                                               : MAX_Q8_VALUE;
 
   for (guint i = 0; i < listing->stored; i++) {
     PxlPoint point = listing->points[i];

@@ -18,7 +18,7 @@
 /* See strip.cl. */
 #define PXL_STRIP_ROWS 8u
 
-/* A PxlImage as offsets into one OpenCL buffer. */
+/* A PxlImage as offsets into one UnmaskedCL buffer. */
 typedef struct
 {
   guint32 offset_bytes[3];
@@ -54,10 +54,10 @@ typedef struct
   /* For ordered.cl: it differs from that of the launch before. */
   guint32 stamp;
 
-  /* The distance between the fine plane's rows. */
-  guint32 fine_row_pixels;
+  /* The distance between the Q8 plane's rows. */
+  guint32 q8_row_pixels;
   /* These are 0 without auto-threshold=noise: its sigma, how many samples into
-   * the fine plane's buffer the noise starts, and where it does in the
+   * the Q8 plane's buffer the noise starts, and where it does in the
    * list's. */
   guint32 noise_sigma, noise_plane_offset, list_noise_offset_bytes;
 } PxlKernelParams;
@@ -80,7 +80,7 @@ typedef struct
  * every buffer argument adds to the time of a launch. */
 typedef struct
 {
-  /* For ordered.cl: each tile's selected pixels, with the launch's stamp. They
+  /* For ordered.cl: each slab's selected pixels, with the launch's stamp. They
    * come first, so that they are aligned for vector loads. */
   guint32 published[PXL_MAX_CHUNKS];
   /* The points appended in the low half, and in the high half the groups that

@@ -13,10 +13,10 @@
  * tested or skipped together. */
 #ifdef IS_GPU
 #define PART 4
-#define LOADS_WHOLE_TILES 1
+#define LOADS_WHOLE_SLABS 1
 #else
 #define PART BATCH
-#define LOADS_WHOLE_TILES 0
+#define LOADS_WHOLE_SLABS 0
 #endif
 
 typedef struct
@@ -71,9 +71,9 @@ unpack (const PxlRule *rule, const Batch *batch, uint pixel, int *components)
 
 /* No value exceeds the bitwise OR of the components of the @n pixels from
  * @first on. That takes a tenth of the work of computing the values, and lets
- * dark pixels be skipped. */
+ * unlit pixels be skipped. */
 PXL_INLINE bool
-is_dark (const PxlRule *rule, const Batch *batch, uint first, uint n, int low)
+is_unlit (const PxlRule *rule, const Batch *batch, uint first, uint n, int low)
 {
   uint all = 0;
 
@@ -102,11 +102,11 @@ test_batch (const PxlRule *rule, const Batch *frame, const Batch *reference,
 {
   uint bits = 0;
 
-  if (is_dark (rule, frame, 0, BATCH, range.low))
+  if (is_unlit (rule, frame, 0, BATCH, range.low))
     return 0;
   PXL_UNROLL
   for (uint first = 0; first < BATCH; first += PART) {
-    if (PART < BATCH && is_dark (rule, frame, first, PART, range.low))
+    if (PART < BATCH && is_unlit (rule, frame, first, PART, range.low))
       continue;
     PXL_UNROLL
     for (uint i = 0; i < PART; i++) {
@@ -143,9 +143,9 @@ read_bit_mask (const PxlView *view, uint2 at, uint pixels)
       (pixels > 0 ? from[0] : 0u) | (pixels > 8 ? from[1] : 0u) << 8);
 }
 
-/* The fine plane is aligned, and has a value for each pixel of every word. */
+/* The Q8 plane is aligned, and has a value for each pixel of every word. */
 PXL_INLINE uint
-test_fine_values (
+test_q8_values (
     const PxlKernelParams *params, const PxlView *view, int threshold, uint2 at)
 {
   global const uchar *values =
@@ -160,10 +160,10 @@ test_fine_values (
               params, view, at.x + first, at.y)
         : 0;
 
-    bits |= (passes_fine_test (params, threshold, value.x, noise.x) |
-                passes_fine_test (params, threshold, value.y, noise.y) << 1 |
-                passes_fine_test (params, threshold, value.z, noise.z) << 2 |
-                passes_fine_test (params, threshold, value.w, noise.w) << 3)
+    bits |= (passes_q8_test (params, threshold, value.x, noise.x) |
+                passes_q8_test (params, threshold, value.y, noise.y) << 1 |
+                passes_q8_test (params, threshold, value.z, noise.z) << 2 |
+                passes_q8_test (params, threshold, value.w, noise.w) << 3)
         << first;
   }
   return bits;
@@ -186,8 +186,8 @@ select_batch (const PxlKernelParams *params, const PxlView *view,
 
   if (PACKING != PXL_PACKING_SAMPLES)
     return (ushort) (read_bit_mask (view, at, pixels) & unmasked);
-  if (READS_FINE_PLANE)
-    return (ushort) (test_fine_values (params, view, threshold, at) & unmasked);
+  if (READS_Q8_PLANE)
+    return (ushort) (test_q8_values (params, view, threshold, at) & unmasked);
 
   if (pixels == BATCH && is_aligned (&view->rule, &view->frame, at) &&
       (view->rule.difference == PXL_DIFFERENCE_NONE ||
@@ -206,7 +206,7 @@ PXL_INLINE bool
 is_one_long_row (const PxlKernelParams *params, const PxlView *view)
 {
   const PxlRegion *region = &params->region;
-  bool suits_rule = (PACKING == PXL_PACKING_SAMPLES) & !READS_FINE_PLANE &
+  bool suits_rule = (PACKING == PXL_PACKING_SAMPLES) & !READS_Q8_PLANE &
       !PLANAR & (DIFFERENCE == PXL_DIFFERENCE_NONE) & (STEP_BYTES <= 4);
 
   return suits_rule && region->left == 0 &&
@@ -216,16 +216,16 @@ is_one_long_row (const PxlKernelParams *params, const PxlView *view)
       is_aligned (&view->rule, &view->frame, (uint2) (0, region->top));
 }
 
-/* Each item of a group gets one word of the tile that has the group's index.
+/* Each item of a group gets one word of the slab that has the group's index.
  * @batches has room for two for each item. This has a barrier. */
 PXL_INLINE uint
-select_tile (const PxlKernelParams *params, const PxlView *view,
+select_slab (const PxlKernelParams *params, const PxlView *view,
     global const uint *mask, int threshold, local ushort *batches)
 {
   uint item = (uint) get_local_id (0),
        first = 2 * GROUP_SIZE * (uint) get_group_id (0);
 
-  if (LOADS_WHOLE_TILES && is_one_long_row (params, view) &&
+  if (LOADS_WHOLE_SLABS && is_one_long_row (params, view) &&
       first + 2 * GROUP_SIZE <= 2 * params->n_words) {
     PxlRange range = pxl_range (
         (PxlCompare) params->compare, threshold, params->threshold_high);

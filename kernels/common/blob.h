@@ -1,4 +1,4 @@
-/* What a blob adds up, for the CPU and for OpenCL. All of it is integers, so
+/* What a blob adds up, for the CPU and for UnmaskedCL. All of it is integers, so
  * the order in which a device adds the points cannot change a result. */
 #ifndef PXL_BLOB_H
 #define PXL_BLOB_H
@@ -37,10 +37,10 @@ typedef struct
   guint32 compare;
   gint32 threshold_high;
   /* What is known of the list's values. With noise, @sigma is as in noise.h. */
-  guint32 is_fine, has_background, has_noise, sigma;
+  guint32 is_q8, has_background, has_noise, sigma;
   guint32 weight;
   /* Blobs are cut apart between peaks that stand more than @split_depth above
-   * their pass. A depth of -1 follows the peak's noise or excess. */
+   * their saddle. A depth of -1 follows the peak's noise or excess. */
   guint32 split;
   gint32 split_depth;
   /* 1 if pixels that touch at a corner are joined, else 0. */
@@ -81,7 +81,7 @@ pxl_measures_for (const PxlBlobRules *rules, gint32 threshold)
   guint32 is_dark = rules->compare == PXL_COMPARE_BELOW && threshold > 0 &&
       !rules->has_background;
   guint32 by_excess = rules->weight == PXL_WEIGHT_AUTO
-      ? is_dark || rules->is_fine
+      ? is_dark || rules->is_q8
       : rules->weight == PXL_WEIGHT_EXCESS;
   PxlMeasures measures;
 
@@ -111,13 +111,13 @@ pxl_weight (const PxlMeasures *measures, gint32 value, guint32 noise)
 }
 
 /* Whether a peak with @value and @noise is a blob of its own, when its highest
- * way to a stronger peak leads over a point of @pass_value. */
+ * way to a stronger peak leads over a point of @saddle_value. */
 PXL_INLINE guint32
 pxl_peak_stands (const PxlBlobRules *rules, const PxlMeasures *measures,
-    gint32 value, guint32 noise, gint32 pass_value)
+    gint32 value, guint32 noise, gint32 saddle_value)
 {
   guint32 height = pxl_measure (measures->strength, value) -
-      pxl_measure (measures->strength, pass_value);
+      pxl_measure (measures->strength, saddle_value);
 
   if (rules->split_depth >= 0)
     return height > (guint32) rules->split_depth;

@@ -75,9 +75,9 @@ strength_at (const PxlKernelParams *params, const PxlView *view, uint x, uint y)
       &view->rule, (PxlCompare) params->compare, pxl_value_at (view, x, y));
 }
 
-#define READS_FINE_PLANE (SAMPLE_BYTES == PXL_FINE_BYTES)
+#define READS_Q8_PLANE (SAMPLE_BYTES == PXL_Q8_BYTES)
 
-/* Only for the fine plane, with auto-threshold=noise. */
+/* Only for the Q8 plane, with auto-threshold=noise. */
 PXL_INLINE global const uint *
 noise_address (
     const PxlKernelParams *params, const PxlView *view, uint x, uint y)
@@ -89,7 +89,7 @@ noise_address (
 
 /* @noise is only read with auto-threshold=noise. */
 PXL_INLINE uint
-passes_fine_test (
+passes_q8_test (
     const PxlKernelParams *params, int threshold, int value, uint noise)
 {
   PxlCompare compare = (PxlCompare) params->compare;

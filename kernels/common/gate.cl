@@ -1,4 +1,4 @@
-/* Thins a tile of the bitmap to the pixels whose colour is within the gate. The
+/* Thins a slab of the bitmap to the pixels whose colour is within the gate. The
  * format is a matter of arguments, so it needs no build of its own. */
 #include "colour.h"
 #include "frame.cl"
@@ -8,16 +8,16 @@
 
 typedef struct
 {
-  /* For each word of a tile: its bits, and its first pixel as x | y << 16. */
+  /* For each word of a slab: its bits, and its first pixel as x | y << 16. */
   uint2 words[GROUP_SIZE];
   uint rejected[GROUP_SIZE];
-} GatedTile;
+} GatedSlab;
 
 /* Every item of a group must call this, with the @bits of its word that starts
  * @at. It returns those that pass. */
 PXL_INLINE uint
 gate_word (const PxlGate *gate, global const uchar *pixels,
-    local GatedTile *tile, uint bits, uint2 at)
+    local GatedSlab *slab, uint bits, uint2 at)
 {
   global const uchar *planes[3];
   uint item = (uint) get_local_id (0);
@@ -25,14 +25,14 @@ gate_word (const PxlGate *gate, global const uchar *pixels,
   PXL_UNROLL
   for (uint c = 0; c < 3; c++)
     planes[c] = pixels + gate->plane_offset_bytes[c];
-  tile->words[item] = (uint2) (bits, at.x | at.y << 16);
-  tile->rejected[item] = 0;
+  slab->words[item] = (uint2) (bits, at.x | at.y << 16);
+  slab->rejected[item] = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
   /* An item takes four neighbouring pixels at a time, so that the loads of
    * neighbouring items coalesce. */
   for (uint first = 4 * item; first < GROUP_SIZE * PXL_WORD_PIXELS;
        first += 4 * GROUP_SIZE) {
-    uint2 word = tile->words[first / PXL_WORD_PIXELS];
+    uint2 word = slab->words[first / PXL_WORD_PIXELS];
     uint four = word.x & 15u << first % PXL_WORD_PIXELS, failing = 0;
 
     if (!four)
@@ -50,8 +50,8 @@ gate_word (const PxlGate *gate, global const uchar *pixels,
           << bit;
     }
     if (failing)
-      atomic_or (&tile->rejected[first / PXL_WORD_PIXELS], failing);
+      atomic_or (&slab->rejected[first / PXL_WORD_PIXELS], failing);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
-  return bits ^ tile->rejected[item];
+  return bits ^ slab->rejected[item];
 }

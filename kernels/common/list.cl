@@ -1,14 +1,14 @@
-/* Writes a tile's points into the list. A tile is one word of the bitmap for
+/* Writes a slab's points into the list. A slab is one word of the bitmap for
  * each item of a work-group. The points of a word always lie together in the
  * list, from left to right, and blobs.cl relies on that. */
 #include "frame.cl"
 
-/* More loads would speed up dense tiles, but they take registers, and then
+/* More loads would speed up dense slabs, but they take registers, and then
  * fewer groups run at once. */
 #define LOADS_IN_FLIGHT 4
 
-/* Each word of a tile is a vector, so that one load fetches all its parts: the
- * bits, the number of the tile's points before it, and the position of its
+/* Each word of a slab is a vector, so that one load fetches all its parts: the
+ * bits, the number of the slab's points before it, and the position of its
  * first pixel as x | y << 16. */
 #define BITS x
 #define RANK y
@@ -17,7 +17,7 @@
 typedef struct
 {
   uint4 words[GROUP_SIZE];
-} Tile;
+} Slab;
 
 PXL_INLINE void
 write_header (const PxlKernelParams *params, global uchar *list, uint total,
@@ -80,9 +80,9 @@ reserve_places (const PxlKernelParams *params, global PxlState *state,
 }
 
 PXL_INLINE void
-put_word (local Tile *tile, uint bits, uint rank, uint2 at)
+put_word (local Slab *slab, uint bits, uint rank, uint2 at)
 {
-  tile->words[get_local_id (0)] = (uint4) (bits, rank, at.x | at.y << 16, 0);
+  slab->words[get_local_id (0)] = (uint4) (bits, rank, at.x | at.y << 16, 0);
 }
 
 PXL_INLINE uint2
@@ -104,25 +104,25 @@ PXL_INLINE void
 store_from_view (const PxlKernelParams *params, const PxlView *view,
     global uchar *list, uint place, uint2 point)
 {
-  if (READS_FINE_PLANE && params->noise_plane_offset)
+  if (READS_Q8_PLANE && params->noise_plane_offset)
     store_point (params, list, place, point,
         *noise_address (params, view, point.x & 0xffff, point.x >> 16));
   else
     ((global uint2 *) (list + params->points_offset_bytes))[place] = point;
 }
 
-/* Writes the tile's @count points from index @base on. The group must pass a
+/* Writes the slab's @count points from index @base on. The group must pass a
  * barrier between put_word() and this. */
 PXL_INLINE void
-write_tile (const PxlKernelParams *params, const PxlView *view,
-    local const Tile *tile, uint count, uint base, global uchar *list)
+write_slab (const PxlKernelParams *params, const PxlView *view,
+    local const Slab *slab, uint count, uint base, global uchar *list)
 {
   uint item = (uint) get_local_id (0);
 
   if (base >= params->capacity)
     return;
   if (count <= 2 * GROUP_SIZE) {
-    uint4 word = tile->words[item];
+    uint4 word = slab->words[item];
 
     for (word.RANK += base; word.BITS && word.RANK < params->capacity;
          word.BITS &= word.BITS - 1)
@@ -130,7 +130,7 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
           make_point (view, word.ORIGIN + pxl_lowest_bit (word.BITS)));
     return;
   }
-  /* In a dense tile neighbouring items take neighbouring pixels, so that their
+  /* In a dense slab neighbouring items take neighbouring pixels, so that their
    * reads and writes coalesce. A pixel that is not selected reads its word's
    * first instead: without a branch, a batch of loads is in flight at once. */
   for (uint first = 0; first < PXL_WORD_PIXELS; first += LOADS_IN_FLIGHT) {
@@ -141,7 +141,7 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
     for (uint i = 0; i < LOADS_IN_FLIGHT; i++) {
       uint pixel = (first + i) * GROUP_SIZE + item,
            bit = pixel % PXL_WORD_PIXELS;
-      uint4 word = tile->words[pixel / PXL_WORD_PIXELS];
+      uint4 word = slab->words[pixel / PXL_WORD_PIXELS];
       bool selected = word.BITS & 1u << bit;
 
       found[i] = make_point (view, word.ORIGIN + (selected ? bit : 0));
@@ -158,13 +158,13 @@ write_tile (const PxlKernelParams *params, const PxlView *view,
 
 typedef struct
 {
-  Tile tile;
+  Slab slab;
   uint count, base;
-} AppendedTile;
+} AppendedSlab;
 
 /* The group must pass a barrier between this and append_word(). */
 PXL_INLINE void
-begin_append (local AppendedTile *appended)
+begin_append (local AppendedSlab *appended)
 {
   if (get_local_id (0) == 0)
     appended->count = 0;
@@ -175,10 +175,10 @@ begin_append (local AppendedTile *appended)
  * global atomic claims those of the whole group. */
 PXL_INLINE void
 append_word (const PxlKernelParams *params, const PxlView *view,
-    global PxlState *state, int threshold, local AppendedTile *appended,
+    global PxlState *state, int threshold, local AppendedSlab *appended,
     uint bits, uint2 at, global uchar *list)
 {
-  put_word (&appended->tile, bits,
+  put_word (&appended->slab, bits,
       bits ? atomic_add (&appended->count, popcount (bits)) : 0, at);
   barrier (CLK_LOCAL_MEM_FENCE);
 
@@ -186,6 +186,6 @@ append_word (const PxlKernelParams *params, const PxlView *view,
     appended->base =
         reserve_places (params, state, appended->count, threshold, list);
   barrier (CLK_LOCAL_MEM_FENCE);
-  write_tile (
-      params, view, &appended->tile, appended->count, appended->base, list);
+  write_slab (
+      params, view, &appended->slab, appended->count, appended->base, list);
 }

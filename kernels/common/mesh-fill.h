@@ -1,6 +1,6 @@
 /* The level of a node whose tile is partly or wholly masked.
  *
- * The mean of such a tile belongs to the middle of its open part, and on a
+ * The mean of such a tile belongs to the middle of its unmasked part, and on a
  * sloping background that is not the level at its centre. So the mean is
  * carried to the node along the slope that the neighbouring tiles show. */
 #ifndef PXL_MESH_FILL_H
@@ -8,7 +8,7 @@
 
 #include "mesh.h"
 
-/* Slopes are in 1 / this of a fine value for each half pixel. */
+/* Slopes are in 1 / this of a Q8 value for each half pixel. */
 #define PXL_SLOPE_UNIT 256
 
 /* The level at (x, y), in half pixels, of the plane that passes through @tile's
@@ -46,8 +46,8 @@ pxl_plane_level (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
   return (gint32) PXL_MIN (level, (gint64) mesh->highest);
 }
 
-/* A tile that is at least half open has only its own plane. Others average the
- * planes around them by their counts of samples. No pixel depends on a node
+/* A tile that is at least half unmasked has only its own plane. Others average
+ * the planes around them by their counts of samples. No pixel depends on a node
  * that has no samples around it. */
 PXL_INLINE gint32
 pxl_node_level (

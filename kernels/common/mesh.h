@@ -1,16 +1,16 @@
-/* The arithmetic of background=local, for the CPU and for OpenCL.
+/* The arithmetic of background=local, for the CPU and for UnmaskedCL.
  *
  * The region is cut into cells of 2x2 pixels, each of which gives one sample,
  * and the cells are grouped into tiles. Each tile has a node at its centre,
  * with a level of background and a noise. Pixels get both by bilinear
  * interpolation. Positions count from the region's corner, and all values are
- * fine. */
+ * Q8. */
 #ifndef PXL_MESH_H
 #define PXL_MESH_H
 
 #include "window.h"
 
-/* The sample of a cell that has no open pixel. It is below every value. */
+/* The sample of a cell that has no unmasked pixel. It is below every value. */
 #define PXL_NO_SAMPLE (-PXL_BEYOND_VALUES)
 
 /* A tile's samples are averaged this often. Each time but the first, only those
@@ -132,7 +132,7 @@ pxl_without_extrapolation (PxlBlend blend)
 
 /* Which pixel is the sample of each cell in @cell_row: bit 0 is x, and bit 1 is
  * y. It changes from row to row, so that all colours of a Bayer pattern, and
- * odd as well as even columns, are sampled. If that pixel is not open, the
+ * odd as well as even columns, are sampled. If that pixel is masked, the
  * corners that differ from it by 1, 2 and 3 in these bits are tried. */
 PXL_INLINE guint32
 pxl_sampled_corner (guint32 cell_row)

@@ -1,5 +1,5 @@
 /* The test of auto-threshold=noise, where each pixel has a threshold of its
- * own. Values, noise and thresholds are fine: in 1/256 code value. */
+ * own. Values, noise and thresholds are Q8: in 1/256 code value. */
 #ifndef PXL_NOISE_H
 #define PXL_NOISE_H
 

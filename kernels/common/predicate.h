@@ -1,5 +1,5 @@
 /* The one definition of a pixel's value and of the test that selects it, for
- * the CPU and for OpenCL:
+ * the CPU and for UnmaskedCL:
  *
  *   components -> difference -> value -> range -> region and mask -> one bit */
 #ifndef PXL_PREDICATE_H
@@ -41,11 +41,12 @@ typedef enum
   PXL_COMPARE_NOTHING,
 } PxlCompare;
 
-/* Smoothing and backgrounds work on fine values, which are in 1 / this of a
- * code value. The stages after them read the fine plane in place of the frame.
- * Its samples are signed integers of 4 bytes, from -max to max. */
-#define PXL_FINE_SCALE 256
-#define PXL_FINE_BYTES 4u
+/* Smoothing and backgrounds work on fixed-point values with 8 binary places,
+ * called Q8: they are in 1 / this of a code value. The stages after them read
+ * the Q8 plane in place of the frame. Its samples are signed integers of 4
+ * bytes, from -max to max. */
+#define PXL_Q8_SCALE 256
+#define PXL_Q8_BYTES 4u
 
 /* How samples lie in a row. A frame's sample is (stored >> shift) & max. */
 typedef struct
@@ -58,7 +59,8 @@ typedef struct
   guint32 max;
 } PxlLayout;
 
-/* How a pixel's bytes become its value. OpenCL programs are built for one. */
+/* How a pixel's bytes become its value. UnmaskedCL programs are built for
+ * one. */
 typedef struct
 {
   PxlLayout layout;
@@ -122,9 +124,9 @@ pxl_clamp (gint32 value, gint32 low, gint32 high)
 }
 
 PXL_INLINE guint32
-pxl_is_fine (const PxlRule *rule)
+pxl_is_q8 (const PxlRule *rule)
 {
-  return rule->layout.sample_bytes == PXL_FINE_BYTES;
+  return rule->layout.sample_bytes == PXL_Q8_BYTES;
 }
 
 PXL_INLINE guint32
@@ -136,7 +138,7 @@ pxl_components (const PxlRule *rule)
 PXL_INLINE gint32
 pxl_lowest_value (const PxlRule *rule)
 {
-  return rule->difference == PXL_DIFFERENCE_SIGNED || pxl_is_fine (rule)
+  return rule->difference == PXL_DIFFERENCE_SIGNED || pxl_is_q8 (rule)
       ? -(gint32) rule->layout.max
       : 0;
 }
@@ -229,7 +231,7 @@ pxl_value_at (const PxlView *view, guint32 x, guint32 y)
 
   if (view->rule.layout.packing != PXL_PACKING_SAMPLES)
     return 1;
-  if (pxl_is_fine (&view->rule))
+  if (pxl_is_q8 (&view->rule))
     return *(PXL_GLOBAL const gint32 *) pxl_address (
         &view->rule, &view->frame, 0, x, y);
   pxl_fetch (&view->rule, &view->frame, x, y, now);

@@ -1,6 +1,6 @@
-/* The arithmetic of background=running, for the CPU and for OpenCL. Each pixel
- * has a background and a mean absolute deviation from it, both fine, and both
- * are moving averages. */
+/* The arithmetic of background=running, for the CPU and for UnmaskedCL. Each
+ * pixel has a background and a mean absolute deviation from it, both Q8, and
+ * both are moving averages. */
 #ifndef PXL_RUNNING_H
 #define PXL_RUNNING_H
 
@@ -103,13 +103,13 @@ PXL_INLINE PxlProbe
 pxl_make_probe (const PxlLearning *learning, gint32 value, gint32 background,
     gint32 deviation)
 {
-  gint32 tolerance = PXL_MAX (deviation, 3 * PXL_FINE_SCALE / 4);
+  gint32 tolerance = PXL_MAX (deviation, 3 * PXL_Q8_SCALE / 4);
   PxlProbe probe = { value - learning->black, background - learning->black, 0,
     (value - background > tolerance) - (background - value > tolerance) };
 
   if (probe.before > 2 * tolerance && value < learning->knee &&
       background < learning->knee)
-    probe.weight = (guint32) probe.before / PXL_FINE_SCALE;
+    probe.weight = (guint32) probe.before / PXL_Q8_SCALE;
   return probe;
 }
 

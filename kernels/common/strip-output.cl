@@ -1,4 +1,4 @@
-/* The two ways for a finished strip to go on. Its values go to the fine plane
+/* The two ways for a finished strip to go on. Its values go to the Q8 plane
  * if later stages need them. If only a plain selection follows, the same kernel
  * does that too, and no plane is written at all. */
 #include "list.cl"
@@ -6,16 +6,16 @@
 
 PXL_INLINE void
 write_to_plane (
-    const PxlKernelParams *params, const Strip *strip, global int *fine)
+    const PxlKernelParams *params, const Strip *strip, global int *q8)
 {
   FOR_STRIP_ROWS (i) {
-    uint index = fine_index (params, strip->x, strip->top + i);
+    uint index = q8_index (params, strip->x, strip->top + i);
 
     if (strip->top + i >= params->region.bottom)
       continue;
-    fine[index] = strip->values[i];
+    q8[index] = strip->values[i];
     if (params->noise_plane_offset)
-      fine[params->noise_plane_offset + index] = strip->noise[i];
+      q8[params->noise_plane_offset + index] = strip->noise[i];
   }
 }
 
@@ -45,9 +45,9 @@ append_to_list (const PxlKernelParams *params, global const uint *mask,
   barrier (CLK_LOCAL_MEM_FENCE);
 
   FOR_STRIP_ROWS (i) {
-    if (passes_fine_test (params, params->threshold, strip->values[i],
+    if (passes_q8_test (params, params->threshold, strip->values[i],
             (uint) strip->noise[i]) &&
-        pxl_is_open (&params->region, mask, strip->x, strip->top + i)) {
+        pxl_is_unmasked (&params->region, mask, strip->x, strip->top + i)) {
       atomic_or (&group->bits[first_word + i], 1u << bit);
       selected |= 1u << i;
     }
@@ -83,14 +83,14 @@ append_to_list (const PxlKernelParams *params, global const uint *mask,
  * after it has been smoothed. */
 #define STRIP_KERNELS(NAME, WORK)                                \
   KERNEL (GROUP_SIZE)                                            \
-  NAME##_to_plane (STRIP_ARGUMENTS, global int *restrict fine)   \
+  NAME##_to_plane (STRIP_ARGUMENTS, global int *restrict q8)     \
   {                                                              \
     PxlView view = FRAME_VIEW;                                   \
     Strip strip;                                                 \
                                                                  \
     smooth_strip (&params.region, &view, mask, &strip);          \
     WORK;                                                        \
-    write_to_plane (&params, &strip, fine);                      \
+    write_to_plane (&params, &strip, q8);                        \
   }                                                              \
                                                                  \
   KERNEL (GROUP_SIZE)                                            \

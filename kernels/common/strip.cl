@@ -1,4 +1,4 @@
-/* How the kernels that make fine values share out the region, and get each
+/* How the kernels that make Q8 values share out the region, and get each
  * pixel's smoothed value. Each item takes a strip that is one pixel wide, so
  * the loads of neighbouring items coalesce. The strips cover whole words, also
  * beyond the region's sides.
@@ -17,14 +17,14 @@ typedef struct
   uint x, top;
   /* For each row, also any below the region. */
   int values[PXL_STRIP_ROWS], noise[PXL_STRIP_ROWS];
-  /* The weight of the window's open pixels. */
+  /* The weight of the window's unmasked pixels. */
   int weights[PXL_STRIP_ROWS];
 } Strip;
 
 #define FOR_STRIP_ROWS(i) \
   PXL_UNROLL_ON_GPU for (uint i = 0; i < PXL_STRIP_ROWS; i++)
 
-/* The weighted sum of the open values about (x, y) in its row, and in .y the
+/* The weighted sum of the unmasked values about (x, y) in its row, and in .y the
  * sum of their weights. In place of a pixel outside the region it reads the
  * nearest one within: without a branch, many loads are in flight at once. */
 PXL_INLINE int2
@@ -43,16 +43,16 @@ filter_across (const PxlRegion *region, const PxlView *view,
     uint word = region->mask_row_words
         ? mask[row * region->mask_row_words + column / PXL_WORD_PIXELS]
         : ~0u;
-    uint is_open =
+    uint is_unmasked =
         (column == at) & (row == y) & word >> column % PXL_WORD_PIXELS;
 
-    sums += (int) (pxl_tap (SMOOTH, i) * is_open) *
+    sums += (int) (pxl_tap (SMOOTH, i) * is_unmasked) *
         (int2) (pxl_value_at (view, column, row), 1);
   }
   return sums;
 }
 
-/* From a window's TAPS @rows to its fine value, and in .y its weight. */
+/* From a window's TAPS @rows to its Q8 value, and in .y its weight. */
 PXL_INLINE int2
 filter_down (const int2 *rows)
 {
@@ -61,16 +61,16 @@ filter_down (const int2 *rows)
   PXL_UNROLL
   for (uint i = 0; i < TAPS; i++)
     sums += (int) pxl_tap (SMOOTH, i) * rows[i];
-  /* An open pixel has at least its own weight. */
+  /* An unmasked pixel has at least its own weight. */
   if (sums.y < (int) (pxl_tap (SMOOTH, SMOOTH) * pxl_tap (SMOOTH, SMOOTH)))
     sums.y = 1 << pxl_window_bits (SMOOTH);
-  sums.x = pxl_allow_for_window (
-      sums.x * (PXL_FINE_SCALE >> pxl_window_bits (SMOOTH)), SMOOTH,
-      (uint) sums.y);
+  sums.x =
+      pxl_allow_for_window (sums.x * (PXL_Q8_SCALE >> pxl_window_bits (SMOOTH)),
+          SMOOTH, (uint) sums.y);
   return sums;
 }
 
-/* For a pixel that is not open, this and a strip have some value that is in
+/* For a pixel that is masked, this and a strip have some value that is in
  * range, and that nothing depends on. */
 PXL_INLINE int
 smoothed_at (const PxlRegion *region, const PxlView *view,
@@ -108,9 +108,9 @@ smooth_strip (const PxlRegion *region, const PxlView *view,
   }
 }
 
-/* The place of a pixel in the fine plane, and in any array like it. */
+/* The place of a pixel in the Q8 plane, and in any array like it. */
 PXL_INLINE uint
-fine_index (const PxlKernelParams *params, uint x, uint y)
+q8_index (const PxlKernelParams *params, uint x, uint y)
 {
-  return y * params->fine_row_pixels + x;
+  return y * params->q8_row_pixels + x;
 }

@@ -1,7 +1,8 @@
-/* The binomial filter behind the smooth property, for the CPU and for OpenCL.
+/* The binomial filter behind the smooth property, for the CPU and for
+ * UnmaskedCL.
  *
- * A pixel is open if the region and the mask keep it. A smoothed value is the
- * weighted mean of the open pixels in its window, so the others affect
+ * A pixel is unmasked if the region and the mask keep it. A smoothed value is
+ * the weighted mean of the unmasked pixels in its window, so the others affect
  * nothing. */
 #ifndef PXL_WINDOW_H
 #define PXL_WINDOW_H
@@ -11,10 +12,10 @@
 #define PXL_MAX_SMOOTH 2u
 #define PXL_MAX_TAPS (2 * PXL_MAX_SMOOTH + 1)
 
-/* A position left of or above the frame has wrapped around, and is not open. */
+/* A position left of or above the frame has wrapped around, and is masked. */
 PXL_INLINE guint32
-pxl_is_open (const PxlRegion *region, PXL_GLOBAL const guint32 *mask, guint32 x,
-    guint32 y)
+pxl_is_unmasked (const PxlRegion *region, PXL_GLOBAL const guint32 *mask,
+    guint32 x, guint32 y)
 {
   if (x - region->left >= region->right - region->left ||
       y - region->top >= region->bottom - region->top)
@@ -44,7 +45,7 @@ pxl_window_bits (guint32 radius)
   return 4 * radius;
 }
 
-/* The weights of the open pixels in the window about (x, y). */
+/* The weights of the unmasked pixels in the window about (x, y). */
 PXL_INLINE guint32
 pxl_window_weight (const PxlRegion *region, PXL_GLOBAL const guint32 *mask,
     guint32 radius, guint32 x, guint32 y)
@@ -58,17 +59,17 @@ pxl_window_weight (const PxlRegion *region, PXL_GLOBAL const guint32 *mask,
         y >= region->top + radius && y + radius < region->bottom)
       return 1u << pxl_window_bits (radius);
     for (guint32 i = 0; i <= 2 * radius; i++) {
-      across +=
-          pxl_tap (radius, i) * pxl_is_open (region, mask, x + i - radius, y);
-      down +=
-          pxl_tap (radius, i) * pxl_is_open (region, mask, x, y + i - radius);
+      across += pxl_tap (radius, i) *
+          pxl_is_unmasked (region, mask, x + i - radius, y);
+      down += pxl_tap (radius, i) *
+          pxl_is_unmasked (region, mask, x, y + i - radius);
     }
     return across * down;
   }
   for (guint32 j = 0; j <= 2 * radius; j++)
     for (guint32 i = 0; i <= 2 * radius; i++)
       weight += pxl_tap (radius, i) * pxl_tap (radius, j) *
-          pxl_is_open (region, mask, x + i - radius, y + j - radius);
+          pxl_is_unmasked (region, mask, x + i - radius, y + j - radius);
   return weight;
 }
 

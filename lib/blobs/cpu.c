@@ -319,7 +319,7 @@ pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
     .list = { .points = points,
         .noise = noise,
         .n_points = list->stored,
-        .is_fine = (gboolean) rules->is_fine } };
+        .is_q8 = (gboolean) rules->is_q8 } };
   guint total;
 
   if (list->stored > 0 &&

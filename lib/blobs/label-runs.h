@@ -154,8 +154,8 @@ label_runs (const PxlLabelledRuns *list, guint reach, PxlLabelForest *forest)
   *forest = growing;
 }
 #else
-/* Writes the result of skip_to_above() for each run. One step waits for the last, so the list's two
- * halves are gone through side by side. */
+/* Writes the result of skip_to_above() for each run. One step waits for the
+ * last, so the list's two halves are gone through side by side. */
 static void
 find_runs_above (
     const PxlPointRun *runs, gsize n_runs, gint64 reach, guint *found)

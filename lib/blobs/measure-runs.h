@@ -135,7 +135,7 @@ PXL_INLINE const PxlPoint *
 find_vector_end (const PxlLabelledRuns *list, const PxlMeasures *measures)
 {
   return list->points +
-      (!list->is_fine && suits_vectors (measures->strength) &&
+      (!list->is_q8 && suits_vectors (measures->strength) &&
                   suits_vectors (measures->weight) &&
                   list->n_points > VECTOR_POINTS
               ? list->n_points - VECTOR_POINTS

@@ -237,7 +237,7 @@ may_have_weightless_points (const BlobJob *job)
   if (compare == PXL_COMPARE_INSIDE)
     return TRUE;
   if (job->rules.weight == PXL_WEIGHT_EXCESS || job->rules.has_noise ||
-      (job->rules.weight == PXL_WEIGHT_AUTO && job->rules.is_fine))
+      (job->rules.weight == PXL_WEIGHT_AUTO && job->rules.is_q8))
     return FALSE;
   if (compare == PXL_COMPARE_BELOW)
     return job->rules.weight == PXL_WEIGHT_VALUE;

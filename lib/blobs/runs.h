@@ -31,7 +31,7 @@ typedef struct
   /* NULL if the list has none. */
   const guint32 *noise;
   guint n_points, n_runs;
-  gboolean is_fine, has_negative_values;
+  gboolean is_q8, has_negative_values;
   PxlPointRun *runs;
   guint *labels;
 } PxlLabelledRuns;

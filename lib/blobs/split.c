@@ -1,8 +1,8 @@
 /* Every point climbs to a peak, and the points of one peak are its basin. Where
- * two basins touch there is a pass. The passes are taken from the highest down,
- * and each that joins two groups of basins decides on the weaker group's top
- * peak: it is a blob of its own, or gives its basin to the one across the
- * pass. */
+ * two basins touch there is a saddle. The saddles are taken from the highest
+ * down, and each that joins two groups of basins decides on the weaker group's
+ * top peak: it is a blob of its own, or gives its basin to the one across the
+ * saddle. */
 #include "split.h"
 
 #include "forest.h"
@@ -27,9 +27,9 @@ typedef struct
   guint64 *rows;
   /* Each point's strongest neighbour, and then its basin's peak. */
   guint *basins;
-  /* For each pass: its weaker point's strength, that point, and the other. */
-  PxlRank *passes;
-  gsize n_passes;
+  /* For each saddle: its weaker point's strength, that point, and the other. */
+  PxlRank *saddles;
+  gsize n_saddles;
 } Split;
 
 /* @around[0], [1] and [2] are the cells above, at and below a point. */
@@ -89,7 +89,7 @@ climb (Split *split, guint point, const guint64 *const *around)
 }
 
 PXL_INLINE void
-find_passes (Split *split, guint point, const guint64 *const *around)
+find_saddles (Split *split, guint point, const guint64 *const *around)
 {
   guint basin = split->basins[point], last = basin, strangers = 0;
 
@@ -105,7 +105,7 @@ find_passes (Split *split, guint point, const guint64 *const *around)
     if (NUMBER_OF (cell) != last &&
         split->cells[INDEX_OF (cell)] > split->cells[point]) {
       last = NUMBER_OF (cell);
-      split->passes[split->n_passes++] =
+      split->saddles[split->n_saddles++] =
           (PxlRank){ NUMBER_OF (split->cells[point]), point, INDEX_OF (cell) };
     }
   }
@@ -116,12 +116,12 @@ static void
 judge_peaks (const Split *split, guint *tops, guint *owners)
 {
   const PxlLabelledRuns *list = split->list;
-  const PxlRank *passes =
-      pxl_ranks_sort (split->passes, (guint) split->n_passes);
+  const PxlRank *saddles =
+      pxl_ranks_sort (split->saddles, (guint) split->n_saddles);
 
-  for (gsize i = 0; i < split->n_passes; i++) {
-    guint saddle = passes[i].first, near = split->basins[saddle],
-          far = split->basins[passes[i].index];
+  for (gsize i = 0; i < split->n_saddles; i++) {
+    guint lowest = saddles[i].first, near = split->basins[lowest],
+          far = split->basins[saddles[i].index];
     guint near_top = pxl_find_root (tops, near),
           far_top = pxl_find_root (tops, far);
     gboolean near_wins = split->cells[near_top] > split->cells[far_top];
@@ -132,7 +132,7 @@ judge_peaks (const Split *split, guint *tops, guint *owners)
     tops[weak] = near_wins ? near_top : far_top;
     if (!pxl_peak_stands (split->rules, split->measures,
             list->points[weak].value, list->noise ? list->noise[weak] : 0,
-            list->points[saddle].value))
+            list->points[lowest].value))
       owners[weak] = near_wins ? near : far;
   }
 }
@@ -143,16 +143,16 @@ pxl_splitter_run (PxlSplitter *self, const PxlLabelledRuns *list,
 {
   guint n = list->n_points;
   gsize n_cells = 3 * ((gsize) rules->frame_width + 2);
-  /* There is at most one pass for each pair of neighbours, and sorting takes as
-   * much room again. Pages that are not needed are never touched. */
+  /* There is at most one saddle for each pair of neighbours, and sorting takes
+   * as much room again. Pages that are not needed are never touched. */
   Split split = { list, rules, measures, PXL_RESERVE (&self->cells, guint64, n),
     PXL_RESERVE (&self->rows, guint64, n_cells),
     PXL_RESERVE (&self->basins, guint, n),
-    PXL_RESERVE (&self->passes, PxlRank, 8 * (guint64) n), 0 };
+    PXL_RESERVE (&self->saddles, PxlRank, 8 * (guint64) n), 0 };
   guint *tops = PXL_RESERVE (&self->tops, guint, n),
         *owners = PXL_RESERVE (&self->owners, guint, n);
 
-  if (!split.cells || !split.rows || !split.basins || !split.passes || !tops ||
+  if (!split.cells || !split.rows || !split.basins || !split.saddles || !tops ||
       !owners)
     return NULL;
   memset (split.rows, 0, n_cells * sizeof *split.rows);
@@ -164,7 +164,7 @@ pxl_splitter_run (PxlSplitter *self, const PxlLabelledRuns *list,
   sweep (&split, FALSE, climb);
   for (guint i = 0; i < n; i++)
     split.basins[i] = pxl_find_root (split.basins, i);
-  sweep (&split, TRUE, find_passes);
+  sweep (&split, TRUE, find_saddles);
   judge_peaks (&split, tops, owners);
   for (guint i = 0; i < n; i++)
     split.basins[i] = pxl_find_root (owners, split.basins[i]);
@@ -175,7 +175,7 @@ void
 pxl_splitter_clear (PxlSplitter *self)
 {
   PxlScratch *all[] = { &self->cells, &self->rows, &self->basins, &self->tops,
-    &self->owners, &self->passes };
+    &self->owners, &self->saddles };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++)
     pxl_scratch_clear (all[i]);

@@ -1,12 +1,12 @@
 /* Cuts a list's blobs apart between their peaks, on the host. */
 #pragma once
 
-#include "cpu/run.h"
+#include "cpu/task.h"
 
 /* Working memory that is kept from frame to frame. It starts as zeros. */
 typedef struct
 {
-  PxlScratch cells, rows, basins, tops, owners, passes;
+  PxlScratch cells, rows, basins, tops, owners, saddles;
 } PxlSplitter;
 
 void pxl_splitter_clear (PxlSplitter *splitter);

@@ -4,9 +4,9 @@
 
 #include <glib.h>
 
-/* Values that were smoothed or had a background subtracted are called fine.
- * They are in 1 / PXL_LIST_FINE_SCALE of a code value. */
-#define PXL_LIST_FINE_SCALE 256
+/* Values that were smoothed or had a background subtracted are fixed-point (Q8):
+ * they are in 1 / PXL_LIST_Q8_SCALE of a code value. */
+#define PXL_LIST_Q8_SCALE 256
 
 /* The compare property, with the same values. */
 typedef enum
@@ -22,7 +22,7 @@ typedef enum
 typedef enum
 {
   PXL_VALUES_CODE,
-  PXL_VALUES_FINE,
+  PXL_VALUES_Q8,
   /* A background was subtracted. */
   PXL_VALUES_RESIDUAL,
   /* Each point has a noise, and a threshold of its own that follows from it. */
@@ -43,5 +43,5 @@ typedef struct
 static inline guint
 pxl_criterion_scale (const PxlCriterion *criterion)
 {
-  return criterion->values >= PXL_VALUES_FINE ? PXL_LIST_FINE_SCALE : 1;
+  return criterion->values >= PXL_VALUES_Q8 ? PXL_LIST_Q8_SCALE : 1;
 }

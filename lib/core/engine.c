@@ -72,8 +72,8 @@ submit (PxlEngine *engine, const PxlFrame *input, const PxlFrame *frame,
   plan.input = input;
   criterion = pxl_plan_criterion (&plan);
   pxl_history_follow (&engine->history, &frame->shape, settings);
-  plan.fine.n_learnt = engine->history.n_learnt;
-  is_warming_up = is_running && plan.fine.n_learnt < PXL_WARM_UP_FRAMES;
+  plan.q8.n_learnt = engine->history.n_learnt;
+  is_warming_up = is_running && plan.q8.n_learnt < PXL_WARM_UP_FRAMES;
   if (is_warming_up) {
     plan.compare = PXL_COMPARE_NOTHING;
     plan.automatic = PXL_AUTO_NONE;
@@ -87,7 +87,7 @@ submit (PxlEngine *engine, const PxlFrame *input, const PxlFrame *frame,
   job->count_only = settings->max_points == 0;
   job->criterion = criterion;
   job->least_threshold = plan.threshold;
-  engine->history.n_learnt += is_running && plan.is_fine;
+  engine->history.n_learnt += is_running && plan.is_q8;
   if (plan.keep_frame)
     engine->previous_shape = frame->shape;
   else if (settings->reference != PXL_REFERENCE_PREVIOUS)

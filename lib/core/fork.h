@@ -1,6 +1,6 @@
-/* The child of a fork has none of its parent's threads, so whatever waits for one
- * of those waits for ever. OpenCL drivers, GLib's thread pools and libvips all
- * do. */
+/* The child of a fork has none of its parent's threads, so whatever waits for
+ * one of those waits for ever. OpenCL drivers, GLib's thread pools and libvips
+ * all do. */
 #pragma once
 
 #include <glib.h>

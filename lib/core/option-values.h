@@ -24,7 +24,8 @@ typedef struct
   const gchar *name;
   PxlGivenKind kind;
   gdouble number;
-  /* The text itself, or for any other kind how an error should show the value. */
+  /* The text itself, or for any other kind how an error should show the
+   * value. */
   const gchar *text;
 } PxlGiven;
 

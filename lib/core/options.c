@@ -191,7 +191,7 @@ const PxlOption pxl_option_table[] = {
   { PXL_STEP_BLOBS, "split", PXL_WHILE_PLAYING,
       PXL_BOOLEAN (blobs.split, FALSE),
       "Make one blob for each peak that stands more than split-depth "
-      "above its pass to a stronger one" },
+      "above its saddle to a stronger one" },
   { PXL_STEP_BLOBS, "split-depth", PXL_WHILE_PLAYING,
       PXL_NUMBER (REAL, blobs.split_depth, 0, 0, G_MAXDOUBLE),
       "In code values (0 = the noise at the peak or, in a list without "

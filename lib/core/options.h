@@ -1,6 +1,6 @@
-/* All that a user can set. One table in options.c gives each option its name, type,
- * range, default and description. It makes the elements' properties, the fields
- * that the C finder takes, and Python's keywords. */
+/* All that a user can set. One table in options.c gives each option its name,
+ * type, range, default and description. It makes the elements' properties, the
+ * fields that the C finder takes, and Python's keywords. */
 #pragma once
 
 #include "settings.h"
@@ -93,7 +93,8 @@ typedef struct
 } PxlOption;
 
 /* The middle of a table's row, from its type to its choices. The table defines
- * PXL_OWNER as the struct that has the fields. A choice's default is its first. */
+ * PXL_OWNER as the struct that has the fields. A choice's default is its
+ * first. */
 #define PXL_NUMBER(type, field, default_value, least, most)                   \
   PXL_OPTION_##type, offsetof (PXL_OWNER, field), default_value, least, most, \
       NULL

@@ -5,7 +5,7 @@
 #include "error.h"
 #include "noise.h"
 
-G_STATIC_ASSERT (PXL_FINE_SCALE == PXL_LIST_FINE_SCALE);
+G_STATIC_ASSERT (PXL_Q8_SCALE == PXL_LIST_Q8_SCALE);
 
 static void
 choose_components (PxlPlan *plan, const PxlFormat *format, PxlChannel channel)
@@ -40,7 +40,7 @@ choose_components (PxlPlan *plan, const PxlFormat *format, PxlChannel channel)
 }
 
 static void
-plan_fine_values (PxlPlan *plan, const PxlSettings *settings)
+plan_q8_values (PxlPlan *plan, const PxlSettings *settings)
 {
   /* What each radius leaves of white noise, in 1/256. */
   static const gdouble noise_left[] = { 256, 96, 70 };
@@ -48,33 +48,32 @@ plan_fine_values (PxlPlan *plan, const PxlSettings *settings)
   gboolean is_y =
       pxl_yuv_is_set (yuv) && settings->channel != PXL_CHANNEL_ALPHA;
   gboolean is_light = settings->reference == PXL_REFERENCE_NONE;
-  PxlFinePlan *fine = &plan->fine;
+  PxlQ8Plan *q8 = &plan->q8;
 
   plan->rule.smooth = settings->smooth;
-  plan->threshold = pxl_settings_low_threshold (settings, PXL_FINE_SCALE);
-  plan->threshold_high = pxl_settings_high_threshold (settings, PXL_FINE_SCALE);
-  *fine = (PxlFinePlan){
+  plan->threshold = pxl_settings_low_threshold (settings, PXL_Q8_SCALE);
+  plan->threshold_high = pxl_settings_high_threshold (settings, PXL_Q8_SCALE);
+  *q8 = (PxlQ8Plan){
     .smooth = settings->smooth,
     .background = settings->background,
     .tile_size = settings->tile_size,
     .background_frames = settings->background_frames,
-    .lowest = pxl_lowest_value (&plan->rule) * PXL_FINE_SCALE,
-    .highest = (gint) plan->rule.layout.max * PXL_FINE_SCALE,
+    .lowest = pxl_lowest_value (&plan->rule) * PXL_Q8_SCALE,
+    .highest = (gint) plan->rule.layout.max * PXL_Q8_SCALE,
     .noise_floor =
         MAX ((gint) (settings->noise_floor * noise_left[settings->smooth]), 1),
     .has_noise = settings->auto_threshold == PXL_AUTO_NOISE,
   };
-  fine->black = is_light && is_y ? (gint) yuv->black * PXL_FINE_SCALE : 0;
-  fine->white =
-      is_light && is_y ? (gint) yuv->white * PXL_FINE_SCALE : fine->highest;
-  if (fine->has_noise)
-    fine->noise_sigma =
+  q8->black = is_light && is_y ? (gint) yuv->black * PXL_Q8_SCALE : 0;
+  q8->white = is_light && is_y ? (gint) yuv->white * PXL_Q8_SCALE : q8->highest;
+  if (q8->has_noise)
+    q8->noise_sigma =
         (guint32) lround (settings->sigma * (1 << PXL_NOISE_SIGMA_BITS));
-  fine->rule.layout = (PxlLayout){ .sample_bytes = PXL_FINE_BYTES,
-    .step_bytes = PXL_FINE_BYTES,
-    .max = (guint32) (fine->background ? fine->highest - fine->lowest
-                                       : fine->highest) };
-  fine->rule.difference = PXL_DIFFERENCE_NONE;
+  q8->rule.layout = (PxlLayout){ .sample_bytes = PXL_Q8_BYTES,
+    .step_bytes = PXL_Q8_BYTES,
+    .max =
+        (guint32) (q8->background ? q8->highest - q8->lowest : q8->highest) };
+  q8->rule.difference = PXL_DIFFERENCE_NONE;
 }
 
 PxlPlan
@@ -111,8 +110,8 @@ pxl_plan_make (
   }
   if (settings->reference == PXL_REFERENCE_FIXED)
     plan.fixed_reference = settings->fixed_reference;
-  if (pxl_settings_are_fine (settings))
-    plan_fine_values (&plan, settings);
+  if (pxl_settings_are_q8 (settings))
+    plan_q8_values (&plan, settings);
   if (!blank)
     plan.region = pxl_settings_region (settings, &frame->shape);
 
@@ -122,10 +121,10 @@ pxl_plan_make (
       plan.uncapped ? PXL_MAX_POINTS : (guint) settings->max_points);
   plan.cap = MIN (plan.frame_cap, pixels);
   if (pixels > 0) {
-    plan.is_fine = pxl_settings_are_fine (settings);
+    plan.is_q8 = pxl_settings_are_q8 (settings);
     plan.has_gate = pxl_settings_have_gate (settings);
     plan.automatic =
-        plan.fine.has_noise ? PXL_AUTO_NONE : settings->auto_threshold;
+        plan.q8.has_noise ? PXL_AUTO_NONE : settings->auto_threshold;
     plan.peak_radius = settings->peak_radius;
   }
   if (plan.cap > 0)
@@ -139,14 +138,14 @@ pxl_plan_make (
 PxlCriterion
 pxl_plan_criterion (const PxlPlan *plan)
 {
-  const PxlFinePlan *fine = &plan->fine;
+  const PxlQ8Plan *q8 = &plan->q8;
 
   return (PxlCriterion){ plan->compare, plan->threshold_high,
-    fine->has_noise        ? PXL_VALUES_WITH_NOISE
-        : fine->background ? PXL_VALUES_RESIDUAL
-        : fine->smooth     ? PXL_VALUES_FINE
-                           : PXL_VALUES_CODE,
-    fine->noise_sigma };
+    q8->has_noise        ? PXL_VALUES_WITH_NOISE
+        : q8->background ? PXL_VALUES_RESIDUAL
+        : q8->smooth     ? PXL_VALUES_Q8
+                         : PXL_VALUES_CODE,
+    q8->noise_sigma };
 }
 
 PxlImage
@@ -163,16 +162,16 @@ pxl_plan_host_image (const PxlPlan *plan, const PxlFrame *frame)
 }
 
 gsize
-pxl_plan_fine_row_pixels (const PxlPlan *plan)
+pxl_plan_q8_row_pixels (const PxlPlan *plan)
 {
   return (gsize) pxl_shape_mask_row_words (&plan->frame->shape) *
       PXL_WORD_PIXELS;
 }
 
 gsize
-pxl_plan_fine_pixels (const PxlPlan *plan)
+pxl_plan_q8_pixels (const PxlPlan *plan)
 {
-  return pxl_plan_fine_row_pixels (plan) * plan->frame->shape.height;
+  return pxl_plan_q8_row_pixels (plan) * plan->frame->shape.height;
 }
 
 gsize

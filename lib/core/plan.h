@@ -7,7 +7,7 @@
 #include "settings.h"
 
 /* The plan for smoothing and backgrounds; all zero without them. Values and
- * noise are fine: in 1 / PXL_FINE_SCALE of a code value. */
+ * noise are Q8: in 1 / PXL_Q8_SCALE of a code value. */
 typedef struct
 {
   guint smooth;
@@ -23,9 +23,9 @@ typedef struct
   /* auto-threshold=noise, and its sigma as noise.h takes it. */
   gboolean has_noise;
   guint32 noise_sigma;
-  /* How later stages read the fine plane. */
+  /* How later stages read the Q8 plane. */
   PxlRule rule;
-} PxlFinePlan;
+} PxlQ8Plan;
 
 typedef struct
 {
@@ -48,8 +48,8 @@ typedef struct
   guint peak_radius;
 
   /* These two are FALSE also when there is nothing to look at. */
-  gboolean is_fine, has_gate;
-  PxlFinePlan fine;
+  gboolean is_q8, has_gate;
+  PxlQ8Plan q8;
   gdouble hue_min, hue_max;
   guint saturation_min;
 
@@ -78,12 +78,13 @@ PxlPlan pxl_plan_make (
 
 PxlCriterion pxl_plan_criterion (const PxlPlan *plan);
 
-/* Where the rule's components lie in a @frame of the plan's shape, on the host. */
+/* Where the rule's components lie in a @frame of the plan's shape, on the
+ * host. */
 PxlImage pxl_plan_host_image (const PxlPlan *plan, const PxlFrame *frame);
 
-/* The fine plane covers the whole frame, and its rows are whole words long. */
-gsize pxl_plan_fine_row_pixels (const PxlPlan *plan);
-gsize pxl_plan_fine_pixels (const PxlPlan *plan);
+/* The Q8 plane covers the whole frame, and its rows are whole words long. */
+gsize pxl_plan_q8_row_pixels (const PxlPlan *plan);
+gsize pxl_plan_q8_pixels (const PxlPlan *plan);
 
 /* The words in the bitmap of the plan's region. */
 gsize pxl_plan_bitmap_words (const PxlPlan *plan);

@@ -1,5 +1,5 @@
-/* Working memory that is kept from frame to frame, since fresh pages cost more than
- * most work on them. */
+/* Working memory that is kept from frame to frame, since fresh pages cost more
+ * than most work on them. */
 #pragma once
 
 #include <glib.h>
@@ -22,8 +22,8 @@ typedef struct
 /* Makes it exactly this large. What it held stays, as far as that fits. */
 gboolean pxl_scratch_resize (PxlScratch *scratch, gsize bytes, GError **error);
 
-/* Room for @n elements of @type, or NULL. Those of them that it held stay. Memory
- * that is about as large as that is not resized. */
+/* Room for @n elements of @type, or NULL. Those of them that it held stay.
+ * Memory that is about as large as that is not resized. */
 #define PXL_RESERVE(scratch, type, n) \
   ((type *) pxl_scratch_reserve (scratch, n, sizeof (type)))
 gpointer pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size);

@@ -67,7 +67,7 @@ check_for_bit_mask (const PxlSettings *settings, GError **error)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "A video/x-bitmask has no values to choose a threshold from. Set "
         "auto-threshold=none.");
-  if (pxl_settings_are_fine (settings))
+  if (pxl_settings_are_q8 (settings))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "A video/x-bitmask has no values to smooth or to take a background "
         "from. Set smooth=0 and background=none.");
@@ -105,12 +105,12 @@ pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
         "hue-min, hue-max and saturation-min need RGB or YUV frames, and these "
         "have no colour. Send colour frames, from a Bayer camera through "
         "bayer2rgb, or set hue-min=0 hue-max=360 saturation-min=0.");
-  if (pxl_settings_are_fine (settings) &&
-      shape->width * shape->height > PXL_MAX_FINE_PIXELS)
+  if (pxl_settings_are_q8 (settings) &&
+      shape->width * shape->height > PXL_MAX_Q8_PIXELS)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "smooth and background take frames of up to %u pixels, and this one is "
         "%ux%u. Crop or tile it first.",
-        PXL_MAX_FINE_PIXELS, shape->width, shape->height);
+        PXL_MAX_Q8_PIXELS, shape->width, shape->height);
   if (pxl_settings_convert_to_rgb (settings, yuv) &&
       pxl_shape_packed_bytes (&as_rgb) > PXL_MAX_FRAME_BYTES)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,

@@ -4,7 +4,7 @@
 
 #include "blob.h"
 #include "frame.h"
-#include "levels.h"
+#include "bins.h"
 
 #define PXL_MAX_POINTS (1 << 28)
 #define PXL_MAX_BLOBS (1 << 24)
@@ -15,9 +15,9 @@
 #define PXL_MAX_TILE_SIZE 256
 #define PXL_MAX_BACKGROUND_FRAMES 65536
 #define PXL_MAX_NOISE_FLOOR 65535
-/* In a frame that is smoothed or has a background. Its fine plane and noise
+/* In a frame that is smoothed or has a background. Its Q8 plane and noise
  * then stay within 32-bit offsets. */
-#define PXL_MAX_FINE_PIXELS (1u << 28)
+#define PXL_MAX_Q8_PIXELS (1u << 28)
 
 typedef enum
 {
@@ -144,14 +144,15 @@ gboolean pxl_format_check_channel (
     const PxlFormat *format, PxlChannel channel, GError **error);
 
 /* The lower threshold or, with an automatic one, its floor, and the upper one.
- * Values that are whole multiples of 1 / @scale pass these whole numbers just when
- * they pass the real ones. A threshold beyond all values stays beyond them. */
+ * Values that are whole multiples of 1 / @scale pass these whole numbers just
+ * when they pass the real ones. A threshold beyond all values stays beyond
+ * them. */
 gint pxl_settings_low_threshold (const PxlSettings *settings, gint scale);
 gint pxl_settings_high_threshold (const PxlSettings *settings, gint scale);
 
-/* Whether values are in 1 / PXL_FINE_SCALE of a code value. */
+/* Whether values are in 1 / PXL_Q8_SCALE of a code value. */
 static inline gboolean
-pxl_settings_are_fine (const PxlSettings *settings)
+pxl_settings_are_q8 (const PxlSettings *settings)
 {
   return settings->smooth > 0 || settings->background != PXL_BACKGROUND_NONE;
 }

@@ -3,16 +3,16 @@
 
 #include <glib.h>
 
-/* What blobs, saddles and points are sorted by, and the index of the one that this
- * stands for. */
+/* What blobs, saddles and points are sorted by, and the index of the one that
+ * this stands for. */
 typedef struct
 {
   guint64 sum;
   guint32 first, index;
 } PxlRank;
 
-/* Sorts by falling @sum, and ties by rising @first. Equal ranks keep their order.
- * @ranks has room for twice @n, and the result lies in either half. */
+/* Sorts by falling @sum, and ties by rising @first. Equal ranks keep their
+ * order. @ranks has room for twice @n, and the result lies in either half. */
 PxlRank *pxl_ranks_sort (PxlRank *ranks, guint n);
 
 /* The same by @first alone. */

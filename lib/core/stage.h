@@ -15,38 +15,38 @@ typedef enum
 typedef enum
 {
   /* Each pixel's value, as the plan's rule gets it from the frame. */
-  PXL_SLOT_VALUES = 1 << 0,
-  PXL_SLOT_THRESHOLD = 1 << 1,
+  PXL_PRODUCT_VALUES = 1 << 0,
+  PXL_PRODUCT_THRESHOLD = 1 << 1,
   /* One bit for each pixel of the region: whether it is selected. */
-  PXL_SLOT_BITMAP = 1 << 2,
+  PXL_PRODUCT_BITMAP = 1 << 2,
   /* The list. A stage that changes the bitmap puts it out of date. */
-  PXL_SLOT_POINTS = 1 << 3,
-  /* The values are fine from here on. A background comes with their noise. */
-  PXL_SLOT_FINE = 1 << 4,
-} PxlSlots;
+  PXL_PRODUCT_POINTS = 1 << 3,
+  /* The values are Q8 from here on. A background comes with their noise. */
+  PXL_PRODUCT_Q8 = 1 << 4,
+} PxlProducts;
 
 /* One frame on its way through the stages. Each back end extends it with the
- * slots' contents: see PxlCpuRun and PxlOpenclRun. */
+ * products' contents: see PxlCpuTask and PxlOpenclTask. */
 typedef struct
 {
   const PxlPlan *plan;
-  /* How to read the values: the plan's rule, or else that of its fine plane. */
+  /* How to read the values: the plan's rule, or else that of its Q8 plane. */
   const PxlRule *rule;
-  /* The slots that are up to date. Stages set them as they write. */
-  PxlSlots filled;
-  /* The slots that stages after the present one are going to write. */
-  PxlSlots written_later;
+  /* The products that are up to date. Stages set them as they write. */
+  PxlProducts filled;
+  /* The products that stages after the present one are going to write. */
+  PxlProducts written_later;
   /* Those stages will only test the values and list the pixels that pass. The
    * present stage may do that for them, and fill the points. */
   gboolean only_selection_follows;
-} PxlRun;
+} PxlTask;
 
 /* A stage's code for one back end. Its state starts as @state_size zero bytes,
  * and lasts as long as the stream. */
 typedef struct
 {
   gsize state_size;
-  gboolean (*run) (PxlRun *run, gpointer state, GError **error);
+  gboolean (*run) (PxlTask *task, gpointer state, GError **error);
   /* Frees what the state holds. */
   GDestroyNotify clear;
 } PxlStageCode;
@@ -58,4 +58,4 @@ PxlStages *pxl_stages_new (PxlBackend backend);
 void pxl_stages_free (PxlStages *stages);
 
 /* Runs the stages that the plan needs, in order. That fills the points. */
-gboolean pxl_stages_run (PxlStages *stages, PxlRun *run, GError **error);
+gboolean pxl_stages_run (PxlStages *stages, PxlTask *task, GError **error);

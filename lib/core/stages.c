@@ -15,8 +15,8 @@
 typedef struct
 {
   const gchar *name;
-  PxlSlots reads, writes;
-  gboolean (*is_needed) (const PxlRun *run);
+  PxlProducts reads, writes;
+  gboolean (*is_needed) (const PxlTask *task);
   const PxlStageCode *code[PXL_N_BACKENDS];
 } Stage;
 
@@ -32,16 +32,16 @@ typedef struct
 
 /* The order of the stages, for every back end. */
 static const Stage table[] = {
-  STAGE (yuv_to_rgb,         PXL_SLOT_VALUES,                      PXL_SLOT_VALUES),
-  STAGE (smooth,             PXL_SLOT_VALUES,                      PXL_SLOT_FINE),
-  STAGE (local_background,   PXL_SLOT_FINE,                        PXL_SLOT_FINE),
-  STAGE (running_background, PXL_SLOT_FINE,                        PXL_SLOT_FINE),
-  STAGE (auto_threshold,     PXL_SLOT_VALUES,                      PXL_SLOT_THRESHOLD),
-  STAGE (select,             PXL_SLOT_VALUES | PXL_SLOT_THRESHOLD, PXL_SLOT_BITMAP | PXL_SLOT_POINTS),
-  STAGE (colour_gate,        PXL_SLOT_BITMAP,                      PXL_SLOT_BITMAP),
-  STAGE (peaks,              PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
-  STAGE (strongest,          PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_BITMAP),
-  STAGE (compact,            PXL_SLOT_VALUES | PXL_SLOT_BITMAP,    PXL_SLOT_POINTS),
+  STAGE (yuv_to_rgb, PXL_PRODUCT_VALUES, PXL_PRODUCT_VALUES),
+  STAGE (smooth, PXL_PRODUCT_VALUES, PXL_PRODUCT_Q8),
+  STAGE (local_background, PXL_PRODUCT_Q8, PXL_PRODUCT_Q8),
+  STAGE (running_background, PXL_PRODUCT_Q8, PXL_PRODUCT_Q8),
+  STAGE (auto_threshold, PXL_PRODUCT_VALUES, PXL_PRODUCT_THRESHOLD),
+  STAGE (select, PXL_PRODUCT_VALUES | PXL_PRODUCT_THRESHOLD, PXL_PRODUCT_BITMAP | PXL_PRODUCT_POINTS),
+  STAGE (colour_gate, PXL_PRODUCT_BITMAP, PXL_PRODUCT_BITMAP),
+  STAGE (peaks, PXL_PRODUCT_VALUES | PXL_PRODUCT_BITMAP, PXL_PRODUCT_BITMAP),
+  STAGE (strongest, PXL_PRODUCT_VALUES | PXL_PRODUCT_BITMAP, PXL_PRODUCT_BITMAP),
+  STAGE (compact, PXL_PRODUCT_VALUES | PXL_PRODUCT_BITMAP, PXL_PRODUCT_POINTS),
 };
 /* clang-format on */
 
@@ -77,22 +77,22 @@ pxl_stages_free (PxlStages *self)
   g_free (self);
 }
 
-static PxlSlots
-slots_written_after (guint stage, const PxlRun *run)
+static PxlProducts
+products_written_after (guint stage, const PxlTask *task)
 {
-  PxlSlots slots = 0;
+  PxlProducts products = 0;
 
   for (guint i = stage + 1; i < N_STAGES; i++)
-    if (table[i].is_needed (run))
-      slots |= table[i].writes;
-  return slots;
+    if (table[i].is_needed (task))
+      products |= table[i].writes;
+  return products;
 }
 
 static gboolean
-only_selection_follows (guint stage, const PxlRun *run)
+only_selection_follows (guint stage, const PxlTask *task)
 {
   for (guint i = stage + 1; i < N_STAGES; i++)
-    if (!(table[i].writes & PXL_SLOT_POINTS) && table[i].is_needed (run))
+    if (!(table[i].writes & PXL_PRODUCT_POINTS) && table[i].is_needed (task))
       return FALSE;
   return TRUE;
 }
@@ -109,26 +109,26 @@ log_stages (guint ran)
 }
 
 gboolean
-pxl_stages_run (PxlStages *self, PxlRun *run, GError **error)
+pxl_stages_run (PxlStages *self, PxlTask *task, GError **error)
 {
   guint ran = 0;
 
-  run->rule = &run->plan->rule;
-  run->filled =
-      PXL_SLOT_VALUES | (run->plan->automatic ? 0 : PXL_SLOT_THRESHOLD);
+  task->rule = &task->plan->rule;
+  task->filled =
+      PXL_PRODUCT_VALUES | (task->plan->automatic ? 0 : PXL_PRODUCT_THRESHOLD);
   for (guint i = 0; i < N_STAGES; i++) {
     const Stage *stage = &table[i];
 
-    if (!stage->is_needed (run))
+    if (!stage->is_needed (task))
       continue;
-    g_assert ((run->filled & stage->reads) == stage->reads);
-    run->written_later = slots_written_after (i, run);
-    run->only_selection_follows = only_selection_follows (i, run);
-    if (!stage->code[self->backend]->run (run, self->states[i], error))
+    g_assert ((task->filled & stage->reads) == stage->reads);
+    task->written_later = products_written_after (i, task);
+    task->only_selection_follows = only_selection_follows (i, task);
+    if (!stage->code[self->backend]->run (task, self->states[i], error))
       return FALSE;
     ran |= 1u << i;
   }
-  g_assert (run->filled & PXL_SLOT_POINTS);
+  g_assert (task->filled & PXL_PRODUCT_POINTS);
 
   if (ran != self->last_ran)
     log_stages (ran);

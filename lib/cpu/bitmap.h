@@ -1,7 +1,7 @@
 /* Walks the selected pixels of a run's bitmap, row by row. */
 #pragma once
 
-#include "run.h"
+#include "task.h"
 
 /* The first word from @index on that has a pixel, or @end. Most are empty, so
  * they are tested four at a time. */

@@ -1,13 +1,13 @@
 #include "borders.h"
 
-/* Without a limit, an open row of a mask would be searched to its end again for
- * each closed word in the next row. */
+/* Without a limit, an unmasked row of a mask would be searched to its end again
+ * for each masked word in the next row. */
 #define MOST_WORDS_SKIPPED 64u
 
-/* Of the word at (x, y), the pixels whose column is open for @radius rows up
+/* Of the word at (x, y), the pixels whose column is unmasked for @radius rows up
  * and down. */
 static guint32
-open_columns (const PxlRowInput *input, guint radius, guint x, guint y)
+unmasked_columns (const PxlRowInput *input, guint radius, guint x, guint y)
 {
   const PxlRegion *region = &input->region;
   guint32 bits = ~0u;
@@ -23,17 +23,17 @@ open_columns (const PxlRowInput *input, guint radius, guint x, guint y)
 guint32
 pxl_partial_windows (const PxlRowInput *input, guint radius, guint x, guint y)
 {
-  guint32 open = pxl_unmasked_bits (&input->region, input->mask, x, y);
+  guint32 unmasked = pxl_unmasked_bits (&input->region, input->mask, x, y);
   guint32 before, here, after, whole;
 
-  if (!open)
+  if (!unmasked)
     return 0;
-  before = open_columns (input, radius, x - PXL_WORD_PIXELS, y);
-  whole = here = open_columns (input, radius, x, y);
-  after = open_columns (input, radius, x + PXL_WORD_PIXELS, y);
+  before = unmasked_columns (input, radius, x - PXL_WORD_PIXELS, y);
+  whole = here = unmasked_columns (input, radius, x, y);
+  after = unmasked_columns (input, radius, x + PXL_WORD_PIXELS, y);
   for (guint i = 1; i <= radius; i++)
     whole &= (here << i | before >> (32 - i)) & (here >> i | after << (32 - i));
-  return open & ~whole;
+  return unmasked & ~whole;
 }
 
 /* The first word from @word to before @end in which the mask closes a pixel

@@ -1,21 +1,21 @@
-/* Finds the borders of what the region and the mask leave open, a word at a
+/* Finds the borders of what the region and the mask keep, a word at a
  * time. */
 #pragma once
 
 #include "rows.h"
 #include "window.h"
 
-/* Of the word at (x, y), the open pixels that have a closed one in their
+/* Of the word at (x, y), the unmasked pixels that have a masked one in their
  * window. */
 guint32 pxl_partial_windows (
     const PxlRowInput *input, guint radius, guint x, guint y);
 
 /* Of the words of row @y, the next after @word that can have such a pixel or a
- * closed one. In most rows it skips all but the ends and the mask's edges. */
+ * masked one. In most rows it skips all but the ends and the mask's edges. */
 guint pxl_next_border_word (
     const PxlRowInput *input, guint radius, guint y, guint word);
 
-/* pxl_allow_for_window() at the open pixel (x, y), whose own weight is never
+/* pxl_allow_for_window() at the unmasked pixel (x, y), whose own weight is never
  * 0. */
 PXL_INLINE gint32
 pxl_allow_for_border (gint32 number, const PxlRegion *region,

@@ -36,8 +36,8 @@ passes_rgb (const PxlGate *gate, Shorts red, Shorts green, Shorts blue)
 }
 
 /* Samples of 8 bits are tested in lanes of 16. It tests whole words, so @found
- * has room for those. Meanwhile it fetches the pixels @below, which are likely to
- * be tested next and have left the cache since they were selected. */
+ * has room for those. Meanwhile it fetches the pixels @below, which are likely
+ * to be tested next and have left the cache since they were selected. */
 PXL_INLINE void
 test_bytes (const PxlGate *gate, const guint16 *const *found, gsize n,
     const guint8 *below, guint32 *restrict words)

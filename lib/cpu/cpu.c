@@ -5,7 +5,7 @@
 #include "core/log.h"
 #include "core/match.h"
 #include "instruction-sets.h"
-#include "run.h"
+#include "task.h"
 
 typedef struct
 {
@@ -51,7 +51,7 @@ make_row_input (const PxlPlan *plan, const guint8 *reference)
 
 typedef struct
 {
-  const PxlCpuRun *run;
+  const PxlCpuTask *task;
   PxlFrame to;
 } FrameCopy;
 
@@ -60,18 +60,18 @@ static void
 keep_band (gpointer data, guint band)
 {
   const FrameCopy *copy = data;
-  const PxlCpuRun *run = copy->run;
-  const PxlFrame *frame = run->parent.plan->frame;
+  const PxlCpuTask *task = copy->task;
+  const PxlFrame *frame = task->parent.plan->frame;
   const PxlShape *shape = &frame->shape;
-  PxlRegion kept = run->region_is_kept ? run->input.region : (PxlRegion){ 0 };
+  PxlRegion kept = task->region_is_kept ? task->input.region : (PxlRegion){ 0 };
   gsize step_bytes = shape->format.layout.step_bytes;
   gsize row_bytes = pxl_shape_row_bytes (shape);
 
   for (guint p = 0; p < shape->format.n_planes; p++) {
     const PxlPlane *from = &frame->planes[p], *to = &copy->to.planes[p];
 
-    for (gsize y = shape->height * band / run->n_bands;
-         y < shape->height * (band + 1) / run->n_bands; y++) {
+    for (gsize y = shape->height * band / task->n_bands;
+         y < shape->height * (band + 1) / task->n_bands; y++) {
       const guint8 *source = from->data + y * from->stride_bytes;
       guint8 *row = (guint8 *) to->data + y * to->stride_bytes;
       gsize right = 0;
@@ -90,10 +90,10 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
 {
   CpuEngine *self = (CpuEngine *) engine;
   const PxlShape *shape = &plan->frame->shape;
-  gsize row_bytes = plan->is_fine ? (gsize) PXL_FINE_BYTES * shape->width
-                                  : pxl_shape_row_bytes (shape);
+  gsize row_bytes = plan->is_q8 ? (gsize) PXL_Q8_BYTES * shape->width
+                                : pxl_shape_row_bytes (shape);
   gsize region_bytes = row_bytes * (plan->region.bottom - plan->region.top);
-  PxlCpuRun run = {
+  PxlCpuTask task = {
     .parent.plan = plan,
     .loops = &self->loops,
     .spare = self->spare,
@@ -106,19 +106,19 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
       !pxl_scratch_resize (&self->previous,
           plan->keep_frame ? pxl_shape_packed_bytes (shape) : 0, error))
     return NULL;
-  run.input = make_row_input (plan,
+  task.input = make_row_input (plan,
       plan->fixed_reference ? g_bytes_get_data (plan->fixed_reference, NULL)
                             : self->previous.data);
-  if (!pxl_stages_run (self->stages, &run.parent, error)) {
-    pxl_point_list_clear (&run.points);
+  if (!pxl_stages_run (self->stages, &task.parent, error)) {
+    pxl_point_list_clear (&task.points);
     return NULL;
   }
   if (plan->keep_frame)
     pxl_parallel_run (keep_band,
-        &(FrameCopy){ &run, pxl_frame_packed (shape, self->previous.data) },
-        run.n_bands);
+        &(FrameCopy){ &task, pxl_frame_packed (shape, self->previous.data) },
+        task.n_bands);
   return pxl_point_list_to_job (
-      &run.points, run.total, run.threshold, self->spare);
+      &task.points, task.total, task.threshold, self->spare);
 }
 
 static void

@@ -1,22 +1,23 @@
 /* Counts 8-bit values, a block at a time. Only rows.c includes this.
  *
  * A Histogram starts as zeros. histogram_add_block() counts a block's values,
- * histogram_add_some() those that have a bit in @open, and histogram_finish()
- * adds the result to the caller's 256 counters. */
+ * histogram_add_some() those that have a bit in @unmasked, and
+ * histogram_finish() adds the result to the caller's 256 counters. */
 #pragma once
 
 #include "rows.h"
 #include "simd.h"
 
-#define N_LEVELS 256u
+#define N_BINS 256u
 
 #ifdef __AVX512VBMI2__
-/* Counters in memory take a store for each pixel, which costs more than all else
- * that is done with it. So here the values are sorted into four groups by their
- * top two bits. The other six choose one bit of a 64-bit lane, and such lanes are
- * added up by logical operations, with a separate count for each bit. */
+/* Counters in memory take a store for each pixel, which costs more than all
+ * else that is done with it. So here the values are sorted into four groups by
+ * their top two bits. The other six choose one bit of a 64-bit lane, and such
+ * lanes are added up by logical operations, with a separate count for each
+ * bit. */
 #define N_GROUPS 4u
-#define GROUP_LEVELS (N_LEVELS / N_GROUPS)
+#define GROUP_BINS (N_BINS / N_GROUPS)
 /* A group's values are counted when so many have gathered. That is 1 << N_DIGITS
  * vectors of eight lanes. */
 #define CHUNK_VALUES 256u
@@ -31,7 +32,7 @@ typedef struct
   __m512i overflows[8];
   guint8 waiting[CHUNK_VALUES + PXL_BLOCK_PIXELS];
   /* Takes over the overflows before their bytes are full. */
-  guint32 counts[GROUP_LEVELS];
+  guint32 counts[GROUP_BINS];
   guint n_chunks;
 } Group;
 
@@ -79,7 +80,7 @@ bit_of_bytes (__m512i bits, guint b)
   return _mm512_srli_epi64 (bits, b) & _mm512_set1_epi8 (1);
 }
 
-/* Adds @weight times each byte of @vector to the level of its bit @b. */
+/* Adds @weight times each byte of @vector to the bin of its bit @b. */
 static void
 add_to_counts (Group *group, __m512i vector, guint b, guint weight)
 {
@@ -116,15 +117,16 @@ count_chunk (Group *restrict group, const guint8 *restrict values)
 }
 
 PXL_INLINE void
-histogram_add_some (Histogram *histogram, const guint8 *values, guint64 open)
+histogram_add_some (
+    Histogram *histogram, const guint8 *values, guint64 unmasked)
 {
-  __m512i block = _mm512_maskz_loadu_epi8 (open, values);
+  __m512i block = _mm512_maskz_loadu_epi8 (unmasked, values);
   guint64 top = _mm512_movepi8_mask (block);
   guint64 next = _mm512_movepi8_mask (_mm512_add_epi8 (block, block));
 
 #pragma GCC unroll 4
   for (gsize g = 0; g < N_GROUPS; g++) {
-    guint64 own = open & (g & 2 ? top : ~top) & (g & 1 ? next : ~next);
+    guint64 own = unmasked & (g & 2 ? top : ~top) & (g & 1 ? next : ~next);
     Group *group = &histogram->groups[g];
     gsize n = histogram->n_waiting[g];
 
@@ -156,8 +158,8 @@ histogram_finish (Histogram *histogram, guint32 *counts)
         add_to_counts (group, bit_of_bytes (group->digits[d], b), b, 1u << d);
     for (gsize i = 0; i < histogram->n_waiting[g]; i++)
       counts[group->waiting[i]]++;
-    for (gsize level = 0; level < GROUP_LEVELS; level++)
-      counts[g * GROUP_LEVELS + level] += group->counts[level];
+    for (gsize bin = 0; bin < GROUP_BINS; bin++)
+      counts[g * GROUP_BINS + bin] += group->counts[bin];
   }
 }
 
@@ -168,16 +170,17 @@ histogram_finish (Histogram *histogram, guint32 *counts)
 
 typedef struct
 {
-  /* The padding keeps a level's counters from lying 4 KiB apart, where the
+  /* The padding keeps a bin's counters from lying 4 KiB apart, where the
    * processor would take them for the same. */
-  guint32 tables[N_TABLES][N_LEVELS + 16];
+  guint32 tables[N_TABLES][N_BINS + 16];
 } Histogram;
 
 PXL_INLINE void
-histogram_add_some (Histogram *histogram, const guint8 *values, guint64 open)
+histogram_add_some (
+    Histogram *histogram, const guint8 *values, guint64 unmasked)
 {
-  for (; open; open &= open - 1) {
-    gsize i = (gsize) __builtin_ctzll (open);
+  for (; unmasked; unmasked &= unmasked - 1) {
+    gsize i = (gsize) __builtin_ctzll (unmasked);
 
     histogram->tables[i % N_TABLES][values[i]]++;
   }
@@ -201,7 +204,7 @@ static void
 histogram_finish (Histogram *histogram, guint32 *counts)
 {
   for (gsize table = 0; table < N_TABLES; table++)
-    for (gsize level = 0; level < N_LEVELS; level++)
-      counts[level] += histogram->tables[table][level];
+    for (gsize bin = 0; bin < N_BINS; bin++)
+      counts[bin] += histogram->tables[table][bin];
 }
 #endif

@@ -1,8 +1,8 @@
 #include "instruction-sets.h"
 
-#define SET(name, build)                                                     \
-  ((PxlInstructionSet){ name, &pxl_rows_##build, &pxl_runs_##build,          \
-      &pxl_fine_loops_##build, &pxl_mesh_loops_##build, pxl_colours_##build, \
+#define SET(name, build)                                                   \
+  ((PxlInstructionSet){ name, &pxl_rows_##build, &pxl_runs_##build,        \
+      &pxl_q8_loops_##build, &pxl_mesh_loops_##build, pxl_colours_##build, \
       pxl_yuv_loop_##build })
 
 #if defined(__x86_64__)

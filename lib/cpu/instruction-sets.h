@@ -4,7 +4,7 @@
 
 #include "blobs/runs.h"
 #include "colours.h"
-#include "fine-loops.h"
+#include "q8-loops.h"
 #include "rows.h"
 #include "stages/local-background/cpu-loops.h"
 #include "stages/yuv-to-rgb/cpu-loop.h"
@@ -16,7 +16,7 @@ typedef struct
   const gchar *name;
   const PxlRowLoops *rows;
   const PxlRunLoops *runs;
-  const PxlFineLoops *fine;
+  const PxlQ8Loops *q8;
   const PxlMeshLoops *mesh;
   PxlColourLoop *colours;
   PxlYuvLoop *yuv;

@@ -80,8 +80,9 @@ NAME (select_block) (const PxlRowInput *input, const PxlRowSelection *selection,
     NAME (select_span) (input, &input->view, selection, x, y, n, 1);
 }
 
-/* Tests all pixels of a single plane. It is for rules whose values take no longer
- * to work out than finding that they are dark. @view stands for that of @input. */
+/* Tests all pixels of a single plane. It is for rules whose values take no
+ * longer to work out than finding that they are unlit. @view stands for that of
+ * @input. */
 PXL_INLINE void
 NAME (select_all) (const PxlRowInput *input, const PxlView view,
     const PxlRowSelection *selection, guint top, guint bottom)
@@ -141,7 +142,7 @@ NAME (select) (const PxlRowInput *input, const PxlRowSelection *selection,
 {
   const PxlView view = input->view;
   guint right = input->region.right;
-  DarkTest dark;
+  UnlitTest unlit;
 
   if (is_grey (&view.rule)) {
     NAME (select_grey) (input, selection, top, bottom);
@@ -151,7 +152,7 @@ NAME (select) (const PxlRowInput *input, const PxlRowSelection *selection,
     NAME (select_packed) (input, selection, top, bottom);
     return;
   }
-  dark_test_init (&dark, &view.rule, selection->range);
+  unlit_test_init (&unlit, &view.rule, selection->range);
   for (guint y = top; y < bottom; y++) {
     for (guint x = input->region.first_word * PXL_WORD_PIXELS; x < right;
          x += SPAN) {
@@ -159,7 +160,7 @@ NAME (select) (const PxlRowInput *input, const PxlRowSelection *selection,
       guint before = selection->points->total;
 
       prefetch (&view, x, y, 0);
-      if (is_dark (&dark, &view, x, y, n)) {
+      if (is_unlit (&unlit, &view, x, y, n)) {
         for (guint quarter = 1; quarter < 4; quarter++)
           prefetch (&view, x, y, quarter);
       } else if (n == SPAN) {
@@ -167,7 +168,7 @@ NAME (select) (const PxlRowInput *input, const PxlRowSelection *selection,
       } else {
         NAME (select_rest) (input, selection, x, y);
       }
-      dark_test_note (&dark, selection->points->total != before);
+      unlit_test_note (&unlit, selection->points->total != before);
       replace_reference (&view, selection->n_replaced_planes, x, y, n);
     }
   }

@@ -30,8 +30,8 @@ NAME (find_extreme) (const NAME (Span) * span, gboolean is_signed, gint flip,
 }
 
 /* @n is a whole number of blocks. The values are taken apart into bytes, whose
- * products can be added up in pairs. Those bytes are two values, or the halves of
- * one. */
+ * products can be added up in pairs. Those bytes are two values, or the halves
+ * of one. */
 PXL_INLINE void
 NAME (add_moments) (const LANE *values, gsize n, PxlMoments *moments)
 {
@@ -62,32 +62,33 @@ NAME (add_moments) (const LANE *values, gsize n, PxlMoments *moments)
   }
 }
 
-/* Counts the open pixels of the block that starts at @first in a span of 8-bit
- * samples. The levels of a signed difference fill both @halves. */
+/* Counts the unmasked pixels of the block that starts at @first in a span of
+ * 8-bit samples. The bins of a signed difference fill both @halves. */
 PXL_INLINE void
 NAME (count_bytes) (const PxlRule *rule, const NAME (Span) * span, gsize first,
-    guint64 open, Histogram halves[2])
+    guint64 unmasked, Histogram halves[2])
 {
   guint8 low_bytes[PXL_BLOCK_PIXELS], is_high[PXL_BLOCK_PIXELS];
   guint64 high;
 
   if (rule->difference != PXL_DIFFERENCE_SIGNED) {
-    if (open == G_MAXUINT64)
+    if (unmasked == G_MAXUINT64)
       histogram_add_block (halves, (const guint8 *) span->values + first);
     else
-      histogram_add_some (halves, (const guint8 *) span->values + first, open);
+      histogram_add_some (
+          halves, (const guint8 *) span->values + first, unmasked);
     return;
   }
   for (gsize i = 0; i < PXL_BLOCK_PIXELS; i++) {
-    guint16 level =
+    guint16 bin =
         (guint16) (span->signed_values[first + i] - pxl_lowest_value (rule));
 
-    low_bytes[i] = (guint8) level;
-    is_high[i] = level >= N_LEVELS ? 255 : 0;
+    low_bytes[i] = (guint8) bin;
+    is_high[i] = bin >= N_BINS ? 255 : 0;
   }
   high = pack_block (is_high);
-  histogram_add_some (&halves[0], low_bytes, open & ~high);
-  histogram_add_some (&halves[1], low_bytes, open & high);
+  histogram_add_some (&halves[0], low_bytes, unmasked & ~high);
+  histogram_add_some (&halves[1], low_bytes, unmasked & high);
 }
 
 /* Loads are what limits this, so two 16-bit values come at once. */
@@ -104,28 +105,28 @@ NAME (count_words) (const LANE *values, guint32 *histogram)
   }
 }
 
-/* Adds the open pixels of the block that starts at @first in the span, one by
- * one. */
+/* Adds the unmasked pixels of the block that starts at @first in the span, one
+ * by one. */
 static void
 NAME (survey_pixels) (const PxlRule *rule, const NAME (Span) * span,
-    gsize first, guint64 open, PxlRowSurvey *survey)
+    gsize first, guint64 unmasked, PxlRowSurvey *survey)
 {
   gboolean is_signed = rule->difference == PXL_DIFFERENCE_SIGNED;
   guint32 *histogram = survey->histogram;
   gint lowest = pxl_lowest_value (rule);
   PxlMoments moments = survey->moments;
 
-  for (; open; open &= open - 1) {
-    gsize i = first + (gsize) __builtin_ctzll (open);
-    guint64 level = is_signed ? (guint64) (span->signed_values[i] - lowest)
-                              : span->values[i];
+  for (; unmasked; unmasked &= unmasked - 1) {
+    gsize i = first + (gsize) __builtin_ctzll (unmasked);
+    guint64 bin = is_signed ? (guint64) (span->signed_values[i] - lowest)
+                            : span->values[i];
 
     if (histogram) {
-      histogram[level]++;
+      histogram[bin]++;
     } else {
       moments.count++;
-      moments.sum += level;
-      moments.squares += level * level;
+      moments.sum += bin;
+      moments.squares += bin * bin;
     }
   }
   survey->moments = moments;
@@ -138,8 +139,8 @@ NAME (survey_span) (const PxlRowInput *input, PxlRowSurvey *survey, guint x,
   const PxlView *view = &input->view;
   const PxlRegion *region = &input->region;
   gboolean is_signed = view->rule.difference == PXL_DIFFERENCE_SIGNED;
-  gboolean all_open = is_open (region, x, SPAN);
-  gboolean sums_at_once = all_open && !is_signed && !survey->histogram;
+  gboolean all_unmasked = is_unmasked (region, x, SPAN);
+  gboolean sums_at_once = all_unmasked && !is_signed && !survey->histogram;
   PxlMoments *moments = &survey->moments;
   gint flip = survey->finds_smallest ? -1 : 0;
   gint32 *extremes = survey->extremes +
@@ -153,7 +154,7 @@ NAME (survey_span) (const PxlRowInput *input, PxlRowSurvey *survey, guint x,
     NAME (add_moments) (span.values, SPAN, moments);
   for (guint b = 0; b * PXL_BLOCK_PIXELS < n; b++) {
     guint first = b * PXL_BLOCK_PIXELS;
-    guint64 open;
+    guint64 unmasked;
 
     if (b % 2 == 0)
       prefetch (view, x, y, 1 + b / 2);
@@ -162,11 +163,12 @@ NAME (survey_span) (const PxlRowInput *input, PxlRowSurvey *survey, guint x,
         : NAME (find_extreme) (&span, is_signed, flip, first, n - first);
     if (sums_at_once)
       continue;
-    open = all_open ? G_MAXUINT64 : open_pixels (input, x + first, y);
+    unmasked =
+        all_unmasked ? G_MAXUINT64 : unmasked_pixels (input, x + first, y);
     if (sizeof (LANE) == 1 && halves)
-      NAME (count_bytes) (&view->rule, &span, first, open, halves);
-    else if (open != G_MAXUINT64 || is_signed)
-      NAME (survey_pixels) (&view->rule, &span, first, open, survey);
+      NAME (count_bytes) (&view->rule, &span, first, unmasked, halves);
+    else if (unmasked != G_MAXUINT64 || is_signed)
+      NAME (survey_pixels) (&view->rule, &span, first, unmasked, survey);
     else if (sizeof (LANE) == 2 && survey->histogram)
       NAME (count_words) (span.values + first, survey->histogram);
     else

@@ -1,5 +1,5 @@
-/* Brings evenly spaced samples of any layout into an array, on which loops can be
- * vectorised. */
+/* Brings evenly spaced samples of any layout into an array, on which loops can
+ * be vectorised. */
 #pragma once
 
 #include "predicate.h"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "dark.h"
+#include "unlit.h"
 #include "histogram.h"
 #include "packed.h"
 #include "vectors.h"
@@ -14,7 +14,8 @@
 /* How far ahead of a span its pixels are prefetched. The hardware's prefetcher
  * is not enough: it stops at each page, and while a span is being worked on. */
 #define PREFETCH_BYTES 4096
-/* At least so many scattered blocks are fetched together, before any is worked on. */
+/* At least so many scattered blocks are fetched together, before any is worked
+ * on. */
 #define BATCH_BLOCKS PXL_WORD_PIXELS
 
 /* Whether each pixel is one sample, and there is nothing to reduce. */
@@ -71,7 +72,7 @@ prefetch_all (const PxlView *view, guint x, guint y)
 
 /* Of the block at (x, y), the pixels that the region and the mask keep. */
 PXL_INLINE guint64
-open_pixels (const PxlRowInput *input, guint x, guint y)
+unmasked_pixels (const PxlRowInput *input, guint x, guint y)
 {
   guint64 bits = 0;
 
@@ -85,7 +86,7 @@ open_pixels (const PxlRowInput *input, guint x, guint y)
 
 /* Whether the region and the mask are sure to keep @n pixels from @x on. */
 PXL_INLINE gboolean
-is_open (const PxlRegion *region, guint x, gsize n)
+is_unmasked (const PxlRegion *region, guint x, gsize n)
 {
   return !region->mask_row_words && x >= region->left && x + n <= region->right;
 }
@@ -100,9 +101,9 @@ claim_blocks (const PxlRowInput *input, const PxlRowSelection *selection,
   const PxlRegion *region = &input->region;
   guint count = 0;
 
-  if (!is_open (region, x, n_blocks * PXL_BLOCK_PIXELS))
+  if (!is_unmasked (region, x, n_blocks * PXL_BLOCK_PIXELS))
     for (guint b = 0; b < n_blocks; b++)
-      blocks[b] &= open_pixels (input, x + b * PXL_BLOCK_PIXELS, y);
+      blocks[b] &= unmasked_pixels (input, x + b * PXL_BLOCK_PIXELS, y);
   for (gsize b = 0; b < n_blocks; b++)
     count += (guint) __builtin_popcountll (blocks[b]);
   if (count == 0)
@@ -326,17 +327,17 @@ survey_rows (
   } else if (!survey->histogram) {
     survey_8 (input, survey, top, bottom, NULL);
   } else {
-    gsize n_levels = pxl_levels (rule), n_halves = n_levels > N_LEVELS ? 2 : 1;
-    /* The levels of a signed difference take the second half as well. */
+    gsize n_bins = pxl_bins (rule), n_halves = n_bins > N_BINS ? 2 : 1;
+    /* The bins of a signed difference take the second half as well. */
     Histogram halves[2];
-    guint32 counts[2 * N_LEVELS] = { 0 };
+    guint32 counts[2 * N_BINS] = { 0 };
 
     memset (halves, 0, n_halves * sizeof *halves);
     survey_8 (input, survey, top, bottom, halves);
     for (gsize half = 0; half < n_halves; half++)
-      histogram_finish (&halves[half], counts + half * N_LEVELS);
-    for (gsize level = 0; level < n_levels; level++)
-      survey->histogram[level] += counts[level];
+      histogram_finish (&halves[half], counts + half * N_BINS);
+    for (gsize bin = 0; bin < n_bins; bin++)
+      survey->histogram[bin] += counts[bin];
   }
 }
 

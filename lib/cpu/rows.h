@@ -2,7 +2,7 @@
  * instruction set, and each copy has its own table of these functions. */
 #pragma once
 
-#include "levels.h"
+#include "bins.h"
 #include "points.h"
 
 /* What the loops read. All threads share it. */
@@ -51,7 +51,7 @@ typedef struct
 /* What an automatic threshold needs to know about the values. */
 typedef struct
 {
-  /* The level of every unmasked pixel is added to @histogram, or if that is
+  /* The bin of every unmasked pixel is added to @histogram, or if that is
    * NULL to @moments. */
   guint32 *histogram;
   PxlMoments moments;

@@ -1,5 +1,5 @@
 /* The loops of the screen, which estimates smoothed values in 16 bits and
- * compares them with limits for each column. fine-loops.c includes this. */
+ * compares them with limits for each column. q8-loops.c includes this. */
 
 /* The level that is furthest from the side that is tested is that of the
  * envelope's first row or its last, by the column's slope. An estimate is never
@@ -8,7 +8,7 @@ PXL_INLINE void
 find_limits_on (gboolean is_above, const PxlWindow *window,
     PxlEnvelope envelope, PxlScreenSide side, gsize n, guint16 *restrict limits)
 {
-  guint bits = PXL_FINE_BITS - window->shift;
+  guint bits = PXL_Q8_BITS - window->shift;
   gint32 margin = side.margin - side.noise.least_threshold;
   gint32 slack = is_above ? 0 : 2 * (gint32) window->radius;
 

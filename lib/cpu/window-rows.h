@@ -1,14 +1,14 @@
-/* The rows of the frame that the binomial filter reads for one row of fine
+/* The rows of the frame that the binomial filter reads for one row of Q8
  * values. */
 #pragma once
 
 #include "window.h"
 
-#define PXL_FINE_BITS 8u
-G_STATIC_ASSERT (1 << PXL_FINE_BITS == PXL_FINE_SCALE);
+#define PXL_Q8_BITS 8u
+G_STATIC_ASSERT (1 << PXL_Q8_BITS == PXL_Q8_SCALE);
 
 /* The region's columns are those from index @first to before @end, and there
- * pixels that are not open have 0. The others can be read, as far as
+ * pixels that are masked have 0. The others can be read, as far as
  * PXL_MAX_TAPS beyond the region's words, but may hold anything.
  *
  * Rows are of guint16, so that a vector holds twice as many values. Values of
@@ -36,14 +36,14 @@ typedef struct
           : (radius) == 1 ? function (1, __VA_ARGS__) \
                           : function (2, __VA_ARGS__))
 
-/* Turns the weighted sum over a whole window into a fine value. */
+/* Turns the weighted sum over a whole window into a Q8 value. */
 PXL_INLINE gint32
-pxl_fine_from_sum (guint radius, guint shift, gint32 sum)
+pxl_q8_from_sum (guint radius, guint shift, gint32 sum)
 {
-  return sum * (PXL_FINE_SCALE >> pxl_window_bits (radius)) >> shift;
+  return sum * (PXL_Q8_SCALE >> pxl_window_bits (radius)) >> shift;
 }
 
-/* The fine value at index @i of rows that are not wide, with closed pixels
+/* The Q8 value at index @i of rows that are not wide, with masked pixels
  * taken as 0. With @is_inside, all of its window lies in the region's
  * columns. */
 PXL_INLINE gint32
@@ -58,5 +58,5 @@ pxl_filter_pixel (
         i + tap - radius - window->first < window->end - window->first)
       sum += (gint32) pxl_tap (radius, tap) * PXL_FILTER (radius, PIXEL);
 #undef PIXEL
-  return pxl_fine_from_sum (radius, window->shift, sum);
+  return pxl_q8_from_sum (radius, window->shift, sum);
 }

@@ -23,11 +23,11 @@ pxl_fence_unref (PxlFence *fence)
 }
 
 void
-pxl_fence_set (PxlFence **slot, PxlFence *fence)
+pxl_fence_set (PxlFence **holder, PxlFence *fence)
 {
-  PxlFence *old = *slot;
+  PxlFence *old = *holder;
 
-  *slot = fence ? g_atomic_rc_box_acquire (fence) : NULL;
+  *holder = fence ? g_atomic_rc_box_acquire (fence) : NULL;
   pxl_fence_unref (old);
 }
 

@@ -18,8 +18,8 @@ typedef struct
 PxlFence *pxl_fence_new (cl_event event, const gchar *call);
 void pxl_fence_unref (PxlFence *fence);
 
-/* Makes *@slot another reference to @fence, dropping what it held. */
-void pxl_fence_set (PxlFence **slot, PxlFence *fence);
+/* Makes *@holder another reference to @fence, dropping what it held. */
+void pxl_fence_set (PxlFence **holder, PxlFence *fence);
 
 /* Whether the command has ended, with or without success. This never blocks. */
 gboolean pxl_fence_is_over (PxlFence *fence);

@@ -19,7 +19,7 @@ typedef struct
 
   /* Valid until it is settled. */
   PxlJobSource *source;
-  PxlOpenclRun run;
+  PxlOpenclTask task;
 } GrowingJob;
 
 static gboolean
@@ -35,12 +35,12 @@ read_header (GrowingJob *self)
   return !self->error;
 }
 
-/* The engine may use the run's buffers again when this has returned, so it
+/* The engine may use the task's buffers again when this has returned, so it
  * waits for the kernel. */
 static void
 write_larger_list (GrowingJob *self)
 {
-  PxlLauncher *launcher = self->run.launcher;
+  PxlLauncher *launcher = self->task.launcher;
   g_autoptr (PxlFence) done = NULL;
   g_autoptr (PxlJob) larger = NULL;
   GError *failure = NULL;
@@ -49,8 +49,8 @@ write_larger_list (GrowingJob *self)
   PXL_LOG ("lists grow from %u points, since a frame has %u",
       self->first_capacity, self->header.stored);
   if (!(larger = pxl_device_job_new (self->source, self->header.stored,
-            self->run.list.noise_offset_bytes > 0, &list, &failure)) ||
-      !pxl_opencl_run_rewrite_list (&self->run, &list, &done, &failure) ||
+            self->task.list.noise_offset_bytes > 0, &list, &failure)) ||
+      !pxl_opencl_task_rewrite_list (&self->task, &list, &done, &failure) ||
       !pxl_device_job_start (larger, NULL, done, launcher->queue, &failure) ||
       !CL_CALL (&failure, clFlush, launcher->queue) ||
       !pxl_job_read_header (larger, &failure)) {
@@ -149,20 +149,21 @@ job_unref (PxlJob *base)
 }
 
 PxlJob *
-pxl_growing_job_new (PxlJob *job, PxlJobSource *source, const PxlOpenclRun *run)
+pxl_growing_job_new (
+    PxlJob *job, PxlJobSource *source, const PxlOpenclTask *task)
 {
   static const PxlJobMethods methods = { job_poll, job_read, job_get_device_job,
     job_peek_device_job, job_unref };
   GrowingJob *self = g_atomic_rc_box_new0 (GrowingJob);
 
   self->parent.methods = &methods;
-  self->first_capacity = run->list.capacity;
+  self->first_capacity = task->list.capacity;
   g_mutex_init (&self->lock);
   self->inner = self->first = job;
-  job->least_threshold = run->parent.plan->threshold;
+  job->least_threshold = task->parent.plan->threshold;
   self->source = source;
-  self->run = *run;
-  self->run.parent.plan = NULL;
+  self->task = *task;
+  self->task.parent.plan = NULL;
   return g_atomic_rc_box_acquire (&self->parent);
 }
 

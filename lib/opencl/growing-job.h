@@ -12,12 +12,12 @@
 
 #include "device-job.h"
 
-/* Takes over the started @job of @run. It returns two references: the reader's,
+/* Takes over the started @job of @task. It returns two references: the reader's,
  * which pxl_job_free() drops, and the engine's. */
 PxlJob *pxl_growing_job_new (
-    PxlJob *job, PxlJobSource *source, const PxlOpenclRun *run);
+    PxlJob *job, PxlJobSource *source, const PxlOpenclTask *task);
 
-/* Settles @job and drops the engine's reference. Until then the run's kernels,
+/* Settles @job and drops the engine's reference. Until then the task's kernels,
  * inputs and stages must stay as they are. It gives the points that the frame
  * stored, and the room that its first list had. */
 gboolean pxl_growing_job_finish (

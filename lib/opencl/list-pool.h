@@ -2,7 +2,7 @@
  * the pool, which lives until its last list has come back. */
 #pragma once
 
-#include "run.h"
+#include "task.h"
 
 /* The header and the items share a buffer, so that one read fetches both. */
 typedef struct

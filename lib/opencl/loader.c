@@ -10,9 +10,10 @@
 
 PxlClFunctions pxl_cl;
 
-/* Returns NULL, or why there is no loader. An OpenCL that the process has already
- * comes first, as it would for a library that links it. That is how Oclgrind takes
- * the calls over, and an application's own context belongs to it. */
+/* Returns NULL, or why there is no loader. An OpenCL that the process has
+ * already comes first, as it would for a library that links it. That is how
+ * Oclgrind takes the calls over, and an application's own context belongs to
+ * it. */
 static gpointer
 open_loader (gpointer unused)
 {

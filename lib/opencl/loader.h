@@ -1,5 +1,6 @@
-/* OpenCL's functions. The loader that has them is opened when it is first needed,
- * so the library links no OpenCL, and runs on the CPU where there is none. */
+/* OpenCL's functions. The loader that has them is opened when it is first
+ * needed, so the library links no OpenCL, and runs on the CPU where there is
+ * none. */
 #pragma once
 
 #include <CL/cl.h>
@@ -55,6 +56,7 @@ typedef struct
 /* It is filled once pxl_cl_is_usable() has been TRUE. */
 extern PxlClFunctions pxl_cl;
 
-/* Opens the loader. Without one, the error is PXL_ERROR_NOT_FOUND. It also fails in
- * the child of a process that has used OpenCL, where any call may hang. */
+/* Opens the loader. Without one, the error is PXL_ERROR_NOT_FOUND. It also
+ * fails in the child of a process that has used OpenCL, where any call may
+ * hang. */
 gboolean pxl_cl_is_usable (GError **error);

@@ -66,17 +66,17 @@ finish_growing_job (OpenclEngine *self, GError **error)
  * uploaded, since the memory that the kernels read in place is about to go. */
 static gboolean
 let_list_grow (
-    OpenclEngine *self, PxlJob **job, const PxlOpenclRun *run, GError **error)
+    OpenclEngine *self, PxlJob **job, const PxlOpenclTask *task, GError **error)
 {
-  const PxlPlan *plan = run->parent.plan;
+  const PxlPlan *plan = task->parent.plan;
   const PxlHeader *header;
 
   if (plan->frame_cap == PXL_MAX_POINTS &&
       !((header = pxl_job_read_header (*job, error)) &&
           pxl_plan_check_total (plan, header->total, error)))
     return FALSE;
-  self->unfinished = *job = pxl_growing_job_new (*job, self->jobs, run);
-  return run->inputs.ready || finish_growing_job (self, error);
+  self->unfinished = *job = pxl_growing_job_new (*job, self->jobs, task);
+  return task->inputs.ready || finish_growing_job (self, error);
 }
 
 /* The whole lists may take a quarter of the device's largest buffer between
@@ -97,7 +97,7 @@ static PxlJob *
 make_job (OpenclEngine *self, const PxlPlan *plan, PxlListBuffer *list,
     gboolean *grows, GError **error)
 {
-  gboolean with_noise = plan->fine.has_noise;
+  gboolean with_noise = plan->q8.has_noise;
 
   *grows = plan->frame_cap > MAX_FIXED_CAP ||
       (plan->uncapped && !can_spare_a_whole_list (self, plan->frame_cap));
@@ -115,7 +115,7 @@ process_frame (OpenclEngine *self, const PxlPlan *plan, GError **error)
   g_autoptr (PxlFence) done = NULL;
   g_autoptr (PxlJob) job = NULL;
   PxlListBuffer list;
-  PxlOpenclRun run;
+  PxlOpenclTask task;
   PxlInputs inputs;
   gboolean grows;
 
@@ -124,14 +124,14 @@ process_frame (OpenclEngine *self, const PxlPlan *plan, GError **error)
       !pxl_uploader_begin (self->uploader, plan, &inputs, error) ||
       !finish_growing_job (self, error) ||
       !(job = make_job (self, plan, &list, &grows, error)) ||
-      !pxl_opencl_run_init (
-          &run, &self->launcher, plan, &inputs, &list, &done, error))
+      !pxl_opencl_task_init (
+          &task, &self->launcher, plan, &inputs, &list, &done, error))
     return NULL;
-  run.list_may_grow = grows;
-  if (!pxl_stages_run (self->stages, &run.parent, error) ||
+  task.list_may_grow = grows;
+  if (!pxl_stages_run (self->stages, &task.parent, error) ||
       !pxl_device_job_start (job, inputs.ready, done, self->queue, error) ||
       !CL_CALL (error, clFlush, self->queue) ||
-      (grows && !let_list_grow (self, &job, &run, error)) ||
+      (grows && !let_list_grow (self, &job, &task, error)) ||
       !pxl_uploader_end (self->uploader, plan, done, error))
     return NULL;
   return g_steal_pointer (&job);

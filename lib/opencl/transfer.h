@@ -27,8 +27,8 @@ typedef struct
   gsize to_offset_bytes, bytes;
 } PxlTransfer;
 
-/* Enqueues @transfer. Sets *@must_wait if the plane's host memory must be left alone
- * until the target's fence has passed, and nothing else sees to that. */
+/* Enqueues @transfer. Sets *@must_wait if the plane's host memory must be left
+ * alone until the target's fence has passed, and nothing else sees to that. */
 gboolean pxl_transfer_enqueue (
     const PxlTransfer *transfer, gboolean *must_wait, GError **error);
 

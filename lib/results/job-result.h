@@ -6,8 +6,8 @@
 #include "opencl/device-job.h"
 #include "stats.h"
 
-/* Takes over @job and @source. Unless @whole_total is 0, a list that stores so many
- * points gets a warning that every pixel is selected. */
+/* Takes over @job and @source. Unless @whole_total is 0, a list that stores so
+ * many points gets a warning that every pixel is selected. */
 PxlResult *pxl_job_result_new (PxlJob *job, gchar *source,
     const PxlShape *shape, guint whole_total, PxlStats *stats);
 
@@ -25,7 +25,7 @@ gboolean pxl_job_result_poll (PxlResult *result, gboolean start_fetching);
 gboolean pxl_job_result_get_device_list (
     PxlResult *result, PxlDeviceList *list);
 
-/* The same without waiting for a growing list's total. The list may then turn out
- * to store more points than its buffer has room for. */
+/* The same without waiting for a growing list's total. The list may then turn
+ * out to store more points than its buffer has room for. */
 gboolean pxl_job_result_peek_device_list (
     PxlResult *result, PxlDeviceList *list);

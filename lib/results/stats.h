@@ -1,6 +1,6 @@
-/* Counts one stream's frames, and notes its first overflow and its first failure.
- * It is reference-counted, since results outlive their stream, and any thread may
- * use it. */
+/* Counts one stream's frames, and notes its first overflow and its first
+ * failure. It is reference-counted, since results outlive their stream, and any
+ * thread may use it. */
 #pragma once
 
 #include "core/engine.h"

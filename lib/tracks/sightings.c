@@ -60,7 +60,8 @@ pxl_sightings_confirm (
 
     *sighting = self->links.at[link].sighting;
     sighting->track.id = sighting->blob.track = now->id;
-    /* The first sighting had no velocity, and 0 would say that it stood still. */
+    /* The first sighting had no velocity, and 0 would say that it stood
+     * still. */
     if (!self->links.at[link].earlier) {
       sighting->track.vx = next->vx;
       sighting->track.vy = next->vy;

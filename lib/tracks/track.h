@@ -1,5 +1,5 @@
-/* A track and a sighting as they lie in a result. Users' programs read these very
- * bytes, so the layouts never change. docs/formats.md says what the fields
+/* A track and a sighting as they lie in a result. Users' programs read these
+ * very bytes, so the layouts never change. docs/formats.md says what the fields
  * mean. */
 #pragma once
 

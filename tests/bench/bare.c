@@ -3,7 +3,7 @@
 
 #include "bench.h"
 #include "opencl/discover.h"
-#include "opencl/run.h"
+#include "opencl/task.h"
 #include "records.h"
 
 #define MUST(call)                    \
@@ -175,7 +175,7 @@ enqueue_frame (Rig *rig, cl_mem frame)
   const PxlShape *shape = &rig->frame.shape;
   PxlInputs inputs = { .frame = {
                            frame, { 0 }, { pxl_shape_row_bytes (shape) } } };
-  PxlOpenclRun run;
+  PxlOpenclTask task;
   PxlListBuffer output = { rig->target.mem, POINTS_OFFSET_BYTES, rig->plan.cap,
     0 };
   const size_t size[] = { shape->width, shape->height };
@@ -185,9 +185,9 @@ enqueue_frame (Rig *rig, cl_mem frame)
   const cl_uint zero = 0;
 
   if (!rig->plain_kernel) {
-    MUST (pxl_opencl_run_init (&run, &rig->launcher, &rig->plan, &inputs,
+    MUST (pxl_opencl_task_init (&task, &rig->launcher, &rig->plan, &inputs,
               &output, NULL, &error) &&
-        pxl_stages_run (rig->stages, &run.parent, &error));
+        pxl_stages_run (rig->stages, &task.parent, &error));
     return;
   }
   MUST (CL_CALL (

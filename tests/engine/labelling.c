@@ -198,7 +198,7 @@ random_lists (gconstpointer variant)
     draw_numbers (&rig.choices, rig.rand, image);
     rig.choices.smooth = DRAW (0, 1);
     rig.choices.background = backgrounds[rig.choices.smooth && DRAW (0, 2)];
-    draw_fine_numbers (&rig.choices, rig.rand, image);
+    draw_q8_numbers (&rig.choices, rig.rand, image);
     draw_blob_choices (&rig.wanted, rig.rand);
     /* Half of the lists are cut at the middle, which gives the most blobs. */
     if (DRAW (0, 1) && g_str_equal (rig.choices.background, "none"))
@@ -349,9 +349,10 @@ the_largest_sums_of_a_vector (gconstpointer variant)
   g_assert_cmpuint (check_image (&rig, image), ==, 1);
 }
 
-/* With AVX-512 a lane takes a whole run, up to some length and distance from its
- * blob's first pixel. These bands lean out of that reach on either side, and have
- * the heaviest points that a lane takes, bright or dark, of 16 bits or 8. */
+/* With AVX-512 a lane takes a whole run, up to some length and distance from
+ * its blob's first pixel. These bands lean out of that reach on either side,
+ * and have the heaviest points that a lane takes, bright or dark, of 16 bits or
+ * 8. */
 static void
 bands_that_lean_out_of_reach (gconstpointer variant)
 {

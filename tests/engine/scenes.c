@@ -15,7 +15,7 @@ draw_frame_settings (Rig *rig, const Image *image, const Choices *shared)
 
   *choices = *shared;
   draw_numbers (choices, rig->rand, image);
-  draw_fine_numbers (choices, rig->rand, image);
+  draw_q8_numbers (choices, rig->rand, image);
   if (image->rgb && (scale_of (choices) == 1 || ONE_IN (4)))
     draw_gate (choices, rig->rand);
   choices->roi_x = shared->roi_x;

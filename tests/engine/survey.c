@@ -13,14 +13,14 @@ typedef struct
   guint32 *mask;
 } Frames;
 
-/* Each byte is one of the @n_levels from @lowest on. */
+/* Each byte is one of the @n_bins from @lowest on. */
 static guint8 *
-draw_bytes (GRand *rand, gsize n, guint lowest, guint n_levels)
+draw_bytes (GRand *rand, gsize n, guint lowest, guint n_bins)
 {
   guint8 *bytes = g_malloc (n);
 
   for (gsize i = 0; i < n; i++)
-    bytes[i] = (guint8) (lowest + g_rand_int (rand) % n_levels);
+    bytes[i] = (guint8) (lowest + g_rand_int (rand) % n_bins);
   return bytes;
 }
 
@@ -57,9 +57,9 @@ check_survey (const PxlRowLoops *loops, const Frames *frames)
 {
   guint bytes = frames->sample_bytes, max = bytes == 1 ? 255 : 65535;
   guint stride = frames->width * bytes;
-  gsize n_levels = frames->is_signed ? 2 * max + 1 : max + 1;
+  gsize n_bins = frames->is_signed ? 2 * max + 1 : max + 1;
   gsize n_blocks = (gsize) (frames->width + 63) / 64 * frames->height;
-  g_autofree guint32 *counts = g_new0 (guint32, 2 * n_levels);
+  g_autofree guint32 *counts = g_new0 (guint32, 2 * n_bins);
   g_autofree gint32 *extremes = g_new0 (gint32, 2 * n_blocks);
   PxlRowSurvey survey = { .histogram = counts,
     .extremes = extremes,
@@ -83,10 +83,10 @@ check_survey (const PxlRowLoops *loops, const Frames *frames)
     input.view.reference.stride_bytes[c] = stride;
   }
   loops->survey (&input, &survey, 0, frames->height);
-  survey_naively (frames, frames->is_signed ? -(gint) max : 0,
-      counts + n_levels, extremes + n_blocks);
-  g_assert_cmpmem (counts, n_levels * sizeof *counts, counts + n_levels,
-      n_levels * sizeof *counts);
+  survey_naively (frames, frames->is_signed ? -(gint) max : 0, counts + n_bins,
+      extremes + n_blocks);
+  g_assert_cmpmem (counts, n_bins * sizeof *counts, counts + n_bins,
+      n_bins * sizeof *counts);
   g_assert_cmpmem (extremes, n_blocks * sizeof *extremes, extremes + n_blocks,
       n_blocks * sizeof *extremes);
 }
@@ -96,12 +96,12 @@ check_survey (const PxlRowLoops *loops, const Frames *frames)
 static void
 surveys_match_plain_counting (gconstpointer loops)
 {
-  const guint level_counts[] = { 1, 3, 70, 256 };
+  const guint bin_counts[] = { 1, 3, 70, 256 };
   g_autoptr (GRand) rand = seeded_rand (1);
 
   for (guint i = 0; i < rounds (64); i++) {
-    guint n_levels = level_counts[i % 4];
-    guint lowest = g_rand_int (rand) % (257 - n_levels);
+    guint n_bins = bin_counts[i % 4];
+    guint lowest = g_rand_int (rand) % (257 - n_bins);
     Frames frames = {
       .width = (guint) g_rand_int_range (rand, i < 16 ? 800 : 1, 1200),
       .height = i < 16 ? 300 : (guint) g_rand_int_range (rand, 1, 9),
@@ -112,8 +112,8 @@ surveys_match_plain_counting (gconstpointer loops)
     gsize n_bytes = (gsize) frames.width * frames.height * frames.sample_bytes;
 
     frames.row_words = (frames.width + 31) / 32;
-    frames.now = draw_bytes (rand, n_bytes, lowest, n_levels);
-    frames.then = draw_bytes (rand, n_bytes, 256 - lowest - n_levels, n_levels);
+    frames.now = draw_bytes (rand, n_bytes, lowest, n_bins);
+    frames.then = draw_bytes (rand, n_bytes, 256 - lowest - n_bins, n_bins);
     if (i % 3 == 2)
       frames.mask = (guint32 *) draw_bytes (
           rand, sizeof (guint32) * frames.row_words * frames.height, 0, 256);

@@ -220,7 +220,7 @@ random_frames_give_the_reference_line (const gchar *backend)
 }
 
 static void
-fine_lists_give_the_reference_line (const gchar *backend)
+q8_lists_give_the_reference_line (const gchar *backend)
 {
   compare_random_frames (backend, "smooth=1", 0, 255);
   compare_random_frames (backend, "background=local", -60, 60);
@@ -285,7 +285,7 @@ main (int argc, char **argv)
 {
   rig_init (&argc, &argv);
   ADD_BOTH (random_frames_give_the_reference_line);
-  ADD_BOTH (fine_lists_give_the_reference_line);
+  ADD_BOTH (q8_lists_give_the_reference_line);
   ADD_ONCE (each_choice_picks_its_own_run);
   ADD_ONCE (only_the_list_of_the_source_gets_a_line);
   return rig_run ();

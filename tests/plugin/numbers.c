@@ -80,7 +80,7 @@ reals_are_as_printf_writes_them (void)
 }
 
 static void
-fine_values_are_written_in_full (void)
+q8_values_are_written_in_full (void)
 {
   g_autoptr (GRand) rand = seeded_rand (52);
 
@@ -105,6 +105,6 @@ main (int argc, char **argv)
   g_test_add_func (
       "/cpu/reals_are_as_printf_writes_them", reals_are_as_printf_writes_them);
   g_test_add_func (
-      "/cpu/fine_values_are_written_in_full", fine_values_are_written_in_full);
+      "/cpu/q8_values_are_written_in_full", q8_values_are_written_in_full);
   return g_test_run ();
 }

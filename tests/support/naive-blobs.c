@@ -200,10 +200,10 @@ follow (const gint *next, gint from)
 }
 
 static gboolean
-stands (const Rules *rules, NaivePoint peak, NaivePoint pass)
+stands (const Rules *rules, NaivePoint peak, NaivePoint saddle)
 {
   gdouble height =
-      (gdouble) (strength_of (rules, peak) - strength_of (rules, pass));
+      (gdouble) (strength_of (rules, peak) - strength_of (rules, saddle));
 
   if (rules->wanted->split_depth > 0)
     return height > rules->wanted->split_depth * scale_of (rules->choices);

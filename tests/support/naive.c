@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "naive-fine.h"
+#include "naive-q8.h"
 
 #define IS(text, wanted) g_str_equal (text, wanted)
 
@@ -130,12 +130,12 @@ mean_plus_sigma (const gint *values, gsize n, gdouble sigma)
   return (gint) floorl (mean + sigma * sqrtl (variance / n) + 1e-11L);
 }
 
-/* Fine values are counted in steps, of which there are at most 2^17. */
+/* Q8 values are counted in steps, of which there are at most 2^17. */
 static gint
 choose_threshold (const Plane *plane, const Choices *choices)
 {
   gsize n_pixels = (gsize) plane->width * (gsize) plane->height, n = 0;
-  g_autofree gint *open = g_new (gint, n_pixels);
+  g_autofree gint *unmasked = g_new (gint, n_pixels);
   gint span =
       plane->highest - (IS (choices->background, "none") ? 0 : plane->lowest);
   gint largest = scale_of (choices) * span,
@@ -145,13 +145,13 @@ choose_threshold (const Plane *plane, const Choices *choices)
     step *= 2;
   for (gsize i = 0; i < n_pixels; i++)
     if (plane->values[i] != LEFT_OUT)
-      open[n++] =
+      unmasked[n++] =
           (gint) floorl ((long double) plane->values[i] / step + 0.5L) * step;
   if (n == 0 || IS (choices->automatic, "noise"))
     return floor;
   threshold = IS (choices->automatic, "otsu")
-      ? otsu (open, n) + (step - 1) / 2
-      : mean_plus_sigma (open, n, choices->sigma);
+      ? otsu (unmasked, n) + (step - 1) / 2
+      : mean_plus_sigma (unmasked, n, choices->sigma);
   return MAX (threshold, floor);
 }
 
@@ -222,10 +222,11 @@ make_plane (const Image *frame, const Image *reference, const Image *mask,
 
   for (gsize i = 0; i < n; i++) {
     gint x = (gint) (i % frame->width), y = (gint) (i / frame->width);
-    gboolean open = x >= plane.left && x < plane.right && y >= plane.top &&
+    gboolean unmasked = x >= plane.left && x < plane.right && y >= plane.top &&
         y < plane.bottom && (!mask || mask->pixels[i][0] != 0);
 
-    plane.values[i] = open ? value_at (frame, reference, choices, i) : LEFT_OUT;
+    plane.values[i] =
+        unmasked ? value_at (frame, reference, choices, i) : LEFT_OUT;
   }
   return plane;
 }
@@ -242,7 +243,7 @@ select_next (NaiveStream *stream, const Image *frame, const Image *reference,
   stream->was_warming_up =
       IS (choices->background, "running") && stream->n_learnt < 7;
   if (scale_of (choices) > 1)
-    naive_make_fine (&plane, choices, stream);
+    naive_make_q8 (&plane, choices, stream);
   for (gsize i = 0; stream->was_warming_up && i < n; i++)
     values[i] = LEFT_OUT;
   if (!IS (choices->automatic, "none"))
@@ -417,7 +418,7 @@ draw_numbers (Choices *choices, GRand *rand, const Image *like)
 }
 
 void
-draw_fine_numbers (Choices *choices, GRand *rand, const Image *like)
+draw_q8_numbers (Choices *choices, GRand *rand, const Image *like)
 {
   const gdouble floors[] = { 0, 0.5, 0.5, 3.3, 65535 };
 

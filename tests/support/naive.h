@@ -32,7 +32,8 @@ typedef struct
       .noise_floor = 0.5,       \
       .hue_max = 360 })
 
-/* How many uncapped lists on a device have room for a whole frame at one time. */
+/* How many uncapped lists on a device have room for a whole frame at one
+ * time. */
 #define N_WHOLE_LISTS 8
 
 /* In the order of the properties' values. NULL-terminated. */
@@ -44,7 +45,7 @@ extern const gchar *const differences[];
 extern const gchar *const automatics[];
 extern const gchar *const backgrounds[];
 
-/* 256 where values are fine, else 1. */
+/* 256 where values are Q8, else 1. */
 gint scale_of (const Choices *choices);
 
 /* threshold or threshold-high in that scale. */
@@ -114,7 +115,7 @@ void draw_numbers (Choices *choices, GRand *rand, const Image *like);
 
 /* After draw_numbers(): draws the numbers that suit the smoothing and the
  * background in @choices, and that do not make a running one start again. */
-void draw_fine_numbers (Choices *choices, GRand *rand, const Image *like);
+void draw_q8_numbers (Choices *choices, GRand *rand, const Image *like);
 
 void draw_gate (Choices *choices, GRand *rand);
 

@@ -28,7 +28,8 @@ pxl_stride_from_size (
 {
   const PxlShape *shape = &stream->shape;
   gsize usual = (gsize) *stride_bytes, rows = shape->height, stride;
-  /* Bytes after the last row are allowed, so these sizes need no other stride. */
+  /* Bytes after the last row are allowed, so these sizes need no other
+   * stride. */
   gboolean is_explained =
       size < stream->info.size + PAGE_BYTES || size % usual == 0;
 

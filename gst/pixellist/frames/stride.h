@@ -1,6 +1,6 @@
-/* Cameras pad their rows as their hardware likes. For Bayer frames GStreamer has no
- * way to say so, and for others some sources do not use it. The buffer's size is
- * then all that there is to go by. */
+/* Cameras pad their rows as their hardware likes. For Bayer frames GStreamer
+ * has no way to say so, and for others some sources do not use it. The buffer's
+ * size is then all that there is to go by. */
 #pragma once
 
 #include "formats.h"

@@ -12,7 +12,7 @@ gboolean pxl_pictures_load (PxlPicture *const *pictures, GError **error);
 gboolean pxl_pictures_check (
     PxlPicture *const *pictures, const PxlSettings *settings, GError **error);
 
-/* Checks @settings against @stream, and gives them their pictures. Clear them also
- * after a failure. */
+/* Checks @settings against @stream, and gives them their pictures. Clear them
+ * also after a failure. */
 gboolean pxl_pictures_fit (PxlPicture *const *pictures, const PxlStream *stream,
     PxlSettings *settings, GError **error);

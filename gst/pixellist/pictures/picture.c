@@ -218,8 +218,8 @@ convert_colours (PxlRole role, GstSample *sample, PxlInput *input,
             sample, frames->finfo->format, &frames->colorimetry, error);
 }
 
-/* A display table is no part of the data. But frames in RGB may have come through
- * the same table, so a reference for those keeps its colours. */
+/* A display table is no part of the data. But frames in RGB may have come
+ * through the same table, so a reference for those keeps its colours. */
 static GstSample *
 choose_sample (const PxlPicture *self, const PxlShape *frames, GError **error)
 {

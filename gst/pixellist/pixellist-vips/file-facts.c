@@ -155,8 +155,8 @@ pxl_learn_png (const PxlFile *file, PxlFileFacts *facts)
     read_table (file, palette, 8, 3, FALSE, facts);
 }
 
-/* libvips has set libtiff's handlers of errors and warnings. A picture of one bit
- * is black and white, and not a measurement, so it stays as it is shown. */
+/* libvips has set libtiff's handlers of errors and warnings. A picture of one
+ * bit is black and white, and not a measurement, so it stays as it is shown. */
 void
 pxl_learn_tiff (const PxlFile *file, PxlFileFacts *facts)
 {

@@ -1,5 +1,5 @@
-/* libvips makes a picture for the eye, and does not say what it did to the stored
- * samples on the way. These facts from a file's header do. */
+/* libvips makes a picture for the eye, and does not say what it did to the
+ * stored samples on the way. These facts from a file's header do. */
 #pragma once
 
 #include <glib.h>

@@ -6,8 +6,9 @@
 
 #include <glib.h>
 
-/* The first page of an image, with its rows and columns in the order of the file.
- * That is how decoders deliver frames: they too ignore an EXIF orientation. */
+/* The first page of an image, with its rows and columns in the order of the
+ * file. That is how decoders deliver frames: they too ignore an EXIF
+ * orientation. */
 typedef struct
 {
   guint width, height;
@@ -26,10 +27,10 @@ typedef struct
   gboolean has_orientation;
   /* Rows without padding. NULL if only the header was read. */
   GBytes *pixels;
-  /* Each of these is NULL, or has a byte for each pixel. @defined is 0 where the
-   * file has no value, as with NaN or the BLANK of FITS; @pixels is 0 there too.
-   * @stored has the grey values of a file whose @pixels are only the colours that
-   * a display table gives them. */
+  /* Each of these is NULL, or has a byte for each pixel. @defined is 0 where
+   * the file has no value, as with NaN or the BLANK of FITS; @pixels is 0 there
+   * too. @stored has the grey values of a file whose @pixels are only the
+   * colours that a display table gives them. */
   GBytes *defined, *stored;
   /* It has such a table, but that gives several values the same colour. */
   gboolean is_ambiguous;

@@ -22,8 +22,9 @@ get_fits_number (VipsImage *image, const gchar *key, gdouble otherwise)
   }
 }
 
-/* *@undefined becomes NULL, or an image that is not 0 at samples without a value.
- * Those are NaN or infinite, or in a FITS file of integers equal to its BLANK. */
+/* *@undefined becomes NULL, or an image that is not 0 at samples without a
+ * value. Those are NaN or infinite, or in a FITS file of integers equal to its
+ * BLANK. */
 static gboolean
 find_undefined (VipsImage *image, VipsImage **undefined)
 {

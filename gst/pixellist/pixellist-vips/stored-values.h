@@ -23,11 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Image, g_object_unref)
     ok_;                                                          \
   })
 
-/* Undoes what @facts say was done to *@image, and sets its undefined pixels to 0.
- * It fills @file's defined and is_inexact. FALSE if libvips fails. */
+/* Undoes what @facts say was done to *@image, and sets its undefined pixels to
+ * 0. It fills @file's defined and is_inexact. FALSE if libvips fails. */
 gboolean pxl_restore_stored_values (
     VipsImage **image, const PxlFileFacts *facts, PxlImageFile *file);
 
-/* Fills @file's stored or is_ambiguous from its pixels, if its table of colours is
- * only a way to display grey values. */
+/* Fills @file's stored or is_ambiguous from its pixels, if its table of colours
+ * is only a way to display grey values. */
 void pxl_undo_display_table (const PxlFileFacts *facts, PxlImageFile *file);

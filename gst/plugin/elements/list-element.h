@@ -1,6 +1,6 @@
 /* The base of the elements that add to the lists on a frame: pixellistblobs,
- * pixellisttrack and pixellistline. They read only metas, and so take frames of any
- * kind. */
+ * pixellisttrack and pixellistline. They read only metas, and so take frames of
+ * any kind. */
 #pragma once
 
 #include <gst/base/gstbasetransform.h>

@@ -18,7 +18,8 @@ typedef struct
   GPtrArray *values;
 } PxlSnapshot;
 
-/* The snapshot of an element that is one of the library's steps, or its start. */
+/* The snapshot of an element that is one of the library's steps, or its
+ * start. */
 typedef struct
 {
   PxlSnapshot parent;

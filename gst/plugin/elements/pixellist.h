@@ -8,7 +8,8 @@
 #include "pictures/fit.h"
 #include "session.h"
 
-/* A snapshot of the element's properties. It starts as a PxlOptionsSnapshot does. */
+/* A snapshot of the element's properties. It starts as a PxlOptionsSnapshot
+ * does. */
 typedef struct
 {
   PxlSnapshot parent;

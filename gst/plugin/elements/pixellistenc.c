@@ -260,10 +260,10 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_pad_query_default (pad, parent, query);
 }
 
-/* By default filesink holds back 64 KiB, which may be minutes of rows and is lost
- * if the program is killed. No event or flag empties that buffer without also
- * syncing the disk, and filesink makes it before this element starts. So it is
- * switched off here, unless the user has chosen a buffer-mode. */
+/* By default filesink holds back 64 KiB, which may be minutes of rows and is
+ * lost if the program is killed. No event or flag empties that buffer without
+ * also syncing the disk, and filesink makes it before this element starts. So
+ * it is switched off here, unless the user has chosen a buffer-mode. */
 static GstPadLinkReturn
 src_link (GstPad *pad, GstObject *parent, GstPad *peer)
 {

@@ -5,7 +5,7 @@
 
 #include "core/options.h"
 
-/* A choice registers an enum type, whose name is @type_prefix and then the option's.
- * So call this only once for each. */
+/* A choice registers an enum type, whose name is @type_prefix and then the
+ * option's. So call this only once for each. */
 GParamSpec *pxl_property_for (
     const PxlOption *option, const gchar *type_prefix);

@@ -31,9 +31,9 @@ put_flag (gchar *to, guint flag)
 }
 
 static inline gchar *
-put_value (gchar *to, gint32 value, gboolean is_fine)
+put_value (gchar *to, gint32 value, gboolean is_q8)
 {
-  return is_fine ? pxl_put_256ths (to, value) : pxl_put_signed (to, value);
+  return is_q8 ? pxl_put_256ths (to, value) : pxl_put_signed (to, value);
 }
 
 /* The real numbers of a blob or a track. The last two of a track are those of
@@ -119,32 +119,32 @@ reals_of_track (RealBatch *batch, const GstPixelListTrack *tracks,
 }
 
 static inline gchar *
-put_point (gchar *to, GstPixelListPoint point, gboolean is_fine)
+put_point (gchar *to, GstPixelListPoint point, gboolean is_q8)
 {
   to = PUT_LITERAL (pxl_put_unsigned (to, point.x), ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, point.y), ",");
-  return put_value (to, point.value, is_fine);
+  return put_value (to, point.value, is_q8);
 }
 
 static inline gchar *
 put_area_sum_and_peak (
-    gchar *to, const GstPixelListBlob *blob, gboolean is_json, gboolean is_fine)
+    gchar *to, const GstPixelListBlob *blob, gboolean is_json, gboolean is_q8)
 {
   to = pxl_put_unsigned (PUT_NAME (to, is_json, "area"), blob->area);
   to = PUT_NAME (to, is_json, "sum");
-  to = is_fine ? pxl_put_256ths (to, (gint64) (blob->sum & G_MAXINT64))
-               : pxl_put_unsigned (to, blob->sum);
-  return put_value (PUT_NAME (to, is_json, "peak"), blob->peak, is_fine);
+  to = is_q8 ? pxl_put_256ths (to, (gint64) (blob->sum & G_MAXINT64))
+             : pxl_put_unsigned (to, blob->sum);
+  return put_value (PUT_NAME (to, is_json, "peak"), blob->peak, is_q8);
 }
 
 /* The fields that are CSV's standard columns, from the value of x on. */
 static inline gchar *
 put_blob (gchar *to, const GstPixelListBlob *blob, const PxlReal *reals,
-    gboolean is_json, gboolean is_fine)
+    gboolean is_json, gboolean is_q8)
 {
   to = pxl_put_real (to, &reals[REAL_X]);
   to = pxl_put_real (PUT_NAME (to, is_json, "y"), &reals[REAL_Y]);
-  to = put_area_sum_and_peak (to, blob, is_json, is_fine);
+  to = put_area_sum_and_peak (to, blob, is_json, is_q8);
   to = is_json ? PUT_LITERAL (to, ",\"box\":[") : PUT_LITERAL (to, ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_x), ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_y), ",");

@@ -4,9 +4,9 @@
 
 #define YES_OR_NO(condition) ((condition) ? "true" : "false")
 
-/* Text is always in code values, so those of a fine list have decimals. */
+/* Text is always in code values, so those of a Q8 list have decimals. */
 static inline gboolean
-has_fine_values (GstPixelListResult *result)
+has_q8_values (GstPixelListResult *result)
 {
   return gst_pixel_list_result_get_scale (result) > 1;
 }
@@ -16,7 +16,7 @@ append_threshold (GString *text, GstPixelListResult *result)
 {
   gchar number[PXL_NUMBER_BYTES];
   const gchar *end = put_value (number,
-      gst_pixel_list_result_get_threshold (result), has_fine_values (result));
+      gst_pixel_list_result_get_threshold (result), has_q8_values (result));
 
   g_string_append_len (text, number, end - number);
 }
@@ -54,14 +54,14 @@ write_json_points (PxlTextStream *stream, GstPixelListResult *result)
   guint n;
   const GstPixelListPoint *points =
       gst_pixel_list_result_get_points (result, &n);
-  gboolean is_fine = has_fine_values (result);
+  gboolean is_q8 = has_q8_values (result);
   gchar *to;
 
   g_string_append (stream->text, ",\"points\":[");
   for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
        i++) {
     to = i > 0 ? PUT_LITERAL (to, ",[") : PUT_LITERAL (to, "[");
-    to = put_point (to, points[i], is_fine);
+    to = put_point (to, points[i], is_q8);
     pxl_text_stream_commit (stream, PUT_LITERAL (to, "]"));
   }
   g_string_append (stream->text, "]");
@@ -87,7 +87,7 @@ write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
 {
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
-  gboolean is_fine = has_fine_values (result);
+  gboolean is_q8 = has_q8_values (result);
   RealBatch batch = { .n_fields = N_REALS };
   gchar *to;
 
@@ -97,7 +97,7 @@ write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
     const PxlReal *reals = reals_of_blob (&batch, blobs, i, n);
 
     to = i > 0 ? PUT_LITERAL (to, ",{\"x\":") : PUT_LITERAL (to, "{\"x\":");
-    to = put_blob (to, &blobs[i], reals, TRUE, is_fine);
+    to = put_blob (to, &blobs[i], reals, TRUE, is_q8);
     to = put_further_blob_fields (to, &blobs[i], reals, TRUE);
     pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
   }
@@ -261,7 +261,7 @@ make_time_columns (const PxlTimes *times, PxlColumns columns)
 static inline gboolean
 write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
     const GstPixelListTrack *track, const GstPixelListBlob *blob,
-    const PxlReal *reals, gboolean is_fine)
+    const PxlReal *reals, gboolean is_q8)
 {
   const GString *start = common->start, *times = common->times;
   gchar *to =
@@ -273,7 +273,7 @@ write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
   to = put_text (to, times->str, times->len);
   if (blob)
     to = put_size_and_snr (
-        put_area_sum_and_peak (to, blob, FALSE, is_fine), reals, FALSE);
+        put_area_sum_and_peak (to, blob, FALSE, is_q8), reals, FALSE);
   else
     to = PUT_LITERAL (to, ",,,,,");
   pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
@@ -289,7 +289,7 @@ write_early_rows (
   guint n, i = 0;
   const GstPixelListSighting *sightings =
       gst_pixel_list_result_get_early_sightings (result, &n);
-  gboolean is_fine = has_fine_values (result);
+  gboolean is_q8 = has_q8_values (result);
   RealBatch batch = { .n_fields = N_REALS };
 
   for (const GList *item = frames->head; item; item = item->next) {
@@ -303,7 +303,7 @@ write_early_rows (
       set_track_reals (&batch, 0, &sighting->track, &sighting->blob);
       pxl_reals_prepare (batch.reals, N_REALS);
       if (!write_track_row (stream, common, &sighting->track, &sighting->blob,
-              batch.reals, is_fine))
+              batch.reals, is_q8))
         return;
     }
   }
@@ -323,7 +323,7 @@ pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
       gst_pixel_list_result_get_tracks (result, &n);
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (result, NULL);
-  gboolean is_fine = has_fine_values (result);
+  gboolean is_q8 = has_q8_values (result);
   RealBatch batch = { .n_fields = N_REALS };
 
   write_early_rows (stream, result, earlier_frames);
@@ -334,7 +334,7 @@ pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
         tracks[i].blob >= 0 ? &blobs[tracks[i].blob] : NULL;
 
     if ((blob || with_missed) &&
-        !write_track_row (stream, &common, &tracks[i], blob, reals, is_fine))
+        !write_track_row (stream, &common, &tracks[i], blob, reals, is_q8))
       return;
   }
 }
@@ -347,7 +347,7 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
   g_autoptr (GString) start = make_row_start (record, rows);
   g_autoptr (GString) times = make_time_columns (&record->times, columns);
   gsize row_bytes = start->len + ITEM_BYTES + times->len;
-  gboolean is_fine = has_fine_values (result);
+  gboolean is_q8 = has_q8_values (result);
   gchar *to;
   guint n;
 
@@ -360,8 +360,7 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
 
     for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
          i++) {
-      to =
-          put_point (put_text (to, start->str, start->len), points[i], is_fine);
+      to = put_point (put_text (to, start->str, start->len), points[i], is_q8);
       if (columns == PXL_COLUMNS_ALL)
         to = PUT_LITERAL (put_text (to, times->str, times->len), ",");
       if (noise)
@@ -379,7 +378,7 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
       const PxlReal *reals = reals_of_blob (&batch, blobs, i, n);
 
       to = put_blob (put_text (to, start->str, start->len), &blobs[i], reals,
-          FALSE, is_fine);
+          FALSE, is_q8);
       if (columns == PXL_COLUMNS_ALL)
         to = put_further_blob_fields (
             put_text (to, times->str, times->len), &blobs[i], reals, FALSE);

@@ -5,9 +5,9 @@
 #include "core/stage.h"
 
 static inline gboolean
-pxl_auto_threshold_is_needed (const PxlRun *run)
+pxl_auto_threshold_is_needed (const PxlTask *task)
 {
-  return run->plan->automatic != PXL_AUTO_NONE;
+  return task->plan->automatic != PXL_AUTO_NONE;
 }
 
 extern const PxlStageCode pxl_auto_threshold_cpu, pxl_auto_threshold_opencl;

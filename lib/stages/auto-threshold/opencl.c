@@ -1,6 +1,6 @@
 #include "auto-threshold.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 enum
 {
@@ -19,25 +19,25 @@ static const PxlProgramSource source = {
 };
 
 static gboolean
-choose_threshold (PxlRun *base, gpointer data, GError **error)
+choose_threshold (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load (run, &state->program, &source, error);
-  gsize histogram_bytes = sizeof (guint32) * pxl_levels (base->rule);
+      pxl_opencl_task_load (task, &state->program, &source, error);
+  gsize histogram_bytes = sizeof (guint32) * pxl_bins (base->rule);
   cl_mem histogram;
 
   if (!kernels ||
       !pxl_buffer_ensure_zeroed (
-          &state->buffer, run->launcher->device, histogram_bytes, error))
+          &state->buffer, task->launcher->device, histogram_bytes, error))
     return FALSE;
   histogram = state->buffer.mem;
-  base->filled |= PXL_SLOT_THRESHOLD;
-  return pxl_opencl_run_launch (run, &kernels[COUNT_VALUES], run->n_chunks,
+  base->filled |= PXL_PRODUCT_THRESHOLD;
+  return pxl_opencl_task_launch (task, &kernels[COUNT_VALUES], task->n_chunks,
              PXL_BUFFERS (histogram), error) &&
-      pxl_opencl_run_launch (
-          run, &kernels[CHOOSE_THRESHOLD], 1, PXL_BUFFERS (histogram), error);
+      pxl_opencl_task_launch (
+          task, &kernels[CHOOSE_THRESHOLD], 1, PXL_BUFFERS (histogram), error);
 }
 
 const PxlStageCode pxl_auto_threshold_opencl = { sizeof (PxlOpenclStageState),

@@ -9,9 +9,9 @@
 
 /* If there are points already, the select stage has applied the gate itself. */
 static inline gboolean
-pxl_colour_gate_is_needed (const PxlRun *run)
+pxl_colour_gate_is_needed (const PxlTask *task)
 {
-  return run->plan->has_gate && !(run->filled & PXL_SLOT_POINTS);
+  return task->plan->has_gate && !(task->filled & PXL_PRODUCT_POINTS);
 }
 
 static inline PxlGate

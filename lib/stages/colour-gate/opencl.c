@@ -15,18 +15,18 @@ static const PxlProgramSource source = {
 };
 
 static gboolean
-keep_colours (PxlRun *base, gpointer data, GError **error)
+keep_colours (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load_for_any_rule (run, &state->program, &source, error);
-  PxlGate gate = pxl_gate_for_device (run);
+      pxl_opencl_task_load_for_any_rule (task, &state->program, &source, error);
+  PxlGate gate = pxl_gate_for_device (task);
 
   return kernels &&
-      pxl_opencl_run_launch_with (run, &kernels[KEEP_COLOURS], run->n_chunks,
-          &gate, sizeof gate, PXL_BUFFERS (run->inputs.frame.mem, run->bitmap),
-          error);
+      pxl_opencl_task_launch_with (task, &kernels[KEEP_COLOURS], task->n_chunks,
+          &gate, sizeof gate,
+          PXL_BUFFERS (task->inputs.frame.mem, task->bitmap), error);
 }
 
 const PxlStageCode pxl_colour_gate_opencl = { sizeof (PxlOpenclStageState),

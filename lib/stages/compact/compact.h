@@ -4,9 +4,9 @@
 #include "core/stage.h"
 
 static inline gboolean
-pxl_compact_is_needed (const PxlRun *run)
+pxl_compact_is_needed (const PxlTask *task)
 {
-  return !(run->filled & PXL_SLOT_POINTS);
+  return !(task->filled & PXL_PRODUCT_POINTS);
 }
 
 extern const PxlStageCode pxl_compact_cpu, pxl_compact_opencl;

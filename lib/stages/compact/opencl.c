@@ -1,6 +1,6 @@
 #include "compact.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 enum
 {
@@ -17,16 +17,16 @@ static const PxlProgramSource source = {
 };
 
 static gboolean
-compact (PxlRun *base, gpointer data, GError **error)
+compact (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load (run, &state->program, &source, error);
+      pxl_opencl_task_load (task, &state->program, &source, error);
 
   return kernels &&
-      pxl_opencl_run_write_list (
-          run, &kernels[SCATTER], run->n_chunks, NULL, 0, run->bitmap, error);
+      pxl_opencl_task_write_list (task, &kernels[SCATTER], task->n_chunks, NULL,
+          0, task->bitmap, error);
 }
 
 const PxlStageCode pxl_compact_opencl = { sizeof (PxlOpenclStageState), compact,

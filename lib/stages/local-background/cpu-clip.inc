@@ -138,9 +138,9 @@ mean_of (Tally tally)
   return (gint32) (tally.sum / MAX (tally.count, 1));
 }
 
-/* Sets the range for the next round. The samples that count now are @all, and
- * their distances from @mean add up to twice those of the samples @above it,
- * less the sum of all differences. */
+/* Sets the range for the next round, from the mean absolute deviation of @all
+ * the samples that count now. For their differences d from @mean, sum abs (d) =
+ * 2 sum max (d, 0) - sum d, so only those @above it were added up. */
 PXL_INLINE void
 clip_about (
     const PxlMesh *mesh, Clip *clip, gint32 mean, Tally all, Tally above)

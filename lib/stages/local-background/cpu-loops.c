@@ -49,7 +49,7 @@ sample_with (guint radius, PxlWindow window, gsize first, gsize n,
   }
   for (gsize i = 0; i < n; i++)
     samples[i] =
-        pxl_fine_from_sum (radius, window.shift, PXL_FILTER (radius, COLUMN));
+        pxl_q8_from_sum (radius, window.shift, PXL_FILTER (radius, COLUMN));
 }
 
 static void

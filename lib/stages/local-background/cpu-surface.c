@@ -49,10 +49,10 @@ find_blends (PxlSurface *self)
 }
 
 gboolean
-pxl_surface_open (
-    PxlSurface *self, const PxlCpuRun *run, const PxlMesh *mesh, GError **error)
+pxl_surface_open (PxlSurface *self, const PxlCpuTask *task, const PxlMesh *mesh,
+    GError **error)
 {
-  const PxlRegion *region = &run->input.region;
+  const PxlRegion *region = &task->input.region;
   guint first_column = region->left % PXL_WORD_PIXELS;
   gboolean is_same = self->memory.data && self->first_column == first_column &&
       memcmp (&self->mesh.x, &mesh->x, sizeof mesh->x) == 0 &&
@@ -73,7 +73,7 @@ pxl_surface_open (
 
 /* The column after the last repeats it, for a cell that is half outside. */
 void
-pxl_surface_spread_levels (const PxlSurface *self, const PxlCpuRun *run,
+pxl_surface_spread_levels (const PxlSurface *self, const PxlCpuTask *task,
     const PxlTile *tiles, guint row)
 {
   const PxlMesh mesh = self->mesh;
@@ -83,10 +83,10 @@ pxl_surface_spread_levels (const PxlSurface *self, const PxlCpuRun *run,
 
   for (guint tile = first; tile < first + mesh.x.n_tiles; tile++)
     self->levels[tile] = pxl_node_level (&mesh, tiles, tile);
-  run->loops->mesh->spread (
+  task->loops->mesh->spread (
       &mesh.x, self->levels + first, self->starts, self->shares, to);
   to[mesh.x.n_pixels] = to[mesh.x.n_pixels - 1];
-  run->loops->mesh->split_pairs (
+  task->loops->mesh->split_pairs (
       to, mesh.x.n_cells, cells, cells + self->row_stride / 2);
 }
 
@@ -112,11 +112,11 @@ pxl_surface_at_samples (const PxlSurface *self, guint cell_row)
 }
 
 void
-pxl_surface_spread_noise (const PxlSurface *self, const PxlCpuRun *run,
+pxl_surface_spread_noise (const PxlSurface *self, const PxlCpuTask *task,
     const PxlTile *tiles, const gint32 *deviations)
 {
   const PxlMesh *mesh = &self->mesh;
-  const PxlMeshLoops *loops = run->loops->mesh;
+  const PxlMeshLoops *loops = task->loops->mesh;
   gsize stride = self->row_stride, n = stride * mesh->y.n_tiles;
   /* A single row of nodes is its own next one. */
   gsize next = mesh->y.n_tiles > 1 ? stride : 0;
@@ -138,19 +138,19 @@ least_noise_row (const PxlSurface *self, guint y)
 
 static void
 subtract_row (
-    const PxlCpuRun *run, gpointer state, PxlFineRow *row, gboolean is_last)
+    const PxlCpuTask *task, gpointer state, PxlQ8Row *row, gboolean is_last)
 {
   const PxlSurface *self = state;
-  guint y = row->y - run->input.region.top;
+  guint y = row->y - task->input.region.top;
 
-  run->loops->fine->subtract_surface (
+  task->loops->q8->subtract_surface (
       surface_row (self, self->level_rows, y), row->n_pixels, row->values);
   row->least_noise = least_noise_row (self, y);
 }
 
 PXL_INLINE void
 find_noise_with (guint radius, const PxlRowInput *input, const PxlSurface *self,
-    PxlFinePixels pixels)
+    PxlQ8Pixels pixels)
 {
   const PxlRegion region = input->region;
   PxlBlend down = pxl_without_extrapolation (self->down[pixels.y - region.top]);
@@ -167,20 +167,20 @@ find_noise_with (guint radius, const PxlRowInput *input, const PxlSurface *self,
 }
 
 static void
-find_noise (const PxlCpuRun *run, gconstpointer state, const PxlFineRow *row,
-    PxlFinePixels *pixels)
+find_noise (const PxlCpuTask *task, gconstpointer state, const PxlQ8Row *row,
+    PxlQ8Pixels *pixels)
 {
-  PXL_WITH_RADIUS (run->parent.plan->fine.smooth, find_noise_with, &run->input,
+  PXL_WITH_RADIUS (task->parent.plan->q8.smooth, find_noise_with, &task->input,
       state, *pixels);
 }
 
 static void
 subtract_from_pixels (
-    const PxlCpuRun *run, gconstpointer state, PxlFinePixels *pixels)
+    const PxlCpuTask *task, gconstpointer state, PxlQ8Pixels *pixels)
 {
   const PxlSurface *self = state;
   PxlSurfaceRow surface =
-      surface_row (self, self->level_rows, pixels->y - run->input.region.top);
+      surface_row (self, self->level_rows, pixels->y - task->input.region.top);
 
   for (gsize i = 0; i < pixels->n; i++)
     pixels->values[i] -= pxl_surface_level (&surface, pixels->indices[i]);
@@ -188,10 +188,10 @@ subtract_from_pixels (
 
 /* Between two rows of nodes, the level of a column only rises or only falls. */
 static PxlEnvelope
-enclose (const PxlCpuRun *run, gconstpointer state, guint y)
+enclose (const PxlCpuTask *task, gconstpointer state, guint y)
 {
   const PxlSurface *self = state;
-  guint first = y - run->input.region.top;
+  guint first = y - task->input.region.top;
   guint last = MIN (first + ENVELOPE_ROWS, self->mesh.y.n_pixels) - 1;
 
   while (self->down[last].node != self->down[first].node)

@@ -10,7 +10,7 @@ typedef struct
   PxlSurface surface;
 
   /* The rest is for the present frame, and the arrays lie in @memory. */
-  const PxlCpuRun *run;
+  const PxlCpuTask *task;
   PxlMesh mesh;
   PxlTile *tiles;
   /* For each tile. */
@@ -31,14 +31,14 @@ lay_out (State *self, guint8 *base)
   PXL_TAKE (self->tiles, n_tiles);
   PXL_TAKE (self->deviations, n_tiles);
   PXL_TAKE (self->samples, (gsize) mesh->x.n_cells * mesh->y.n_cells);
-  PXL_TAKE (self->gathered, pxl_clip_room (mesh) * self->run->n_bands);
+  PXL_TAKE (self->gathered, pxl_clip_room (mesh) * self->task->n_bands);
   return bytes + PXL_LINE_BYTES;
 }
 
 /* The bands share out the rows of tiles. */
-#define FOR_OWN_TILE_ROWS(row)                                       \
-  for (guint row = self->mesh.y.n_tiles * band / self->run->n_bands; \
-       row < self->mesh.y.n_tiles * (band + 1) / self->run->n_bands; row++)
+#define FOR_OWN_TILE_ROWS(row)                                        \
+  for (guint row = self->mesh.y.n_tiles * band / self->task->n_bands; \
+       row < self->mesh.y.n_tiles * (band + 1) / self->task->n_bands; row++)
 
 static gint32 *
 samples_in (const State *self, guint cell_row)
@@ -51,20 +51,20 @@ samples_in (const State *self, guint cell_row)
 static void
 sample_cells (const State *self, guint band, guint cell_row)
 {
-  const PxlCpuRun *run = self->run;
+  const PxlCpuTask *task = self->task;
   guint corner = pxl_sampled_corner (cell_row);
   gboolean fills_in = FALSE;
 
-  for (guint tried = 0; tried < 2 && (!fills_in || run->input.mask); tried++) {
-    guint y = run->input.region.top + 2 * cell_row + (corner / 2 ^ tried);
-    PxlFineRow *row;
+  for (guint tried = 0; tried < 2 && (!fills_in || task->input.mask); tried++) {
+    guint y = task->input.region.top + 2 * cell_row + (corner / 2 ^ tried);
+    PxlQ8Row *row;
 
-    if (y >= run->input.region.bottom)
+    if (y >= task->input.region.bottom)
       continue;
-    row = pxl_fine_smooth_row (run, band, y);
-    pxl_fine_fill_closed (&run->input, y, PXL_NO_SAMPLE, row->values);
+    row = pxl_q8_smooth_row (task, band, y);
+    pxl_q8_fill_masked (&task->input, y, PXL_NO_SAMPLE, row->values);
     row->values[row->n_pixels] = PXL_NO_SAMPLE;
-    run->loops->mesh->sample (row->values + self->surface.first_column,
+    task->loops->mesh->sample (row->values + self->surface.first_column,
         corner % 2, fills_in, self->mesh.x.n_cells,
         samples_in (self, cell_row));
     fills_in = TRUE;
@@ -75,24 +75,24 @@ sample_cells (const State *self, guint band, guint cell_row)
  * samples. Only the cells at the two ends can have windows that are not
  * whole. */
 static void
-sample_open_cells (const State *self, guint band, guint cell_row, guint y)
+sample_unmasked_cells (const State *self, guint band, guint cell_row, guint y)
 {
-  const PxlCpuRun *run = self->run;
+  const PxlCpuTask *task = self->task;
   const PxlMeshAxis *axis = &self->mesh.x;
-  const PxlWindow *window = pxl_fine_read_window (run, band, y);
-  PxlFineRow *row = &run->fine->readers[band].row;
+  const PxlWindow *window = pxl_q8_read_window (task, band, y);
+  PxlQ8Row *row = &task->q8->readers[band].row;
   guint side = pxl_sampled_corner (cell_row) % 2, last = axis->n_cells - 1;
   guint cells[] = { 0, MAX (last, 1) - 1, last };
   guint32 indices[G_N_ELEMENTS (cells)];
   gint32 values[G_N_ELEMENTS (cells)], *samples = samples_in (self, cell_row);
 
-  run->loops->mesh->sample_window (window, self->surface.first_column + side,
+  task->loops->mesh->sample_window (window, self->surface.first_column + side,
       axis->n_cells, row->values, row->spare, samples);
   for (gsize i = 0; i < G_N_ELEMENTS (cells); i++)
     indices[i] =
         self->surface.first_column + pxl_sampled_pixel (axis, cells[i], side);
-  pxl_fine_read_pixels (run, window,
-      &(PxlFinePixels){
+  pxl_q8_read_pixels (task, window,
+      &(PxlQ8Pixels){
           row->left, y, G_N_ELEMENTS (cells), indices, values, NULL });
   for (gsize i = 0; i < G_N_ELEMENTS (cells); i++)
     samples[cells[i]] = values[i];
@@ -101,8 +101,8 @@ sample_open_cells (const State *self, guint band, guint cell_row, guint y)
 static void
 sample_row (const State *self, guint band, guint cell_row)
 {
-  const PxlRowInput *input = &self->run->input;
-  const PxlWindow *window = &self->run->fine->readers[band].window;
+  const PxlRowInput *input = &self->task->input;
+  const PxlWindow *window = &self->task->q8->readers[band].window;
   guint y =
       input->region.top + 2 * cell_row + pxl_sampled_corner (cell_row) / 2;
 
@@ -111,7 +111,7 @@ sample_row (const State *self, guint band, guint cell_row)
       y + window->radius >= input->region.bottom)
     sample_cells (self, band, cell_row);
   else
-    sample_open_cells (self, band, cell_row, y);
+    sample_unmasked_cells (self, band, cell_row, y);
 }
 
 /* All of a tile but its mean. */
@@ -124,7 +124,7 @@ make_tile (const State *self, guint column, guint row)
   guint count = width * height, x_sum = count * (width - 1) / 2,
         y_sum = count * (height - 1) / 2;
 
-  for (guint y = 0; self->run->input.mask && y < height; y++) {
+  for (guint y = 0; self->task->input.mask && y < height; y++) {
     const gint32 *samples =
         samples_in (self, pxl_tile_start (&mesh->y, row) + y) +
         pxl_tile_start (&mesh->x, column);
@@ -144,7 +144,7 @@ static PxlTileRow
 tile_row (const State *self, guint band, guint row)
 {
   const PxlMesh *mesh = &self->mesh;
-  const PxlRowInput *input = &self->run->input;
+  const PxlRowInput *input = &self->task->input;
   guint first = pxl_tile_start (&mesh->y, row),
         height = pxl_tile_length (&mesh->y, row);
   guint next = first + height;
@@ -172,7 +172,7 @@ measure_tiles (gpointer data, guint band)
     for (guint column = 0; column < mesh->x.n_tiles; column++)
       self->tiles[row * mesh->x.n_tiles + column] =
           make_tile (self, column, row);
-    self->run->loops->mesh->clip_means (mesh, tile_row (self, band, row));
+    self->task->loops->mesh->clip_means (mesh, tile_row (self, band, row));
   }
 }
 
@@ -182,7 +182,7 @@ spread_levels (gpointer data, guint band)
   const State *self = data;
 
   FOR_OWN_TILE_ROWS (row)
-    pxl_surface_spread_levels (&self->surface, self->run, self->tiles, row);
+    pxl_surface_spread_levels (&self->surface, self->task, self->tiles, row);
 }
 
 static void
@@ -190,7 +190,7 @@ measure_deviations (gpointer data, guint band)
 {
   const State *self = data;
   const PxlMesh *mesh = &self->mesh;
-  const PxlMeshLoops *loops = self->run->loops->mesh;
+  const PxlMeshLoops *loops = self->task->loops->mesh;
 
   FOR_OWN_TILE_ROWS (row) {
     for (guint cell = pxl_tile_start (&mesh->y, row);
@@ -203,27 +203,27 @@ measure_deviations (gpointer data, guint band)
 }
 
 static gboolean
-measure_mesh (PxlRun *base, gpointer state, GError **error)
+measure_mesh (PxlTask *base, gpointer state, GError **error)
 {
-  PxlCpuRun *run = (PxlCpuRun *) base;
+  PxlCpuTask *task = (PxlCpuTask *) base;
   State *self = state;
 
-  self->run = run;
+  self->task = task;
   self->mesh = pxl_mesh_for (base->plan);
-  if (!pxl_surface_open (&self->surface, run, &self->mesh, error) ||
+  if (!pxl_surface_open (&self->surface, task, &self->mesh, error) ||
       !pxl_scratch_resize (&self->memory, lay_out (self, NULL), error))
     return FALSE;
   lay_out (self, self->memory.data);
 
-  pxl_parallel_run (measure_tiles, self, run->n_bands);
-  pxl_parallel_run (spread_levels, self, run->n_bands);
-  if (base->plan->fine.has_noise) {
-    pxl_parallel_run (measure_deviations, self, run->n_bands);
+  pxl_parallel_run (measure_tiles, self, task->n_bands);
+  pxl_parallel_run (spread_levels, self, task->n_bands);
+  if (base->plan->q8.has_noise) {
+    pxl_parallel_run (measure_deviations, self, task->n_bands);
     pxl_surface_spread_noise (
-        &self->surface, run, self->tiles, self->deviations);
+        &self->surface, task, self->tiles, self->deviations);
   }
-  run->fine->background = &pxl_surface_background;
-  run->fine->background_state = &self->surface;
+  task->q8->background = &pxl_surface_background;
+  task->q8->background_state = &self->surface;
   return TRUE;
 }
 

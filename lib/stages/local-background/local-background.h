@@ -6,10 +6,9 @@
 #include "mesh.h"
 
 static inline gboolean
-pxl_local_background_is_needed (const PxlRun *run)
+pxl_local_background_is_needed (const PxlTask *task)
 {
-  return run->plan->is_fine &&
-      run->plan->fine.background == PXL_BACKGROUND_LOCAL;
+  return task->plan->is_q8 && task->plan->q8.background == PXL_BACKGROUND_LOCAL;
 }
 
 static inline PxlMeshAxis
@@ -24,13 +23,13 @@ pxl_mesh_for (const PxlPlan *plan)
 {
   const PxlRegion *region = &plan->region;
   PxlMeshAxis x =
-      pxl_mesh_axis (region->right - region->left, plan->fine.tile_size);
+      pxl_mesh_axis (region->right - region->left, plan->q8.tile_size);
   PxlMeshAxis y =
-      pxl_mesh_axis (region->bottom - region->top, plan->fine.tile_size);
+      pxl_mesh_axis (region->bottom - region->top, plan->q8.tile_size);
 
   return (PxlMesh){ x, y,
     ((x.n_cells - 1) / x.n_tiles + 1) * ((y.n_cells - 1) / y.n_tiles + 1),
-    plan->fine.lowest, plan->fine.highest, plan->fine.noise_floor };
+    plan->q8.lowest, plan->q8.highest, plan->q8.noise_floor };
 }
 
 extern const PxlStageCode pxl_local_background_cpu, pxl_local_background_opencl;

@@ -1,7 +1,7 @@
 #include "local-background.h"
 
 #include "mesh-params.h"
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 enum
 {
@@ -57,7 +57,7 @@ make_params (const PxlPlan *plan, gsize group_size, guint64 *bytes)
 }
 
 static gboolean
-launch (PxlOpenclRun *run, const PxlOpenclStageState *state, guint index,
+launch (PxlOpenclTask *task, const PxlOpenclStageState *state, guint index,
     const PxlMeshParams *params, GError **error)
 {
   const PxlKernel *kernel = &state->program.kernels[index];
@@ -65,18 +65,18 @@ launch (PxlOpenclRun *run, const PxlOpenclStageState *state, guint index,
 
   if (index == MEASURE_TILES || index == MEASURE_DEVIATIONS)
     n_items *= params->lanes;
-  return pxl_opencl_run_launch_with (run, kernel,
+  return pxl_opencl_task_launch_with (task, kernel,
       pxl_groups_for (n_items, kernel->group_size), params, sizeof *params,
       PXL_BUFFERS (state->buffer.mem), error);
 }
 
 static gboolean
-subtract_background (PxlRun *base, gpointer data, GError **error)
+subtract_background (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load (run, &state->program, &source, error);
+      pxl_opencl_task_load (task, &state->program, &source, error);
   PxlMeshParams params;
   guint64 bytes;
 
@@ -84,13 +84,14 @@ subtract_background (PxlRun *base, gpointer data, GError **error)
     return FALSE;
   params = make_params (base->plan, kernels->group_size, &bytes);
   return pxl_buffer_ensure_size (
-             &state->buffer, run->launcher->device, (gsize) bytes, error) &&
-      launch (run, state, MEASURE_TILES, &params, error) &&
-      (!base->plan->mask || launch (run, state, FILL_LEVELS, &params, error)) &&
-      (!base->plan->fine.has_noise ||
-          (launch (run, state, MEASURE_DEVIATIONS, &params, error) &&
-              launch (run, state, FILTER_NOISE, &params, error))) &&
-      pxl_opencl_run_finish_strips (run, &kernels[SUBTRACT_TO_PLANE], FALSE,
+             &state->buffer, task->launcher->device, (gsize) bytes, error) &&
+      launch (task, state, MEASURE_TILES, &params, error) &&
+      (!base->plan->mask ||
+          launch (task, state, FILL_LEVELS, &params, error)) &&
+      (!base->plan->q8.has_noise ||
+          (launch (task, state, MEASURE_DEVIATIONS, &params, error) &&
+              launch (task, state, FILTER_NOISE, &params, error))) &&
+      pxl_opencl_task_finish_strips (task, &kernels[SUBTRACT_TO_PLANE], FALSE,
           &params, sizeof params, state->buffer.mem, error);
 }
 

@@ -119,18 +119,18 @@ is_peak (const Search *search, gsize i)
 
 void
 pxl_list_peaks_of_band (
-    const PxlCpuRun *run, gpointer selected, guint band, PxlPointList *peaks)
+    const PxlCpuTask *task, gpointer selected, guint band, PxlPointList *peaks)
 {
-  const PxlPlan *plan = run->parent.plan;
+  const PxlPlan *plan = task->parent.plan;
   const PxlPointList *list = selected;
-  const Search search = { list->data, list->stored, run->bitmap, plan->region,
+  const Search search = { list->data, list->stored, task->bitmap, plan->region,
     plan->rule, plan->compare, plan->peak_radius };
   gsize end;
 
   if (search.n_points == 0)
     return;
-  end = find_point (&search, 0, pxl_cpu_run_band_top (run, band + 1));
-  for (gsize i = find_point (&search, 0, pxl_cpu_run_band_top (run, band));
+  end = find_point (&search, 0, pxl_cpu_task_band_top (task, band + 1));
+  for (gsize i = find_point (&search, 0, pxl_cpu_task_band_top (task, band));
        i < end; i++) {
     PxlPoint *to =
         is_peak (&search, i) ? pxl_point_list_claim (peaks, 1) : NULL;

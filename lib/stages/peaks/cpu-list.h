@@ -2,9 +2,9 @@
  * which in the frame have left the cache by now. */
 #pragma once
 
-#include "cpu/run.h"
+#include "cpu/task.h"
 
 /* Adds the peaks among the rows of @band to @peaks. @selected is a PxlPointList
- * with every pixel of the run's bitmap. This is a PxlCollectFunc. */
+ * with every pixel of the task's bitmap. This is a PxlCollectFunc. */
 void pxl_list_peaks_of_band (
-    const PxlCpuRun *run, gpointer selected, guint band, PxlPointList *peaks);
+    const PxlCpuTask *task, gpointer selected, guint band, PxlPointList *peaks);

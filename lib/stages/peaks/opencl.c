@@ -1,6 +1,6 @@
 #include "peaks.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 enum
 {
@@ -19,18 +19,18 @@ static const PxlProgramSource source = {
 /* The peaks go to a second bitmap, because each test reads its neighbours in
  * the first. */
 static gboolean
-keep_peaks (PxlRun *base, gpointer data, GError **error)
+keep_peaks (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load (run, &state->program, &source, error);
-  cl_mem selected = run->bitmap;
+      pxl_opencl_task_load (task, &state->program, &source, error);
+  cl_mem selected = task->bitmap;
 
   return kernels &&
-      pxl_opencl_run_replace_bitmap (run, &state->buffer, error) &&
-      pxl_opencl_run_launch (run, &kernels[KEEP_PEAKS], run->n_chunks,
-          PXL_BUFFERS (selected, run->bitmap), error);
+      pxl_opencl_task_replace_bitmap (task, &state->buffer, error) &&
+      pxl_opencl_task_launch (task, &kernels[KEEP_PEAKS], task->n_chunks,
+          PXL_BUFFERS (selected, task->bitmap), error);
 }
 
 const PxlStageCode pxl_peaks_opencl = { sizeof (PxlOpenclStageState),

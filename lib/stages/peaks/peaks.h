@@ -4,9 +4,9 @@
 #include "core/stage.h"
 
 static inline gboolean
-pxl_peaks_is_needed (const PxlRun *run)
+pxl_peaks_is_needed (const PxlTask *task)
 {
-  return run->plan->peak_radius > 0;
+  return task->plan->peak_radius > 0;
 }
 
 extern const PxlStageCode pxl_peaks_cpu, pxl_peaks_opencl;

@@ -1,36 +1,36 @@
 /* This follows the exposure. The background is subtracted from each row, and
- * learns it, as a later stage reads it: see cpu/fine.h. */
+ * learns it, as a later stage reads it: see cpu/q8.h. */
 #include "running-background.h"
 
 #include <string.h>
 
-#include "cpu/fine.h"
+#include "cpu/q8.h"
 
 typedef struct
 {
   /* For each row of the region, its backgrounds and then its deviations. Both
-   * are laid out as a PxlFineRow is. */
+   * are laid out as a PxlQ8Row is. */
   PxlScratch history;
   PxlExposure exposure;
   PxlLearning learning;
 } State;
 
 static gint32 *
-history_of (const State *self, const PxlCpuRun *run, const PxlFineRow *row)
+history_of (const State *self, const PxlCpuTask *task, const PxlQ8Row *row)
 {
   return (gint32 *) self->history.data +
-      2 * row->n_pixels * (row->y - run->input.region.top);
+      2 * row->n_pixels * (row->y - task->input.region.top);
 }
 
 static void
-take_probes (const State *self, const PxlCpuRun *run, PxlProbe *probes)
+take_probes (const State *self, const PxlCpuTask *task, PxlProbe *probes)
 {
-  const PxlRegion *region = &run->input.region;
+  const PxlRegion *region = &task->input.region;
 
   for (guint j = 0; j < PXL_PROBE_ROWS; j++) {
-    const PxlFineRow *row = pxl_fine_smooth_row (run, 0,
+    const PxlQ8Row *row = pxl_q8_smooth_row (task, 0,
         pxl_probe_position (region->top, region->bottom, j, PXL_PROBE_ROWS));
-    const gint32 *background = history_of (self, run, row),
+    const gint32 *background = history_of (self, task, row),
                  *deviation = background + row->n_pixels;
 
     for (guint i = 0; i < PXL_PROBE_COLUMNS; i++, probes++) {
@@ -40,19 +40,19 @@ take_probes (const State *self, const PxlCpuRun *run, PxlProbe *probes)
 
       *probes = pxl_make_probe (
           &self->learning, row->values[at], background[at], deviation[at]);
-      probes->weight *= pxl_is_open (region, run->input.mask, x, row->y);
+      probes->weight *= pxl_is_unmasked (region, task->input.mask, x, row->y);
     }
   }
 }
 
 /* 0 if the exposure has not changed. */
 static guint32
-measure_gain (const State *self, const PxlCpuRun *run)
+measure_gain (const State *self, const PxlCpuTask *task)
 {
   PxlProbe probes[PXL_N_PROBES];
   guint32 n = 0, all = 0, brighter = 0, darker = 0, gain = 0;
 
-  take_probes (self, run, probes);
+  take_probes (self, task, probes);
   for (guint i = 0; i < PXL_N_PROBES; i++) {
     n += probes[i].weight > 0;
     all += probes[i].weight;
@@ -73,10 +73,10 @@ measure_gain (const State *self, const PxlCpuRun *run)
 
 static void
 subtract_row (
-    const PxlCpuRun *run, gpointer state, PxlFineRow *row, gboolean is_last)
+    const PxlCpuTask *task, gpointer state, PxlQ8Row *row, gboolean is_last)
 {
   const State *self = state;
-  gint32 *background = history_of (self, run, row),
+  gint32 *background = history_of (self, task, row),
          *deviation = background + row->n_pixels;
   gint32 *exposed = is_last ? background : row->spare;
 
@@ -85,12 +85,12 @@ subtract_row (
     memset (deviation, 0, row->n_pixels * sizeof *deviation);
   }
   if (self->exposure.gain != PXL_UNIT_GAIN)
-    run->loops->fine->expose (&self->learning, self->exposure.gain,
+    task->loops->q8->expose (&self->learning, self->exposure.gain,
         row->n_pixels, row->values, background, exposed);
   else
     exposed = background;
   if (is_last)
-    run->loops->fine->learn (&self->learning, row->n_pixels, row->values,
+    task->loops->q8->learn (&self->learning, row->n_pixels, row->values,
         background, deviation, row->spare);
   else
     for (gsize i = 0; i < row->n_pixels; i++)
@@ -99,8 +99,8 @@ subtract_row (
 }
 
 static void
-find_noise (const PxlCpuRun *run, gconstpointer state, const PxlFineRow *row,
-    PxlFinePixels *pixels)
+find_noise (const PxlCpuTask *task, gconstpointer state, const PxlQ8Row *row,
+    PxlQ8Pixels *pixels)
 {
   const State *self = state;
 
@@ -110,11 +110,11 @@ find_noise (const PxlCpuRun *run, gconstpointer state, const PxlFineRow *row,
 }
 
 static gboolean
-follow_exposure (PxlRun *base, gpointer state, GError **error)
+follow_exposure (PxlTask *base, gpointer state, GError **error)
 {
   static const PxlRowBackground background = { .subtract = subtract_row,
     .find_noise = find_noise };
-  PxlCpuRun *run = (PxlCpuRun *) base;
+  PxlCpuTask *task = (PxlCpuTask *) base;
   State *self = state;
 
   if (!pxl_scratch_resize (&self->history,
@@ -124,9 +124,9 @@ follow_exposure (PxlRun *base, gpointer state, GError **error)
     return FALSE;
   self->learning = pxl_learning_for (base->plan);
   self->exposure = pxl_next_exposure (&self->learning, self->exposure,
-      self->learning.is_first ? 0 : measure_gain (self, run));
-  run->fine->background = &background;
-  run->fine->background_state = self;
+      self->learning.is_first ? 0 : measure_gain (self, task));
+  task->q8->background = &background;
+  task->q8->background_state = self;
   return TRUE;
 }
 

@@ -1,6 +1,6 @@
 #include "running-background.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 enum
 {
@@ -21,20 +21,20 @@ static const PxlProgramSource source = {
 };
 
 static gboolean
-subtract_background (PxlRun *base, gpointer data, GError **error)
+subtract_background (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load (run, &state->program, &source, error);
+      pxl_opencl_task_load (task, &state->program, &source, error);
   PxlLearning learning = pxl_learning_for (base->plan);
 
   return kernels &&
-      pxl_buffer_ensure_size (&state->buffer, run->launcher->device,
-          pxl_plan_fine_pixels (base->plan) * sizeof (cl_int2), error) &&
-      pxl_opencl_run_launch_with (run, &kernels[FOLLOW_EXPOSURE], 1, &learning,
-          sizeof learning, PXL_BUFFERS (state->buffer.mem), error) &&
-      pxl_opencl_run_finish_strips (run, &kernels[LEARN_TO_PLANE], TRUE,
+      pxl_buffer_ensure_size (&state->buffer, task->launcher->device,
+          pxl_plan_q8_pixels (base->plan) * sizeof (cl_int2), error) &&
+      pxl_opencl_task_launch_with (task, &kernels[FOLLOW_EXPOSURE], 1,
+          &learning, sizeof learning, PXL_BUFFERS (state->buffer.mem), error) &&
+      pxl_opencl_task_finish_strips (task, &kernels[LEARN_TO_PLANE], TRUE,
           &learning, sizeof learning, state->buffer.mem, error);
 }
 

@@ -7,10 +7,10 @@
 #include "running.h"
 
 static inline gboolean
-pxl_running_background_is_needed (const PxlRun *run)
+pxl_running_background_is_needed (const PxlTask *task)
 {
-  return run->plan->is_fine &&
-      run->plan->fine.background == PXL_BACKGROUND_RUNNING;
+  return task->plan->is_q8 &&
+      task->plan->q8.background == PXL_BACKGROUND_RUNNING;
 }
 
 /* Multiples of the golden ratio spread the dither evenly over any few
@@ -28,22 +28,22 @@ pxl_rate (guint shift, guint64 frame)
 static inline PxlLearning
 pxl_learning_for (const PxlPlan *plan)
 {
-  const PxlFinePlan *fine = &plan->fine;
-  guint shift = g_bit_storage (fine->background_frames * 4 / 3) - 1;
-  guint64 frame = fine->n_learnt + 1;
+  const PxlQ8Plan *q8 = &plan->q8;
+  guint shift = g_bit_storage (q8->background_frames * 4 / 3) - 1;
+  guint64 frame = q8->n_learnt + 1;
   guint n = (guint) CLAMP (frame, 1, 2 * PXL_MAX_BACKGROUND_FRAMES);
   PxlLearning learning = {
     .is_first = n == 1,
     .background_rate = pxl_rate (MIN (shift, g_bit_storage (n) - 1), frame),
     .deviation_rate = pxl_rate (MIN (shift, g_bit_storage (n - 1) - 1), frame),
     .mover_rate = pxl_rate (shift + 3, frame),
-    .has_deviation = fine->n_learnt >= PXL_WARM_UP_FRAMES,
-    .noise_floor = fine->noise_floor,
+    .has_deviation = q8->n_learnt >= PXL_WARM_UP_FRAMES,
+    .noise_floor = q8->noise_floor,
     .caution = 256 + 4 * 256 / n,
-    .lowest = fine->lowest,
-    .highest = fine->highest,
-    .black = fine->black,
-    .knee = fine->white - fine->white / 64,
+    .lowest = q8->lowest,
+    .highest = q8->highest,
+    .black = q8->black,
+    .knee = q8->white - q8->white / 64,
   };
 
   return learning;

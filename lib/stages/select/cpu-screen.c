@@ -5,12 +5,11 @@
 PxlNoiseTest
 pxl_noise_test_for (const PxlPlan *plan)
 {
-  const PxlFinePlan *fine = &plan->fine;
+  const PxlQ8Plan *q8 = &plan->q8;
 
-  return (PxlNoiseTest){ plan->compare, fine->noise_sigma,
-    pxl_noise_threshold (fine->noise_sigma,
-        MIN (plan->threshold, PXL_BEYOND_VALUES),
-        (guint32) fine->noise_floor) };
+  return (PxlNoiseTest){ plan->compare, q8->noise_sigma,
+    pxl_noise_threshold (q8->noise_sigma,
+        MIN (plan->threshold, PXL_BEYOND_VALUES), (guint32) q8->noise_floor) };
 }
 
 static void
@@ -42,56 +41,56 @@ choose_sides_for_range (PxlScreen *self, PxlRange range)
 }
 
 gboolean
-pxl_screen_start (PxlScreen *self, const PxlCpuRun *run, guint band)
+pxl_screen_start (PxlScreen *self, const PxlCpuTask *task, guint band)
 {
-  const PxlPlan *plan = run->parent.plan;
-  const PxlRowBackground *background = run->fine->background;
+  const PxlPlan *plan = task->parent.plan;
+  const PxlRowBackground *background = task->q8->background;
 
   self->end_y = 0;
-  if (plan->fine.has_noise)
+  if (plan->q8.has_noise)
     choose_sides_for_noise (self, pxl_noise_test_for (plan));
   else
     choose_sides_for_range (
-        self, pxl_range (plan->compare, run->threshold, plan->threshold_high));
-  return !run->fine->readers[band].window.is_wide &&
+        self, pxl_range (plan->compare, task->threshold, plan->threshold_high));
+  return !task->q8->readers[band].window.is_wide &&
       (!background || background->enclose) &&
-      !(plan->fine.has_noise && plan->compare == PXL_COMPARE_INSIDE);
+      !(plan->q8.has_noise && plan->compare == PXL_COMPARE_INSIDE);
 }
 
 /* No background is one of zeros, in all rows. */
 static PxlEnvelope
-enclose (const PxlCpuRun *run, const gint32 *zeros, guint y)
+enclose (const PxlCpuTask *task, const gint32 *zeros, guint y)
 {
-  if (run->fine->background)
-    return run->fine->background->enclose (run, run->fine->background_state, y);
+  if (task->q8->background)
+    return task->q8->background->enclose (task, task->q8->background_state, y);
   return (PxlEnvelope){ .surface = { .upper = zeros, .lower = zeros },
     .least_noise = zeros,
-    .end_y = run->input.region.bottom };
+    .end_y = task->input.region.bottom };
 }
 
 void
-pxl_screen_row (
-    PxlScreen *self, const PxlCpuRun *run, guint band, guint y, guint32 *words)
+pxl_screen_row (PxlScreen *self, const PxlCpuTask *task, guint band, guint y,
+    guint32 *words)
 {
-  const PxlFineReader *reader = &run->fine->readers[band];
-  const PxlWindow *window = pxl_fine_read_window (run, band, y);
+  const PxlQ8Reader *reader = &task->q8->readers[band];
+  const PxlWindow *window = pxl_q8_read_window (task, band, y);
 
   if (y >= self->end_y) {
-    PxlEnvelope envelope = enclose (run, reader->zeros, y);
+    PxlEnvelope envelope = enclose (task, reader->zeros, y);
 
     if (self->limits.lows)
-      run->loops->fine->find_limits (window, &envelope, self->below,
+      task->loops->q8->find_limits (window, &envelope, self->below,
           reader->row.n_pixels, self->limits.lows);
     if (self->limits.highs)
-      run->loops->fine->find_limits (window, &envelope, self->above,
+      task->loops->q8->find_limits (window, &envelope, self->above,
           reader->row.n_pixels, self->limits.highs);
     self->end_y = envelope.end_y;
   }
-  run->loops->fine->screen (window, self->limits, run->input.region.row_words,
-      pxl_ahead_of_rows (&run->input, y + window->radius + 3, 1),
+  task->loops->q8->screen (window, self->limits, task->input.region.row_words,
+      pxl_ahead_of_rows (&task->input, y + window->radius + 3, 1),
       (guint16 *) reader->row.spare, words);
-  for (guint w = 0; w < run->input.region.row_words;
-       w = pxl_next_border_word (&run->input, window->radius, y, w))
-    words[w] |= pxl_partial_windows (
-        &run->input, window->radius, reader->row.left + w * PXL_WORD_PIXELS, y);
+  for (guint w = 0; w < task->input.region.row_words;
+       w = pxl_next_border_word (&task->input, window->radius, y, w))
+    words[w] |= pxl_partial_windows (&task->input, window->radius,
+        reader->row.left + w * PXL_WORD_PIXELS, y);
 }

@@ -1,4 +1,4 @@
-/* Rules out most of a row's pixels without working out their fine values.
+/* Rules out most of a row's pixels without working out their Q8 values.
  *
  * The filter is estimated by rounded averages of 16 bits. Each estimate is
  * compared with bounds on the background and the threshold that hold for
@@ -6,7 +6,7 @@
  * is never ruled out. */
 #pragma once
 
-#include "cpu/fine.h"
+#include "cpu/q8.h"
 
 /* One band's screen. The caller gives it both @limits, with room for a row. */
 typedef struct
@@ -17,13 +17,14 @@ typedef struct
   guint end_y;
 } PxlScreen;
 
-/* FALSE if the run's values or its test cannot be screened. */
-gboolean pxl_screen_start (PxlScreen *screen, const PxlCpuRun *run, guint band);
+/* FALSE if the task's values or its test cannot be screened. */
+gboolean pxl_screen_start (
+    PxlScreen *screen, const PxlCpuTask *task, guint band);
 
 /* Sets the bits in @words of all pixels of row @y that may be selected, and of
- * some closed ones. Rows are taken from the top down. */
-void pxl_screen_row (PxlScreen *screen, const PxlCpuRun *run, guint band,
+ * some masked ones. Rows are taken from the top down. */
+void pxl_screen_row (PxlScreen *screen, const PxlCpuTask *task, guint band,
     guint y, guint32 *words);
 
-/* The test that auto-threshold=noise makes of the run's pixels. */
+/* The test that auto-threshold=noise makes of the task's pixels. */
 PxlNoiseTest pxl_noise_test_for (const PxlPlan *plan);

@@ -1,7 +1,7 @@
 /* The loops go row by row, so their list serves every method. */
 #include "select.h"
 
-#include "cpu-fine.h"
+#include "cpu-q8.h"
 
 /* The most points to list for the peaks stage, which otherwise does with the
  * bitmap: a byte for each pixel, and no more than 8 MiB. */
@@ -11,46 +11,47 @@
 typedef struct
 {
   PxlScratch bitmap;
-  PxlFineSelector fine;
+  PxlQ8Selector q8;
   PxlBandHistory history;
 } State;
 
 static void
 select_band (
-    const PxlCpuRun *run, gpointer data, guint band, PxlPointList *points)
+    const PxlCpuTask *task, gpointer data, guint band, PxlPointList *points)
 {
-  const PxlPlan *plan = run->parent.plan;
+  const PxlPlan *plan = task->parent.plan;
   PxlRowSelection selection = {
-    .range = pxl_range (plan->compare, run->threshold, plan->threshold_high),
+    .range = pxl_range (plan->compare, task->threshold, plan->threshold_high),
     .points = points,
-    .bitmap = run->bitmap,
-    .extremes = run->extremes,
+    .bitmap = task->bitmap,
+    .extremes = task->extremes,
     .n_replaced_planes =
-        run->region_is_kept ? plan->frame->shape.format.n_planes : 0,
+        task->region_is_kept ? plan->frame->shape.format.n_planes : 0,
   };
 
-  run->loops->rows->select (&run->input, &selection,
-      pxl_cpu_run_band_top (run, band), pxl_cpu_run_band_top (run, band + 1));
+  task->loops->rows->select (&task->input, &selection,
+      pxl_cpu_task_band_top (task, band),
+      pxl_cpu_task_band_top (task, band + 1));
 }
 
 /* Whether a pass over the frame reads all of the region's pixels, in every
  * plane. */
 static gboolean
-reads_whole_region (const PxlCpuRun *run)
+reads_whole_region (const PxlCpuTask *task)
 {
-  const PxlPlan *plan = run->parent.plan;
+  const PxlPlan *plan = task->parent.plan;
 
-  return !run->extremes && plan->rule.layout.packing == PXL_PACKING_SAMPLES &&
+  return !task->extremes && plan->rule.layout.packing == PXL_PACKING_SAMPLES &&
       plan->frame->shape.format.n_planes <= pxl_components (&plan->rule);
 }
 
 static gboolean
-select_pixels (PxlRun *base, gpointer state, GError **error)
+select_pixels (PxlTask *base, gpointer state, GError **error)
 {
-  PxlCpuRun *run = (PxlCpuRun *) base;
+  PxlCpuTask *task = (PxlCpuTask *) base;
   const PxlPlan *plan = base->plan;
   State *self = state;
-  gboolean needs_bitmap = (base->written_later & PXL_SLOT_BITMAP) != 0;
+  gboolean needs_bitmap = (base->written_later & PXL_PRODUCT_BITMAP) != 0;
   /* method=strongest changes only a list that overflows. */
   gboolean list_may_stand = !needs_bitmap ||
       (plan->method == PXL_METHOD_STRONGEST && plan->peak_radius == 0 &&
@@ -66,26 +67,26 @@ select_pixels (PxlRun *base, gpointer state, GError **error)
           error))
     return FALSE;
   if (needs_bitmap)
-    pxl_cpu_run_set_bitmap (run, self->bitmap.data);
-  if (plan->is_fine)
-    return pxl_select_fine_pixels (&self->fine, run, error);
+    pxl_cpu_task_set_bitmap (task, self->bitmap.data);
+  if (plan->is_q8)
+    return pxl_select_q8_pixels (&self->q8, task, error);
 
   /* Where the limit can be passed, counting first spares filling 2 GiB in
    * vain. */
   if (list_may_stand && plan->uncapped && plan->cap == PXL_MAX_POINTS &&
-      !(pxl_cpu_run_collect_points (
-            run, select_band, NULL, 0, &self->history, error) &&
-          pxl_plan_check_total (plan, run->points.total, error)))
+      !(pxl_cpu_task_collect_points (
+            task, select_band, NULL, 0, &self->history, error) &&
+          pxl_plan_check_total (plan, task->points.total, error)))
     return FALSE;
   /* Stages that work on a bitmap still read the previous frame. */
-  run->region_is_kept =
-      plan->keep_frame && !needs_bitmap && reads_whole_region (run);
-  if (!pxl_cpu_run_collect_points (
-          run, select_band, NULL, cap, &self->history, error))
+  task->region_is_kept =
+      plan->keep_frame && !needs_bitmap && reads_whole_region (task);
+  if (!pxl_cpu_task_collect_points (
+          task, select_band, NULL, cap, &self->history, error))
     return FALSE;
-  run->total = run->points.total;
+  task->total = task->points.total;
   if (list_may_stand || peaks_want_list)
-    base->filled |= PXL_SLOT_POINTS;
+    base->filled |= PXL_PRODUCT_POINTS;
   return TRUE;
 }
 
@@ -93,7 +94,7 @@ static void
 clear_state (gpointer state)
 {
   pxl_scratch_clear (&((State *) state)->bitmap);
-  pxl_fine_selector_clear (&((State *) state)->fine);
+  pxl_q8_selector_clear (&((State *) state)->q8);
 }
 
 const PxlStageCode pxl_select_cpu = { sizeof (State), select_pixels,

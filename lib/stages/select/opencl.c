@@ -1,6 +1,6 @@
 #include "select.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 #include "stages/colour-gate/opencl.h"
 
 enum
@@ -41,73 +41,73 @@ typedef struct
 } State;
 
 static gsize
-count_tiles (const PxlOpenclRun *run)
+count_slabs (const PxlOpenclTask *task)
 {
-  return pxl_groups_for (run->params.n_words, run->launcher->group_size);
+  return pxl_groups_for (task->params.n_words, task->launcher->group_size);
 }
 
-/* Each group looks at the counts of all before it. For more tiles than this, a
+/* Each group looks at the counts of all before it. For more slabs than this, a
  * second launch is cheaper. */
 static gboolean
-is_ordered_in_one_launch (const PxlOpenclRun *run)
+is_ordered_in_one_launch (const PxlOpenclTask *task)
 {
-  return run->parent.plan->method == PXL_METHOD_ORDERED &&
-      count_tiles (run) <= PXL_MAX_CHUNKS;
+  return task->parent.plan->method == PXL_METHOD_ORDERED &&
+      count_slabs (task) <= PXL_MAX_CHUNKS;
 }
 
 /* Whether only the colour gate stands between the selection and the list. */
 static gboolean
-is_gated_in_one_launch (const PxlOpenclRun *run)
+is_gated_in_one_launch (const PxlOpenclTask *task)
 {
-  const PxlPlan *plan = run->parent.plan;
+  const PxlPlan *plan = task->parent.plan;
 
   return plan->has_gate && plan->peak_radius == 0 &&
       plan->method == PXL_METHOD_APPEND;
 }
 
 static gboolean
-append_colours (PxlOpenclRun *run, State *state, GError **error)
+append_colours (PxlOpenclTask *task, State *state, GError **error)
 {
   const PxlKernel *kernel =
-      pxl_opencl_run_load (run, &state->gated, &gated_source, error);
-  PxlGate gate = pxl_gate_for_device (run);
+      pxl_opencl_task_load (task, &state->gated, &gated_source, error);
+  PxlGate gate = pxl_gate_for_device (task);
 
   return kernel &&
-      pxl_opencl_run_write_list (run, kernel, count_tiles (run), &gate,
-          sizeof gate, run->inputs.frame.mem, error);
+      pxl_opencl_task_write_list (task, kernel, count_slabs (task), &gate,
+          sizeof gate, task->inputs.frame.mem, error);
 }
 
 static gboolean
-select_pixels (PxlRun *base, gpointer data, GError **error)
+select_pixels (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   State *state = data;
-  gboolean is_last_test = !(base->written_later & PXL_SLOT_BITMAP);
+  gboolean is_last_test = !(base->written_later & PXL_PRODUCT_BITMAP);
   const PxlKernel *kernels;
 
-  if (is_gated_in_one_launch (run))
-    return append_colours (run, state, error);
-  if (is_last_test && is_ordered_in_one_launch (run)) {
-    if (!(kernels = pxl_opencl_run_load (
-              run, &state->ordered, &ordered_source, error)))
+  if (is_gated_in_one_launch (task))
+    return append_colours (task, state, error);
+  if (is_last_test && is_ordered_in_one_launch (task)) {
+    if (!(kernels = pxl_opencl_task_load (
+              task, &state->ordered, &ordered_source, error)))
       return FALSE;
     /* Loading may have made the groups smaller. */
-    if (is_ordered_in_one_launch (run)) {
-      run->params.stamp = ++state->stamp;
-      return pxl_opencl_run_write_list (
-          run, kernels, count_tiles (run), NULL, 0, NULL, error);
+    if (is_ordered_in_one_launch (task)) {
+      task->params.stamp = ++state->stamp;
+      return pxl_opencl_task_write_list (
+          task, kernels, count_slabs (task), NULL, 0, NULL, error);
     }
   }
 
-  if (!(kernels =
-              pxl_opencl_run_load (run, &state->usual.program, &source, error)))
+  if (!(kernels = pxl_opencl_task_load (
+            task, &state->usual.program, &source, error)))
     return FALSE;
   if (is_last_test && base->plan->method == PXL_METHOD_APPEND)
-    return pxl_opencl_run_write_list (
-        run, &kernels[APPEND], count_tiles (run), NULL, 0, NULL, error);
-  return pxl_opencl_run_replace_bitmap (run, &state->usual.buffer, error) &&
-      pxl_opencl_run_launch (
-          run, &kernels[MARK], run->n_chunks, PXL_BUFFERS (run->bitmap), error);
+    return pxl_opencl_task_write_list (
+        task, &kernels[APPEND], count_slabs (task), NULL, 0, NULL, error);
+  return pxl_opencl_task_replace_bitmap (task, &state->usual.buffer, error) &&
+      pxl_opencl_task_launch (task, &kernels[MARK], task->n_chunks,
+          PXL_BUFFERS (task->bitmap), error);
 }
 
 static void

@@ -8,9 +8,9 @@
 #include "core/stage.h"
 
 static inline gboolean
-pxl_select_is_needed (const PxlRun *run)
+pxl_select_is_needed (const PxlTask *task)
 {
-  return !(run->filled & PXL_SLOT_POINTS);
+  return !(task->filled & PXL_PRODUCT_POINTS);
 }
 
 extern const PxlStageCode pxl_select_cpu, pxl_select_opencl;

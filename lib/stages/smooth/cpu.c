@@ -1,15 +1,15 @@
-/* The rows are smoothed as later stages read them: see cpu/fine.h. */
+/* The rows are smoothed as later stages read them: see cpu/q8.h. */
 #include "smooth.h"
 
-#include "cpu/fine.h"
+#include "cpu/q8.h"
 
 static gboolean
-smooth (PxlRun *base, gpointer source, GError **error)
+smooth (PxlTask *base, gpointer source, GError **error)
 {
-  base->rule = &base->plan->fine.rule;
-  base->filled |= PXL_SLOT_FINE;
-  return pxl_fine_source_open (source, (PxlCpuRun *) base, error);
+  base->rule = &base->plan->q8.rule;
+  base->filled |= PXL_PRODUCT_Q8;
+  return pxl_q8_source_open (source, (PxlCpuTask *) base, error);
 }
 
-const PxlStageCode pxl_smooth_cpu = { sizeof (PxlFineSource), smooth,
-  pxl_fine_source_clear };
+const PxlStageCode pxl_smooth_cpu = { sizeof (PxlQ8Source), smooth,
+  pxl_q8_source_clear };

@@ -1,6 +1,6 @@
 #include "smooth.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 enum
 {
@@ -20,19 +20,19 @@ static const PxlProgramSource source = {
 
 /* A background's kernels do the smoothing themselves: see strip.cl. */
 static gboolean
-smooth (PxlRun *base, gpointer data, GError **error)
+smooth (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels;
 
-  base->filled |= PXL_SLOT_FINE;
-  if (base->written_later & PXL_SLOT_FINE)
+  base->filled |= PXL_PRODUCT_Q8;
+  if (base->written_later & PXL_PRODUCT_Q8)
     return TRUE;
-  kernels = pxl_opencl_run_load (run, &state->program, &source, error);
+  kernels = pxl_opencl_task_load (task, &state->program, &source, error);
   return kernels &&
-      pxl_opencl_run_finish_strips (
-          run, &kernels[SMOOTH_TO_PLANE], FALSE, NULL, 0, NULL, error);
+      pxl_opencl_task_finish_strips (
+          task, &kernels[SMOOTH_TO_PLANE], FALSE, NULL, 0, NULL, error);
 }
 
 const PxlStageCode pxl_smooth_opencl = { sizeof (PxlOpenclStageState), smooth,

@@ -1,13 +1,13 @@
-/* Turns the frame's values into fine ones, through the binomial filter. A
- * background needs fine values too, so with one this also runs for smooth=0. */
+/* Turns the frame's values into Q8 ones, through the binomial filter. A
+ * background needs Q8 values too, so with one this also runs for smooth=0. */
 #pragma once
 
 #include "core/stage.h"
 
 static inline gboolean
-pxl_smooth_is_needed (const PxlRun *run)
+pxl_smooth_is_needed (const PxlTask *task)
 {
-  return run->plan->is_fine;
+  return task->plan->is_q8;
 }
 
 extern const PxlStageCode pxl_smooth_cpu, pxl_smooth_opencl;

@@ -1,6 +1,6 @@
 #include "strongest.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 enum
 {
@@ -23,31 +23,31 @@ static const PxlProgramSource source = {
 };
 
 static gboolean
-keep_strongest (PxlRun *base, gpointer data, GError **error)
+keep_strongest (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
-      pxl_opencl_run_load (run, &state->program, &source, error);
-  gsize histogram_bytes = sizeof (guint32) * pxl_strength_levels (base->rule);
-  cl_mem histogram, bitmap = run->bitmap;
+      pxl_opencl_task_load (task, &state->program, &source, error);
+  gsize histogram_bytes = sizeof (guint32) * pxl_strength_bins (base->rule);
+  cl_mem histogram, bitmap = task->bitmap;
 
   if (!kernels ||
       !pxl_buffer_ensure_zeroed (
-          &state->buffer, run->launcher->device, histogram_bytes, error))
+          &state->buffer, task->launcher->device, histogram_bytes, error))
     return FALSE;
   histogram = state->buffer.mem;
-  for (guint pass = 0; pass <= pxl_is_fine (base->rule); pass++) {
-    run->params.is_second_pass = pass;
-    if (!pxl_opencl_run_launch (run, &kernels[COUNT_STRENGTHS], run->n_chunks,
-            PXL_BUFFERS (bitmap, histogram), error) ||
-        !pxl_opencl_run_launch (
-            run, &kernels[CHOOSE_CUT_OFF], 1, PXL_BUFFERS (histogram), error))
+  for (guint pass = 0; pass <= pxl_is_q8 (base->rule); pass++) {
+    task->params.is_second_pass = pass;
+    if (!pxl_opencl_task_launch (task, &kernels[COUNT_STRENGTHS],
+            task->n_chunks, PXL_BUFFERS (bitmap, histogram), error) ||
+        !pxl_opencl_task_launch (
+            task, &kernels[CHOOSE_CUT_OFF], 1, PXL_BUFFERS (histogram), error))
       return FALSE;
   }
-  return pxl_opencl_run_launch (run, &kernels[COUNT_TIES], run->n_chunks,
+  return pxl_opencl_task_launch (task, &kernels[COUNT_TIES], task->n_chunks,
              PXL_BUFFERS (bitmap), error) &&
-      pxl_opencl_run_launch (run, &kernels[KEEP_STRONGEST], run->n_chunks,
+      pxl_opencl_task_launch (task, &kernels[KEEP_STRONGEST], task->n_chunks,
           PXL_BUFFERS (bitmap), error);
 }
 

@@ -5,9 +5,9 @@
 #include "core/stage.h"
 
 static inline gboolean
-pxl_strongest_is_needed (const PxlRun *run)
+pxl_strongest_is_needed (const PxlTask *task)
 {
-  return run->plan->method == PXL_METHOD_STRONGEST;
+  return task->plan->method == PXL_METHOD_STRONGEST;
 }
 
 extern const PxlStageCode pxl_strongest_cpu, pxl_strongest_opencl;

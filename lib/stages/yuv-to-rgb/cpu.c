@@ -1,6 +1,6 @@
 #include "yuv-to-rgb.h"
 
-#include "cpu/run.h"
+#include "cpu/task.h"
 
 typedef struct
 {
@@ -12,7 +12,7 @@ typedef struct
 
 typedef struct
 {
-  const PxlCpuRun *run;
+  const PxlCpuTask *task;
   PxlYuvConversion conversion;
   const guint8 *planes[4];
   guint8 *rgb;
@@ -24,18 +24,18 @@ convert_band (gpointer data, guint band)
   const Converting *self = data;
   guint top = self->conversion.top, rows = self->conversion.bottom - top;
 
-  for (guint y = top + rows * band / self->run->n_bands;
-       y < top + rows * (band + 1) / self->run->n_bands; y++)
-    self->run->loops->yuv (&self->conversion, self->planes, y, self->rgb);
+  for (guint y = top + rows * band / self->task->n_bands;
+       y < top + rows * (band + 1) / self->task->n_bands; y++)
+    self->task->loops->yuv (&self->conversion, self->planes, y, self->rgb);
 }
 
 static gboolean
-convert (PxlRun *base, gpointer state, GError **error)
+convert (PxlTask *base, gpointer state, GError **error)
 {
-  PxlCpuRun *run = (PxlCpuRun *) base;
+  PxlCpuTask *task = (PxlCpuTask *) base;
   const PxlPlan *plan = base->plan;
   State *self = state;
-  Converting converting = { .run = run,
+  Converting converting = { .task = task,
     .conversion = pxl_yuv_conversion_for (plan) };
 
   if (!pxl_scratch_resize (
@@ -45,13 +45,13 @@ convert (PxlRun *base, gpointer state, GError **error)
   for (guint c = 0; c < converting.conversion.n_components; c++)
     converting.planes[c] =
         plan->input->planes[converting.conversion.samples[c].plane].data;
-  pxl_parallel_run (convert_band, &converting, run->n_bands);
+  pxl_parallel_run (convert_band, &converting, task->n_bands);
 
   self->frame = pxl_frame_packed (&plan->frame->shape, self->pixels.data);
   self->plan = *plan;
   self->plan.frame = &self->frame;
   base->plan = &self->plan;
-  run->input.view.frame = pxl_plan_host_image (plan, &self->frame);
+  task->input.view.frame = pxl_plan_host_image (plan, &self->frame);
   return TRUE;
 }
 

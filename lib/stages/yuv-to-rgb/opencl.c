@@ -1,6 +1,6 @@
 #include "yuv-to-rgb.h"
 
-#include "opencl/run.h"
+#include "opencl/task.h"
 
 extern const char pxl_yuv_to_rgb_source[];
 static const PxlProgramSource source = {
@@ -18,19 +18,19 @@ typedef struct
 } State;
 
 static gboolean
-convert (PxlRun *base, gpointer data, GError **error)
+convert (PxlTask *base, gpointer data, GError **error)
 {
-  PxlOpenclRun *run = (PxlOpenclRun *) base;
+  PxlOpenclTask *task = (PxlOpenclTask *) base;
   const PxlPlan *plan = base->plan;
   State *state = data;
   const PxlKernel *kernel =
-      pxl_opencl_run_load_for_any_rule (run, &state->program, &source, error);
+      pxl_opencl_task_load_for_any_rule (task, &state->program, &source, error);
   PxlYuvConversion conversion = pxl_yuv_conversion_for (plan);
   gsize n_items = pxl_groups_for (conversion.width, PXL_YUV_ITEM_PIXELS) *
       (conversion.bottom - conversion.top);
   const PxlBuffer *previous = &state->buffers[state->newest];
   PxlBuffer *rgb;
-  PxlInputs inputs = run->inputs;
+  PxlInputs inputs = task->inputs;
 
   if (plan->keep_frame)
     state->newest = 1 - state->newest;
@@ -39,9 +39,9 @@ convert (PxlRun *base, gpointer data, GError **error)
     conversion.plane_offset_bytes[c] =
         (guint32) inputs.frame.offset_bytes[conversion.samples[c].plane];
   if (!kernel ||
-      !pxl_buffer_ensure_size (rgb, run->launcher->device,
+      !pxl_buffer_ensure_size (rgb, task->launcher->device,
           pxl_shape_packed_bytes (&plan->frame->shape), error) ||
-      !pxl_opencl_run_launch_with (run, kernel,
+      !pxl_opencl_task_launch_with (task, kernel,
           pxl_groups_for (n_items, kernel->group_size), &conversion,
           sizeof conversion, PXL_BUFFERS (rgb->mem), error))
     return FALSE;
@@ -49,7 +49,7 @@ convert (PxlRun *base, gpointer data, GError **error)
   inputs.frame = pxl_device_image_of (rgb->mem, plan->frame);
   if (plan->keep_frame)
     inputs.reference = pxl_device_image_of (previous->mem, plan->frame);
-  pxl_opencl_run_set_inputs (run, &inputs);
+  pxl_opencl_task_set_inputs (task, &inputs);
   return TRUE;
 }
 

@@ -1,15 +1,15 @@
-/* Under a colour gate, turns a YUV frame into the RGB frame that all later stages
- * read. A pixel's value is then that of its colour, however it was stored: a
- * pure red has a Y of only a third of its R. */
+/* Under a colour gate, turns a YUV frame into the RGB frame that all later
+ * stages read. A pixel's value is then that of its colour, however it was
+ * stored: a pure red has a Y of only a third of its R. */
 #pragma once
 
 #include "core/stage.h"
 
 /* A frame that selects nothing may still be the next one's reference. */
 static inline gboolean
-pxl_yuv_to_rgb_is_needed (const PxlRun *run)
+pxl_yuv_to_rgb_is_needed (const PxlTask *task)
 {
-  const PxlPlan *plan = run->plan;
+  const PxlPlan *plan = task->plan;
 
   return plan->input != plan->frame && (plan->has_gate || plan->keep_frame);
 }

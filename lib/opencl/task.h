@@ -7,7 +7,7 @@
 #include "program.h"
 #include "upload.h"
 
-/* What one stream's runs have in common. */
+/* What one stream's tasks have in common. */
 typedef struct
 {
   /* Both are borrowed. */
@@ -15,8 +15,8 @@ typedef struct
   cl_command_queue queue;
   /* A power of two. It only ever falls, when a kernel cannot run in it. */
   gsize group_size;
-  /* The PxlState, and the fine plane with its noise. */
-  PxlBuffer state, fine;
+  /* The PxlState, and the Q8 plane with its noise. */
+  PxlBuffer state, q8;
 } PxlLauncher;
 
 /* @group_size is a power of two, or 0 for the usual one. */
@@ -38,16 +38,16 @@ typedef struct
 
 typedef struct
 {
-  PxlRun parent;
+  PxlTask parent;
   PxlLauncher *launcher;
   PxlKernelParams params;
   /* The bitmap is cut into this many chunks, one for each work-group. */
   gsize n_chunks;
 
-  /* The contents of the slots. The threshold is in the launcher's state. */
+  /* The contents of the products. The threshold is in the launcher's state. */
   PxlInputs inputs;
-  /* The fine plane and its noise, or NULL while the values are the frame's. */
-  cl_mem fine;
+  /* The Q8 plane and its noise, or NULL while the values are the frame's. */
+  cl_mem q8;
   cl_mem bitmap;
   PxlListBuffer list;
   /* If the list is too small, the kernel that writes it will run again. */
@@ -61,7 +61,7 @@ typedef struct
   const PxlKernel *list_kernel;
   gsize list_groups;
   guint list_argument;
-} PxlOpenclRun;
+} PxlOpenclTask;
 
 /* How many groups of @size it takes to cover @n things; at least one. */
 static inline gsize
@@ -82,54 +82,54 @@ void pxl_opencl_stage_state_clear (gpointer state);
 
 /* Unless @done is NULL, it receives the fence of the kernel that writes
  * @list. */
-gboolean pxl_opencl_run_init (PxlOpenclRun *run, PxlLauncher *launcher,
+gboolean pxl_opencl_task_init (PxlOpenclTask *task, PxlLauncher *launcher,
     const PxlPlan *plan, const PxlInputs *inputs, const PxlListBuffer *list,
     PxlFence **done, GError **error);
 
 /* Makes the later kernels read other images. */
-void pxl_opencl_run_set_inputs (PxlOpenclRun *run, const PxlInputs *inputs);
+void pxl_opencl_task_set_inputs (PxlOpenclTask *task, const PxlInputs *inputs);
 
-/* Loads a stage's program for this run, and returns its kernels or NULL. */
-const PxlKernel *pxl_opencl_run_load (PxlOpenclRun *run, PxlProgram *program,
+/* Loads a stage's program for this task, and returns its kernels or NULL. */
+const PxlKernel *pxl_opencl_task_load (PxlOpenclTask *task, PxlProgram *program,
     const PxlProgramSource *source, GError **error);
 
 /* The same for a program that reads no values, so that one build serves every
  * rule. */
-const PxlKernel *pxl_opencl_run_load_for_any_rule (PxlOpenclRun *run,
+const PxlKernel *pxl_opencl_task_load_for_any_rule (PxlOpenclTask *task,
     PxlProgram *program, const PxlProgramSource *source, GError **error);
 
-/* Makes @buffer the run's bitmap, for the caller's kernel to write. It is sized
+/* Makes @buffer the task's bitmap, for the caller's kernel to write. It is sized
  * for the whole frame, so that moving the region allocates nothing. */
-gboolean pxl_opencl_run_replace_bitmap (
-    PxlOpenclRun *run, PxlBuffer *buffer, GError **error);
+gboolean pxl_opencl_task_replace_bitmap (
+    PxlOpenclTask *task, PxlBuffer *buffer, GError **error);
 
 /* Launches @n_groups work-groups. The kernel's arguments are FRAME_ARGUMENTS
  * and then @buffers, which PXL_BUFFERS() makes. */
 #define PXL_BUFFERS(...) ((const cl_mem[]){ __VA_ARGS__, NULL })
-gboolean pxl_opencl_run_launch (PxlOpenclRun *run, const PxlKernel *kernel,
+gboolean pxl_opencl_task_launch (PxlOpenclTask *task, const PxlKernel *kernel,
     gsize n_groups, const cl_mem *buffers, GError **error);
 
 /* The same with a struct of the stage's own before the buffers. */
-gboolean pxl_opencl_run_launch_with (PxlOpenclRun *run, const PxlKernel *kernel,
-    gsize n_groups, gconstpointer own, gsize own_size, const cl_mem *buffers,
-    GError **error);
+gboolean pxl_opencl_task_launch_with (PxlOpenclTask *task,
+    const PxlKernel *kernel, gsize n_groups, gconstpointer own, gsize own_size,
+    const cl_mem *buffers, GError **error);
 
 /* The same for the kernel that writes the list. @own and @buffer come before the
  * list, and may be NULL. If the list may grow, the kernel must be safe to
  * repeat. */
-gboolean pxl_opencl_run_write_list (PxlOpenclRun *run, const PxlKernel *kernel,
-    gsize n_groups, gconstpointer own, gsize own_size, cl_mem buffer,
-    GError **error);
+gboolean pxl_opencl_task_write_list (PxlOpenclTask *task,
+    const PxlKernel *kernel, gsize n_groups, gconstpointer own, gsize own_size,
+    cl_mem buffer, GError **error);
 
 /* Launches one of the two @kernels that STRIP_KERNELS defines, which fills
- * either the list or the fine plane. @own and @buffer come before its output,
+ * either the list or the Q8 plane. @own and @buffer come before its output,
  * and may be NULL. Kernels that change what their stage remembers must say that
  * they @run_once, since the one that fills a growing list may be repeated. */
-gboolean pxl_opencl_run_finish_strips (PxlOpenclRun *run,
+gboolean pxl_opencl_task_finish_strips (PxlOpenclTask *task,
     const PxlKernel kernels[2], gboolean run_once, gconstpointer own,
     gsize own_size, cl_mem buffer, GError **error);
 
-/* Repeats the kernel of pxl_opencl_run_write_list(), into a larger list. The
- * kernel must still have its arguments. It does not use the run's plan. */
-gboolean pxl_opencl_run_rewrite_list (PxlOpenclRun *run,
+/* Repeats the kernel of pxl_opencl_task_write_list(), into a larger list. The
+ * kernel must still have its arguments. It does not use the task's plan. */
+gboolean pxl_opencl_task_rewrite_list (PxlOpenclTask *task,
     const PxlListBuffer *list, PxlFence **done, GError **error);

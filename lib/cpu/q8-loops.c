@@ -1,6 +1,6 @@
-/* Compiled once for each instruction set, with PXL_FINE_LOOPS naming the
+/* Compiled once for each instruction set, with PXL_Q8_LOOPS naming the
  * table. */
-#include "fine-loops.h"
+#include "q8-loops.h"
 
 #include "noise.h"
 #include "vectors.h"
@@ -11,7 +11,7 @@ smooth_with (guint radius, PxlWindow window, gssize n, gint32 *restrict spare,
 {
   /* Without a filter there is only the first step, which then also scales. */
   gint32 *sums = radius ? spare : to;
-  gint32 scale = radius ? 1 : PXL_FINE_SCALE >> window.shift;
+  gint32 scale = radius ? 1 : PXL_Q8_SCALE >> window.shift;
 
 #define WIDE(k) ((const gint32 *) window.rows[k])[i]
 #define NARROW(k) ((const guint16 *) window.rows[k])[i]
@@ -27,7 +27,7 @@ smooth_with (guint radius, PxlWindow window, gssize n, gint32 *restrict spare,
   for (gssize i = window.end; i < n + radius; i++)
     sums[i] = 0;
   for (gssize i = 0; radius && i < n; i++)
-    to[i] = pxl_fine_from_sum (radius, window.shift, PXL_FILTER (radius, SUM));
+    to[i] = pxl_q8_from_sum (radius, window.shift, PXL_FILTER (radius, SUM));
 }
 
 static void
@@ -149,5 +149,5 @@ list_bits (const guint32 *words, gsize n_words, guint32 *restrict indices)
   return n;
 }
 
-const PxlFineLoops PXL_FINE_LOOPS = { smooth, subtract_surface, expose, learn,
+const PxlQ8Loops PXL_Q8_LOOPS = { smooth, subtract_surface, expose, learn,
   test_range, test_noise, find_limits, screen, list_bits };

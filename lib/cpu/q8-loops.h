@@ -1,4 +1,4 @@
-/* The vectorised loops over rows of fine values. fine-loops.c is compiled once
+/* The vectorised loops over rows of Q8 values. q8-loops.c is compiled once
  * for each instruction set, and each copy has its own table of these functions.
  * Arrays do not overlap unless that is said. */
 #pragma once
@@ -42,7 +42,7 @@ typedef struct
 
 typedef struct
 {
-  /* Filters the window into @n fine values. @spare can be written for
+  /* Filters the window into @n Q8 values. @spare can be written for
    * PXL_MAX_SMOOTH beyond either end. */
   void (*smooth) (const PxlWindow *window, gsize n, gint32 *spare, gint32 *to);
 
@@ -79,7 +79,7 @@ typedef struct
   /* Writes the indices of the bits that are set, and returns how many there
    * are. Zeros follow the words, to the end of their group. */
   gsize (*list_bits) (const guint32 *words, gsize n_words, guint32 *indices);
-} PxlFineLoops;
+} PxlQ8Loops;
 
-extern const PxlFineLoops pxl_fine_loops_baseline, pxl_fine_loops_avx2,
-    pxl_fine_loops_avx512;
+extern const PxlQ8Loops pxl_q8_loops_baseline, pxl_q8_loops_avx2,
+    pxl_q8_loops_avx512;

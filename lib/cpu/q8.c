@@ -1,4 +1,4 @@
-#include "fine.h"
+#include "q8.h"
 
 #include <string.h>
 
@@ -20,30 +20,31 @@ can_read_in_place (const PxlRowInput *input)
 }
 
 gboolean
-pxl_fine_source_open (PxlFineSource *source, PxlCpuRun *run, GError **error)
+pxl_q8_source_open (PxlQ8Source *source, PxlCpuTask *task, GError **error)
 {
-  const PxlRegion *region = &run->input.region;
+  const PxlRegion *region = &task->input.region;
   gsize n_pixels = (gsize) region->row_words * PXL_WORD_PIXELS,
         stride = n_pixels + 2 * MARGIN;
-  const PxlRule *rule = &run->input.view.rule;
-  PxlWindow window = { .radius = run->parent.plan->fine.smooth,
+  const PxlRule *rule = &task->input.view.rule;
+  PxlWindow window = { .radius = task->parent.plan->q8.smooth,
     .first = region->left % PXL_WORD_PIXELS,
     .end = region->right - region->first_word * PXL_WORD_PIXELS,
     .is_wide = rule->difference == PXL_DIFFERENCE_SIGNED };
   gint32 *next;
 
   if (!window.is_wide)
-    window.shift = MIN (16 - pxl_bit_length (rule->layout.max), PXL_FINE_BITS);
+    window.shift = MIN (16 - pxl_bit_length (rule->layout.max), PXL_Q8_BITS);
   if (!pxl_scratch_resize (&source->rows,
-          sizeof *next * (stride * READER_ROWS * run->n_bands + MARGIN), error))
+          sizeof *next * (stride * READER_ROWS * task->n_bands + MARGIN),
+          error))
     return FALSE;
   next = memset (source->rows.data, 0, source->rows.bytes);
   next += -(guintptr) next / sizeof *next % MARGIN + MARGIN;
-  for (guint band = 0; band < run->n_bands; band++) {
-    PxlFineReader *reader = &source->readers[band];
+  for (guint band = 0; band < task->n_bands; band++) {
+    PxlQ8Reader *reader = &source->readers[band];
 
-    reader->row = (PxlFineRow){ region->first_word * PXL_WORD_PIXELS, 0,
-      n_pixels, next, NULL, next + stride };
+    reader->row = (PxlQ8Row){ region->first_word * PXL_WORD_PIXELS, 0, n_pixels,
+      next, NULL, next + stride };
     reader->window = window;
     reader->zeros = next + 2 * stride;
     for (guint i = 0; i < PXL_MAX_TAPS; i++) {
@@ -52,52 +53,52 @@ pxl_fine_source_open (PxlFineSource *source, PxlCpuRun *run, GError **error)
     }
     next += READER_ROWS * stride;
   }
-  source->input = run->input;
-  source->reads_in_place = can_read_in_place (&run->input);
+  source->input = task->input;
+  source->reads_in_place = can_read_in_place (&task->input);
   source->background = NULL;
-  run->fine = source;
+  task->q8 = source;
   return TRUE;
 }
 
 void
-pxl_fine_source_clear (gpointer source)
+pxl_q8_source_clear (gpointer source)
 {
-  pxl_scratch_clear (&((PxlFineSource *) source)->rows);
+  pxl_scratch_clear (&((PxlQ8Source *) source)->rows);
 }
 
 /* @values is of 16 or 32 bits. */
-#define FILL_CLOSED(input, y, value, values)                              \
+#define FILL_MASKED(input, y, value, values)                              \
   for (guint w = 0; w < (input)->region.row_words;                        \
        w = pxl_next_border_word (input, 0, y, w)) {                       \
     gsize first = (gsize) w * PXL_WORD_PIXELS;                            \
-    guint32 closed = ~pxl_unmasked_bits (&(input)->region, (input)->mask, \
+    guint32 masked = ~pxl_unmasked_bits (&(input)->region, (input)->mask, \
         ((input)->region.first_word + w) * PXL_WORD_PIXELS, y);           \
                                                                           \
-    if (closed == ~0u)                                                    \
+    if (masked == ~0u)                                                    \
       for (gsize i = 0; i < PXL_WORD_PIXELS; i++)                         \
         (values)[first + i] = value;                                      \
     else                                                                  \
-      for (; closed; closed &= closed - 1)                                \
-        (values)[first + pxl_lowest_bit (closed)] = value;                \
+      for (; masked; masked &= masked - 1)                                \
+        (values)[first + pxl_lowest_bit (masked)] = value;                \
   }
 
 void
-pxl_fine_fill_closed (
+pxl_q8_fill_masked (
     const PxlRowInput *input, guint y, gint32 value, gint32 *values)
 {
-  FILL_CLOSED (input, y, value, values)
+  FILL_MASKED (input, y, value, values)
 }
 
 static gconstpointer
-get_frame_row (const PxlCpuRun *run, PxlFineReader *reader, guint y)
+get_frame_row (const PxlCpuTask *task, PxlQ8Reader *reader, guint y)
 {
-  const PxlRowInput *input = &run->fine->input;
+  const PxlRowInput *input = &task->q8->input;
   guint index = y % (2 * reader->window.radius + 1);
   gpointer row = reader->kept[index];
 
   if (y < input->region.top || y >= input->region.bottom)
     return reader->zeros;
-  if (run->fine->reads_in_place && y > input->region.top &&
+  if (task->q8->reads_in_place && y > input->region.top &&
       y + 1 < input->region.bottom)
     return pxl_address (
         &input->view.rule, &input->view.frame, 0, reader->row.left, y);
@@ -105,30 +106,30 @@ get_frame_row (const PxlCpuRun *run, PxlFineReader *reader, guint y)
     return row;
   reader->kept_y[index] = y;
   if (reader->window.is_wide) {
-    run->loops->rows->read_signed (input, y, row);
-    pxl_fine_fill_closed (input, y, 0, row);
+    task->loops->rows->read_signed (input, y, row);
+    pxl_q8_fill_masked (input, y, 0, row);
   } else {
-    run->loops->rows->read_unsigned (input, y, reader->window.shift, row);
-    FILL_CLOSED (input, y, 0, (guint16 *) row)
+    task->loops->rows->read_unsigned (input, y, reader->window.shift, row);
+    FILL_MASKED (input, y, 0, (guint16 *) row)
   }
   return row;
 }
 
 const PxlWindow *
-pxl_fine_read_window (const PxlCpuRun *run, guint band, guint y)
+pxl_q8_read_window (const PxlCpuTask *task, guint band, guint y)
 {
-  PxlFineReader *reader = &run->fine->readers[band];
+  PxlQ8Reader *reader = &task->q8->readers[band];
   PxlWindow *window = &reader->window;
 
   for (guint i = 0; i <= 2 * window->radius; i++)
-    window->rows[i] = get_frame_row (run, reader, y + i - window->radius);
+    window->rows[i] = get_frame_row (task, reader, y + i - window->radius);
   return window;
 }
 
-/* The filter has taken closed pixels as 0. This makes up for that, in the few
- * open pixels that have one in their window. */
+/* The filter has taken masked pixels as 0. This makes up for that, in the few
+ * unmasked pixels that have one in their window. */
 PXL_INLINE void
-mend_partial_windows (guint radius, const PxlRowInput *input, PxlFineRow *row)
+mend_partial_windows (guint radius, const PxlRowInput *input, PxlQ8Row *row)
 {
   const PxlRegion region = input->region;
   guint y = row->y;
@@ -148,37 +149,37 @@ mend_partial_windows (guint radius, const PxlRowInput *input, PxlFineRow *row)
   }
 }
 
-PxlFineRow *
-pxl_fine_smooth_row (const PxlCpuRun *run, guint band, guint y)
+PxlQ8Row *
+pxl_q8_smooth_row (const PxlCpuTask *task, guint band, guint y)
 {
-  const PxlRowInput *input = &run->fine->input;
-  const PxlWindow *window = pxl_fine_read_window (run, band, y);
-  PxlFineRow *row = &run->fine->readers[band].row;
+  const PxlRowInput *input = &task->q8->input;
+  const PxlWindow *window = pxl_q8_read_window (task, band, y);
+  PxlQ8Row *row = &task->q8->readers[band].row;
   guint radius = window->radius;
 
   row->y = y;
-  run->loops->fine->smooth (window, row->n_pixels, row->spare, row->values);
+  task->loops->q8->smooth (window, row->n_pixels, row->spare, row->values);
   if (radius > 0) {
     PXL_WITH_RADIUS (radius, mend_partial_windows, input, row);
-    pxl_fine_fill_closed (input, y, 0, row->values);
+    pxl_q8_fill_masked (input, y, 0, row->values);
   }
   return row;
 }
 
-const PxlFineRow *
-pxl_fine_read_row (const PxlCpuRun *run, guint band, guint y, gboolean is_last)
+const PxlQ8Row *
+pxl_q8_read_row (const PxlCpuTask *task, guint band, guint y, gboolean is_last)
 {
-  PxlFineRow *row = pxl_fine_smooth_row (run, band, y);
+  PxlQ8Row *row = pxl_q8_smooth_row (task, band, y);
 
-  if (run->fine->background)
-    run->fine->background->subtract (
-        run, run->fine->background_state, row, is_last);
+  if (task->q8->background)
+    task->q8->background->subtract (
+        task, task->q8->background_state, row, is_last);
   return row;
 }
 
 PXL_INLINE void
 smooth_pixels (guint radius, const PxlRowInput *input, PxlWindow window,
-    PxlFinePixels pixels)
+    PxlQ8Pixels pixels)
 {
   const PxlRegion region = input->region;
 
@@ -195,12 +196,12 @@ smooth_pixels (guint radius, const PxlRowInput *input, PxlWindow window,
 }
 
 void
-pxl_fine_read_pixels (
-    const PxlCpuRun *run, const PxlWindow *window, PxlFinePixels *pixels)
+pxl_q8_read_pixels (
+    const PxlCpuTask *task, const PxlWindow *window, PxlQ8Pixels *pixels)
 {
   PXL_WITH_RADIUS (
-      window->radius, smooth_pixels, &run->fine->input, *window, *pixels);
-  if (run->fine->background)
-    run->fine->background->subtract_from_pixels (
-        run, run->fine->background_state, pixels);
+      window->radius, smooth_pixels, &task->q8->input, *window, *pixels);
+  if (task->q8->background)
+    task->q8->background->subtract_from_pixels (
+        task, task->q8->background_state, pixels);
 }

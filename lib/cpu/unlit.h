@@ -2,8 +2,8 @@
  * cheaper than working out their values. Only rows.c includes this.
  *
  * No value exceeds its largest component, and no difference the largest change
- * of a component. So a span of small bytes, or of small changes, is dark. Where
- * low values are selected, a span of large bytes counts as dark. */
+ * of a component. So a span of small bytes, or of small changes, is unlit. Where
+ * low values are selected, a span of large bytes counts as unlit. */
 #pragma once
 
 #include <string.h>
@@ -19,17 +19,17 @@
 typedef struct
 {
   guint8 used[4 * SPAN] ALIGNED;
-  /* A span is dark if all its bytes or changes, XORed with @flip and ANDed with
+  /* A span is unlit if all its bytes or changes, XORed with @flip and ANDed with
    * @used to clear those that are no component, are below this. It is 0 where
    * the test does not apply. */
   guint8 below, flip;
   /* How many spans in a row have had points. */
   guint n_lit;
-} DarkTest;
+} UnlitTest;
 
 /* @range is clipped to the values that @rule can give. */
 static void
-dark_test_init (DarkTest *test, const PxlRule *rule, PxlRange range)
+unlit_test_init (UnlitTest *test, const PxlRule *rule, PxlRange range)
 {
   guint step_bytes = rule->layout.step_bytes;
   gboolean is_excess = rule->reduce == PXL_REDUCE_EXCESS;
@@ -52,14 +52,14 @@ dark_test_init (DarkTest *test, const PxlRule *rule, PxlRange range)
 }
 
 PXL_INLINE void
-dark_test_note (DarkTest *test, gboolean span_had_points)
+unlit_test_note (UnlitTest *test, gboolean span_had_points)
 {
   test->n_lit = (test->n_lit + 1) * (guint) span_had_points;
 }
 
 /* FALSE says nothing about the @n pixels from (x, y) on. */
 PXL_INLINE gboolean
-is_dark (const DarkTest *test, const PxlView *view, guint x, guint y, gsize n)
+is_unlit (const UnlitTest *test, const PxlView *view, guint x, guint y, gsize n)
 {
   const PxlRule *rule = &view->rule;
   const guint8 *now = pxl_address (rule, &view->frame, 0, x, y);

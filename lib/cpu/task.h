@@ -7,23 +7,23 @@
 #include "instruction-sets.h"
 #include "parallel.h"
 
-/* See fine.h. */
-typedef struct PxlFineSource PxlFineSource;
+/* See q8.h. */
+typedef struct PxlQ8Source PxlQ8Source;
 
 typedef struct
 {
-  PxlRun parent;
+  PxlTask parent;
   const PxlInstructionSet *loops;
   PxlSpareList *spare;
   /* The region's rows are cut into this many bands, one for each thread. */
   guint n_bands;
 
-  /* The contents of the slots. */
+  /* The contents of the products. */
   PxlRowInput input;
-  /* Where fine values come from until the select stage has kept those of the
-   * selected pixels in the fine plane. After that @input reads the plane, and
+  /* Where Q8 values come from until the select stage has kept those of the
+   * selected pixels in the Q8 plane. After that @input reads the plane, and
    * @noise, unless it is NULL, is laid out in the same way. */
-  PxlFineSource *fine;
+  PxlQ8Source *q8;
   const guint32 *noise;
   gint threshold;
   /* With an automatic threshold above or below which pixels are selected, each
@@ -37,23 +37,23 @@ typedef struct
   /* The select stage has put this frame in place of the previous one, within the
    * region's rows and from its first word to its right edge. */
   gboolean region_is_kept;
-} PxlCpuRun;
+} PxlCpuTask;
 
 /* The first row of @band. With @band = n_bands, the row below the region. */
-guint pxl_cpu_run_band_top (const PxlCpuRun *run, guint band);
+guint pxl_cpu_task_band_top (const PxlCpuTask *task, guint band);
 
 /* The index of the bitmap's first word in that row. */
-gsize pxl_cpu_run_band_word (const PxlCpuRun *run, guint band);
+gsize pxl_cpu_task_band_word (const PxlCpuTask *task, guint band);
 
 /* Hands on a changed bitmap, which puts any list out of date. */
-void pxl_cpu_run_set_bitmap (PxlCpuRun *run, guint32 *bitmap);
+void pxl_cpu_task_set_bitmap (PxlCpuTask *task, guint32 *bitmap);
 
-/* Makes the run's total the sum of each band's. */
-void pxl_cpu_run_add_up_totals (PxlCpuRun *run, const guint *totals);
+/* Makes the task's total the sum of each band's. */
+void pxl_cpu_task_add_up_totals (PxlCpuTask *task, const guint *totals);
 
 /* Adds the points of one band to @points, in the order of the rows. */
 typedef void (*PxlCollectFunc) (
-    const PxlCpuRun *run, gpointer data, guint band, PxlPointList *points);
+    const PxlCpuTask *task, gpointer data, guint band, PxlPointList *points);
 
 /* How many points each band stored last time, as a guess at the memory
  * needed. */
@@ -62,9 +62,9 @@ typedef struct
   guint stored[PXL_MAX_THREADS];
 } PxlBandHistory;
 
-/* Replaces the run's list with the first @cap points of all bands. Its total
+/* Replaces the task's list with the first @cap points of all bands. Its total
  * counts them all. @data is passed to @collect. */
-gboolean pxl_cpu_run_collect_points (PxlCpuRun *run, PxlCollectFunc collect,
+gboolean pxl_cpu_task_collect_points (PxlCpuTask *task, PxlCollectFunc collect,
     gpointer data, guint cap, PxlBandHistory *history, GError **error);
 
 /* Points @array at @n elements of the memory at a variable named base, and adds

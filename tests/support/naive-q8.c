@@ -1,13 +1,13 @@
-#include "naive-fine.h"
+#include "naive-q8.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define IS(text, wanted) g_str_equal (text, wanted)
-#define FOR_EACH_OPEN_PIXEL(plane, x, y)                  \
+#define FOR_EACH_UNMASKED_PIXEL(plane, x, y)              \
   for (gint y = (plane)->top; y < (plane)->bottom; y++)   \
     for (gint x = (plane)->left; x < (plane)->right; x++) \
-      if (is_open (plane, x, y))
+      if (is_unmasked (plane, x, y))
 
 static gint64
 floor_divide (gint64 a, gint64 b)
@@ -29,13 +29,13 @@ place (const Plane *plane, gint x, gint y)
 }
 
 static gboolean
-is_open (const Plane *plane, gint x, gint y)
+is_unmasked (const Plane *plane, gint x, gint y)
 {
   return x >= 0 && y >= 0 && x < plane->width && y < plane->height &&
       plane->values[place (plane, x, y)] != LEFT_OUT;
 }
 
-/* The weights of the open pixels about (x, y), and in *@sum their weighted
+/* The weights of the unmasked pixels about (x, y), and in *@sum their weighted
  * sum. */
 static gint64
 add_up_window (const Plane *plane, gint radius, gint x, gint y, gint64 *sum)
@@ -47,7 +47,7 @@ add_up_window (const Plane *plane, gint radius, gint x, gint y, gint64 *sum)
   *sum = 0;
   for (gint v = -radius; v <= radius; v++) {
     for (gint u = -radius; u <= radius; u++) {
-      if (is_open (plane, x + u, y + v)) {
+      if (is_unmasked (plane, x + u, y + v)) {
         weight += taps[radius][u + radius] * taps[radius][v + radius];
         *sum += taps[radius][u + radius] * taps[radius][v + radius] *
             plane->values[place (plane, x + u, y + v)];
@@ -165,7 +165,7 @@ take_samples (const Mesh *mesh, Tile *tile, gboolean as_residuals)
              y = plane->top + 2 * j + (dy + turn / 2) % 2;
         gint64 sample;
 
-        if (!is_open (plane, x, y))
+        if (!is_unmasked (plane, x, y))
           continue;
         sample = plane->values[place (plane, x, y)];
         if (as_residuals)
@@ -324,7 +324,8 @@ subtract_local (Plane *plane, const Choices *choices, gint *noise)
         clip (take_samples (&mesh, &mesh.tiles[i], TRUE), mesh.floor, TRUE);
   for (gint i = 0; i < n; i++)
     mesh.tiles[i].noise = noise_of (&mesh, &mesh.tiles[i]);
-  FOR_EACH_OPEN_PIXEL (plane, x, y) {
+  FOR_EACH_UNMASKED_PIXEL (plane, x, y)
+  {
     gint64 unused,
         weight = add_up_window (plane, (gint) choices->smooth, x, y, &unused);
 
@@ -425,7 +426,8 @@ subtract_running (Plane *plane, const Choices *choices, NaiveStream *stream)
         approach (stream->excess, 65536, for_deviation, n) * gain / 65536, 1,
         (gint64) 8 * 65536);
   }
-  FOR_EACH_OPEN_PIXEL (plane, x, y) {
+  FOR_EACH_UNMASKED_PIXEL (plane, x, y)
+  {
     gsize i = place (plane, x, y);
     gint64 value = plane->values[i], before = stream->background[i],
            deviation = stream->deviation[i];
@@ -453,13 +455,14 @@ subtract_running (Plane *plane, const Choices *choices, NaiveStream *stream)
 }
 
 void
-naive_make_fine (Plane *plane, const Choices *choices, NaiveStream *stream)
+naive_make_q8 (Plane *plane, const Choices *choices, NaiveStream *stream)
 {
   gsize n = place (plane, 0, plane->height);
   Plane raw = *plane;
 
   raw.values = g_memdup2 (plane->values, n * sizeof (gint));
-  FOR_EACH_OPEN_PIXEL (&raw, x, y) {
+  FOR_EACH_UNMASKED_PIXEL (&raw, x, y)
+  {
     gint64 sum,
         weight = add_up_window (&raw, (gint) choices->smooth, x, y, &sum);
 

@@ -19,10 +19,9 @@ typedef struct
   gint lowest, highest, black, white;
 } Plane;
 
-/* Makes the plane's values fine, and subtracts any background. Its noise goes
+/* Makes the plane's values Q8, and subtracts any background. Its noise goes
  * to @stream, which also has the running background. */
-void naive_make_fine (
-    Plane *plane, const Choices *choices, NaiveStream *stream);
+void naive_make_q8 (Plane *plane, const Choices *choices, NaiveStream *stream);
 
 gboolean naive_passes_gate (
     const Image *image, gsize index, const Choices *choices);

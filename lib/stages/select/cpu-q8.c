@@ -1,6 +1,6 @@
 /* Each row is first narrowed down to candidates, and those are tested one by
  * one. */
-#include "cpu-fine.h"
+#include "cpu-q8.h"
 
 #include <string.h>
 
@@ -24,13 +24,13 @@ typedef struct
 
 typedef struct
 {
-  const PxlCpuRun *run;
+  const PxlCpuTask *task;
   guint index;
   gboolean has_screen;
   PxlScreen screen;
   /* The candidates of the present row, as bits and as a list. */
   guint32 *words;
-  PxlFinePixels pixels;
+  PxlQ8Pixels pixels;
   guint8 *passes;
 } Band;
 
@@ -52,34 +52,34 @@ lay_out (Band *band, const PxlRegion *region, guint8 *base)
 
 /* Sets the bits of all pixels that are selected. With noise it sets more. */
 static void
-test_row (const PxlCpuRun *run, const PxlFineRow *row, guint32 *words)
+test_row (const PxlCpuTask *task, const PxlQ8Row *row, guint32 *words)
 {
-  const PxlPlan *plan = run->parent.plan;
+  const PxlPlan *plan = task->parent.plan;
   gsize n_words = plan->region.row_words;
 
-  if (!plan->fine.has_noise || plan->compare == PXL_COMPARE_NOTHING)
-    run->loops->fine->test_range (row->values,
-        pxl_range (plan->compare, run->threshold, plan->threshold_high),
+  if (!plan->q8.has_noise || plan->compare == PXL_COMPARE_NOTHING)
+    task->loops->q8->test_range (row->values,
+        pxl_range (plan->compare, task->threshold, plan->threshold_high),
         n_words, words);
   else if (plan->compare == PXL_COMPARE_INSIDE)
     memset (words, 255, n_words * sizeof *words);
   else
-    run->loops->fine->test_noise (row->values, row->least_noise,
+    task->loops->q8->test_noise (row->values, row->least_noise,
         pxl_noise_test_for (plan), n_words, words);
 }
 
-/* Lists the open pixels among the band's words. */
+/* Lists the unmasked pixels among the band's words. */
 static void
 list_candidates (Band *band)
 {
-  const PxlRowInput *input = &band->run->input;
-  PxlFinePixels *pixels = &band->pixels;
+  const PxlRowInput *input = &band->task->input;
+  PxlQ8Pixels *pixels = &band->pixels;
 
   for (guint w = 0; w < input->region.row_words;
        w = pxl_next_border_word (input, 0, pixels->y, w))
     band->words[w] &= pxl_unmasked_bits (&input->region, input->mask,
         pixels->left + w * PXL_WORD_PIXELS, pixels->y);
-  pixels->n = band->run->loops->fine->list_bits (
+  pixels->n = band->task->loops->q8->list_bits (
       band->words, input->region.row_words, pixels->indices);
 }
 
@@ -87,41 +87,41 @@ list_candidates (Band *band)
 static void
 find_candidates (Band *band, guint y)
 {
-  const PxlCpuRun *run = band->run;
-  const PxlFineReader *reader = &run->fine->readers[band->index];
-  PxlFinePixels *pixels = &band->pixels;
-  const PxlFineRow *row = NULL;
+  const PxlCpuTask *task = band->task;
+  const PxlQ8Reader *reader = &task->q8->readers[band->index];
+  PxlQ8Pixels *pixels = &band->pixels;
+  const PxlQ8Row *row = NULL;
 
   pixels->y = y;
   if (band->has_screen) {
-    pxl_screen_row (&band->screen, run, band->index, y, band->words);
+    pxl_screen_row (&band->screen, task, band->index, y, band->words);
     list_candidates (band);
   }
   if (band->has_screen && pixels->n <= reader->row.n_pixels / SPARSE_RATIO) {
-    pxl_fine_read_pixels (run, &reader->window, pixels);
+    pxl_q8_read_pixels (task, &reader->window, pixels);
   } else {
-    row = pxl_fine_read_row (run, band->index, y, TRUE);
-    test_row (run, row, band->words);
+    row = pxl_q8_read_row (task, band->index, y, TRUE);
+    test_row (task, row, band->words);
     list_candidates (band);
     for (gsize i = 0; i < pixels->n; i++)
       pixels->values[i] = row->values[pixels->indices[i]];
   }
-  if (run->parent.plan->fine.has_noise)
-    run->fine->background->find_noise (
-        run, run->fine->background_state, row, pixels);
+  if (task->parent.plan->q8.has_noise)
+    task->q8->background->find_noise (
+        task, task->q8->background_state, row, pixels);
 }
 
 /* Leaves only those of @pixels that are selected. @passes is spare room. */
 static void
-test_candidates (const PxlCpuRun *run, PxlFinePixels *pixels, guint8 *passes)
+test_candidates (const PxlCpuTask *task, PxlQ8Pixels *pixels, guint8 *passes)
 {
-  const PxlPlan *plan = run->parent.plan;
-  const PxlFinePixels own = *pixels;
+  const PxlPlan *plan = task->parent.plan;
+  const PxlQ8Pixels own = *pixels;
   const PxlCompare compare = plan->compare;
   const PxlRange range =
-      pxl_range (compare, run->threshold, plan->threshold_high);
-  const gboolean has_noise = plan->fine.has_noise;
-  const guint32 sigma = plan->fine.noise_sigma;
+      pxl_range (compare, task->threshold, plan->threshold_high);
+  const gboolean has_noise = plan->q8.has_noise;
+  const guint32 sigma = plan->q8.noise_sigma;
   const gint32 at_least = plan->threshold;
   gsize n = 0;
 
@@ -142,7 +142,7 @@ test_candidates (const PxlCpuRun *run, PxlFinePixels *pixels, guint8 *passes)
 }
 
 static void
-add_to_list (const PxlFinePixels *pixels, PxlPointList *points)
+add_to_list (const PxlQ8Pixels *pixels, PxlPointList *points)
 {
   PxlPoint *to =
       pixels->n ? pxl_point_list_claim (points, (guint) pixels->n) : NULL;
@@ -158,14 +158,14 @@ add_to_list (const PxlFinePixels *pixels, PxlPointList *points)
 }
 
 static void
-add_to_planes (const PxlCpuRun *run, const Selection *selection,
-    const PxlFinePixels *pixels)
+add_to_planes (const PxlCpuTask *task, const Selection *selection,
+    const PxlQ8Pixels *pixels)
 {
-  const PxlRegion *region = &run->input.region;
+  const PxlRegion *region = &task->input.region;
   gsize first =
-      pixels->y * pxl_plan_fine_row_pixels (run->parent.plan) + pixels->left;
+      pixels->y * pxl_plan_q8_row_pixels (task->parent.plan) + pixels->left;
   guint32 *words =
-      run->bitmap + (gsize) (pixels->y - region->top) * region->row_words;
+      task->bitmap + (gsize) (pixels->y - region->top) * region->row_words;
 
   memset (words, 0, region->row_words * sizeof *words);
   for (gsize i = 0; i < pixels->n; i++) {
@@ -180,65 +180,65 @@ add_to_planes (const PxlCpuRun *run, const Selection *selection,
 
 static void
 select_band (
-    const PxlCpuRun *run, gpointer data, guint index, PxlPointList *points)
+    const PxlCpuTask *task, gpointer data, guint index, PxlPointList *points)
 {
   const Selection *selection = data;
-  Band band = { .run = run,
+  Band band = { .task = task,
     .index = index,
-    .pixels.left = run->fine->readers[index].row.left };
-  guint bottom = pxl_cpu_run_band_top (run, index + 1);
+    .pixels.left = task->q8->readers[index].row.left };
+  guint bottom = pxl_cpu_task_band_top (task, index + 1);
 
-  lay_out (&band, &run->input.region,
+  lay_out (&band, &task->input.region,
       selection->rows + index * selection->band_bytes);
-  memset (band.words + run->input.region.row_words, 0,
+  memset (band.words + task->input.region.row_words, 0,
       PXL_WORD_GROUP * sizeof *band.words);
-  band.has_screen = pxl_screen_start (&band.screen, run, index);
-  for (guint y = pxl_cpu_run_band_top (run, index); y < bottom; y++) {
+  band.has_screen = pxl_screen_start (&band.screen, task, index);
+  for (guint y = pxl_cpu_task_band_top (task, index); y < bottom; y++) {
     find_candidates (&band, y);
-    test_candidates (run, &band.pixels, band.passes);
+    test_candidates (task, &band.pixels, band.passes);
     add_to_list (&band.pixels, points);
     if (selection->values)
-      add_to_planes (run, selection, &band.pixels);
+      add_to_planes (task, selection, &band.pixels);
   }
 }
 
 gboolean
-pxl_select_fine_pixels (PxlFineSelector *self, PxlCpuRun *run, GError **error)
+pxl_select_q8_pixels (PxlQ8Selector *self, PxlCpuTask *task, GError **error)
 {
-  const PxlPlan *plan = run->parent.plan;
-  gsize n_pixels = run->bitmap ? pxl_plan_fine_pixels (plan) : 0;
+  const PxlPlan *plan = task->parent.plan;
+  gsize n_pixels = task->bitmap ? pxl_plan_q8_pixels (plan) : 0;
   Selection selection = { .band_bytes =
                               lay_out (&(Band){ 0 }, &plan->region, NULL) };
 
   if (!pxl_scratch_resize (&self->plane,
-          n_pixels * PXL_FINE_BYTES * (plan->fine.has_noise ? 2 : 1), error) ||
+          n_pixels * PXL_Q8_BYTES * (plan->q8.has_noise ? 2 : 1), error) ||
       !pxl_scratch_resize (
-          &self->rows, selection.band_bytes * run->n_bands, error))
+          &self->rows, selection.band_bytes * task->n_bands, error))
     return FALSE;
   selection.rows = self->rows.data;
-  if (run->bitmap) {
+  if (task->bitmap) {
     selection.values = self->plane.data;
     selection.noise =
-        plan->fine.has_noise ? (guint32 *) self->plane.data + n_pixels : NULL;
+        plan->q8.has_noise ? (guint32 *) self->plane.data + n_pixels : NULL;
   }
   /* With a bitmap the points are only counted. */
-  if (!pxl_cpu_run_collect_points (run, select_band, &selection,
-          run->bitmap ? 0 : plan->cap, &self->history, error))
+  if (!pxl_cpu_task_collect_points (task, select_band, &selection,
+          task->bitmap ? 0 : plan->cap, &self->history, error))
     return FALSE;
-  run->total = run->points.total;
-  if (!run->bitmap) {
-    run->parent.filled |= PXL_SLOT_POINTS;
-    return pxl_plan_check_total (plan, run->total, error);
+  task->total = task->points.total;
+  if (!task->bitmap) {
+    task->parent.filled |= PXL_PRODUCT_POINTS;
+    return pxl_plan_check_total (plan, task->total, error);
   }
-  run->noise = selection.noise;
-  run->input.view = (PxlView){ plan->fine.rule,
+  task->noise = selection.noise;
+  task->input.view = (PxlView){ plan->q8.rule,
     .frame = { { self->plane.data },
-        { (guint32) pxl_plan_fine_row_pixels (plan) * PXL_FINE_BYTES } } };
+        { (guint32) pxl_plan_q8_row_pixels (plan) * PXL_Q8_BYTES } } };
   return TRUE;
 }
 
 void
-pxl_fine_selector_clear (PxlFineSelector *self)
+pxl_q8_selector_clear (PxlQ8Selector *self)
 {
   pxl_scratch_clear (&self->plane);
   pxl_scratch_clear (&self->rows);
