@@ -86,8 +86,8 @@ mean_distance (
 }
 
 PXL_INLINE int
-sample_cell (const PxlKernelParams *params, const PxlView *view,
-    global const uint *mask, uint column, uint row)
+sample_cell (const PxlKernelParams *params, global const PxlFilter *filter,
+    const PxlView *view, global const uint *mask, uint column, uint row)
 {
   uint corner = pxl_sampled_corner (row), x, y, tried = 0;
   bool is_unmasked;
@@ -98,7 +98,7 @@ sample_cell (const PxlKernelParams *params, const PxlView *view,
     y = params->region.top + 2 * row + (corner ^ tried) / 2;
     is_unmasked = pxl_is_unmasked (&params->region, mask, x, y);
   } while (!is_unmasked && ++tried < 4);
-  value = smoothed_at (&params->region, view, mask, x, y);
+  value = smoothed_at (filter, &params->region, view, mask, x, y);
   return is_unmasked ? value : PXL_NO_SAMPLE;
 }
 
@@ -124,8 +124,8 @@ measure_tiles (MESH_ARGUMENTS)
   }
   FOR_OWN_CELLS (i) {
     uint row = i / share->width, column = i - row * share->width;
-    int sample = sample_cell (
-        &params, &view, mask, share->left + column, share->top + row);
+    int sample = sample_cell (&params, &state->filter, &view, mask,
+        share->left + column, share->top + row);
 
     share->samples[i] = sample;
     if (sample != PXL_NO_SAMPLE)
@@ -208,8 +208,8 @@ filter_noise (MESH_ARGUMENTS)
 }
 
 PXL_INLINE void
-subtract_surface (const PxlKernelParams *params, PxlMeshParams own,
-    global uchar *memory, Strip *strip)
+subtract_surface (const PxlKernelParams *params, global const PxlFilter *filter,
+    PxlMeshParams own, global uchar *memory, Strip *strip)
 {
   const PxlRegion *region = &params->region;
   uint x = clamp (strip->x, region->left, region->right - 1);
@@ -222,13 +222,14 @@ subtract_surface (const PxlKernelParams *params, PxlMeshParams own,
     strip->values[i] -= pxl_clamp (pxl_blend (&own.mesh, LEVELS, across, down),
         own.mesh.lowest, own.mesh.highest);
     if (params->noise_plane_offset)
-      strip->noise[i] = pxl_allow_for_window (
+      strip->noise[i] = noise_in_window (filter,
           pxl_blend (&own.mesh, NOISE, pxl_without_extrapolation (across),
               pxl_without_extrapolation (down)),
-          SMOOTH, (uint) strip->weights[i]);
+          strip->weights[i]);
   }
 }
 
 #define STRIP_ARGUMENTS MESH_ARGUMENTS
 
-STRIP_KERNELS (subtract, subtract_surface (&params, own, memory, &strip))
+STRIP_KERNELS (
+    subtract, subtract_surface (&params, &state->filter, own, memory, &strip))

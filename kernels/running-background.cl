@@ -51,8 +51,9 @@ follow_exposure (RUNNING_ARGUMENTS)
     uint y = pxl_probe_position (
         region->top, region->bottom, probe / PXL_PROBE_COLUMNS, PXL_PROBE_ROWS);
     int2 past = learning.is_first ? 0 : history[q8_index (&params, x, y)];
-    PxlProbe found = pxl_make_probe (
-        &learning, smoothed_at (region, &view, mask, x, y), past.x, past.y);
+    PxlProbe found = pxl_make_probe (&learning,
+        smoothed_at (&state->filter, region, &view, mask, x, y), past.x,
+        past.y);
 
     found.weight *= pxl_is_unmasked (region, mask, x, y);
     votes += (uint4) (found.weight > 0, found.weight,

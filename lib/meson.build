@@ -46,12 +46,12 @@ endforeach
 
 lib_sources = files(
   'blobs/blobs.c', 'blobs/cpu.c', 'blobs/cutter.c', 'blobs/split.c', 'blobs/summits.c',
-  'core/advice.c', 'core/option-values.c', 'core/options.c', 'core/reference.c',
+  'core/advice.c', 'core/background.c', 'core/option-values.c', 'core/options.c', 'core/reference.c',
   'core/reporter.c', 'core/result.c', 'core/scratch.c', 'core/sort.c', 'line/line.c', 'tracks/track-session.c',
   'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/task.c',
-  'cpu/borders.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
+  'cpu/borders.c', 'cpu/plain-filter.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
   'stages/select/cpu-q8.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c',
   'tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',
   'tracks/linker.c', 'tracks/matcher.c', 'tracks/sightings.c',

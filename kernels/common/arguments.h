@@ -2,7 +2,7 @@
 #ifndef PXL_ARGUMENTS_H
 #define PXL_ARGUMENTS_H
 
-#include "predicate.h"
+#include "filter.h"
 
 /* A kernel that must see all of its input, such as a whole histogram, runs as
  * one work-group of at most this many items. */
@@ -93,6 +93,8 @@ typedef struct
   guint32 gain, exposure_excess;
   /* For each chunk: its selected pixels, and those exactly at the cut-off. */
   guint32 counts[PXL_MAX_CHUNKS], ties[PXL_MAX_CHUNKS];
+  /* For the plain path. Only the host writes it. */
+  PxlFilter filter;
 } PxlState;
 
 #endif

@@ -2,7 +2,7 @@
  *
  * The host defines GROUP_SIZE (the items in a work-group), PLANAR, and the
  * fields of PxlRule: PACKING, SAMPLE_BYTES, STEP_BYTES, BIG_ENDIAN_SAMPLES,
- * OFFSET_0 to OFFSET_2, REDUCE, DIFFERENCE and SMOOTH. */
+ * READS_Q8_PLANE, OFFSET_0 to OFFSET_2, REDUCE, DIFFERENCE, SMOOTH and PLAIN. */
 #include "arguments.h"
 #include "noise.h"
 
@@ -39,6 +39,7 @@ make_view (const PxlKernelParams *params, global const uchar *frame,
   view.rule.layout.big_endian = BIG_ENDIAN_SAMPLES;
   view.rule.layout.shift = SAMPLE_BYTES == 1 ? 0 : params->shift;
   view.rule.layout.max = SAMPLE_BYTES == 1 ? 255 : params->max;
+  view.rule.layout.is_q8 = READS_Q8_PLANE;
   view.rule.offset_bytes[0] = OFFSET_0;
   view.rule.offset_bytes[1] = OFFSET_1;
   view.rule.offset_bytes[2] = OFFSET_2;
@@ -74,8 +75,6 @@ strength_at (const PxlKernelParams *params, const PxlView *view, uint x, uint y)
   return pxl_strength (
       &view->rule, (PxlCompare) params->compare, pxl_value_at (view, x, y));
 }
-
-#define READS_Q8_PLANE (SAMPLE_BYTES == PXL_Q8_BYTES)
 
 /* Only for the Q8 plane, with auto-threshold=noise. */
 PXL_INLINE global const uint *

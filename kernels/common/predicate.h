@@ -57,6 +57,8 @@ typedef struct
   guint32 big_endian;
   guint32 shift;
   guint32 max;
+  /* They are Q8 values instead, from -max to max. */
+  guint32 is_q8;
 } PxlLayout;
 
 /* How a pixel's bytes become its value. UnmaskedCL programs are built for
@@ -68,8 +70,9 @@ typedef struct
   guint32 offset_bytes[3];
   PxlReduce reduce;
   PxlDifference difference;
-  /* The radius of the filter that the values then go through. */
-  guint32 smooth;
+  /* The radius of the binomial filter that the values then go through, unless
+   * they take the plain path with any filter. */
+  guint32 smooth, is_plain;
 } PxlRule;
 
 /* For each component of a rule, pixel (0, 0) of the plane that holds it. */
@@ -126,7 +129,7 @@ pxl_clamp (gint32 value, gint32 low, gint32 high)
 PXL_INLINE guint32
 pxl_is_q8 (const PxlRule *rule)
 {
-  return rule->layout.sample_bytes == PXL_Q8_BYTES;
+  return rule->layout.is_q8;
 }
 
 PXL_INLINE guint32

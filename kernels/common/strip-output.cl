@@ -81,26 +81,26 @@ append_to_list (const PxlKernelParams *params, global const uint *mask,
 /* Defines the kernels NAME_to_plane and NAME_to_list, with one item for each
  * strip. They take STRIP_ARGUMENTS and then their output. WORK changes `strip`
  * after it has been smoothed. */
-#define STRIP_KERNELS(NAME, WORK)                                \
-  KERNEL (GROUP_SIZE)                                            \
-  NAME##_to_plane (STRIP_ARGUMENTS, global int *restrict q8)     \
-  {                                                              \
-    PxlView view = FRAME_VIEW;                                   \
-    Strip strip;                                                 \
-                                                                 \
-    smooth_strip (&params.region, &view, mask, &strip);          \
-    WORK;                                                        \
-    write_to_plane (&params, &strip, q8);                        \
-  }                                                              \
-                                                                 \
-  KERNEL (GROUP_SIZE)                                            \
-  NAME##_to_list (STRIP_ARGUMENTS, global uchar *restrict list)  \
-  {                                                              \
-    local Appending group;                                       \
-    PxlView view = FRAME_VIEW;                                   \
-    Strip strip;                                                 \
-                                                                 \
-    smooth_strip (&params.region, &view, mask, &strip);          \
-    WORK;                                                        \
-    append_to_list (&params, mask, state, &strip, &group, list); \
+#define STRIP_KERNELS(NAME, WORK)                                       \
+  KERNEL (GROUP_SIZE)                                                   \
+  NAME##_to_plane (STRIP_ARGUMENTS, global int *restrict q8)            \
+  {                                                                     \
+    PxlView view = FRAME_VIEW;                                          \
+    Strip strip;                                                        \
+                                                                        \
+    smooth_strip (&state->filter, &params.region, &view, mask, &strip); \
+    WORK;                                                               \
+    write_to_plane (&params, &strip, q8);                               \
+  }                                                                     \
+                                                                        \
+  KERNEL (GROUP_SIZE)                                                   \
+  NAME##_to_list (STRIP_ARGUMENTS, global uchar *restrict list)         \
+  {                                                                     \
+    local Appending group;                                              \
+    PxlView view = FRAME_VIEW;                                          \
+    Strip strip;                                                        \
+                                                                        \
+    smooth_strip (&state->filter, &params.region, &view, mask, &strip); \
+    WORK;                                                               \
+    append_to_list (&params, mask, state, &strip, &group, list);        \
   }

@@ -1,41 +1,22 @@
-/* The binomial filter behind the smooth property, for the CPU and for
- * UnmaskedCL.
- *
- * A pixel is unmasked if the region and the mask keep it. A smoothed value is
- * the weighted mean of the unmasked pixels in its window, so the others affect
- * nothing. */
+/* The short cut for the binomial filters of the smooth property, for the CPU and
+ * for OpenCL. Their sums fit in 32 bits, and their radius is a constant in each
+ * loop. filter.h says what a smoothed value is. */
 #ifndef PXL_WINDOW_H
 #define PXL_WINDOW_H
 
-#include "predicate.h"
+#include "filter.h"
 
 #define PXL_MAX_SMOOTH 2u
 #define PXL_MAX_TAPS (2 * PXL_MAX_SMOOTH + 1)
 
-/* A position left of or above the frame has wrapped around, and is masked. */
-PXL_INLINE guint32
-pxl_is_unmasked (const PxlRegion *region, PXL_GLOBAL const guint32 *mask,
-    guint32 x, guint32 y)
-{
-  if (x - region->left >= region->right - region->left ||
-      y - region->top >= region->bottom - region->top)
-    return 0;
-  return !region->mask_row_words ||
-      (mask[y * region->mask_row_words + x / PXL_WORD_PIXELS] >>
-              x % PXL_WORD_PIXELS &
-          1);
-}
+PXL_CONSTANT guint8 pxl_binomial_taps[PXL_MAX_SMOOTH + 1][PXL_MAX_TAPS] = {
+  { 1 }, { 1, 2, 1 }, { 1, 4, 6, 4, 1 }
+};
 
-/* The weight at @index of 1, 1 2 1 or 1 4 6 4 1, and 0 beyond their ends. Each
- * is one hexadecimal digit here. */
 PXL_INLINE guint32
 pxl_tap (guint32 radius, guint32 index)
 {
-  return (radius == 0          ? 0x1u
-                 : radius == 1 ? 0x121u
-                               : 0x14641u) >>
-      4 * index &
-      15;
+  return pxl_binomial_taps[radius][index];
 }
 
 /* The weights of a whole window add up to 1 << this. */

@@ -35,6 +35,11 @@ assert_settings_are_sound (const PxlSettings *settings, const PxlShape *shape)
   g_assert (settings->n_threads <= PXL_MAX_THREADS);
   g_assert (ABS (settings->sigma) <= PXL_MAX_SIGMA);
   g_assert (settings->smooth <= PXL_MAX_SMOOTH);
+  g_assert (settings->filter || !shape->format.layout.is_q8);
+  g_assert (!settings->filter ||
+      (settings->filter->radius <= PXL_MAX_FILTER_RADIUS &&
+          settings->filter->taps[settings->filter->radius] > 0 &&
+          pxl_filter_sum (settings->filter) <= PXL_MAX_TAP_SUM));
   g_assert (settings->noise_floor >= 0 &&
       settings->noise_floor <= PXL_MAX_NOISE_FLOOR);
   g_assert (settings->background != PXL_BACKGROUND_LOCAL ||
@@ -70,6 +75,8 @@ submit (PxlEngine *engine, const PxlFrame *input, const PxlFrame *frame,
         "this frame has no previous one to subtract, so it selects nothing");
   plan = pxl_plan_make (frame, settings, no_reference || frame->is_gap);
   plan.input = input;
+  plan.background = &engine->background;
+  engine->background.read = NULL;
   criterion = pxl_plan_criterion (&plan);
   pxl_history_follow (&engine->history, &frame->shape, settings);
   plan.q8.n_learnt = engine->history.n_learnt;
@@ -119,6 +126,17 @@ pxl_engine_forget_previous (PxlEngine *engine)
 {
   engine->previous_shape = (PxlShape){ 0 };
   pxl_history_clear (&engine->history);
+  engine->background.read = NULL;
+}
+
+gboolean
+pxl_engine_read_background (
+    PxlEngine *engine, PxlBackgroundMap **map, GError **error)
+{
+  *map = NULL;
+  return !engine->background.read ||
+      (*map = pxl_background_map_read (
+           &engine->background, engine->history.settings.mask, error));
 }
 
 void

@@ -27,6 +27,8 @@ struct PxlEngine
    * zero. */
   PxlShape previous_shape;
   PxlHistory history;
+  /* That of the last frame. */
+  PxlBackgroundSource background;
 };
 
 /* Starts the work on @frame, and returns as soon as the caller may let go of
@@ -36,6 +38,10 @@ PxlJob *pxl_engine_submit (PxlEngine *engine, const PxlFrame *frame,
 
 /* After this the next frame has no previous one, and no running background. */
 void pxl_engine_forget_previous (PxlEngine *engine);
+
+/* Waits for the last frame's background. *@map becomes NULL if it had none. */
+gboolean pxl_engine_read_background (
+    PxlEngine *engine, PxlBackgroundMap **map, GError **error);
 
 void pxl_engine_free (PxlEngine *engine);
 

@@ -18,7 +18,7 @@ gives_same_values (
             other = pxl_settings_region (b, shape);
 
   return a->channel == b->channel && a->smooth == b->smooth &&
-      a->reference == b->reference &&
+      a->filter == b->filter && a->reference == b->reference &&
       (a->reference == PXL_REFERENCE_NONE || a->difference == b->difference) &&
       (a->reference != PXL_REFERENCE_FIXED ||
           is_same_picture (a->fixed_reference, b->fixed_reference)) &&

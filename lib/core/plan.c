@@ -39,31 +39,44 @@ choose_components (PxlPlan *plan, const PxlFormat *format, PxlChannel channel)
   }
 }
 
+static gdouble
+find_noise_left (const PxlFilter *filter)
+{
+  gdouble sum = pxl_filter_sum (filter), squares = 0;
+
+  for (guint i = 0; i <= 2 * filter->radius; i++)
+    squares += (gdouble) filter->taps[i] * filter->taps[i];
+  return squares / (sum * sum);
+}
+
 static void
 plan_q8_values (PxlPlan *plan, const PxlSettings *settings)
 {
-  /* What each radius leaves of white noise, in 1/256. */
-  static const gdouble noise_left[] = { 256, 96, 70 };
+  const PxlFilter filter = pxl_settings_get_filter (settings);
+  gint scale = pxl_is_q8 (&plan->rule) ? 1 : PXL_Q8_SCALE;
   const PxlYuv *yuv = &plan->frame->yuv;
   gboolean is_y =
       pxl_yuv_is_set (yuv) && settings->channel != PXL_CHANNEL_ALPHA;
   gboolean is_light = settings->reference == PXL_REFERENCE_NONE;
   PxlQ8Plan *q8 = &plan->q8;
 
-  plan->rule.smooth = settings->smooth;
+  plan->rule.is_plain = settings->filter != NULL;
+  plan->rule.smooth = settings->filter ? 0 : settings->smooth;
   plan->threshold = pxl_settings_low_threshold (settings, PXL_Q8_SCALE);
   plan->threshold_high = pxl_settings_high_threshold (settings, PXL_Q8_SCALE);
   *q8 = (PxlQ8Plan){
-    .smooth = settings->smooth,
+    .smooth = plan->rule.smooth,
+    .filter = settings->filter,
+    .noise_left = find_noise_left (&filter),
     .background = settings->background,
     .tile_size = settings->tile_size,
     .background_frames = settings->background_frames,
-    .lowest = pxl_lowest_value (&plan->rule) * PXL_Q8_SCALE,
-    .highest = (gint) plan->rule.layout.max * PXL_Q8_SCALE,
-    .noise_floor =
-        MAX ((gint) (settings->noise_floor * noise_left[settings->smooth]), 1),
+    .lowest = pxl_lowest_value (&plan->rule) * scale,
+    .highest = (gint) plan->rule.layout.max * scale,
     .has_noise = settings->auto_threshold == PXL_AUTO_NOISE,
   };
+  q8->noise_floor =
+      MAX ((gint) (settings->noise_floor * (PXL_Q8_SCALE * q8->noise_left)), 1);
   q8->black = is_light && is_y ? (gint) yuv->black * PXL_Q8_SCALE : 0;
   q8->white = is_light && is_y ? (gint) yuv->white * PXL_Q8_SCALE : q8->highest;
   if (q8->has_noise)
@@ -71,6 +84,7 @@ plan_q8_values (PxlPlan *plan, const PxlSettings *settings)
         (guint32) lround (settings->sigma * (1 << PXL_NOISE_SIGMA_BITS));
   q8->rule.layout = (PxlLayout){ .sample_bytes = PXL_Q8_BYTES,
     .step_bytes = PXL_Q8_BYTES,
+    .is_q8 = TRUE,
     .max =
         (guint32) (q8->background ? q8->highest - q8->lowest : q8->highest) };
   q8->rule.difference = PXL_DIFFERENCE_NONE;
@@ -141,11 +155,32 @@ pxl_plan_criterion (const PxlPlan *plan)
   const PxlQ8Plan *q8 = &plan->q8;
 
   return (PxlCriterion){ plan->compare, plan->threshold_high,
-    q8->has_noise        ? PXL_VALUES_WITH_NOISE
-        : q8->background ? PXL_VALUES_RESIDUAL
-        : q8->smooth     ? PXL_VALUES_Q8
-                         : PXL_VALUES_CODE,
+    q8->has_noise               ? PXL_VALUES_WITH_NOISE
+        : q8->background        ? PXL_VALUES_RESIDUAL
+        : q8->rule.layout.is_q8 ? PXL_VALUES_Q8
+                                : PXL_VALUES_CODE,
     q8->noise_sigma };
+}
+
+void
+pxl_plan_offer_background (const PxlPlan *plan, const PxlMesh *mesh,
+    PxlReadBackground read, gpointer state, gpointer queue)
+{
+  const PxlShape *shape = &plan->frame->shape;
+  const PxlQ8Plan *q8 = &plan->q8;
+
+  *plan->background = (PxlBackgroundSource){
+    .head = { .width = shape->width,
+        .height = shape->height,
+        .region = plan->region,
+        .has_noise = q8->has_noise || !mesh,
+        .mesh = mesh ? *mesh : (PxlMesh){ .noise_floor = q8->noise_floor },
+        .unit = 1.0 / PXL_Q8_SCALE,
+        .noise_left = q8->noise_left },
+    .read = read,
+    .state = state,
+    .queue = queue
+  };
 }
 
 PxlImage

@@ -2,15 +2,19 @@
  * and its stages are told. */
 #pragma once
 
+#include "background.h"
 #include "criterion.h"
-
 #include "settings.h"
 
 /* The plan for smoothing and backgrounds; all zero without them. Values and
  * noise are Q8: in 1 / PXL_Q8_SCALE of a code value. */
 typedef struct
 {
+  /* The plain path has a @filter, and a @smooth of 0. */
   guint smooth;
+  const PxlFilter *filter;
+  /* The share of white noise that smoothing leaves. */
+  gdouble noise_left;
   PxlBackground background;
   guint tile_size, background_frames;
   /* How many frames a running background has learnt before this one. */
@@ -69,6 +73,9 @@ typedef struct
   gboolean keep_frame;
   GBytes *mask;
   guint n_threads;
+
+  /* The stage that subtracts a background says here how that can be read. */
+  PxlBackgroundSource *background;
 } PxlPlan;
 
 /* @settings must pass pxl_settings_check(). With @blank the plan selects
@@ -77,6 +84,11 @@ PxlPlan pxl_plan_make (
     const PxlFrame *frame, const PxlSettings *settings, gboolean blank);
 
 PxlCriterion pxl_plan_criterion (const PxlPlan *plan);
+
+/* Tells the plan's engine how to read the background. A local one has a @mesh, and a
+ * running one NULL. @queue is NULL on the CPU. */
+void pxl_plan_offer_background (const PxlPlan *plan, const PxlMesh *mesh,
+    PxlReadBackground read, gpointer state, gpointer queue);
 
 /* Where the rule's components lie in a @frame of the plan's shape, on the
  * host. */

@@ -3,12 +3,25 @@
 #include <math.h>
 
 #include "error.h"
+#include "window.h"
 
 void
 pxl_settings_clear (PxlSettings *settings)
 {
   g_clear_pointer (&settings->fixed_reference, g_bytes_unref);
   g_clear_pointer (&settings->mask, g_bytes_unref);
+}
+
+PxlFilter
+pxl_settings_get_filter (const PxlSettings *settings)
+{
+  PxlFilter filter = { .radius = settings->smooth };
+
+  if (settings->filter)
+    return *settings->filter;
+  for (guint i = 0; i <= 2 * filter.radius; i++)
+    filter.taps[i] = pxl_tap (filter.radius, i);
+  return filter;
 }
 
 static gint

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "blob.h"
+#include "filter.h"
 #include "frame.h"
 #include "bins.h"
 
@@ -71,6 +72,9 @@ typedef struct
   gdouble auto_threshold_floor;
   guint peak_radius;
   guint smooth;
+  /* Borrowed. Unless it is NULL, it stands in for @smooth, and the values take the
+   * plain path. A frame of Q8 values needs it. */
+  const PxlFilter *filter;
   PxlBackground background;
   guint tile_size, background_frames;
   gdouble noise_floor;
@@ -143,6 +147,9 @@ gboolean pxl_format_has_channel (const PxlFormat *format, PxlChannel channel);
 gboolean pxl_format_check_channel (
     const PxlFormat *format, PxlChannel channel, GError **error);
 
+/* The one that @settings smooth with. */
+PxlFilter pxl_settings_get_filter (const PxlSettings *settings);
+
 /* The lower threshold or, with an automatic one, its floor, and the upper one.
  * Values that are whole multiples of 1 / @scale pass these whole numbers just
  * when they pass the real ones. A threshold beyond all values stays beyond
@@ -154,7 +161,8 @@ gint pxl_settings_high_threshold (const PxlSettings *settings, gint scale);
 static inline gboolean
 pxl_settings_are_q8 (const PxlSettings *settings)
 {
-  return settings->smooth > 0 || settings->background != PXL_BACKGROUND_NONE;
+  return settings->smooth > 0 || settings->filter ||
+      settings->background != PXL_BACKGROUND_NONE;
 }
 
 static inline gboolean

@@ -149,5 +149,22 @@ list_bits (const guint32 *words, gsize n_words, guint32 *restrict indices)
   return n;
 }
 
+static void
+add_weighted (
+    const gdouble *from, gdouble weight, gsize n, gdouble *restrict sums)
+{
+  for (gsize i = 0; i < n; i++)
+    sums[i] += weight * from[i];
+}
+
+static void
+divide (const gdouble *sums, const gdouble *weights, gsize n,
+    gint32 *restrict means)
+{
+  for (gsize i = 0; i < n; i++)
+    means[i] = (gint32) (sums[i] / MAX (weights[i], 1));
+}
+
 const PxlQ8Loops PXL_Q8_LOOPS = { smooth, subtract_surface, expose, learn,
-  test_range, test_noise, find_limits, screen, list_bits };
+  test_range, test_noise, find_limits, screen, list_bits, add_weighted,
+  divide };

@@ -79,6 +79,13 @@ typedef struct
   /* Writes the indices of the bits that are set, and returns how many there
    * are. Zeros follow the words, to the end of their group. */
   gsize (*list_bits) (const guint32 *words, gsize n_words, guint32 *indices);
+
+  /* For the plain path. The first adds @weight times @from to @sums. The second
+   * rounds towards zero, and takes a weight of 0 as 1. */
+  void (*add_weighted) (
+      const gdouble *from, gdouble weight, gsize n, gdouble *sums);
+  void (*divide) (
+      const gdouble *sums, const gdouble *weights, gsize n, gint32 *means);
 } PxlQ8Loops;
 
 extern const PxlQ8Loops pxl_q8_loops_baseline, pxl_q8_loops_avx2,

@@ -19,6 +19,27 @@ can_read_in_place (const PxlRowInput *input)
       input->region.right >= PXL_WORD_PIXELS + PXL_MAX_TAPS;
 }
 
+static gboolean
+open_plain_rows (PxlQ8Source *source, const PxlCpuTask *task, GError **error)
+{
+  const PxlFilter *filter = task->parent.plan->q8.filter;
+  const PxlRegion *region = &task->input.region;
+  gsize bytes = filter
+      ? pxl_plain_rows_lay_out (&(PxlPlainRows){ 0 }, filter, region, NULL)
+      : 0;
+
+  if (!pxl_scratch_resize (&source->plain_rows, bytes * task->n_bands, error))
+    return FALSE;
+  for (guint band = 0; filter && band < task->n_bands; band++) {
+    PxlQ8Reader *reader = &source->readers[band];
+
+    pxl_plain_rows_lay_out (&reader->plain, filter, region,
+        (guint8 *) source->plain_rows.data + band * bytes);
+    reader->row.weights = reader->plain.weights;
+  }
+  return TRUE;
+}
+
 gboolean
 pxl_q8_source_open (PxlQ8Source *source, PxlCpuTask *task, GError **error)
 {
@@ -29,7 +50,7 @@ pxl_q8_source_open (PxlQ8Source *source, PxlCpuTask *task, GError **error)
   PxlWindow window = { .radius = task->parent.plan->q8.smooth,
     .first = region->left % PXL_WORD_PIXELS,
     .end = region->right - region->first_word * PXL_WORD_PIXELS,
-    .is_wide = rule->difference == PXL_DIFFERENCE_SIGNED };
+    .is_wide = rule->is_plain || rule->difference == PXL_DIFFERENCE_SIGNED };
   gint32 *next;
 
   if (!window.is_wide)
@@ -44,7 +65,7 @@ pxl_q8_source_open (PxlQ8Source *source, PxlCpuTask *task, GError **error)
     PxlQ8Reader *reader = &source->readers[band];
 
     reader->row = (PxlQ8Row){ region->first_word * PXL_WORD_PIXELS, 0, n_pixels,
-      next, NULL, next + stride };
+      next, NULL, next + stride, NULL };
     reader->window = window;
     reader->zeros = next + 2 * stride;
     for (guint i = 0; i < PXL_MAX_TAPS; i++) {
@@ -57,13 +78,14 @@ pxl_q8_source_open (PxlQ8Source *source, PxlCpuTask *task, GError **error)
   source->reads_in_place = can_read_in_place (&task->input);
   source->background = NULL;
   task->q8 = source;
-  return TRUE;
+  return open_plain_rows (source, task, error);
 }
 
 void
 pxl_q8_source_clear (gpointer source)
 {
   pxl_scratch_clear (&((PxlQ8Source *) source)->rows);
+  pxl_scratch_clear (&((PxlQ8Source *) source)->plain_rows);
 }
 
 /* @values is of 16 or 32 bits. */
@@ -153,16 +175,20 @@ PxlQ8Row *
 pxl_q8_smooth_row (const PxlCpuTask *task, guint band, guint y)
 {
   const PxlRowInput *input = &task->q8->input;
-  const PxlWindow *window = pxl_q8_read_window (task, band, y);
-  PxlQ8Row *row = &task->q8->readers[band].row;
-  guint radius = window->radius;
+  PxlQ8Reader *reader = &task->q8->readers[band];
+  PxlQ8Row *row = &reader->row;
+  guint radius = reader->window.radius;
 
   row->y = y;
-  task->loops->q8->smooth (window, row->n_pixels, row->spare, row->values);
-  if (radius > 0) {
+  if (input->view.rule.is_plain)
+    pxl_plain_rows_smooth (&reader->plain, task, input, y, row->values);
+  else
+    task->loops->q8->smooth (pxl_q8_read_window (task, band, y), row->n_pixels,
+        row->spare, row->values);
+  if (radius > 0)
     PXL_WITH_RADIUS (radius, mend_partial_windows, input, row);
+  if (radius > 0 || input->view.rule.is_plain)
     pxl_q8_fill_masked (input, y, 0, row->values);
-  }
   return row;
 }
 

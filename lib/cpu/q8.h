@@ -6,7 +6,7 @@
 #pragma once
 
 #include "borders.h"
-#include "task.h"
+#include "plain-filter.h"
 
 /* The row that a band's reader has made last. Its arrays start at x = @left,
  * cover the region's words, and have room for one more element. */
@@ -20,6 +20,8 @@ typedef struct
   const gint32 *least_noise;
   /* For the background to use as it likes. */
   gint32 *spare;
+  /* On the plain path, the weight of each window's unmasked pixels. */
+  const gdouble *weights;
 } PxlQ8Row;
 
 /* Some unmasked pixels of row @y, for work that most of the row can do
@@ -60,6 +62,8 @@ typedef struct
   gpointer kept[PXL_MAX_TAPS];
   guint kept_y[PXL_MAX_TAPS];
   gint32 *zeros;
+  /* The plain path has these instead of a window and its rows. */
+  PxlPlainRows plain;
 } PxlQ8Reader;
 
 struct PxlQ8Source
@@ -71,7 +75,7 @@ struct PxlQ8Source
   /*< private >*/
   PxlRowInput input;
   gboolean reads_in_place;
-  PxlScratch rows;
+  PxlScratch rows, plain_rows;
   PxlQ8Reader readers[PXL_MAX_THREADS];
 };
 

@@ -14,7 +14,8 @@ G_STATIC_ASSERT (1 << PXL_Q8_BITS == PXL_Q8_SCALE);
  * Rows are of guint16, so that a vector holds twice as many values. Values of
  * fewer bits are shifted left by @shift, which leaves room for the fractions of
  * averages. Only signed differences do not fit: their rows are wide, of gint32,
- * and not shifted. */
+ * and not shifted. The plain path counts as wide too, which
+ * keeps the short cuts for rows of 16 bits away from it. */
 typedef struct
 {
   gconstpointer rows[PXL_MAX_TAPS];

@@ -1,5 +1,7 @@
 #include "buffer.h"
 
+#include "fence.h"
+
 #include "core/log.h"
 
 gboolean
@@ -47,4 +49,24 @@ pxl_buffer_clear (PxlBuffer *buffer)
 {
   CL_CLEAR (buffer->mem, clReleaseMemObject);
   buffer->bytes = 0;
+}
+
+gpointer
+pxl_buffer_read (const PxlBuffer *buffer, cl_command_queue queue, gsize bytes,
+    GError **error)
+{
+  g_autofree gpointer copy = g_try_malloc (bytes);
+  g_autoptr (PxlFence) done = NULL;
+
+  if (!copy)
+    g_set_error (error, PXL_ERROR, PXL_ERROR_MEMORY,
+        "Out of memory for %" G_GSIZE_FORMAT
+        " bytes from the device. Use smaller frames.",
+        bytes);
+  return copy &&
+          CL_ENQUEUE (error, &done, NULL, clEnqueueReadBuffer, queue,
+              buffer->mem, CL_FALSE, 0, bytes, copy) &&
+          pxl_fence_wait (done, error)
+      ? g_steal_pointer (&copy)
+      : NULL;
 }

@@ -24,6 +24,10 @@ gboolean pxl_buffer_ensure_zeroed (
 gboolean pxl_buffer_replace (PxlBuffer *buffer, PxlDevice *device,
     cl_mem_flags access, gconstpointer contents, gsize bytes, GError **error);
 
+/* Waits for @queue, and returns a new copy of the buffer's first @bytes, or NULL. */
+gpointer pxl_buffer_read (const PxlBuffer *buffer, cl_command_queue queue,
+    gsize bytes, GError **error);
+
 void pxl_buffer_clear (PxlBuffer *buffer);
 
 /* For a buffer that holds several arrays: adds one of @n elements of @size to

@@ -43,12 +43,13 @@ make_build_options (
       "-cl-std=CL1.2 -w -DGROUP_SIZE=%u -DPLANAR=%d -DPACKING=%d "
       "-DSAMPLE_BYTES=%u -DSTEP_BYTES=%u -DBIG_ENDIAN_SAMPLES=%u "
       "-DOFFSET_0=%u -DOFFSET_1=%u -DOFFSET_2=%u -DREDUCE=%d -DDIFFERENCE=%d "
-      "-DSMOOTH=%u %s %s",
+      "-DSMOOTH=%u -DPLAIN=%u -DREADS_Q8_PLANE=%u %s %s",
       (guint) group_size, program->planar, rule->layout.packing,
       rule->layout.sample_bytes, rule->layout.step_bytes,
       rule->layout.big_endian, rule->offset_bytes[0], rule->offset_bytes[1],
       rule->offset_bytes[2], rule->reduce, rule->difference, rule->smooth,
-      for_device, program->more_options ? program->more_options : "");
+      rule->is_plain, rule->layout.is_q8, for_device,
+      program->more_options ? program->more_options : "");
 }
 
 /* Lowers *@group_size if a kernel cannot run in groups that large. */

@@ -1,5 +1,7 @@
 #include "task.h"
 
+#include <string.h>
+
 void
 pxl_launcher_init (PxlLauncher *launcher, PxlDevice *device,
     cl_command_queue queue, guint group_size)
@@ -87,6 +89,23 @@ pxl_opencl_task_set_inputs (PxlOpenclTask *task, const PxlInputs *inputs)
       make_buffer_image (task->parent.plan, &inputs->reference);
 }
 
+static gboolean
+send_filter (PxlLauncher *launcher, const PxlFilter *filter, GError **error)
+{
+  g_autoptr (PxlFence) done = NULL;
+
+  if (!filter || memcmp (filter, &launcher->filter, sizeof *filter) == 0)
+    return TRUE;
+  launcher->filter = (PxlFilter){ 0 };
+  if (!CL_ENQUEUE (error, &done, NULL, clEnqueueWriteBuffer, launcher->queue,
+          launcher->state.mem, CL_FALSE, offsetof (PxlState, filter),
+          sizeof *filter, filter) ||
+      !pxl_fence_wait (done, error))
+    return FALSE;
+  launcher->filter = *filter;
+  return TRUE;
+}
+
 gboolean
 pxl_opencl_task_init (PxlOpenclTask *task, PxlLauncher *launcher,
     const PxlPlan *plan, const PxlInputs *inputs, const PxlListBuffer *list,
@@ -103,7 +122,8 @@ pxl_opencl_task_init (PxlOpenclTask *task, PxlLauncher *launcher,
   pxl_opencl_task_set_inputs (task, inputs);
   cut_into_chunks (task);
   return pxl_buffer_ensure_zeroed (
-      &launcher->state, launcher->device, sizeof (PxlState), error);
+             &launcher->state, launcher->device, sizeof (PxlState), error) &&
+      send_filter (launcher, plan->q8.filter, error);
 }
 
 static const PxlKernel *

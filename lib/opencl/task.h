@@ -17,6 +17,8 @@ typedef struct
   gsize group_size;
   /* The PxlState, and the Q8 plane with its noise. */
   PxlBuffer state, q8;
+  /* The one in that state. */
+  PxlFilter filter;
 } PxlLauncher;
 
 /* @group_size is a power of two, or 0 for the usual one. */

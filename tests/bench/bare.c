@@ -257,8 +257,8 @@ release_frame (gpointer frame)
 void
 bench_kernels (const Case *job)
 {
-  const PxlFormat rgb = { { PXL_PACKING_SAMPLES, 1, 3, 0, 0, 255 }, TRUE, FALSE,
-    1, { 0 }, { 0, 1, 2 } };
+  const PxlFormat rgb = { { PXL_PACKING_SAMPLES, 1, 3, 0, 0, 255, 0 }, TRUE,
+    FALSE, 1, { 0 }, { 0, 1, 2 } };
   const gchar *method = case_string (job, "method");
   PxlSettings settings = { .threshold = 200,
     .hue_max = 360,

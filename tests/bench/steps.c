@@ -88,7 +88,7 @@ bench_steps (const Case *job)
 {
   static const PxlRunLoops timed = { timed_find, timed_label, timed_measure,
     timed_finish };
-  const PxlShape shape = { { { PXL_PACKING_SAMPLES, 1, 1, 0, 0, 255 },
+  const PxlShape shape = { { { PXL_PACKING_SAMPLES, 1, 1, 0, 0, 255, 0 },
                                .n_planes = 1 },
     (guint) case_int (job, "width", 0), (guint) case_int (job, "height", 0) };
   const PxlSettings settings = { .threshold = case_int (job, "threshold", 0),

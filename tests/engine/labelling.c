@@ -74,7 +74,7 @@ select_points (Rig *rig, const Image *image)
 {
   gsize n = (gsize) image->width * image->height;
   g_autofree guint16 *samples = g_new (guint16, n);
-  PxlShape shape = { { { PXL_PACKING_SAMPLES, 2, 2, 0, 0, 65535 },
+  PxlShape shape = { { { PXL_PACKING_SAMPLES, 2, 2, 0, 0, 65535, 0 },
                          .n_planes = 1 },
     image->width, image->height };
   PxlFrame frame = { shape,

@@ -87,6 +87,44 @@ random_settings_match_the_reference (gconstpointer set)
   }
 }
 
+/* The first filters are the short cuts' own, so the two paths meet the same
+ * reference. Others are lopsided, have holes, and may be wider than the frame. */
+static void
+draw_filter (Rig *rig, guint index)
+{
+  PxlFilter *filter = &rig->filter;
+  guint radius = (guint) g_rand_int_range (rig->rand, 0, ONE_IN (4) ? 20 : 5);
+  gint most = (gint) (ONE_IN (2) ? PXL_MAX_TAP_SUM / (2 * radius + 1) : 9);
+
+  *filter = (PxlFilter){ .radius = radius };
+  for (guint i = 0; i <= 2 * radius; i++)
+    filter->taps[i] = i != radius && ONE_IN (5)
+        ? 0
+        : (guint32) g_rand_int_range (
+              rig->rand, i == radius ? most / 2 : 0, most);
+  if (index % 4 == 0)
+    *filter = pxl_settings_get_filter (
+        &(PxlSettings){ .smooth = (index / 4 + 2) % 3 });
+  rig->choices.taps = filter->taps;
+}
+
+static void
+any_filter_matches_the_reference (gconstpointer set)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 39))
+    return;
+  /* On OpenCL all rounds share one rule, and so their builds. */
+  for (guint i = 0; i < MAX (rounds (set ? 36 : 12), 3); i++) {
+    draw_format_and_rule (&rig, set ? i : 2);
+    draw_filter (&rig, i);
+    if (!rig.format->layout.packing)
+      check_stream (&rig, DRAW (1, 90), DRAW (1, 40), rig.filter.radius,
+          backgrounds[(i + 1) % 3]);
+  }
+}
+
 /* OpenCL has one kernel for the threshold, the gate and an append, which random
  * settings seldom meet. Rows of whole words are read as one long row. */
 static void
@@ -404,6 +442,7 @@ add_suite (const gchar *prefix, const gchar *set)
 {
 #define ADD(size, test) add_test (prefix, size "/" #test, set, test)
   ADD ("small", random_settings_match_the_reference);
+  ADD ("small", any_filter_matches_the_reference);
   ADD ("small", gated_appends_match_the_reference);
   ADD ("small", gated_yuv_matches_the_reference);
   ADD ("large", large_frames_match_the_reference);

@@ -2,22 +2,22 @@
 
 #include <string.h>
 
-#define SAMPLES(bytes, step, big_endian, shift, max)         \
-  {                                                          \
-    PXL_PACKING_SAMPLES, bytes, step, big_endian, shift, max \
+#define SAMPLES(bytes, step, big_endian, shift, max)            \
+  {                                                             \
+    PXL_PACKING_SAMPLES, bytes, step, big_endian, shift, max, 0 \
   }
 
 const PxlFormat formats[] = {
   { SAMPLES (1, 1, 0, 0, 255), .n_planes = 1 },
   { SAMPLES (1, 3, 0, 0, 255), TRUE, FALSE, 1, { 0 }, { 0, 1, 2 } },
   { SAMPLES (2, 2, 0, 0, 65535), .n_planes = 1 },
-  { { PXL_PACKING_BITS_MSB, 1, 1, 0, 0, 255 }, .n_planes = 1 },
+  { { PXL_PACKING_BITS_MSB, 1, 1, 0, 0, 255, 0 }, .n_planes = 1 },
   { SAMPLES (1, 4, 0, 0, 255), TRUE, TRUE, 1, { 0 }, { 3, 2, 1, 0 } },
   { SAMPLES (2, 8, 1, 0, 65535), TRUE, TRUE, 1, { 0 }, { 0, 2, 4, 6 } },
   { SAMPLES (1, 1, 0, 0, 255), TRUE, FALSE, 3, { 2, 0, 1 }, { 0 } },
   { SAMPLES (2, 2, 0, 6, 1023), .n_planes = 1 },
   { SAMPLES (1, 2, 0, 0, 255), .n_planes = 1, .offset_bytes = { 1 } },
-  { { PXL_PACKING_BITS_LSB, 1, 1, 0, 0, 255 }, .n_planes = 1 },
+  { { PXL_PACKING_BITS_LSB, 1, 1, 0, 0, 255, 0 }, .n_planes = 1 },
   { SAMPLES (1, 3, 0, 0, 255), TRUE, FALSE, 1, { 0 }, { 2, 1, 0 } },
   { SAMPLES (2, 2, 1, 0, 4095), .n_planes = 1 },
   { SAMPLES (1, 4, 0, 0, 255), TRUE, FALSE, 1, { 0 }, { 0, 1, 2 } },
@@ -160,6 +160,10 @@ submit_image (Rig *rig, const Image *image)
     reference = pack_reference (rig->reference, &frame.shape);
   settings.fixed_reference = reference;
   settings.mask = mask;
+  if (rig->choices.taps) {
+    settings.filter = &rig->filter;
+    settings.smooth = 0;
+  }
   settings.n_threads = (guint) g_rand_int_range (rig->rand, 0, 6);
   job = pxl_engine_submit (rig->engine, &frame, &settings, &error);
   g_assert_no_error (error);

@@ -21,6 +21,8 @@ typedef struct
   const Image *reference, *mask;
   NaiveStream naive;
   gboolean draw_cap;
+  /* Where the choices have taps, those are its. */
+  PxlFilter filter;
   GPtrArray *kept_jobs;
 } Rig;
 

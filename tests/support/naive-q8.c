@@ -35,21 +35,43 @@ is_unmasked (const Plane *plane, gint x, gint y)
       plane->values[place (plane, x, y)] != LEFT_OUT;
 }
 
+static gint64
+tap (const Choices *choices, gint distance)
+{
+  static const gint64 binomial[][3] = { { 1 }, { 2, 1 }, { 6, 4, 1 } };
+
+  if (choices->taps)
+    return choices->taps[(gint) choices->smooth + distance];
+  g_assert (choices->smooth <= 2 && abs (distance) <= 2);
+  return binomial[choices->smooth][abs (distance)];
+}
+
+/* The sum of the taps, each raised to a @power. */
+static gdouble
+add_up_taps (const Choices *choices, gint power)
+{
+  gdouble sum = 0;
+
+  for (gint i = -(gint) choices->smooth; i <= (gint) choices->smooth; i++)
+    sum += pow ((gdouble) tap (choices, i), power);
+  return sum;
+}
+
 /* The weights of the unmasked pixels about (x, y), and in *@sum their weighted
  * sum. */
 static gint64
-add_up_window (const Plane *plane, gint radius, gint x, gint y, gint64 *sum)
+add_up_window (
+    const Plane *plane, const Choices *choices, gint x, gint y, gint64 *sum)
 {
-  static const gint64 taps[][5] = { { 1 }, { 1, 2, 1 }, { 1, 4, 6, 4, 1 } };
+  gint radius = (gint) choices->smooth;
   gint64 weight = 0;
 
-  g_assert (radius >= 0 && radius <= 2);
   *sum = 0;
   for (gint v = -radius; v <= radius; v++) {
     for (gint u = -radius; u <= radius; u++) {
       if (is_unmasked (plane, x + u, y + v)) {
-        weight += taps[radius][u + radius] * taps[radius][v + radius];
-        *sum += taps[radius][u + radius] * taps[radius][v + radius] *
+        weight += tap (choices, u) * tap (choices, v);
+        *sum += tap (choices, u) * tap (choices, v) *
             plane->values[place (plane, x + u, y + v)];
       }
     }
@@ -61,11 +83,10 @@ add_up_window (const Plane *plane, gint radius, gint x, gint y, gint64 *sum)
 static gint64
 noise_floor (const Choices *choices)
 {
-  return MAX (1,
-      (gint64) (choices->noise_floor *
-          (choices->smooth == 0          ? 256
-                  : choices->smooth == 1 ? 96
-                                         : 70)));
+  gdouble noise_left =
+      add_up_taps (choices, 2) / pow (add_up_taps (choices, 1), 2);
+
+  return MAX (1, (gint64) (choices->noise_floor * (256 * noise_left)));
 }
 
 /* The local background. Index 0 of a pair is x, and index 1 is y. */
@@ -326,12 +347,11 @@ subtract_local (Plane *plane, const Choices *choices, gint *noise)
     mesh.tiles[i].noise = noise_of (&mesh, &mesh.tiles[i]);
   FOR_EACH_UNMASKED_PIXEL (plane, x, y)
   {
-    gint64 unused,
-        weight = add_up_window (plane, (gint) choices->smooth, x, y, &unused);
+    gint64 unused, weight = add_up_window (plane, choices, x, y, &unused);
 
     noise[place (plane, x, y)] =
         (gint) (interpolate (&mesh, FALSE, x - plane->left, y - plane->top) *
-            (gint64) pow (16, choices->smooth) / weight);
+            (gint64) pow (add_up_taps (choices, 1), 2) / weight);
     plane->values[place (plane, x, y)] -=
         (gint) interpolate (&mesh, TRUE, x - plane->left, y - plane->top);
   }
@@ -463,8 +483,7 @@ naive_make_q8 (Plane *plane, const Choices *choices, NaiveStream *stream)
   raw.values = g_memdup2 (plane->values, n * sizeof (gint));
   FOR_EACH_UNMASKED_PIXEL (&raw, x, y)
   {
-    gint64 sum,
-        weight = add_up_window (&raw, (gint) choices->smooth, x, y, &sum);
+    gint64 sum, weight = add_up_window (&raw, choices, x, y, &sum);
 
     plane->values[place (plane, x, y)] = (gint) (256 * sum / weight);
   }

@@ -20,7 +20,10 @@ const gchar *const backgrounds[] = { "none", "local", "running", NULL };
 gint
 scale_of (const Choices *choices)
 {
-  return choices->smooth > 0 || !IS (choices->background, "none") ? 256 : 1;
+  return choices->smooth > 0 || choices->taps ||
+          !IS (choices->background, "none")
+      ? 256
+      : 1;
 }
 
 gint

@@ -13,6 +13,8 @@ typedef struct
   const gchar *background;
   guint smooth, tile_size, background_frames, saturation_min;
   gdouble noise_floor, hue_min, hue_max;
+  /* NULL, or a filter of the radius @smooth, which may then be any. */
+  const guint32 *taps;
 } Choices;
 
 #define DEFAULT_CHOICES         \

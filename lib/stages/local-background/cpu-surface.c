@@ -170,8 +170,14 @@ static void
 find_noise (const PxlCpuTask *task, gconstpointer state, const PxlQ8Row *row,
     PxlQ8Pixels *pixels)
 {
-  PXL_WITH_RADIUS (task->parent.plan->q8.smooth, find_noise_with, &task->input,
-      state, *pixels);
+  const PxlQ8Plan *plan = &task->parent.plan->q8;
+  guint32 sum = plan->filter ? pxl_filter_sum (plan->filter) : 0;
+
+  PXL_WITH_RADIUS (plan->smooth, find_noise_with, &task->input, state, *pixels);
+  /* The plain path has no binomial filter, so that has allowed for nothing. */
+  for (gsize i = 0; plan->filter && i < pixels->n; i++)
+    pixels->noise[i] = (guint32) pxl_noise_in_window ((gint32) pixels->noise[i],
+        sum * sum, (guint32) row->weights[pixels->indices[i]]);
 }
 
 static void

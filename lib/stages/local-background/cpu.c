@@ -203,6 +203,17 @@ measure_deviations (gpointer data, guint band)
 }
 
 static gboolean
+read_nodes (
+    const PxlBackgroundSource *source, PxlBackgroundNode *nodes, GError **error)
+{
+  const State *self = source->state;
+
+  pxl_background_copy_mesh (&source->head, self->tiles, self->surface.levels,
+      self->surface.noise, nodes);
+  return TRUE;
+}
+
+static gboolean
 measure_mesh (PxlTask *base, gpointer state, GError **error)
 {
   PxlCpuTask *task = (PxlCpuTask *) base;
@@ -224,6 +235,7 @@ measure_mesh (PxlTask *base, gpointer state, GError **error)
   }
   task->q8->background = &pxl_surface_background;
   task->q8->background_state = &self->surface;
+  pxl_plan_offer_background (base->plan, &self->mesh, read_nodes, self, NULL);
   return TRUE;
 }
 

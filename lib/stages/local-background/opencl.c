@@ -32,10 +32,9 @@ static const PxlProgramSource source = {
 
 /* *@bytes receives the size of the working buffer. */
 static PxlMeshParams
-make_params (const PxlPlan *plan, gsize group_size, guint64 *bytes)
+make_params (const PxlMesh *mesh, gsize group_size, guint64 *bytes)
 {
-  PxlMeshParams params = { .mesh = pxl_mesh_for (plan), .lanes = 1 };
-  const PxlMesh *mesh = &params.mesh;
+  PxlMeshParams params = { .mesh = *mesh, .lanes = 1 };
   guint64 n_tiles = (guint64) mesh->x.n_tiles * mesh->y.n_tiles;
 
   while (params.lanes < group_size &&
@@ -70,6 +69,24 @@ launch (PxlOpenclTask *task, const PxlOpenclStageState *state, guint index,
       PXL_BUFFERS (state->buffer.mem), error);
 }
 
+/* The arrays of the tiles and nodes come first in the working buffer. */
+static gboolean
+read_nodes (
+    const PxlBackgroundSource *offer, PxlBackgroundNode *nodes, GError **error)
+{
+  const PxlOpenclStageState *state = offer->state;
+  guint64 bytes;
+  PxlMeshParams params = make_params (&offer->head.mesh, 1, &bytes);
+  g_autofree guint8 *copy = pxl_buffer_read (
+      &state->buffer, offer->queue, params.blends_offset_bytes, error);
+
+  if (copy)
+    pxl_background_copy_mesh (&offer->head, (PxlTile *) copy,
+        (gint32 *) (copy + params.levels_offset_bytes),
+        (gint32 *) (copy + params.noise_offset_bytes), nodes);
+  return copy != NULL;
+}
+
 static gboolean
 subtract_background (PxlTask *base, gpointer data, GError **error)
 {
@@ -77,12 +94,15 @@ subtract_background (PxlTask *base, gpointer data, GError **error)
   PxlOpenclStageState *state = data;
   const PxlKernel *kernels =
       pxl_opencl_task_load (task, &state->program, &source, error);
+  PxlMesh mesh = pxl_mesh_for (base->plan);
   PxlMeshParams params;
   guint64 bytes;
 
   if (!kernels)
     return FALSE;
-  params = make_params (base->plan, kernels->group_size, &bytes);
+  params = make_params (&mesh, kernels->group_size, &bytes);
+  pxl_plan_offer_background (
+      base->plan, &mesh, read_nodes, state, task->launcher->queue);
   return pxl_buffer_ensure_size (
              &state->buffer, task->launcher->device, (gsize) bytes, error) &&
       launch (task, state, MEASURE_TILES, &params, error) &&

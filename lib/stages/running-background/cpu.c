@@ -110,6 +110,21 @@ find_noise (const PxlCpuTask *task, gconstpointer state, const PxlQ8Row *row,
 }
 
 static gboolean
+read_history (
+    const PxlBackgroundSource *source, PxlBackgroundNode *nodes, GError **error)
+{
+  const PxlRegion *region = &source->head.region;
+  gsize n_pixels = (gsize) region->row_words * PXL_WORD_PIXELS;
+  const gint32 *row = ((State *) source->state)->history.data;
+
+  row += region->left % PXL_WORD_PIXELS;
+  for (guint y = region->top; y < region->bottom; y++, row += 2 * n_pixels)
+    for (gsize i = 0; i < region->right - region->left; i++)
+      *nodes++ = pxl_running_node (&source->head, row[i], row[n_pixels + i]);
+  return TRUE;
+}
+
+static gboolean
 follow_exposure (PxlTask *base, gpointer state, GError **error)
 {
   static const PxlRowBackground background = { .subtract = subtract_row,
@@ -127,6 +142,7 @@ follow_exposure (PxlTask *base, gpointer state, GError **error)
       self->learning.is_first ? 0 : measure_gain (self, task));
   task->q8->background = &background;
   task->q8->background_state = self;
+  pxl_plan_offer_background (base->plan, NULL, read_history, self, NULL);
   return TRUE;
 }
 

@@ -49,5 +49,13 @@ pxl_learning_for (const PxlPlan *plan)
   return learning;
 }
 
+static inline PxlBackgroundNode
+pxl_running_node (
+    const PxlBackgroundHead *head, gint32 background, gint32 deviation)
+{
+  return (PxlBackgroundNode){ background,
+    MAX (pxl_standard_deviation (deviation), head->mesh.noise_floor) };
+}
+
 extern const PxlStageCode pxl_running_background_cpu,
     pxl_running_background_opencl;

@@ -1,4 +1,4 @@
-/* Turns the frame's values into Q8 ones, through the binomial filter. A
+/* Turns the frame's values into Q8 ones, through the filter. A
  * background needs Q8 values too, so with one this also runs for smooth=0. */
 #pragma once
 
