@@ -16,32 +16,43 @@ add_project_arguments(
 )
 # Meson lets a module link with a function that no library has. It then fails to load.
 module_link_args = get_option('b_lundef') ? ['-Wl,--no-undefined'] : []
-build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+parts = get_option('parts')
+is_wheel = parts == 'wheel'
+have_opencl = parts != 'cpu-engine'
+have_gstreamer = parts == 'all'
+build_tests = not is_wheel and get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 
-glib_dep = dependency('glib-2.0', version: '>= 2.70')
-math_dep = cc.find_library('m', required: false)
-if not get_option('cpu-engine-only')
+# auditwheel takes GLib to be on every system, and would not copy it into a wheel.
+glib_dep = dependency('glib-2.0', version: '>= 2.70', static: is_wheel)
+math_dep = declare_dependency(link_args: '-lm')
+if have_opencl
+  # The library opens OpenCL's loader at run time. Only samples and tests link it.
+  opencl_dep = dependency('OpenCL', required: build_tests)
+  opencl_headers_dep = opencl_dep.partial_dependency(compile_args: true, includes: true)
+  if not cc.has_header('CL/cl.h', dependencies: opencl_headers_dep)
+    error('OpenCL\'s headers are missing. Install opencl-headers; no driver is needed.')
+  endif
+endif
+if have_gstreamer
   gst_dep = dependency('gstreamer-1.0', version: '>= 1.22')
   gst_allocators_dep = dependency('gstreamer-allocators-1.0')
   gst_base_dep = dependency('gstreamer-base-1.0')
   gst_video_dep = dependency('gstreamer-video-1.0')
   gst_app_dep = dependency('gstreamer-app-1.0')
   gmodule_dep = dependency('gmodule-no-export-2.0')
-  # The library opens OpenCL's loader at run time. Only samples and tests link it.
-  opencl_dep = dependency('OpenCL', required: build_tests)
-  opencl_headers_dep = opencl_dep.partial_dependency(compile_args: true, includes: true)
-  cc.has_header('CL/cl.h', dependencies: opencl_headers_dep, required: true)
 endif
 
 root_include = include_directories('.')
 subdir('kernels')
 subdir('lib')
-if not get_option('cpu-engine-only')
+if have_gstreamer
   subdir('gst/pixellist')
   subdir('gst/plugin')
+endif
+if have_opencl
   subdir('python')
 endif
-if build_tests and not get_option('cpu-engine-only')
+if build_tests and have_gstreamer
   subdir('samples')
 endif
 if build_tests

@@ -206,16 +206,21 @@ pxl_context_select (PxlContext *self, const PxlFrame *frame,
     const PxlOrigin *origin, const PxlSettings *settings, GError **error)
 {
   PxlEngine **engine = &self->engines[origin->is_bottom_field ? 1 : 0];
+  PxlBackgroundMap *background = NULL;
+  g_autoptr (PxlJob) job = NULL;
   PxlResult *result;
-  PxlJob *job;
 
   if ((!*engine && !(*engine = make_engine (self, error))) ||
-      !(job = pxl_engine_submit (*engine, frame, settings, error)))
+      !(job = pxl_engine_submit (*engine, frame, settings, error)) ||
+      (settings->holds_background &&
+          settings->background == PXL_BACKGROUND_LOCAL &&
+          !pxl_engine_read_background (*engine, &background, error)))
     return NULL;
   warn_of_passed_over_devices (self);
-  result = pxl_job_result_new (job, g_utf8_make_valid (origin->source, -1),
-      &frame->shape, get_suspicious_total (self, settings, &frame->shape),
-      self->stats);
+  result = pxl_job_result_new (g_steal_pointer (&job),
+      g_utf8_make_valid (origin->source, -1), &frame->shape,
+      get_suspicious_total (self, settings, &frame->shape), self->stats);
+  result->background = background;
   self->is_first_frame = FALSE;
   pxl_stats_add_frame (self->stats, origin->input_path);
   pxl_pending_results_add (self->pending, result);
@@ -234,6 +239,13 @@ pxl_context_fall_back (PxlContext *self, GError *failure, GError **error)
   }
   add_reason (self, self->device->id, failure);
   return open_next (self, error);
+}
+
+gboolean
+pxl_context_read_background (
+    PxlContext *self, PxlBackgroundMap **map, GError **error)
+{
+  return pxl_engine_read_background (self->engines[0], map, error);
 }
 
 void

@@ -53,6 +53,11 @@ PxlResult *pxl_context_select (PxlContext *context, const PxlFrame *frame,
 gboolean pxl_context_fall_back (
     PxlContext *context, GError *failure, GError **error);
 
+/* As pxl_engine_read_background(). A running background is as large as its
+ * frame, so no result holds one. */
+gboolean pxl_context_read_background (
+    PxlContext *context, PxlBackgroundMap **map, GError **error);
+
 /* After this the next frame has no previous one, and no running background. */
 void pxl_context_forget_previous (PxlContext *context);
 

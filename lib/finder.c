@@ -1,5 +1,6 @@
 #include "finder.h"
 
+#include "real/points.h"
 #include "results/blob-result.h"
 #include "tracks/track-session.h"
 
@@ -152,12 +153,17 @@ add_tracks (PxlFinder *self, PxlResult **result, GError **error)
  * asks for them. */
 static PxlResult *
 run_steps (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
-    GError **error)
+    const PxlRealFrame *real, GError **error)
 {
   const PxlOptions *options = self->options;
   g_autoptr (PxlResult) points = find_points (self, frame, settings, error);
   g_autoptr (PxlResult) result = NULL;
 
+  if (points && real) {
+    g_autoptr (PxlResult) selected = points;
+
+    points = pxl_real_points_measure (real, selected, error);
+  }
   if (!points)
     return NULL;
   result = options->finds_blobs
@@ -168,23 +174,50 @@ run_steps (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
           options->finds_blobs ? PXL_NEED_BLOBS : PXL_NEED_POINTS, error) ||
       (options->finds_tracks && !add_tracks (self, &result, error)))
     return NULL;
+  if (real)
+    result->real->frame = NULL;
   /* The counts have been read, so this only lets go of the results. */
   pxl_blob_session_collect (self->blobs, TRUE);
   pxl_pending_results_collect_all (pxl_context_get_pending (self->context));
   return g_steal_pointer (&result);
 }
 
-PxlResult *
-pxl_finder_find (PxlFinder *self, const PxlFrame *frame,
-    const PxlSettings *settings, GError **error)
+static PxlResult *
+find (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
+    const PxlRealFrame *real, GError **error)
 {
   PxlResult *result = make_ready (self, error)
-      ? run_steps (self, frame, settings, error)
+      ? run_steps (self, frame, settings, real, error)
       : NULL;
 
   if (!result)
     stop (self);
   return result;
+}
+
+PxlResult *
+pxl_finder_find (PxlFinder *self, const PxlFrame *frame,
+    const PxlSettings *settings, GError **error)
+{
+  return find (self, frame, settings, NULL, error);
+}
+
+PxlResult *
+pxl_finder_find_real (
+    PxlFinder *self, const PxlRealFrame *frame, GError **error)
+{
+  if (frame->needs_new_history)
+    pxl_finder_forget_previous (self);
+  return find (self, &frame->q8, &frame->q8_settings, frame, error);
+}
+
+gboolean
+pxl_finder_read_background (
+    PxlFinder *self, PxlBackgroundMap **map, GError **error)
+{
+  *map = NULL;
+  return !self->context ||
+      pxl_context_read_background (self->context, map, error);
 }
 
 void

@@ -26,6 +26,14 @@ gboolean pxl_finder_advise (PxlFinder *finder, const PxlSettings *settings,
 PxlResult *pxl_finder_find (PxlFinder *finder, const PxlFrame *frame,
     const PxlSettings *settings, GError **error);
 
+/* The same for an image of real numbers. */
+PxlResult *pxl_finder_find_real (
+    PxlFinder *finder, const PxlRealFrame *frame, GError **error);
+
+/* As pxl_context_read_background(). */
+gboolean pxl_finder_read_background (
+    PxlFinder *finder, PxlBackgroundMap **map, GError **error);
+
 /* Forgets the previous frame and the running background. */
 void pxl_finder_forget_previous (PxlFinder *finder);
 

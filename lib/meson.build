@@ -46,7 +46,7 @@ endforeach
 
 lib_sources = files(
   'blobs/blobs.c', 'blobs/cpu.c', 'blobs/cutter.c', 'blobs/split.c', 'blobs/summits.c',
-  'core/advice.c', 'core/background.c', 'core/option-values.c', 'core/options.c', 'core/reference.c',
+  'core/advice.c', 'core/background.c', 'core/columns.c', 'core/option-values.c', 'core/options.c', 'core/reference.c',
   'core/reporter.c', 'core/result.c', 'core/scratch.c', 'core/sort.c', 'line/line.c', 'tracks/track-session.c',
   'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/plan.c', 'core/settings.c', 'core/stages.c',
@@ -60,8 +60,10 @@ foreach name : stage_names
   lib_sources += files('stages' / name / 'cpu.c')
 endforeach
 lib_deps = [glib_dep, math_dep]
-if not get_option('cpu-engine-only')
+if have_opencl
   lib_sources += [kernel_sources, files(
+    'array-finder.c', 'binding.c', 'real/array.c', 'real/blobs.c', 'real/frame.c',
+    'real/points.c', 'real/scale.c', 'real/survey.c', 'real/values.c',
     'context.c', 'finder.c', 'blobs/opencl.c', 'opencl/loader.c',
     'results/blob-result.c', 'results/job-result.c', 'results/pending-results.c',
     'results/stats.c',
@@ -89,7 +91,8 @@ libpixellist = shared_library('pixellist',
   link_args: '-Wl,-Bsymbolic-functions',
   dependencies: lib_deps,
   soversion: 0,
-  install: true,
+  build_by_default: not is_wheel,
+  install: not is_wheel,
 )
 lib_dep = declare_dependency(
   link_with: libpixellist,

@@ -1,22 +1,31 @@
-if not have_introspection
-  subdir_done()
+if is_wheel
+  python = import('python').find_installation(pure: false)
+  python_dir = python.get_install_dir()
+else
+  # PyGObject belongs to the system's Python, which need not be first on PATH.
+  python_dir = get_option('python-dir')
+  if python_dir == ''
+    python_dir = run_command(find_program('/usr/bin/python3', 'python3'), files('../tools/python_dir.py'),
+      get_option('prefix'), check: true).stdout().strip()
+  endif
+  if have_introspection
+    install_data('gi/overrides/GstPixelList.py', install_dir: python_dir / 'gi/overrides')
+  endif
 endif
 
-# PyGObject belongs to the system's Python, which need not be first on PATH.
-python = find_program('/usr/bin/python3', 'python3')
-python_dir = get_option('python-dir')
-if python_dir == ''
-  python_dir = run_command(python, files('../tools/python_dir.py'),
-    get_option('prefix'), check: true).stdout().strip()
-endif
-
-install_data('gi/overrides/GstPixelList.py', install_dir: python_dir / 'gi/overrides')
-install_subdir('pixellist', install_dir: python_dir, exclude_directories: '__pycache__')
-
-# The loader, PyGObject and GStreamer search /usr by themselves. Under any other
-# prefix the module has to show them the library, the typelib and the plugin.
-if get_option('prefix') != '/usr'
-  configure_file(input: 'libdir.txt.in', output: 'libdir.txt',
-    configuration: {'libdir': get_option('prefix') / get_option('libdir')},
-    install_dir: python_dir / 'pixellist')
-endif
+# The module has its own copy of the library, so it needs no search path under any prefix.
+# That shows only the library's names, and never those of a GLib that is linked into it.
+shared_library('pixellist-python',
+  link_whole: [lib_objects, vector_loops],
+  link_args: ['-Wl,-Bsymbolic', '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: 'exports.map',
+  dependencies: lib_deps,
+  install: true,
+  install_dir: python_dir / 'pixellist',
+)
+install_data(
+  'pixellist/__init__.py', 'pixellist/_arrays.py', 'pixellist/_columns.py', 'pixellist/_errors.py',
+  'pixellist/_find.py', 'pixellist/_finder.py', 'pixellist/_keywords.py', 'pixellist/_library.py',
+  'pixellist/_pictures.py', 'pixellist/_result.py', 'pixellist/_table.py', 'pixellist/py.typed',
+  install_dir: python_dir / 'pixellist',
+)

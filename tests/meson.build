@@ -16,7 +16,7 @@ endif
 tap = {'protocol': 'tap', 'timeout': 900}
 
 subdir('engine')
-if get_option('cpu-engine-only')
+if not have_gstreamer
   subdir_done()
 endif
 
@@ -24,10 +24,11 @@ run_env = environment({
   'GST_PLUGIN_PATH': plugin_dir + ':' + samples_dir,
   'GST_REGISTRY': meson.project_build_root() / 'registry.bin',
 })
+run_env.prepend('LD_LIBRARY_PATH', lib_dir)
+run_env.prepend('PYTHONPATH', meson.project_source_root() / 'python')
 if have_introspection
   run_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'gst/pixellist')
   run_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'gst/pixellist')
-  run_env.prepend('PYTHONPATH', meson.project_source_root() / 'python')
 endif
 meson.add_devenv(run_env)
 in_pipeline = tap + {'env': run_env, 'depends': [plugin, image_reader, samples]}

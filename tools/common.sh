@@ -91,5 +91,5 @@ set_up() {
 with_build() {
   GST_PLUGIN_PATH=$build/gst/plugin GST_REGISTRY=$build/tools-registry.bin \
     GI_TYPELIB_PATH=$build/gst/pixellist PYTHONPATH=$root/python \
-    LD_LIBRARY_PATH=$build/gst/pixellist${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"
+    LD_LIBRARY_PATH=$build/lib:$build/gst/pixellist${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"
 }

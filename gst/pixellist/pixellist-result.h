@@ -112,6 +112,13 @@ GST_PIXEL_LIST_API
 GBytes *gst_pixel_list_result_get_blob_bytes (GstPixelListResult *result);
 
 GST_PIXEL_LIST_API
+gchar **gst_pixel_list_list_blob_columns (void);
+
+GST_PIXEL_LIST_API
+GBytes *gst_pixel_list_result_get_blob_column (
+    GstPixelListResult *result, const gchar *name);
+
+GST_PIXEL_LIST_API
 const GstPixelListTrack *gst_pixel_list_result_get_tracks (
     GstPixelListResult *result, guint *n_tracks);
 

@@ -1,5 +1,6 @@
 #include "result-private.h"
 
+#include "core/columns.h"
 #include "messages.h"
 
 G_STATIC_ASSERT (sizeof (GstPixelListPoint) == sizeof (PxlPoint) &&
@@ -302,6 +303,53 @@ gst_pixel_list_result_get_blob_bytes (GstPixelListResult *result)
   const PxlBlobListing *blobs = read_blob_listing (result, PXL_NEED_BLOBS);
 
   return share (result, blobs->data, blobs->stored * sizeof *blobs->data);
+}
+
+/**
+ * gst_pixel_list_list_blob_columns:
+ *
+ * Returns: (transfer full): the names of a blob's columns that are single
+ *   numbers, as CSV and JSON have them
+ */
+gchar **
+gst_pixel_list_list_blob_columns (void)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (gsize i = 0; i < PXL_N_BLOB_COLUMNS; i++)
+    if (pxl_column_is_a_number (&pxl_blob_columns[i]))
+      g_strv_builder_add (names, pxl_blob_columns[i].name);
+  return g_strv_builder_end (names);
+}
+
+/**
+ * gst_pixel_list_result_get_blob_column:
+ * @result: a result
+ * @name: one of gst_pixel_list_list_blob_columns()
+ *
+ * This also reaches the columns that #GstPixelListBlob has no field for. Sums
+ * and peaks are in code values, whatever the result's scale.
+ *
+ * Returns: (transfer full) (nullable): a #gdouble for each blob, or %NULL for
+ *   any other @name
+ */
+GBytes *
+gst_pixel_list_result_get_blob_column (
+    GstPixelListResult *result, const gchar *name)
+{
+  guint n = read_blob_listing (result, PXL_NEED_BLOBS)->stored;
+
+  for (gsize i = 0; i < PXL_N_BLOB_COLUMNS; i++) {
+    const PxlColumn *column = &pxl_blob_columns[i];
+    gdouble *numbers;
+
+    if (!pxl_column_is_a_number (column) || g_strcmp0 (name, column->name) != 0)
+      continue;
+    if ((numbers = g_new (gdouble, n)))
+      pxl_column_read (column, pxl_unwrap (result), FALSE, numbers);
+    return g_bytes_new_take (numbers, n * sizeof *numbers);
+  }
+  return NULL;
 }
 
 /**

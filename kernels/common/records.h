@@ -18,9 +18,18 @@ typedef struct
 typedef struct
 {
   double x, y, angle, elongation;
-  guint64 sum;
+  /* Only the blobs of an image of real numbers have the real ones. */
+  union
+  {
+    guint64 sum;
+    double real_sum;
+  };
   guint32 area;
-  gint32 peak;
+  union
+  {
+    gint32 peak;
+    float real_peak;
+  };
   guint16 box_x, box_y, box_width, box_height;
   guint32 flags, track;
   double size, snr;

@@ -78,3 +78,16 @@ pxl_blobs_from_sums (const PxlRunLoops *loops, const PxlBlobSums *sums, guint n,
   loops->finish (sums, sorted, n_stored, rules, list_overflowed, *blobs);
   return TRUE;
 }
+
+gboolean
+pxl_blobs_count (
+    guint total, const PxlBlobRules *rules, PxlHeader *counts, GError **error)
+{
+  if (MIN (total, rules->cap) > PXL_MAX_BLOBS)
+    return PXL_FAIL (error, PXL_ERROR_FRAME,
+        "The frame has %u blobs, and max-blobs=-1 stores at most %d. "
+        "Set a cap, or raise min-area.",
+        total, PXL_MAX_BLOBS);
+  *counts = (PxlHeader){ total, MIN (total, rules->cap), 0, TRUE };
+  return TRUE;
+}

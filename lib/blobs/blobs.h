@@ -14,6 +14,11 @@ gboolean pxl_blob_settings_check (
 PxlBlobRules pxl_blob_rules_make (const PxlBlobSettings *settings, guint width,
     guint height, const PxlCriterion *criterion);
 
+/* Fills @counts for a @total of blobs. It fails if they are more than a list
+ * holds. */
+gboolean pxl_blobs_count (
+    guint total, const PxlBlobRules *rules, PxlHeader *counts, GError **error);
+
 /* See runs.h. */
 typedef struct PxlRunLoops PxlRunLoops;
 

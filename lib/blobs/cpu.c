@@ -309,36 +309,67 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
   return TRUE;
 }
 
-gboolean
-pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
-    const PxlPoint *points, const guint32 *noise, const PxlBlobRules *rules,
-    PxlHeader *counts, PxlBlob **blobs, GError **error)
+static gboolean
+fail_for_memory (const Work *work, GError **error)
 {
-  Work work = { .rules = rules,
+  return PXL_FAIL (error, PXL_ERROR_MEMORY,
+      "Out of memory for the blobs of %u points. Lower max-points.",
+      work->list.n_points);
+}
+
+static Work
+start_work (const PxlHeader *list, const PxlPoint *points, const guint32 *noise,
+    const PxlBlobRules *rules)
+{
+  return (Work){ .rules = rules,
     .measures = pxl_measures_for (rules, list->threshold),
     .list = { .points = points,
         .noise = noise,
         .n_points = list->stored,
         .is_q8 = (gboolean) rules->is_q8 } };
+}
+
+static gboolean
+tell_blobs_apart (PxlCpuLabeller *self, Work *work)
+{
+  return cut_into_runs (self, work) && find_blobs (self, work) &&
+      (!work->rules->split || split_blobs (self, work));
+}
+
+gboolean
+pxl_cpu_labeller_label (PxlCpuLabeller *self, const PxlHeader *list,
+    const PxlPoint *points, const guint32 *noise, const PxlBlobRules *rules,
+    PxlLabelledRuns *labelled, guint *n_blobs, GError **error)
+{
+  Work work = start_work (list, points, noise, rules);
+
+  if (!tell_blobs_apart (self, &work))
+    return fail_for_memory (&work, error);
+  for (guint i = 0; i < work.list.n_runs; i++)
+    work.list.labels[i] = work.places[work.list.labels[i]];
+  *labelled = work.list;
+  *n_blobs = work.n_blobs;
+  return TRUE;
+}
+
+gboolean
+pxl_cpu_labeller_run (PxlCpuLabeller *self, const PxlHeader *list,
+    const PxlPoint *points, const guint32 *noise, const PxlBlobRules *rules,
+    PxlHeader *counts, PxlBlob **blobs, GError **error)
+{
+  Work work = start_work (list, points, noise, rules);
   guint total;
 
   if (list->stored > 0 &&
-      !(cut_into_runs (self, &work) && find_blobs (self, &work) &&
-          (!rules->split || split_blobs (self, &work)) &&
+      !(tell_blobs_apart (self, &work) &&
           (work.n_blobs <= MAX_BLOBS_MEASURED_BLINDLY ||
               narrow_down (self, &work)) &&
           measure_blobs (self, &work)))
-    return PXL_FAIL (error, PXL_ERROR_MEMORY,
-        "Out of memory for the blobs of %u points. Lower max-points.",
-        list->stored);
+    return fail_for_memory (&work, error);
   total = work.n_blobs + work.n_only_counted;
-  if (MIN (total, rules->cap) > PXL_MAX_BLOBS)
-    return PXL_FAIL (error, PXL_ERROR_FRAME,
-        "The frame has %u blobs, and max-blobs=-1 stores at most %d. "
-        "Set a cap, or raise min-area.",
-        total, PXL_MAX_BLOBS);
-  *counts =
-      (PxlHeader){ total, MIN (total, rules->cap), list->threshold, TRUE };
+  if (!pxl_blobs_count (total, rules, counts, error))
+    return FALSE;
+  counts->threshold = list->threshold;
   return pxl_blobs_from_sums (self->loops, work.sums, work.n_blobs, rules,
       list->total > list->stored, blobs, error);
 }

@@ -12,6 +12,14 @@ void pxl_cpu_labeller_free (PxlCpuLabeller *labeller);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlCpuLabeller, pxl_cpu_labeller_free)
 
+/* Only tells the blobs apart, for a list that is not empty. @labelled gets the
+ * points row by row, and each run's label is its blob, of *@n_blobs. It is
+ * borrowed until the next call. */
+gboolean pxl_cpu_labeller_label (PxlCpuLabeller *labeller,
+    const PxlHeader *list, const PxlPoint *points, const guint32 *noise,
+    const PxlBlobRules *rules, PxlLabelledRuns *labelled, guint *n_blobs,
+    GError **error);
+
 /* @list describes @points, which may be in any order, and @noise is theirs
  * or NULL. @counts receives the counts of the blobs, and *@blobs a new array of
  * the stored ones. It takes time linear in the points. */

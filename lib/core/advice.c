@@ -39,7 +39,8 @@ share_of_values (const PxlSettings *settings, const PxlLayout *layout)
        lowest = is_signed (settings) ? -highest : 0;
   gboolean has_noise = settings->auto_threshold == PXL_AUTO_NOISE;
 
-  if (layout->packing != PXL_PACKING_SAMPLES ||
+  /* Q8 samples stand for real numbers, which have no range. */
+  if (layout->packing != PXL_PACKING_SAMPLES || layout->is_q8 ||
       (has_noise && settings->auto_threshold_floor < highest))
     return SELECTS_SOME;
   if (has_noise)

@@ -94,7 +94,7 @@ interpolate (const PxlBackgroundMap *map, PxlBlend across, PxlBlend down)
   };
 }
 
-void
+gboolean
 pxl_background_map_expand (
     const PxlBackgroundMap *map, gboolean of_noise, gdouble *pixels)
 {
@@ -104,6 +104,8 @@ pxl_background_map_expand (
   gboolean is_mesh = head->mesh.x.n_tiles > 0;
   g_autofree PxlBlend *across = g_new0 (PxlBlend, width);
 
+  if (of_noise && !head->has_noise)
+    return FALSE;
   for (gsize i = 0; i < (gsize) head->width * head->height; i++)
     pixels[i] = NAN;
   for (guint x = 0; is_mesh && x < width; x++)
@@ -122,4 +124,5 @@ pxl_background_map_expand (
                           : head->offset + node.level * head->unit;
     }
   }
+  return TRUE;
 }

@@ -1,5 +1,5 @@
-/* A frame's background and its noise, on the host. A local one takes little memory,
- * since it is kept as its nodes. */
+/* A frame's background and its noise, on the host. A local one takes little
+ * memory, since it is kept as its nodes. */
 #pragma once
 
 #include "mesh.h"
@@ -23,7 +23,8 @@ typedef struct
   gdouble noise_left;
 } PxlBackgroundHead;
 
-/* It has no pointers, so a copy of its bytes is a map too. Free it with g_free(). */
+/* It has no pointers, so a copy of its bytes is a map too. Free it with
+ * g_free(). */
 typedef struct
 {
   PxlBackgroundHead head;
@@ -55,7 +56,8 @@ void pxl_background_copy_mesh (const PxlBackgroundHead *head,
 
 gsize pxl_background_map_bytes (const PxlBackgroundHead *head);
 
-/* Writes the level or, with @of_noise, the standard deviation of a pixel before any
- * smoothing, for each pixel of the frame. It is NaN where there is none. */
-void pxl_background_map_expand (
+/* Writes the level or, with @of_noise, the standard deviation of a pixel before
+ * any smoothing, for each pixel of the frame. It is NaN where there is none.
+ * FALSE if the noise is asked for, and was not measured. */
+gboolean pxl_background_map_expand (
     const PxlBackgroundMap *map, gboolean of_noise, gdouble *pixels);

@@ -12,6 +12,8 @@ typedef enum
   PXL_WARNING_BLOBS_OVERFLOW,
   /* A frame has turned out to be wholly selected. */
   PXL_WARNING_WHOLE_FRAME,
+  /* Or to lie wholly below a threshold that nobody has set. */
+  PXL_WARNING_FAINT_FRAME,
   /* The settings alone show that no pixel, or nearly each, is selected. */
   PXL_WARNING_NOTHING,
   PXL_WARNING_EVERYTHING,

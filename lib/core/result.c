@@ -51,6 +51,8 @@ pxl_result_new_for_blobs (PxlResult *base)
 
   result->owner = pxl_result_ref (base->owner ? base->owner : base);
   result->criterion = base->criterion;
+  result->real = base->real;
+  result->background = base->background;
   return result;
 }
 
@@ -59,6 +61,18 @@ pxl_result_ref (PxlResult *result)
 {
   g_atomic_int_inc (&result->n_references);
   return result;
+}
+
+static void
+free_list (PxlResult *result)
+{
+  result->methods->free (result->list);
+  if (result->real) {
+    g_free (result->real->values);
+    g_free (result->real->peaks);
+  }
+  g_free (result->real);
+  g_free (result->background);
 }
 
 void
@@ -72,7 +86,7 @@ pxl_result_unref (PxlResult *result)
   if (result->owner)
     pxl_result_unref (result->owner);
   else
-    result->methods->free (result->list);
+    free_list (result);
   g_free (result->blobs.data);
   g_free (result->tracks);
   g_free (result->sightings);

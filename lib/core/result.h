@@ -2,6 +2,7 @@
  * change once it has a reader, and may be read from any thread. */
 #pragma once
 
+#include "background.h"
 #include "criterion.h"
 #include "tracks/track.h"
 
@@ -93,6 +94,22 @@ typedef struct
   guint32 n_open_frames;
 } PxlEarlySightings;
 
+/* See real/frame.h. */
+typedef struct PxlRealFrame PxlRealFrame;
+
+/* What a list from an image of real numbers has besides its fixed-point values.
+ * All of it is in the image's own units. */
+typedef struct
+{
+  gdouble threshold;
+  /* What 1 stands for in a point's noise. */
+  gdouble unit;
+  /* One for each stored point, and once there are blobs for each of those. */
+  gdouble *values, *peaks;
+  /* It is held until the blobs have been measured, and is NULL afterwards. */
+  const PxlRealFrame *frame;
+} PxlRealList;
+
 struct PxlResult
 {
   /* Atomic. */
@@ -105,7 +122,10 @@ struct PxlResult
 
   const PxlListMethods *methods;
   gpointer list;
-  /* The result that owns @list, if that is not this one. */
+  /* Each is NULL unless the frame was real, or its background was to be held. */
+  PxlRealList *real;
+  PxlBackgroundMap *background;
+  /* The result that owns those three, if that is not this one. */
   PxlResult *owner;
 
   /* Without methods, the listing is complete from the start. */

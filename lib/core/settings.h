@@ -72,8 +72,8 @@ typedef struct
   gdouble auto_threshold_floor;
   guint peak_radius;
   guint smooth;
-  /* Borrowed. Unless it is NULL, it stands in for @smooth, and the values take the
-   * plain path. A frame of Q8 values needs it. */
+  /* Borrowed. Unless it is NULL, it stands in for @smooth, and the values take
+   * the plain path. A frame of Q8 values needs it. */
   const PxlFilter *filter;
   PxlBackground background;
   guint tile_size, background_frames;
@@ -82,6 +82,9 @@ typedef struct
   guint saturation_min;
   /* 0 lets the engine choose. */
   guint n_threads;
+  /* The result is to have a copy of a local background. That takes a wait for
+   * the device, so only those ask for it who read it. */
+  gboolean holds_background;
 
   /* Each is NULL, or made for the shape that is read. See pxl_frame_packed() and
    * pxl_shape_mask_row_words(). */

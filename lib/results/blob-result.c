@@ -4,6 +4,7 @@
 #include "blobs/opencl.h"
 #include "core/log.h"
 #include "pending-results.h"
+#include "real/blobs.h"
 
 /* For one of a frame's lists. Each is made when it is first needed. */
 typedef struct
@@ -247,7 +248,7 @@ label_on_device (PxlBlobSession *self, Labellers *labellers, PxlResult *result,
 
 static gboolean
 label_on_host (PxlBlobSession *self, Labellers *labellers, PxlResult *result,
-    const PxlBlobRules *rules, GError **error)
+    const PxlBlobSettings *settings, const PxlBlobRules *rules, GError **error)
 {
   const PxlListing *points =
       pxl_result_wait_for (result, PXL_NEED_POINTS | PXL_NEED_NOISE, error);
@@ -259,8 +260,10 @@ label_on_host (PxlBlobSession *self, Labellers *labellers, PxlResult *result,
     labellers->on_host = pxl_cpu_labeller_new (NULL);
   }
   if (!points ||
-      !run_cpu_labeller (labellers->on_host, points, rules, &counts,
-          &result->blobs.data, error))
+      !(result->real ? pxl_real_blobs_measure (
+                           labellers->on_host, result, settings, &counts, error)
+                     : run_cpu_labeller (labellers->on_host, points, rules,
+                           &counts, &result->blobs.data, error)))
     return FALSE;
   if (set_counts (&result->blobs, &counts, rules, self->stats))
     report_overflow (self->stats, &result->blobs);
@@ -314,7 +317,7 @@ pxl_blob_session_label (PxlBlobSession *self, guint index, PxlResult *list,
     pxl_reporter_warn (self->reporter, PXL_WARNING_DEVICE,
         "Finding the blobs on the CPU instead. %s", failure->message);
   }
-  return label_on_host (self, labellers, result, &rules, error)
+  return label_on_host (self, labellers, result, settings, &rules, error)
       ? g_steal_pointer (&result)
       : NULL;
 }

@@ -6,8 +6,8 @@
     finder = pixellist.Finder(threshold=200, min_area=3, track=True)
     rows = pixellist.table(finder(image) for image in stack)
 
-The work is done by the GStreamer elements pixellist, pixellistblobs and pixellisttrack. Their properties are the
-keywords, with underscores for dashes; "gst-inspect-1.0 pixellist" describes those of the first.
+The work is done by the C library that is also under the GStreamer elements pixellist, pixellistblobs and
+pixellisttrack. Their properties are the keywords, with underscores for dashes. GStreamer itself is not needed.
 """
 
 from ._errors import PixelListError, PixelListWarning

@@ -1,38 +1,36 @@
 """The library's errors as Python's exceptions."""
 
-import re
+import ctypes
+from typing import Any
 
-from ._library import GLib, Gst, GstPixelList
+from ._library import Error, ErrorCode, library
 
 
 class PixelListError(RuntimeError):
-    """The plugin or the device is missing or has failed. Bad arguments raise TypeError or ValueError instead."""
+    """The device is missing or has failed. Bad arguments raise TypeError or ValueError instead."""
 
 
 class PixelListWarning(UserWarning):
     """A list has overflowed its cap, or a setting is unlikely to be meant."""
 
 
-def to_exception(error: GLib.Error) -> Exception:
-    """The exception that a Python function would raise for the same cause."""
-    message: str = error.message
-    finder, resource, stream = GstPixelList.Finder.error_quark(), Gst.ResourceError.quark(), Gst.StreamError.quark()
-    if error.matches(finder, GstPixelList.FinderError.NAME):
-        return TypeError(message.replace("-", "_"))
-    if error.matches(finder, GstPixelList.FinderError.TYPE):
-        return TypeError(_spell_as_keyword(message))
-    if error.matches(finder, GstPixelList.FinderError.VALUE):
-        return ValueError(_spell_as_keyword(message))
-    if error.matches(resource, Gst.ResourceError.SETTINGS) or error.matches(stream, Gst.StreamError.FORMAT):
-        return ValueError(message)
-    if error.matches(resource, Gst.ResourceError.NO_SPACE_LEFT):
-        return MemoryError(message)
-    # A device that is not found has the same code as a file, whose error starts with its property.
-    if error.matches(resource, Gst.ResourceError.NOT_FOUND) and re.match(r"\w+-location=", message):
-        return FileNotFoundError(message)
-    return PixelListError(message)
+# The exception that a Python function would raise for the same cause.
+EXCEPTIONS: dict[int, type[Exception]] = {
+    ErrorCode.FRAME: ValueError,
+    ErrorCode.SETTINGS: ValueError,
+    ErrorCode.MEMORY: MemoryError,
+    ErrorCode.OPTION_NAME: TypeError,
+    ErrorCode.OPTION_TYPE: TypeError,
+    ErrorCode.OPTION_VALUE: ValueError,
+}
 
 
-def _spell_as_keyword(message: str) -> str:
-    """The message starts with a property's name. Later dashes belong to values, and stay."""
-    return re.sub(r"^[\w-]+", lambda name: name[0].replace("-", "_"), message)
+def call(function: Any, *arguments: object) -> Any:
+    """Call a function of the library whose last argument receives an error, and raise that."""
+    error = ctypes.POINTER(Error)()
+    outcome = function(*arguments, error)
+    if not error:
+        return outcome
+    kind, message = EXCEPTIONS.get(error[0].code, PixelListError), error[0].message.decode(errors="replace")
+    library.pxl_binding_free_error(error)
+    raise kind(message)

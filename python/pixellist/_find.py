@@ -11,28 +11,30 @@ from typing import Optional
 import numpy as np
 import numpy.typing as npt
 
+from ._arrays import SAMPLE_TYPES, get_masked, to_frame
 from ._errors import PixelListWarning
 from ._finder import Finder
-from ._frames import get_masked, to_frame
 from ._keywords import takes_file, takes_image
-from ._library import Gst, GstPixelList
+from ._library import ResultFlags, WarningCode
 from ._result import Result
 
 MAX_IDLE = 8
-WHOLLY_SELECTED = "Every pixel is selected"
-OVERFLOW, BLOBS_OVERFLOW = int(GstPixelList.Flags.OVERFLOW), int(GstPixelList.Flags.BLOBS_OVERFLOW)
+ABOUT_THE_IMAGE = (WarningCode.WHOLE_FRAME, WarningCode.FAINT_FRAME)
+OVERFLOWS = (WarningCode.OVERFLOW, WarningCode.BLOBS_OVERFLOW)
 
 Settings = dict[str, tuple[object, ...]]
+# An image's width, height, type and channels.
+Layout = tuple[int, ...]
 
 
 @dataclass
 class _Kept:
-    """The elements warn of a setting only once. So such advice is kept too, with the caps of the frame that drew it."""
+    """A finder warns of a setting only once. So such advice is kept too, with the layout of the image that drew it."""
 
     settings: Settings
     finder: Finder
     advice: list[str] = field(default_factory=list)
-    caps: Optional[Gst.Caps] = None
+    layout: Layout = ()
 
 
 # The one used last is at the end. A finder leaves the list while it works, so that threads do not wait for each other.
@@ -47,8 +49,8 @@ def _describe(name: str, value: object) -> tuple[object, ...]:
     if value is None or isinstance(value, (int, float, str, np.generic)):
         # True and 1 are equal, but only one of them may be right for the property.
         return type(value), value
-    if takes_image(name) and get_masked(value) is None and (array := np.asarray(value)).dtype.kind in "bui":
-        return type(value), array.dtype, array.shape, np.ascontiguousarray(array).data
+    if takes_image(name) and get_masked(value) is None and (array := np.asarray(value)).dtype.kind in "buif":
+        return type(value), array.dtype, array.shape, np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
     # This equals nothing else.
     return (object(),)
 
@@ -61,11 +63,11 @@ def _snapshot(settings: Settings) -> Settings:
     }
 
 
-def _take_idle(settings: Settings, caps: Gst.Caps) -> Optional[_Kept]:
+def _take_idle(settings: Settings, layout: Layout) -> Optional[_Kept]:
     with _lock:
         for index in reversed(range(len(_idle))):
             kept = _idle[index]
-            if (not kept.advice or kept.caps is caps) and kept.settings == settings:
+            if (not kept.advice or kept.layout == layout) and kept.settings == settings:
                 return _idle.pop(index)
     return None
 
@@ -78,21 +80,21 @@ def _keep(kept: _Kept) -> None:
 
 
 def _describe_overflows(result: Result) -> Iterator[str]:
-    """The elements warn only of a stream's first overflow, but here each call is a stream of its own."""
-    flags = int(result.get_flags())
+    """A finder warns only of a stream's first overflow, but here each call is a stream of its own."""
+    flags = result.get_flags()
     text = "Overflow: the image has {1} {0}, and max_{0} keeps {2}. Raise max_{0}, or leave it out to keep all."
-    if flags & OVERFLOW:
+    if flags & ResultFlags.OVERFLOW:
         yield text.format("points", result.total, result.stored)
-    if flags & BLOBS_OVERFLOW:
+    if flags & ResultFlags.BLOBS_OVERFLOW:
         yield text.format("blobs", result.get_blobs_total(), len(result.blobs))
 
 
 def _describe_whole_selection(result: Result) -> Iterator[str]:
-    """The elements let a white frame of 8 bits pass, since a stream may start with one. Here no other follows."""
+    """A finder lets a white frame of 8 bits pass, since a stream may start with one. Here no other follows."""
     if result.stored == result.width * result.height > 1:
         yield (
-            f"{WHOLLY_SELECTED}: all {result.total} pass the threshold of {result.threshold:g}. Set a threshold that "
-            'suits the image, or background="local" with auto_threshold="noise".'
+            f"Every pixel is selected: all {result.total} pass the threshold of {result.threshold:g}. "
+            'Set a threshold that suits the image, or background="local" with auto_threshold="noise".'
         )
 
 
@@ -115,17 +117,18 @@ def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **pro
     which need a sequence. See there for the keywords and the kinds of image.
     """
     frame = to_frame(image)
+    layout = tuple(getattr(frame.described, name) for name in ("width", "height", "type", "n_channels"))
     keywords: dict[str, object] = {"blobs": blobs, "track": track, **properties}
     settings = {name: _describe(name, value) for name, value in keywords.items()}
-    if not (kept := _take_idle(settings, frame.caps)):
+    if not (kept := _take_idle(settings, layout)):
         kept = _Kept(_snapshot(settings), Finder(blobs=blobs, track=track, **properties))
 
-    result, texts = kept.finder._find(frame)
-    about_image = [text for text in texts if text.startswith(WHOLLY_SELECTED)]
-    kept.advice += [text for text in texts if not text.startswith("Overflow:") and text not in about_image]
-    if not about_image and not kept.advice and not frame.is_bit_mask:
+    result, reports = kept.finder._find(frame)
+    about_image = [text for code, text in reports if code in ABOUT_THE_IMAGE]
+    kept.advice += [text for code, text in reports if code not in ABOUT_THE_IMAGE + OVERFLOWS]
+    if not about_image and not kept.advice and frame.described.type != SAMPLE_TYPES["bit"]:
         about_image += _describe_whole_selection(result)
-    kept.caps = frame.caps
+    kept.layout = layout
     texts = [*_describe_needs_of_a_sequence(keywords), *kept.advice, *about_image, *_describe_overflows(result)]
     # A finder never gives an id twice, so one that has given any is no longer as good as a new one.
     if not (track and len(result.tracks)):

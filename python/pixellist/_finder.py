@@ -1,16 +1,21 @@
-"""A sequence of images through one set of elements."""
+"""A sequence of images through one of the library's finders."""
 
+import ctypes
+import functools
+import os
+import threading
 import warnings
 from typing import Optional, Union
 
-import numpy as np
 import numpy.typing as npt
 
-from ._errors import PixelListWarning, to_exception
-from ._frames import Array, Frame, get_masked, to_frame, to_sample
-from ._keywords import to_properties
-from ._library import GLib, Gst, GstPixelList
-from ._result import Result
+from ._arrays import Frame, to_frame
+from ._errors import PixelListError, PixelListWarning, call
+from ._keywords import to_given, to_pictures
+from ._library import Figures, Given, Owned, library
+from ._result import STALE, Result, copy_background
+
+GATE = ("hue_min", "hue_max", "saturation_min")
 
 
 class Finder:
@@ -31,58 +36,76 @@ class Finder:
     """
 
     def __init__(self, *, blobs: bool = True, track: bool = False, **properties: object) -> None:
-        try:
-            self._finder = GstPixelList.Finder.new(to_properties({"blobs": blobs, "track": track, **properties}))
-        except GLib.Error as error:
-            raise to_exception(error) from None
-        is_subtracted = properties.get("reference") == "fixed"
-        self._masked_in_reference = get_masked(properties.get("reference_sample")) if is_subtracted else None
-        self._last_mask: Optional[tuple[Array, Gst.Sample]] = None
+        keywords: dict[str, object] = {"blobs": blobs, "track": track, **properties}
+        given = (Given * len(keywords))(*(to_given(name, value) for name, value in keywords.items()))
+        self._owned = Owned(call(library.pxl_array_finder_new, given, len(given)), library.pxl_array_finder_free)
+        for is_mask, picture, name in to_pictures(properties):
+            described, title = picture.described, os.fsencode(name)
+            call(library.pxl_array_finder_set_picture, self._owned, is_mask, described, title)
+        self._inner = library.pxl_array_finder_get_finder(self._owned)
+        self._is_running = properties.get("background") == "running"
+        # A colour gate takes only unsigned integers, so for one the others have to be narrowed.
+        has_memory = self._is_running or properties.get("reference") == "previous"
+        self._remembers_types = has_memory and not any(name in properties for name in GATE)
+        self._lock = threading.Lock()
+        # It changes with each image and each reset.
+        self._turn = 0
 
     def __call__(self, image: npt.ArrayLike) -> Result:
         """Find what is in the next image, while other Python threads run.
 
-        The image is of bool, uint8 or uint16, or of other integers from 0 to 65535. Its shape is (height, width), or
-        (height, width, 3) for RGB or (height, width, 4) for RGBA. In an image of bool the true pixels are the points,
-        whatever the threshold. Pixels that a masked array hides are left out. The image may be changed as soon as the
-        call returns.
+        The image is of integers or floats of any size, or of bool. Its shape is (height, width), or (height, width, 3)
+        for RGB or (height, width, 4) for RGBA. Thresholds and results are in its own units. In an image of bool the
+        true pixels are the points, whatever the threshold. NaN, infinities and the pixels that a masked array hides
+        are left out. The image may be changed as soon as the call returns.
 
         After an exception the finder is still usable.
         """
-        result, texts = self._find(to_frame(image))
-        for text in texts:
+        result, reports = self._find(to_frame(image, self._remembers_types))
+        for _, text in reports:
             warnings.warn(text, PixelListWarning, stacklevel=2)
         return result
 
-    def _make_mask(self, frame: Frame) -> Optional[Gst.Sample]:
-        """Leaves out what is masked in the image or the reference. The elements read a sample only if it is new."""
-        masks = [mask for mask in (frame.masked, self._masked_in_reference) if mask is not None]
-        if not masks:
-            return None
-        # A reference of another size is left for the elements to refuse.
-        masked = masks[0] | masks[-1] if masks[0].shape == masks[-1].shape else masks[0]
-        last = self._last_mask
-        if last is None or not np.array_equal(last[0], masked):
-            last = self._last_mask = masked.copy(), to_sample(~masked, "mask")
-        return last[1]
+    def _pop_warnings(self) -> list[tuple[int, str]]:
+        reports, code = [], ctypes.c_int()
+        while text := library.pxl_finder_pop_warning(self._inner, code):
+            reports.append((code.value, ctypes.string_at(text).decode(errors="replace")))
+            library.pxl_binding_free(text)
+        return reports
 
-    def _find(self, frame: Frame) -> tuple[Result, list[str]]:
-        """The result and its warnings. Those of a frame that fails are dropped."""
-        mask = self._make_mask(frame)
+    def _find(self, frame: Frame) -> tuple[Result, list[tuple[int, str]]]:
+        """The result, and the code and text of each of its warnings. Those of a frame that fails are dropped."""
+        with self._lock:
+            self._turn += 1
+            try:
+                address = call(library.pxl_array_finder_find, self._owned, frame.described)
+                owned = Owned(address, library.pxl_result_unref)
+            finally:
+                reports = self._pop_warnings()
+            read_background = functools.partial(self._read_background, self._turn) if self._is_running else None
+        return Result(owned, read_background), reports
+
+    def _read_background(self, turn: int) -> Optional[bytes]:
+        address = ctypes.c_void_p()
+        with self._lock:
+            if turn != self._turn:
+                raise PixelListError(STALE)
+            call(library.pxl_array_finder_read_background, self._owned, address)
         try:
-            result: Result = self._finder.find_masked(frame.address, frame.size, frame.stride, frame.caps, mask)
-        except GLib.Error as error:
-            raise to_exception(error) from None
+            return copy_background(address.value)
         finally:
-            texts: list[str] = list(iter(self._finder.pop_warning, None))
-        return result, texts
+            library.pxl_binding_free(address)
 
     def reset(self) -> None:
         """Start a new sequence: forget the previous image and the running background, and end all tracks."""
-        self._finder.reset()
+        with self._lock:
+            self._turn += 1
+            library.pxl_array_finder_reset(self._owned)
 
     @property
     def stats(self) -> dict[str, Union[int, str]]:
-        """The stats property of pixellist, with keys such as "frames", "backend" and "device"."""
-        stats = self._finder.get_stats()
-        return {name: stats.get_value(name) for name in map(stats.nth_field_name, range(stats.n_fields()))}
+        """What the stats property of pixellist has, with keys such as "frames", "backend" and "device"."""
+        with self._lock:
+            figures = library.pxl_finder_get_figures(self._inner)
+        values = {field[0].replace("_", "-"): getattr(figures, field[0]) for field in Figures._fields_}
+        return {name: value.decode() if isinstance(value, bytes) else value for name, value in values.items()}

@@ -1,12 +1,14 @@
-"""From keywords to the structure of properties that the C finder takes. The finder checks names, types and ranges."""
+"""From keywords to the values that the library takes. It checks their names, types and ranges by its table."""
 
 import os
-from collections.abc import Mapping
+import reprlib
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ._frames import to_sample
-from ._library import GObject, Gst
+from ._arrays import Frame, to_mask, to_reference
+from ._library import Given, GivenKind
+from ._pictures import read_picture
 
 
 def takes_image(name: str) -> bool:
@@ -19,32 +21,33 @@ def takes_file(name: str) -> bool:
     return name.endswith("_location")
 
 
-def _to_value(name: str, value: object) -> GObject.Value:
+def to_given(name: str, value: object) -> Given:
+    """Each value keeps its own type. None leaves a string or an image unset."""
     if isinstance(value, (np.generic, np.ndarray)) and value.ndim == 0:
         value = value.item()
-    if isinstance(value, Gst.Sample) or (value is None and takes_image(name)):
-        return GObject.Value(Gst.Sample, value)
-    if takes_image(name):
-        if isinstance(value, (str, os.PathLike)):
-            raise TypeError(f"{name} takes an array. Give a file as {name.removesuffix('sample')}location.")
-        return GObject.Value(Gst.Sample, to_sample(value, name))
+    # No option takes another kind. The library says so, but first it checks the name, which may be the real mistake.
+    kind, number, text = GivenKind.OTHER, 0.0, f"a value of type {type(value).__name__}".encode()
     if value is None:
-        return GObject.Value(GObject.TYPE_STRING)
-    if isinstance(value, bool):
-        return GObject.Value(GObject.TYPE_BOOLEAN, value)
-    if isinstance(value, int) and abs(value) < 2**63:
-        return GObject.Value(GObject.TYPE_INT64, value)
-    if isinstance(value, (int, float)):
-        return GObject.Value(GObject.TYPE_DOUBLE, float(value))
-    if isinstance(value, (str, os.PathLike)):
-        return GObject.Value(GObject.TYPE_STRING, os.fsdecode(value))
-    # No property takes this. The finder says so, but first it checks the name, which may be the real mistake.
-    return GObject.Value(GObject.TYPE_PYOBJECT, value)
+        kind, text = GivenKind.NOTHING, b"None"
+    elif isinstance(value, (str, os.PathLike)):
+        if takes_image(name):
+            raise TypeError(f"{name} takes an array. Give a file as {name.removesuffix('sample')}location.")
+        kind, text = GivenKind.TEXT, os.fsencode(value)
+    elif takes_image(name):
+        kind = GivenKind.IMAGE
+    elif isinstance(value, (int, float)):
+        kind = GivenKind.BOOLEAN if isinstance(value, bool) else GivenKind.NUMBER
+        number, text = float(value), reprlib.repr(value).encode()
+    return Given(name.encode(), kind, number, text)
 
 
-def to_properties(keywords: Mapping[str, object]) -> Gst.Structure:
-    """Each value keeps its own type. None leaves a string or an image unset."""
-    properties = Gst.Structure.new_empty("finder")
-    for name, value in keywords.items():
-        properties.set_value(name, _to_value(name, value))
-    return properties
+def to_pictures(keywords: Mapping[str, object]) -> Iterator[tuple[bool, Frame, str]]:
+    """For each mask or reference: whether it is a mask, its pixels, and what errors call it."""
+    for keyword, value in keywords.items():
+        is_mask, name = keyword.startswith("mask"), keyword
+        if takes_file(keyword) and isinstance(value, (str, os.PathLike)) and os.fspath(value):
+            name = f"{keyword}={os.fsdecode(value)}"
+            value = read_picture(value, is_mask, name)
+        elif not takes_image(keyword) or value is None:
+            continue
+        yield is_mask, (to_mask if is_mask else to_reference)(value, name), name

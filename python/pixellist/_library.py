@@ -1,40 +1,117 @@
-"""Starts GStreamer, and loads the C library and the plugin that were installed with this module."""
+"""The C library's structs and functions, as its headers declare them. Other threads run during each call."""
 
 import ctypes
+import enum
+from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
-
-import gi
-
-__all__ = ["GLib", "GObject", "Gst", "GstPixelList"]
-
-gi.require_version("Gst", "1.0")
-from gi.repository import GLib, GObject, Gst  # noqa: E402
+from typing import Any, Optional
 
 
-def _load_from(libdir: Path) -> None:
-    """Once the library is loaded, the typelib finds it by its name alone."""
-    ctypes.CDLL(str(libdir / "libgstpixellist-1.0.so.0"))
-    Gst.Plugin.load_file(str(libdir / "gstreamer-1.0/libgstpixellist.so"))
-    # Later versions of PyGObject search with a repository of their own, which this call does not reach.
-    if gi.version_info < (3, 52):
-        gi.require_version("GIRepository", "2.0")
-        from gi.repository import GIRepository
+class Error(ctypes.Structure):
+    """GError"""
 
-        GIRepository.Repository.prepend_search_path(str(libdir / "girepository-1.0"))
+    _fields_ = [("domain", c_uint32), ("code", c_int), ("message", c_char_p)]
 
 
-Gst.init([])
+class Given(ctypes.Structure):
+    """PxlGiven"""
 
-# Meson installs this file where the prefix is not one that the system searches.
-_libdir_file = Path(__file__).with_name("libdir.txt")
-if _libdir_file.exists():
-    _load_from(Path(_libdir_file.read_text().rstrip("\n")))
+    _fields_ = [("name", c_char_p), ("kind", c_int), ("number", c_double), ("text", c_char_p)]
 
-try:
-    gi.require_version("GstPixelList", "1.0")
-except ValueError:
-    raise ImportError(
-        "GstPixelList-1.0.typelib was not found. Add its folder to GI_TYPELIB_PATH; "
-        'in a checkout, "meson devenv -C build" does that.'
-    ) from None
-from gi.repository import GstPixelList  # noqa: E402
+
+class Array(ctypes.Structure):
+    """PxlArray"""
+
+    _fields_ = [
+        ("data", c_void_p),
+        ("stride_bytes", c_size_t),
+        *((name, c_uint32) for name in ("width", "height", "type", "n_channels", "is_reversed", "is_big_endian")),
+        ("masked", c_void_p),
+    ]
+
+
+class Column(ctypes.Structure):
+    """PxlColumn"""
+
+    _fields_ = [
+        ("name", c_char_p),
+        *((name, c_uint32) for name in ("uses", "type", "offset", "bit")),
+        ("compute", c_void_p),
+    ]
+
+
+class Figures(ctypes.Structure):
+    """PxlFigures"""
+
+    _fields_ = [
+        ("frames", c_uint64),
+        ("overflowed_frames", c_uint64),
+        ("largest_total", c_uint32),
+        *((name, c_char_p) for name in ("backend", "device", "input_path")),
+    ]
+
+
+class ResultView(ctypes.Structure):
+    """PxlResultView"""
+
+    _fields_ = [
+        *((name, c_uint32) for name in ("width", "height", "flags", "total", "stored", "blobs_total", "blobs_stored")),
+        *((name, c_uint32) for name in ("n_tracks", "n_sightings", "tracker_frame", "is_whole")),
+        ("threshold", c_double),
+        ("unit", c_double),
+        *((name, c_void_p) for name in ("points", "values", "noise", "blobs", "tracks", "sightings", "background")),
+    ]
+
+
+# Each of these has the members of the C enum with the same name, in their order.
+ErrorCode = enum.IntEnum(
+    "ErrorCode", "FRAME SETTINGS NOT_FOUND MEMORY TOO_LARGE BUILD DEVICE OPTION_NAME OPTION_TYPE OPTION_VALUE", start=0
+)
+WarningCode = enum.IntEnum(
+    "WarningCode",
+    "OVERFLOW BLOBS_OVERFLOW WHOLE_FRAME FAINT_FRAME NOTHING EVERYTHING NO_EFFECT PICTURE DEVICE",
+    start=0,
+)
+GivenKind = enum.IntEnum("GivenKind", "NOTHING BOOLEAN NUMBER TEXT IMAGE OTHER", start=0)
+ColumnType = enum.IntEnum("ColumnType", "REAL COMPUTED COUNT ID INDEX SUM PEAK BOX FLAG", start=0)
+ResultFlags = enum.IntFlag(
+    "ResultFlags", "OVERFLOW COUNT_ONLY NO_REFERENCE HAS_BLOBS BLOBS_OVERFLOW FAILED HAS_NOISE HAS_TRACKS"
+)
+
+# An installed module has its own copy of the library. In a checkout, "meson devenv" shows the loader the built one.
+_own_copy = Path(__file__).with_name("libpixellist-python.so")
+library = ctypes.CDLL(str(_own_copy) if _own_copy.exists() else "libpixellist.so.0")
+
+_FAILS = POINTER(POINTER(Error))
+_SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
+    "array_finder_new": (c_void_p, [POINTER(Given), c_uint32, _FAILS]),
+    "array_finder_free": (None, [c_void_p]),
+    "array_finder_get_finder": (c_void_p, [c_void_p]),
+    "array_finder_set_picture": (c_int, [c_void_p, c_int, POINTER(Array), c_char_p, _FAILS]),
+    "array_finder_find": (c_void_p, [c_void_p, POINTER(Array), _FAILS]),
+    "array_finder_read_background": (c_int, [c_void_p, POINTER(c_void_p), _FAILS]),
+    "array_finder_reset": (None, [c_void_p]),
+    "finder_pop_warning": (c_void_p, [c_void_p, POINTER(c_int)]),
+    "finder_get_figures": (Figures, [c_void_p]),
+    "result_unref": (None, [c_void_p]),
+    "column_read": (None, [POINTER(Column), c_void_p, c_int, c_void_p]),
+    "background_map_bytes": (c_size_t, [c_void_p]),
+    "background_map_expand": (c_int, [c_char_p, c_int, c_void_p]),
+    "binding_view_result": (c_int, [c_void_p, c_int, POINTER(ResultView), _FAILS]),
+    "binding_get_column": (POINTER(Column), [c_int, c_uint32]),
+    "binding_free": (None, [c_void_p]),
+    "binding_free_error": (None, [POINTER(Error)]),
+}
+for _name, (_result, _arguments) in _SIGNATURES.items():
+    _function = getattr(library, "pxl_" + _name)
+    _function.restype, _function.argtypes = _result, _arguments
+
+
+class Owned:
+    """An object of the library's, which is freed with this."""
+
+    def __init__(self, address: int, free: Any) -> None:
+        self._as_parameter_, self._free = c_void_p(address), free
+
+    def __del__(self) -> None:
+        self._free(self._as_parameter_)

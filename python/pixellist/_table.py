@@ -5,8 +5,9 @@ from typing import Any, Literal, Union
 
 import numpy as np
 
-from ._frames import Array
-from ._library import GstPixelList
+from ._arrays import Array
+from ._columns import BLOB_FLAGS, COMPUTED, POINT_DTYPE, TRACK_DTYPE, make_blob_dtype
+from ._library import ResultFlags
 from ._result import Result
 
 Columns = dict[str, Array]
@@ -24,8 +25,7 @@ def _flatten(records: Array) -> Columns:
         if name == "box":
             columns.update(zip(BOX, values.T.astype(np.int64)))
         elif name == "flags":
-            columns["touches_edge"] = values & int(GstPixelList.BlobFlags.TOUCHES_EDGE) != 0
-            columns["list_overflowed"] = values & int(GstPixelList.BlobFlags.LIST_OVERFLOWED) != 0
+            columns.update((flag, values & bit != 0) for flag, bit in BLOB_FLAGS.items())
         else:
             columns[name] = values.astype(np.float64 if name in REAL or values.dtype.kind == "f" else np.int64)
     return columns
@@ -33,14 +33,15 @@ def _flatten(records: Array) -> Columns:
 
 def _check_each(results: Iterable[Result], rows: str) -> Iterator[Result]:
     for frame, result in enumerate(results):
-        if not isinstance(result, GstPixelList.Result):
+        # The result of a pipeline will do too.
+        if not hasattr(result, "get_blobs_total"):
             raise TypeError(
                 f"Item {frame} is of type {type(result).__name__}, not a result. "
                 "Give what a Finder returns, as in table(finder(image) for image in stack)."
             )
-        if rows == "blobs" and not result.get_flags() & GstPixelList.Flags.HAS_BLOBS:
+        if rows == "blobs" and not int(result.get_flags()) & ResultFlags.HAS_BLOBS:
             raise ValueError(f'Result {frame} has only points. Use rows="points", or find it without blobs=False.')
-        if rows == "tracks" and not result.get_flags() & GstPixelList.Flags.HAS_TRACKS:
+        if rows == "tracks" and not int(result.get_flags()) & ResultFlags.HAS_TRACKS:
             raise ValueError(f"Result {frame} was not tracked. Use a Finder with track=True.")
         yield result
 
@@ -68,23 +69,23 @@ class _Rows:
 
 
 def _blob_columns(results: Iterable[Result]) -> Columns:
-    rows = _Rows(GstPixelList.BLOB_DTYPE)
+    rows = _Rows(make_blob_dtype(COMPUTED))
     for frame, result in enumerate(results):
         rows.add(frame, result.blobs)
     return rows.to_columns()
 
 
 def _point_columns(results: Iterable[Result]) -> Columns:
-    rows, noise = _Rows(GstPixelList.POINT_DTYPE), [np.empty(0)]
+    rows, noise = _Rows(POINT_DTYPE), [np.empty(0)]
     for frame, result in enumerate(results):
         rows.add(frame, result.points)
-        noise.append(own if len(own := result.noise) else np.full(result.stored, np.nan))
+        noise.append(own if len(own := result.point_noise) else np.full(result.stored, np.nan))
     return rows.to_columns() | {"noise": np.concatenate(noise)}
 
 
 def _track_columns(results: Iterable[Result], missed: bool) -> Columns:
     """An early sighting names its frame by the tracker's count. One whose frame is not in the table is left out."""
-    rows = _Rows(GstPixelList.TRACK_DTYPE)
+    rows = _Rows(TRACK_DTYPE)
     frames: dict[int, int] = {}
     for frame, result in enumerate(results):
         frames[result.tracker_frame] = frame

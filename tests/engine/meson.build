@@ -1,4 +1,3 @@
-have_opencl = not get_option('cpu-engine-only')
 engine_test_args = have_opencl ? ['-DHAVE_OPENCL'] : []
 engine_rig = static_library('engine-rig', 'engines.c', 'stream.c', c_args: engine_test_args,
   dependencies: [lib_dep, reference_dep.partial_dependency(includes: true)])

@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PIXELLIST_BUILD", ROOT / "build"))
 outcomes = []
+keepers = {}
 
 
 def pytest_addoption(parser):
@@ -100,6 +101,16 @@ def backend(request):
     if request.param == "opencl":
         request.getfixturevalue("opencl")
     return f"backend={request.param}"
+
+
+@pytest.fixture
+def where(backend):
+    """The module's keyword for each back end. A finder that stays alive keeps the device's programs."""
+    import pixellist
+
+    keyword = {"backend": backend.partition("=")[2]}
+    keepers.setdefault(backend, pixellist.Finder(**keyword))
+    return keyword
 
 
 @pytest.fixture

@@ -12,23 +12,12 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pixellist
 import pytest
 from conftest import records, run
 from PIL import Image
 
-pixellist = pytest.importorskip("pixellist", reason="Built without introspection")
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-@pytest.fixture
-def where(backend):
-    """The keyword for each back end. A finder that stays alive keeps the device's programs between the others."""
-    keyword = {"backend": backend.partition("=")[2]}
-    KEEPERS.setdefault(backend, pixellist.Finder(**keyword))
-    return keyword
-
-
-KEEPERS = {}
 
 
 def noise(*shape, dtype="u1", seed=1):
@@ -156,12 +145,9 @@ def test_true_pixels_are_the_points():
 @pytest.mark.parametrize(
     "image, kind, text",
     [
-        (np.zeros((4, 4)), TypeError, "float64.*astype"),
-        (np.zeros((4, 4), complex), TypeError, "complex128.*astype"),
+        (np.zeros((4, 4), complex), TypeError, "complex128.*abs"),
         (None, TypeError, "NoneType"),
         ("stars.png", TypeError, "str.*Image.open"),
-        (np.full((4, 4), -1, np.int8), ValueError, "from -1 to -1.*clip"),
-        (np.full((4, 4), 65536), ValueError, "to 65536.*clip"),
         (np.zeros((0, 4), np.int32), ValueError, "empty"),
         (np.zeros(16, np.uint8), ValueError, "reshape"),
         (np.zeros((4, 5, 1), np.uint8), ValueError, "squeeze"),
@@ -194,11 +180,11 @@ def test_a_bad_image_says_how_to_convert_it(image, kind, text):
         ({"channel": "red_excess"}, ValueError, 'mean "red-excess"'),
         ({"auto_threshold": "Otsu"}, ValueError, 'auto_threshold cannot be "Otsu". Did you mean "otsu"'),
         ({"compare": 1}, TypeError, 'one of "above", "below"'),
-        ({"threshold": "200"}, TypeError, "whole number"),
-        ({"threshold": 200.5}, TypeError, "Round it"),
-        ({"threshold": True}, TypeError, "whole number"),
-        ({"threshold": [1, 2]}, TypeError, "whole number"),
-        ({"threshold": 2**70}, ValueError, "out of range"),
+        ({"threshold": "200"}, TypeError, 'a number, not "200"'),
+        ({"min_area": 2.5}, TypeError, "Round it"),
+        ({"threshold": True}, TypeError, "a number, not True"),
+        ({"min_area": [1, 2]}, TypeError, "whole number, not a value of type list"),
+        ({"max_points": 2**70}, ValueError, "out of range"),
         ({"min_area": -1}, ValueError, "min_area=-1 is out of range.*from 0 to 4294967295"),
         ({"sigma": float("nan")}, ValueError, "out of range"),
         ({"roi_meta": "yes"}, TypeError, "true or false"),
@@ -206,7 +192,7 @@ def test_a_bad_image_says_how_to_convert_it(image, kind, text):
         ({"reference": "fixed"}, ValueError, "needs an image"),
         ({"channel": "red"}, ValueError, "channel"),
         ({"mask_sample": "mask.png"}, TypeError, "mask_location"),
-        ({"mask_sample": np.ones((24, 32))}, TypeError, "mask_sample is of float64"),
+        ({"mask_sample": np.ones((24, 32), complex)}, TypeError, "mask_sample is an array of complex"),
         ({"mask_sample": np.ones((3, 5), bool)}, ValueError, "5x3, but the frames are 32x24"),
         ({"mask_location": "absent.png"}, FileNotFoundError, "absent.png"),
         ({"mask_location": 3}, TypeError, "a string"),
@@ -386,7 +372,6 @@ def test_threads_each_get_their_own_result(where):
 def test_other_threads_run_during_a_call():
     """Python is told never to switch threads by itself, so the helper counts only where the lock is released."""
     finder, image = pixellist.Finder(backend="cpu", n_threads=1), noise(1500, 1500)
-    frame, find = pixellist._frames.to_frame(image), finder._finder.find_with_caps
     ticks, done, interval = [], threading.Event(), sys.getswitchinterval()
 
     def count():
@@ -397,7 +382,7 @@ def test_other_threads_run_during_a_call():
     try:
         threading.Thread(target=count).start()
         before = len(ticks)
-        find(frame.address, frame.size, frame.stride, frame.caps)
+        finder(image)
         during = len(ticks) - before
     finally:
         done.set()
@@ -419,11 +404,11 @@ def test_forked_workers_can_go_on_finding():
     assert run(sys.executable, "-c", program, timeout=60).stdout == "0 1 2 3 4\n"
 
 
-@pytest.mark.parametrize("first", ["backend='cpu', n_threads=4", "backend='opencl'", "mask_location=sys.argv[1]"])
-def test_a_forked_worker_gives_a_result_or_an_error_at_once(opencl, tmp_path, first):
-    """The parent has used threads, a device or libvips, none of which a child can go on with."""
+@pytest.mark.parametrize("first", ["backend='cpu', n_threads=4", "backend='opencl'"])
+def test_a_forked_worker_gives_a_result_or_an_error_at_once(opencl, first):
+    """The parent has used threads or a device, neither of which a child can go on with."""
     program = f"""if True:
-        import multiprocessing, sys, numpy, pixellist
+        import multiprocessing, numpy, pixellist
         image = numpy.zeros((1080, 1920), "u1")
         image[5, :3] = 200
         def attempt(number):
@@ -438,8 +423,7 @@ def test_a_forked_worker_gives_a_result_or_an_error_at_once(opencl, tmp_path, fi
         with multiprocessing.get_context("fork").Pool(1) as pool:
             print(*pool.map(attempt, range(3)))
     """
-    Image.new("L", (1920, 1080), 255).save(tmp_path / "mask.png")
-    plain, *same = run(sys.executable, "-c", program, tmp_path / "mask.png", timeout=120).stdout.split()
+    plain, *same = run(sys.executable, "-c", program, timeout=120).stdout.split()
     assert plain == "3" and len(same) == 2 and set(same) <= ({"3"} if "cpu" in first else {"3", "spawn"})
 
 
@@ -508,7 +492,7 @@ def test_a_table_is_in_code_values_as_the_encoder_writes_them(raw):
     rows = pixellist.table(result, rows="points")
     blobs = pixellist.table([pixellist.find(image, threshold=150), result])
     assert 85 < rows["value"].max() < 95 and result.threshold == record["threshold"]
-    assert np.array_equal(result.points["value"], rows["value"]) and np.array_equal(result.noise, rows["noise"])
+    assert np.array_equal(result.points["value"], rows["value"]) and np.array_equal(result.point_noise, rows["noise"])
     assert (rows["value"].tolist(), rows["noise"].tolist()) == ([p[2] for p in record["points"]], record["noise"])
     assert blobs["frame"].tolist() == [0, 1] and blobs["peak"][0] == image.max()
     for name in ("sum", "peak", "snr"):

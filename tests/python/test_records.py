@@ -6,6 +6,7 @@ import json
 import shutil
 
 import numpy as np
+import pixellist
 import pytest
 from conftest import decoded, failure, launch, need_elements, records, run
 
@@ -75,10 +76,20 @@ def test_time_is_what_a_player_shows(tmp_path):
 def test_all_columns_follow_the_standard_ones(raw):
     line = f"{raw(SMALL, SMALL)} ! pixellist backend=cpu ! pixellistblobs"
     for rows in ("points", "blobs", "frames"):
-        standard = text_of(line, f"format=csv rows={rows}").splitlines()
+        standard = text_of(line, f"format=csv rows={rows} columns=standard").splitlines()
         longer = text_of(line, f"format=csv rows={rows} columns=all").splitlines()
         assert [row[: len(start) + 1] for row, start in zip(longer, standard)] == [row + "," for row in standard]
         assert list(csv.DictReader(longer))[-1]["time"] == "40000000"
+
+
+def test_csv_json_and_numpy_have_the_same_columns_of_a_blob(raw):
+    line = f"{raw(SMALL)} ! pixellist backend=cpu ! pixellistblobs"
+    [row, *_] = csv.DictReader(text_of(line, "format=csv rows=blobs").splitlines())
+    blob, table = records(line)[0]["blobs"][0], pixellist.table(pixellist.find(SMALL, backend="cpu"))
+    in_numpy = {name.replace("_", "-") for name in table.dtype.names}
+    assert {"size", "snr", "track"} < in_numpy <= set(row)
+    assert {name for name in in_numpy if not name.startswith("box-")} - {"frame", "snr", "track"} <= set(blob)
+    assert float(row["size"]) == blob["size"] == pytest.approx(table["size"][0], abs=1e-6)
 
 
 @pytest.mark.parametrize("encoder", ["format=csv", "format=jsonl"])

@@ -21,7 +21,7 @@ LINES = {
     "motion.jsonl": ("GRAY8", f"{MOTION} ! pixellistenc"),
     "otsu.jsonl": ("GRAY16", "auto-threshold=otsu ! pixellistblobs ! pixellistenc points=false"),
     "peaks.csv": ("RGB", "channel=luma threshold=90 peak-radius=2 method=ordered ! pixellistenc format=csv"),
-    "blobs.csv": ("GRAY8", f"{SPOTS} ! pixellistenc format=csv rows=blobs"),
+    "blobs.csv": ("GRAY8", f"{SPOTS} ! pixellistenc format=csv rows=blobs columns=standard"),
     "frames.csv": ("GRAY8", f"{CAPPED} ! pixellistenc format=csv rows=frames"),
     "counts.csv": ("GRAY16", "auto-threshold=sigma sigma=2 max-points=0 ! pixellistenc format=csv rows=frames"),
 }

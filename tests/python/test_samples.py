@@ -9,6 +9,7 @@ import sys
 import time
 
 import numpy as np
+import pixellist
 import pytest
 from conftest import BUILD, ROOT, launch, need_elements, run
 from PIL import Image
@@ -210,7 +211,6 @@ def test_the_readmes_camera_line_gives_tracks(raw, tmp_path):
 @pytest.mark.parametrize("code", [code for page in PAGES for code in code_blocks(page, "python")], ids=lambda _: "")
 def test_a_python_snippet_of_the_manual_finds_the_spot(code):
     """Each starts from an image, a stack or a pipeline's sample, and ends with positions in x and y."""
-    pixellist = pytest.importorskip("pixellist")
     pytest.importorskip("pandas")
     from gi.repository import Gst, GstPixelList
 

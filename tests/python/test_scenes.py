@@ -7,12 +7,12 @@ import re
 import sys
 
 import numpy as np
+import pixellist
 import pytest
 from conftest import ROOT, failure, launch, need_elements, records, run, warnings_of
 from PIL import Image
 
 sys.path.append(str(ROOT / "tests/score"))
-pixellist = pytest.importorskip("pixellist")
 quality, rivals, synthetic = (pytest.importorskip(name) for name in ("quality", "rivals", "synthetic"))
 
 

@@ -9,9 +9,15 @@ import argparse
 import statistics
 import time
 
+import gi
 import numpy as np
 import pixellist
-from gi.repository import Gst, GstPixelList
+
+gi.require_version("Gst", "1.0")
+gi.require_version("GstPixelList", "1.0")
+from gi.repository import Gst, GstPixelList  # noqa: E402
+
+Gst.init([])
 
 WIDTH, HEIGHT = 1920, 1080
 CAPS = f"video/x-raw,format=GRAY8,width={WIDTH},height={HEIGHT},framerate=0/1"

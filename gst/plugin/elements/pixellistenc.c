@@ -28,7 +28,7 @@ typedef struct
   PxlSnapshot parent;
   Format format;
   PxlRowKind rows;
-  PxlColumns columns;
+  PxlColumnSet columns;
   gboolean points, missed;
 } Options;
 
@@ -49,8 +49,10 @@ static const PxlOption option_table[] = {
       "What a row of CSV stands for" },
   { PXL_STEP_OUTPUT, "columns", PXL_WHILE_STOPPED,
       PXL_CHOICES (columns,
+          { PXL_COLUMNS_MEASURED, "measured",
+              "The standard ones, and all that is measured of a blob" },
           { PXL_COLUMNS_STANDARD, "standard", "A set that never changes" },
-          { PXL_COLUMNS_ALL, "all", "Those, and then all other fields" }),
+          { PXL_COLUMNS_ALL, "all", "All fields, with the times" }),
       "Which columns CSV has. JSON Lines always has every field" },
   { PXL_STEP_OUTPUT, "points", PXL_WHILE_STOPPED, PXL_BOOLEAN (points, TRUE),
       "Write the points, and not only the counts, blobs and tracks" },
@@ -307,6 +309,7 @@ static void
 stop (GstPixelListEnc *self)
 {
   pxl_live_stop (self->live);
+  g_clear_pointer (&self->output.header, g_free);
   g_clear_pointer (&self->history, pxl_row_history_free);
   if (self->options)
     pxl_snapshot_unref (&g_steal_pointer (&self->options)->parent);
@@ -320,7 +323,7 @@ start (GstPixelListEnc *self)
       (Options *) pxl_live_start (self->live);
 
   self->output.header = options->format == FORMAT_CSV
-      ? pxl_records_csv_header (options->rows, options->columns)
+      ? pxl_records_make_csv_header (options->rows, options->columns)
       : NULL;
   pxl_text_stream_reset (&self->output);
   gst_segment_init (&self->input_segment, GST_FORMAT_UNDEFINED);

@@ -2,15 +2,16 @@
  * that puts something returns the end of what it wrote. */
 #pragma once
 
-#include <gst/pixellist/pixellist-types.h>
 #include <math.h>
 #include <string.h>
 
+#include "core/columns.h"
 #include "reals.h"
 
 /* A point, blob or track is written straight into the stream's text, and takes
  * no more than this in either format. */
-#define ITEM_BYTES 1024
+#define N_COLUMNS (PXL_N_BLOB_COLUMNS + PXL_N_TRACK_COLUMNS)
+#define ITEM_BYTES (N_COLUMNS * 2 * PXL_NUMBER_BYTES)
 
 static inline gchar *
 put_text (gchar *to, const gchar *text, gsize length)
@@ -19,10 +20,6 @@ put_text (gchar *to, const gchar *text, gsize length)
 }
 
 #define PUT_LITERAL(to, text) put_text (to, text, sizeof (text) - 1)
-
-/* In JSON a field's name goes before its value, and in CSV only a comma. */
-#define PUT_NAME(to, is_json, name) \
-  ((is_json) ? PUT_LITERAL (to, ",\"" name "\":") : PUT_LITERAL (to, ","))
 
 static inline gchar *
 put_flag (gchar *to, guint flag)
@@ -36,169 +33,146 @@ put_value (gchar *to, gint32 value, gboolean is_q8)
   return is_q8 ? pxl_put_256ths (to, value) : pxl_put_signed (to, value);
 }
 
-/* The real numbers of a blob or a track. The last two of a track are those of
- * its blob. */
-enum
-{
-  REAL_X,
-  REAL_Y,
-  REAL_ANGLE,
-  REAL_VX = REAL_ANGLE,
-  REAL_ELONGATION,
-  REAL_VY = REAL_ELONGATION,
-  REAL_SIZE,
-  REAL_SNR,
-  N_REALS,
-};
-
-#define BATCH_ITEMS 16u
-
-/* Those of several items, one item after another. */
-typedef struct
-{
-  PxlReal reals[N_REALS * BATCH_ITEMS];
-  /* How many of the fields are wanted. */
-  guint n_fields;
-} RealBatch;
-
-static inline void
-set_reals (RealBatch *batch, gsize item, const gdouble numbers[N_REALS])
-{
-  for (gsize field = 0; field < batch->n_fields; field++)
-    batch->reals[item * batch->n_fields + field].number = numbers[field];
-}
-
-/* The reals of blob @i of @n. It must be called for each blob in turn. */
-static inline const PxlReal *
-reals_of_blob (
-    RealBatch *batch, const GstPixelListBlob *blobs, gsize i, gsize n)
-{
-  if (i % BATCH_ITEMS == 0) {
-    gsize n_items = MIN (n - i, BATCH_ITEMS);
-
-    for (gsize k = 0; k < n_items; k++) {
-      const GstPixelListBlob *blob = &blobs[i + k];
-
-      set_reals (batch, k,
-          (gdouble[]){ blob->x, blob->y, blob->angle, blob->elongation,
-              blob->size, blob->snr });
-    }
-    pxl_reals_prepare (batch->reals, n_items * batch->n_fields);
-  }
-  return &batch->reals[i % BATCH_ITEMS * batch->n_fields];
-}
-
-/* @blob may be NULL. */
-static inline void
-set_track_reals (RealBatch *batch, gsize item, const GstPixelListTrack *track,
-    const GstPixelListBlob *blob)
-{
-  set_reals (batch, item,
-      (gdouble[]){ track->x, track->y, track->vx, track->vy,
-          blob ? blob->size : 0, blob ? blob->snr : 0 });
-}
-
-/* As reals_of_blob(), for a track. @blobs may be NULL if their fields are not
- * wanted. */
-static inline const PxlReal *
-reals_of_track (RealBatch *batch, const GstPixelListTrack *tracks,
-    const GstPixelListBlob *blobs, gsize i, gsize n)
-{
-  if (i % BATCH_ITEMS == 0) {
-    gsize n_items = MIN (n - i, BATCH_ITEMS);
-
-    for (gsize k = 0; k < n_items; k++) {
-      const GstPixelListTrack *track = &tracks[i + k];
-
-      set_track_reals (batch, k, track,
-          blobs && track->blob >= 0 ? &blobs[track->blob] : NULL);
-    }
-    pxl_reals_prepare (batch->reals, n_items * batch->n_fields);
-  }
-  return &batch->reals[i % BATCH_ITEMS * batch->n_fields];
-}
-
 static inline gchar *
-put_point (gchar *to, GstPixelListPoint point, gboolean is_q8)
+put_point (gchar *to, PxlPoint point, gboolean is_q8)
 {
   to = PUT_LITERAL (pxl_put_unsigned (to, point.x), ",");
   to = PUT_LITERAL (pxl_put_unsigned (to, point.y), ",");
   return put_value (to, point.value, is_q8);
 }
 
-static inline gchar *
-put_area_sum_and_peak (
-    gchar *to, const GstPixelListBlob *blob, gboolean is_json, gboolean is_q8)
+/* Those columns of a table that have one of these @uses. */
+typedef struct
 {
-  to = pxl_put_unsigned (PUT_NAME (to, is_json, "area"), blob->area);
-  to = PUT_NAME (to, is_json, "sum");
-  to = is_q8 ? pxl_put_256ths (to, (gint64) (blob->sum & G_MAXINT64))
-             : pxl_put_unsigned (to, blob->sum);
-  return put_value (PUT_NAME (to, is_json, "peak"), blob->peak, is_q8);
+  const PxlColumn *table;
+  gsize n;
+  guint uses;
+} Columns;
+
+#define BLOB_COLUMNS(uses) \
+  ((Columns){ pxl_blob_columns, PXL_N_BLOB_COLUMNS, uses })
+#define TRACK_COLUMNS \
+  ((Columns){ pxl_track_columns, PXL_N_TRACK_COLUMNS, PXL_STANDARD })
+
+/* Where @columns is a constant, nothing is left of the loop or of the table. */
+#define FOR_EACH_COLUMN(column, columns)                                    \
+  _Pragma (                                                                 \
+      "GCC unroll 64") for (gsize row_ = 0; row_ < (columns).n;             \
+                            row_++) if (((column) = &(columns).table[row_]) \
+                                            ->uses &                        \
+      (columns).uses)
+
+/* The real numbers of so many items are prepared together. */
+#define BATCH_ITEMS 16u
+
+typedef struct
+{
+  PxlReal reals[N_COLUMNS * BATCH_ITEMS];
+  gsize n_gathered;
+  /* The one that is to be written next. */
+  const PxlReal *next;
+} RealBatch;
+
+PXL_INLINE void
+gather_reals (RealBatch *batch, Columns columns, gconstpointer record)
+{
+  const PxlColumn *column;
+
+  FOR_EACH_COLUMN (column, columns) {
+    if (pxl_column_is_real (column))
+      batch->reals[batch->n_gathered++].number =
+          pxl_column_get_real (column, record);
+  }
 }
 
-/* The fields that are CSV's standard columns, from the value of x on. */
-static inline gchar *
-put_blob (gchar *to, const GstPixelListBlob *blob, const PxlReal *reals,
-    gboolean is_json, gboolean is_q8)
+/* They are then written in the order that they were gathered. */
+static inline void
+prepare_reals (RealBatch *batch)
 {
-  to = pxl_put_real (to, &reals[REAL_X]);
-  to = pxl_put_real (PUT_NAME (to, is_json, "y"), &reals[REAL_Y]);
-  to = put_area_sum_and_peak (to, blob, is_json, is_q8);
-  to = is_json ? PUT_LITERAL (to, ",\"box\":[") : PUT_LITERAL (to, ",");
-  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_x), ",");
-  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_y), ",");
-  to = PUT_LITERAL (pxl_put_unsigned (to, blob->box_width), ",");
-  to = pxl_put_unsigned (to, blob->box_height);
-  to = is_json ? PUT_LITERAL (to, "]") : to;
-  to = pxl_put_real (PUT_NAME (to, is_json, "angle"), &reals[REAL_ANGLE]);
-  to = pxl_put_real (
-      PUT_NAME (to, is_json, "elongation"), &reals[REAL_ELONGATION]);
-  to = put_flag (PUT_NAME (to, is_json, "touches-edge"),
-      blob->flags & GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE);
-  return put_flag (PUT_NAME (to, is_json, "list-overflowed"),
-      blob->flags & GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED);
+  pxl_reals_prepare (batch->reals, batch->n_gathered);
+  batch->next = batch->reals;
+  batch->n_gathered = 0;
 }
 
-static inline gchar *
-put_real_or_none (gchar *to, const PxlReal *real, gboolean is_json)
+PXL_INLINE gchar *
+put_none (gchar *to, gboolean is_json)
 {
-  if (isnan (real->number))
-    return is_json ? PUT_LITERAL (to, "null") : to;
-  return pxl_put_real (to, real);
-}
-
-static inline gchar *
-put_size_and_snr (gchar *to, const PxlReal *reals, gboolean is_json)
-{
-  to = put_real_or_none (
-      PUT_NAME (to, is_json, "size"), &reals[REAL_SIZE], is_json);
-  return put_real_or_none (
-      PUT_NAME (to, is_json, "snr"), &reals[REAL_SNR], is_json);
-}
-
-/* The fields that CSV has only with columns=all. */
-static inline gchar *
-put_further_blob_fields (gchar *to, const GstPixelListBlob *blob,
-    const PxlReal *reals, gboolean is_json)
-{
-  to = put_size_and_snr (to, reals, is_json);
-  to = PUT_NAME (to, is_json, "track");
-  if (blob->track)
-    return pxl_put_unsigned (to, blob->track);
   return is_json ? PUT_LITERAL (to, "null") : to;
 }
 
-/* From the value of id on. */
-static inline gchar *
-put_track (gchar *to, const GstPixelListTrack *track, const PxlReal *reals,
-    gboolean is_json)
+PXL_INLINE gchar *
+put_box (gchar *to, const guint16 *box, gboolean is_json)
 {
-  to = pxl_put_unsigned (to, track->id);
-  to = pxl_put_real (PUT_NAME (to, is_json, "x"), &reals[REAL_X]);
-  to = pxl_put_real (PUT_NAME (to, is_json, "y"), &reals[REAL_Y]);
-  to = pxl_put_real (PUT_NAME (to, is_json, "vx"), &reals[REAL_VX]);
-  to = pxl_put_real (PUT_NAME (to, is_json, "vy"), &reals[REAL_VY]);
-  to = pxl_put_unsigned (PUT_NAME (to, is_json, "age"), track->age);
-  return pxl_put_unsigned (PUT_NAME (to, is_json, "missed"), track->missed);
+  to = is_json ? PUT_LITERAL (to, "[") : to;
+  for (gsize i = 0; i < 3; i++)
+    to = PUT_LITERAL (pxl_put_unsigned (to, box[i]), ",");
+  to = pxl_put_unsigned (to, box[3]);
+  return is_json ? PUT_LITERAL (to, "]") : to;
+}
+
+PXL_INLINE gchar *
+put_field (gchar *to, const PxlColumn *column, gconstpointer record,
+    RealBatch *batch, gboolean is_json, gboolean is_q8)
+{
+#define FIELD(type) PXL_FIELD_OF (type, column, record)
+  const PxlReal *real;
+
+  switch (column->type) {
+    case PXL_COLUMN_COUNT:
+      return pxl_put_unsigned (to, FIELD (guint32));
+    case PXL_COLUMN_ID:
+      return FIELD (guint32) ? pxl_put_unsigned (to, FIELD (guint32))
+                             : put_none (to, is_json);
+    case PXL_COLUMN_INDEX:
+      return pxl_put_signed (to, FIELD (gint32));
+    case PXL_COLUMN_SUM:
+      return is_q8
+          ? pxl_put_256ths (to, (gint64) (FIELD (guint64) & G_MAXINT64))
+          : pxl_put_unsigned (to, FIELD (guint64));
+    case PXL_COLUMN_PEAK:
+      return put_value (to, FIELD (gint32), is_q8);
+    case PXL_COLUMN_BOX:
+      return put_box (to, &FIELD (guint16), is_json);
+    case PXL_COLUMN_FLAG:
+      return put_flag (to, FIELD (guint32) & column->bit);
+    default:
+      real = batch->next++;
+      return isnan (real->number) ? put_none (to, is_json)
+                                  : pxl_put_real (to, real);
+  }
+#undef FIELD
+}
+
+/* A comma goes before each field, and in JSON its name too. Without a @record
+ * the fields are empty. */
+PXL_INLINE gchar *
+put_fields (gchar *to, Columns columns, gconstpointer record, RealBatch *batch,
+    gboolean is_json, gboolean is_q8)
+{
+  const PxlColumn *column;
+
+  FOR_EACH_COLUMN (column, columns) {
+    to = PUT_LITERAL (to, ",");
+    if (is_json)
+      to = PUT_LITERAL (put_text (PUT_LITERAL (to, "\""), column->name,
+                            strlen (column->name)),
+          "\":");
+    if (record)
+      to = put_field (to, column, record, batch, is_json, is_q8);
+  }
+  return to;
+}
+
+/* The same for CSV's header. */
+static inline void
+append_names (GString *text, Columns columns)
+{
+  for (const PxlColumn *column = columns.table;
+       column < columns.table + columns.n; column++)
+    if (column->uses & columns.uses)
+      g_string_append_printf (text,
+          column->type == PXL_COLUMN_BOX
+              ? ",%1$s-x,%1$s-y,%1$s-width,%1$s-height"
+              : ",%s",
+          column->name);
 }

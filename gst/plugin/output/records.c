@@ -1,5 +1,7 @@
 #include "records.h"
 
+#include <gst/pixellist/result-private.h>
+
 #include "fields.h"
 
 #define YES_OR_NO(condition) ((condition) ? "true" : "false")
@@ -52,8 +54,8 @@ static void
 write_json_points (PxlTextStream *stream, GstPixelListResult *result)
 {
   guint n;
-  const GstPixelListPoint *points =
-      gst_pixel_list_result_get_points (result, &n);
+  const PxlPoint *points =
+      (const PxlPoint *) gst_pixel_list_result_get_points (result, &n);
   gboolean is_q8 = has_q8_values (result);
   gchar *to;
 
@@ -82,25 +84,48 @@ write_json_noise (PxlTextStream *stream, GstPixelListResult *result)
   g_string_append (stream->text, "]");
 }
 
+/* Prepares the real numbers of the next batch, if item @i of @n starts one. */
+PXL_INLINE void
+prepare_batch (RealBatch *batch, Columns columns, gconstpointer records,
+    gsize record_bytes, gsize i, gsize n)
+{
+  if (i % BATCH_ITEMS != 0)
+    return;
+  for (gsize k = i; k < MIN (n, i + BATCH_ITEMS); k++)
+    gather_reals (batch, columns, (const guint8 *) records + k * record_bytes);
+  prepare_reals (batch);
+}
+
+PXL_INLINE void
+write_json_objects (PxlTextStream *stream, Columns columns,
+    gconstpointer records, gsize record_bytes, guint n, gboolean is_q8)
+{
+  RealBatch batch;
+  gchar *to;
+
+  batch.n_gathered = 0;
+  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
+       i++) {
+    gchar *start = i > 0 ? PUT_LITERAL (to, ",") : to;
+
+    prepare_batch (&batch, columns, records, record_bytes, i, n);
+    to = put_fields (start, columns,
+        (const guint8 *) records + i * record_bytes, &batch, TRUE, is_q8);
+    /* It takes the place of the first field's comma. */
+    *start = '{';
+    pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
+  }
+}
+
 static void
 write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
 {
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
-  gboolean is_q8 = has_q8_values (result);
-  RealBatch batch = { .n_fields = N_REALS };
-  gchar *to;
 
   g_string_append (stream->text, ",\"blobs\":[");
-  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
-       i++) {
-    const PxlReal *reals = reals_of_blob (&batch, blobs, i, n);
-
-    to = i > 0 ? PUT_LITERAL (to, ",{\"x\":") : PUT_LITERAL (to, "{\"x\":");
-    to = put_blob (to, &blobs[i], reals, TRUE, is_q8);
-    to = put_further_blob_fields (to, &blobs[i], reals, TRUE);
-    pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
-  }
+  write_json_objects (stream, BLOB_COLUMNS (PXL_STANDARD | PXL_FURTHER), blobs,
+      sizeof *blobs, n, has_q8_values (result));
   g_string_append_printf (stream->text,
       "],\"blobs-total\":%u,\"blobs-overflow\":%s",
       gst_pixel_list_result_get_blobs_total (result),
@@ -114,17 +139,9 @@ write_json_tracks (PxlTextStream *stream, GstPixelListResult *result)
   guint n;
   const GstPixelListTrack *tracks =
       gst_pixel_list_result_get_tracks (result, &n);
-  RealBatch batch = { .n_fields = REAL_SIZE };
-  gchar *to;
 
   g_string_append (stream->text, ",\"tracks\":[");
-  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, ITEM_BYTES));
-       i++) {
-    to = i > 0 ? PUT_LITERAL (to, ",{\"id\":") : PUT_LITERAL (to, "{\"id\":");
-    to = put_track (
-        to, &tracks[i], reals_of_track (&batch, tracks, NULL, i, n), TRUE);
-    pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
-  }
+  write_json_objects (stream, TRACK_COLUMNS, tracks, sizeof *tracks, n, FALSE);
   g_string_append (stream->text, "]");
 }
 
@@ -187,37 +204,33 @@ append_csv_string (GString *text, const gchar *string)
   g_string_append (text, quoted ? "\"" : "");
 }
 
-#define LIST_COLUMNS "frame,pts,source,total,overflow"
-#define POINT_COLUMNS LIST_COLUMNS ",x,y,value"
-#define BLOB_COLUMNS                                           \
-  LIST_COLUMNS                                                 \
-  ",blobs-total,blobs-overflow,x,y,area,sum,peak,box-x,box-y," \
-  "box-width,box-height,angle,elongation,touches-edge,list-overflowed"
-#define FRAME_COLUMNS \
-  LIST_COLUMNS        \
-  ",blobs-total,blobs-overflow,width,height,threshold,stored,no-reference"
-#define TIME_COLUMNS ",time,clock-time,reference-time,offset"
-#define TRACK_COLUMNS                                                \
-  LIST_COLUMNS                                                       \
-  ",blobs-total,blobs-overflow,id,x,y,vx,vy,age,missed" TIME_COLUMNS \
-  ",area,sum,peak,size,snr"
-
-const gchar *
-pxl_records_csv_header (PxlRowKind rows, PxlColumns columns)
+gchar *
+pxl_records_make_csv_header (PxlRowKind rows, PxlColumnSet set)
 {
-  static const gchar *const headers[][2] = {
-    [PXL_ROWS_POINTS] = { POINT_COLUMNS "\n",
-        POINT_COLUMNS TIME_COLUMNS ",noise\n" },
-    [PXL_ROWS_BLOBS] = { BLOB_COLUMNS "\n",
-        BLOB_COLUMNS TIME_COLUMNS ",size,snr,track\n" },
-    [PXL_ROWS_FRAMES] = { FRAME_COLUMNS "\n", FRAME_COLUMNS TIME_COLUMNS "\n" },
-    [PXL_ROWS_TRACKS] = { TRACK_COLUMNS "\n", TRACK_COLUMNS "\n" },
-  };
+  GString *text = g_string_new ("frame,pts,source,total,overflow");
 
-  return headers[rows][columns];
+  g_string_append (text,
+      rows == PXL_ROWS_POINTS ? ",x,y,value" : ",blobs-total,blobs-overflow");
+  if (rows == PXL_ROWS_BLOBS)
+    append_names (text, BLOB_COLUMNS (PXL_STANDARD));
+  else if (rows == PXL_ROWS_TRACKS)
+    append_names (text, TRACK_COLUMNS);
+  else if (rows == PXL_ROWS_FRAMES)
+    g_string_append (text, ",width,height,threshold,stored,no-reference");
+
+  if (set == PXL_COLUMNS_ALL || rows == PXL_ROWS_TRACKS)
+    g_string_append (text, ",time,clock-time,reference-time,offset");
+
+  if (rows == PXL_ROWS_BLOBS && set != PXL_COLUMNS_STANDARD)
+    append_names (text, BLOB_COLUMNS (PXL_FURTHER));
+  else if (rows == PXL_ROWS_TRACKS)
+    append_names (text, BLOB_COLUMNS (PXL_WITH_TRACK));
+  else if (rows == PXL_ROWS_POINTS && set == PXL_COLUMNS_ALL)
+    g_string_append (text, ",noise");
+  return g_string_free (g_string_append_c (text, '\n'), FALSE);
 }
 
-/* What each of a list's rows starts with, up to a comma. */
+/* What each of a list's rows starts with. */
 static GString *
 make_row_start (const PxlRecord *record, PxlRowKind rows)
 {
@@ -229,11 +242,11 @@ make_row_start (const PxlRecord *record, PxlRowKind rows)
   append_optional (start, ",", record->times.pts, "");
   g_string_append_c (start, ',');
   append_csv_string (start, gst_pixel_list_result_get_source (result));
-  g_string_append_printf (start, ",%u,%s,",
+  g_string_append_printf (start, ",%u,%s",
       gst_pixel_list_result_get_total (result),
       YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_OVERFLOW));
   if (rows != PXL_ROWS_POINTS && flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS)
-    g_string_append_printf (start, "%u,%s,",
+    g_string_append_printf (start, ",%u,%s",
         gst_pixel_list_result_get_blobs_total (result),
         YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_BLOBS_OVERFLOW));
   else if (rows != PXL_ROWS_POINTS)
@@ -243,11 +256,11 @@ make_row_start (const PxlRecord *record, PxlRowKind rows)
 
 /* The columns of times, which are the same in each of a list's rows. */
 static GString *
-make_time_columns (const PxlTimes *times, PxlColumns columns)
+make_time_columns (const PxlTimes *times, PxlColumnSet set)
 {
   GString *text = g_string_new (NULL);
 
-  if (columns == PXL_COLUMNS_ALL) {
+  if (set == PXL_COLUMNS_ALL) {
     append_optional (text, ",", times->stream_time, "");
     append_optional (text, ",", times->clock_time, "");
     append_optional (text, ",", times->reference_time, "");
@@ -256,12 +269,21 @@ make_time_columns (const PxlTimes *times, PxlColumns columns)
   return text;
 }
 
+static inline void
+gather_track_row (RealBatch *batch, const GstPixelListTrack *track,
+    const GstPixelListBlob *blob)
+{
+  gather_reals (batch, TRACK_COLUMNS, track);
+  if (blob)
+    gather_reals (batch, BLOB_COLUMNS (PXL_WITH_TRACK), blob);
+}
+
 /* A row ends with the measurements of the track's @blob, which is NULL while it
  * is missed. FALSE once downstream takes no more. */
 static inline gboolean
 write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
     const GstPixelListTrack *track, const GstPixelListBlob *blob,
-    const PxlReal *reals, gboolean is_q8)
+    RealBatch *batch, gboolean is_q8)
 {
   const GString *start = common->start, *times = common->times;
   gchar *to =
@@ -269,13 +291,11 @@ write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
 
   if (!to)
     return FALSE;
-  to = put_track (put_text (to, start->str, start->len), track, reals, FALSE);
+  to = put_fields (put_text (to, start->str, start->len), TRACK_COLUMNS, track,
+      batch, FALSE, is_q8);
   to = put_text (to, times->str, times->len);
-  if (blob)
-    to = put_size_and_snr (
-        put_area_sum_and_peak (to, blob, FALSE, is_q8), reals, FALSE);
-  else
-    to = PUT_LITERAL (to, ",,,,,");
+  to =
+      put_fields (to, BLOB_COLUMNS (PXL_WITH_TRACK), blob, batch, FALSE, is_q8);
   pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
   return TRUE;
 }
@@ -290,8 +310,9 @@ write_early_rows (
   const GstPixelListSighting *sightings =
       gst_pixel_list_result_get_early_sightings (result, &n);
   gboolean is_q8 = has_q8_values (result);
-  RealBatch batch = { .n_fields = N_REALS };
+  RealBatch batch;
 
+  batch.n_gathered = 0;
   for (const GList *item = frames->head; item; item = item->next) {
     const PxlCommonColumns *common = item->data;
 
@@ -300,14 +321,16 @@ write_early_rows (
 
       if (sighting->frame != common->frame)
         continue;
-      set_track_reals (&batch, 0, &sighting->track, &sighting->blob);
-      pxl_reals_prepare (batch.reals, N_REALS);
-      if (!write_track_row (stream, common, &sighting->track, &sighting->blob,
-              batch.reals, is_q8))
+      gather_track_row (&batch, &sighting->track, &sighting->blob);
+      prepare_reals (&batch);
+      if (!write_track_row (
+              stream, common, &sighting->track, &sighting->blob, &batch, is_q8))
         return;
     }
   }
 }
+
+#define BLOB_OF(i) (tracks[i].blob >= 0 ? &blobs[tracks[i].blob] : NULL)
 
 void
 pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
@@ -324,68 +347,87 @@ pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
   const GstPixelListBlob *blobs =
       gst_pixel_list_result_get_blobs (result, NULL);
   gboolean is_q8 = has_q8_values (result);
-  RealBatch batch = { .n_fields = N_REALS };
+  RealBatch batch;
 
+  batch.n_gathered = 0;
   write_early_rows (stream, result, earlier_frames);
   pxl_row_history_add (earlier_frames, result, start, times);
   for (guint i = 0; i < n; i++) {
-    const PxlReal *reals = reals_of_track (&batch, tracks, blobs, i, n);
-    const GstPixelListBlob *blob =
-        tracks[i].blob >= 0 ? &blobs[tracks[i].blob] : NULL;
-
-    if ((blob || with_missed) &&
-        !write_track_row (stream, &common, &tracks[i], blob, reals, is_q8))
+    for (guint k = i; i % BATCH_ITEMS == 0 && k < MIN (n, i + BATCH_ITEMS); k++)
+      if (BLOB_OF (k) || with_missed)
+        gather_track_row (&batch, &tracks[k], BLOB_OF (k));
+    if (i % BATCH_ITEMS == 0)
+      prepare_reals (&batch);
+    if ((BLOB_OF (i) || with_missed) &&
+        !write_track_row (
+            stream, &common, &tracks[i], BLOB_OF (i), &batch, is_q8))
       return;
+  }
+}
+
+/* @further is PXL_FURTHER or 0, as a constant. */
+PXL_INLINE void
+write_blob_rows (PxlTextStream *stream, GstPixelListResult *result,
+    const GString *start, const GString *times, guint further)
+{
+  guint n;
+  const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
+  gsize row_bytes = start->len + ITEM_BYTES + times->len;
+  gboolean is_q8 = has_q8_values (result);
+  RealBatch batch;
+  gchar *to;
+
+  batch.n_gathered = 0;
+  for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
+       i++) {
+    prepare_batch (&batch, BLOB_COLUMNS (PXL_STANDARD | further), blobs,
+        sizeof *blobs, i, n);
+    to = put_text (to, start->str, start->len);
+    to = put_fields (
+        to, BLOB_COLUMNS (PXL_STANDARD), &blobs[i], &batch, FALSE, is_q8);
+    if (times->len > 0)
+      to = put_text (to, times->str, times->len);
+    to = put_fields (
+        to, BLOB_COLUMNS (further), &blobs[i], &batch, FALSE, is_q8);
+    pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
   }
 }
 
 void
 pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
-    PxlRowKind rows, PxlColumns columns)
+    PxlRowKind rows, PxlColumnSet set)
 {
   GstPixelListResult *result = record->result;
   g_autoptr (GString) start = make_row_start (record, rows);
-  g_autoptr (GString) times = make_time_columns (&record->times, columns);
+  g_autoptr (GString) times = make_time_columns (&record->times, set);
   gsize row_bytes = start->len + ITEM_BYTES + times->len;
   gboolean is_q8 = has_q8_values (result);
   gchar *to;
   guint n;
 
   if (rows == PXL_ROWS_POINTS) {
-    const GstPixelListPoint *points =
-        gst_pixel_list_result_get_points (result, &n);
-    const guint32 *noise = columns == PXL_COLUMNS_ALL
+    const PxlPoint *points =
+        (const PxlPoint *) gst_pixel_list_result_get_points (result, &n);
+    const guint32 *noise = set == PXL_COLUMNS_ALL
         ? gst_pixel_list_result_get_noise (result, NULL)
         : NULL;
 
     for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
          i++) {
-      to = put_point (put_text (to, start->str, start->len), points[i], is_q8);
-      if (columns == PXL_COLUMNS_ALL)
+      to = put_point (PUT_LITERAL (put_text (to, start->str, start->len), ","),
+          points[i], is_q8);
+      if (set == PXL_COLUMNS_ALL)
         to = PUT_LITERAL (put_text (to, times->str, times->len), ",");
       if (noise)
         to = pxl_put_256ths (to, noise[i]);
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
+  } else if (rows == PXL_ROWS_BLOBS && set == PXL_COLUMNS_STANDARD) {
+    write_blob_rows (stream, result, start, times, 0);
   } else if (rows == PXL_ROWS_BLOBS) {
-    const GstPixelListBlob *blobs =
-        gst_pixel_list_result_get_blobs (result, &n);
-    RealBatch batch = { .n_fields =
-                            columns == PXL_COLUMNS_ALL ? N_REALS : REAL_SIZE };
-
-    for (guint i = 0; i < n && (to = pxl_text_stream_claim (stream, row_bytes));
-         i++) {
-      const PxlReal *reals = reals_of_blob (&batch, blobs, i, n);
-
-      to = put_blob (put_text (to, start->str, start->len), &blobs[i], reals,
-          FALSE, is_q8);
-      if (columns == PXL_COLUMNS_ALL)
-        to = put_further_blob_fields (
-            put_text (to, times->str, times->len), &blobs[i], reals, FALSE);
-      pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
-    }
+    write_blob_rows (stream, result, start, times, PXL_FURTHER);
   } else {
-    g_string_append_printf (stream->text, "%s%u,%u,", start->str,
+    g_string_append_printf (stream->text, "%s,%u,%u,", start->str,
         gst_pixel_list_result_get_width (result),
         gst_pixel_list_result_get_height (result));
     append_threshold (stream->text, result);

@@ -19,7 +19,8 @@ typedef enum
 {
   PXL_COLUMNS_STANDARD,
   PXL_COLUMNS_ALL,
-} PxlColumns;
+  PXL_COLUMNS_MEASURED,
+} PxlColumnSet;
 
 typedef struct
 {
@@ -31,12 +32,11 @@ typedef struct
 void pxl_records_write_json (
     PxlTextStream *stream, const PxlRecord *record, gboolean with_points);
 
-/* A static string. */
-const gchar *pxl_records_csv_header (PxlRowKind rows, PxlColumns columns);
+gchar *pxl_records_make_csv_header (PxlRowKind rows, PxlColumnSet set);
 
 /* For any @rows but those of tracks. */
 void pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
-    PxlRowKind rows, PxlColumns columns);
+    PxlRowKind rows, PxlColumnSet set);
 
 /* Writes a row for each sighting, early ones first, and @with_missed also for
  * each track that was missed. @earlier_frames is the list's from

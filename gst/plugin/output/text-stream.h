@@ -11,7 +11,7 @@ typedef struct
 {
   GstPad *pad;
   /* Sent before the first record, and again after each flush. May be NULL. */
-  const gchar *header;
+  gchar *header;
   gboolean header_is_due;
   /* Its format is undefined until one has been sent. */
   GstSegment segment;

@@ -58,6 +58,10 @@ SIGHTING_DTYPE = np.dtype(
 
 # With smooth or a background the library holds these fields in 1/256 of the image's units.
 _SCALED = ("value", "sum", "peak")
+# The library's columns that a GstPixelListBlob has no field for, by their names in numpy.
+_FURTHER_COLUMNS = {
+    name.replace("-", "_"): name for name in _module.list_blob_columns() if name not in (BLOB_DTYPE.names or ())
+}
 
 
 class _Memory:
@@ -84,6 +88,15 @@ def _with_real_fields(dtype: np.dtype[np.void]) -> np.dtype[np.void]:
     return np.dtype(
         [(name, "f8" if name in _SCALED else _with_real_fields(own) if own.names else own) for name, own in fields]
     )
+
+
+def _append_fields(records: npt.NDArray[np.void], further: dict[str, npt.NDArray[Any]]) -> npt.NDArray[np.void]:
+    fields = {name: records[name] for name in records.dtype.names or ()} | further
+    joined = np.empty(len(records), [(name, values.dtype, values.shape[1:]) for name, values in fields.items()])
+    for name, values in fields.items():
+        joined[name] = values
+    joined.flags.writeable = False
+    return joined
 
 
 def _divide(records: npt.NDArray[np.void], scale: int) -> None:
@@ -173,10 +186,16 @@ class Result(_module.Result):  # type: ignore[misc]
         noise.flags.writeable = False
         return noise
 
+    point_noise = noise
+
     @property
     def blobs(self) -> npt.NDArray[np.void]:
         """The same of BLOB_DTYPE; empty without pixellistblobs or pixellistline. A track of 0 is none."""
-        return self._in_own_units(self.get_blob_bytes(), BLOB_DTYPE)
+        blobs = self._in_own_units(self.get_blob_bytes(), BLOB_DTYPE)
+        if _FURTHER_COLUMNS:
+            further = [_as_array(self.get_blob_column(name), np.dtype("f8")) for name in _FURTHER_COLUMNS.values()]
+            blobs = _append_fields(blobs, dict(zip(_FURTHER_COLUMNS, further)))
+        return blobs
 
     @property
     def tracks(self) -> npt.NDArray[np.void]:

@@ -1,0 +1,36 @@
+/* What a binding needs besides array-finder.h, in forms that need no C compiler
+ * to call. python/pixellist/_library.py declares the same. */
+#pragma once
+
+#include "core/columns.h"
+
+/* A result's numbers, and those of its arrays that are on the host. They are
+ * valid as long as the result. */
+typedef struct
+{
+  guint32 width, height, flags, total, stored;
+  guint32 blobs_total, blobs_stored, n_tracks, n_sightings, tracker_frame;
+  /* Values, sums and peaks are whole numbers, and so is the threshold. */
+  guint32 is_whole;
+  /* In the frame's own units. A point's value and noise count in @unit. */
+  gdouble threshold, unit;
+  const PxlPoint *points;
+  /* NULL, unless these stand in for the points' values. */
+  const gdouble *values;
+  const guint32 *noise;
+  const PxlBlob *blobs;
+  const PxlTrack *tracks;
+  const PxlSighting *sightings;
+  const PxlBackgroundMap *background;
+} PxlResultView;
+
+/* @with_points brings the points and their noise to the host. */
+gboolean pxl_binding_view_result (PxlResult *result, gboolean with_points,
+    PxlResultView *view, GError **error);
+
+/* NULL past the end of the table. */
+const PxlColumn *pxl_binding_get_column (gboolean of_tracks, guint index);
+
+/* For what the library has returned. A wheel hides its GLib. */
+void pxl_binding_free (gpointer memory);
+void pxl_binding_free_error (GError *error);
