@@ -1,6 +1,8 @@
 if is_wheel
-  python = import('python').find_installation(pure: false)
-  python_dir = python.get_install_dir()
+  # The library does not depend on Python's version. With it outside the package,
+  # meson-python makes one wheel for all versions.
+  python_dir = import('python').find_installation().get_install_dir()
+  own_library_dir = get_option('libdir')
 else
   # PyGObject belongs to the system's Python, which need not be first on PATH.
   python_dir = get_option('python-dir')
@@ -8,6 +10,7 @@ else
     python_dir = run_command(find_program('/usr/bin/python3', 'python3'), files('../tools/python_dir.py'),
       get_option('prefix'), check: true).stdout().strip()
   endif
+  own_library_dir = python_dir / 'pixellist'
   if have_introspection
     install_data('gi/overrides/GstPixelList.py', install_dir: python_dir / 'gi/overrides')
   endif
@@ -21,7 +24,7 @@ shared_library('pixellist-python',
   link_depends: 'exports.map',
   dependencies: lib_deps,
   install: true,
-  install_dir: python_dir / 'pixellist',
+  install_dir: own_library_dir,
 )
 install_data(
   'pixellist/__init__.py', 'pixellist/_arrays.py', 'pixellist/_columns.py', 'pixellist/_errors.py',

@@ -78,9 +78,11 @@ ResultFlags = enum.IntFlag(
     "ResultFlags", "OVERFLOW COUNT_ONLY NO_REFERENCE HAS_BLOBS BLOBS_OVERFLOW FAILED HAS_NOISE HAS_TRACKS"
 )
 
-# An installed module has its own copy of the library. In a checkout, "meson devenv" shows the loader the built one.
-_own_copy = Path(__file__).with_name("libpixellist-python.so")
-library = ctypes.CDLL(str(_own_copy) if _own_copy.exists() else "libpixellist.so.0")
+# An installed module has its own copy of the library: from Meson in its folder, and from a wheel in one beside that.
+# In a checkout, "meson devenv" shows the loader the built one.
+_package = Path(__file__).parent
+_copies = [folder / "libpixellist-python.so" for folder in (_package, _package.with_name(".pixellist.mesonpy.libs"))]
+library = ctypes.CDLL(next((str(copy) for copy in _copies if copy.exists()), "libpixellist.so.0"))
 
 _FAILS = POINTER(POINTER(Error))
 _SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
