@@ -12,8 +12,10 @@ import numpy as np
 
 from ._arrays import Array
 
-LOSSY_FORMATS = ("JPEG", "MPO", "WEBP", "JPEG2000", "AVIF", "HEIF")
-TIFF_PHOTOMETRIC, TIFF_DESCRIPTION, WHITE_IS_ZERO = 262, 270, 0
+LOSSY_FORMATS = ("JPEG", "MPO")
+# Pillow does not tell whether a file of these formats was compressed with loss.
+PERHAPS_LOSSY_FORMATS = ("WEBP", "JPEG2000", "AVIF", "HEIF")
+TIFF_PHOTOMETRIC, TIFF_DESCRIPTION, TIFF_ORIENTATION, WHITE_IS_ZERO = 262, 270, 274, 0
 # Neighbours in a display table differ by no more than this in R, G or B.
 MAX_TABLE_STEP = 32
 
@@ -56,6 +58,8 @@ def _read_stored_values(image: Any, is_mask: bool) -> Array:
     if is_cut and not is_mask:
         raise ValueError("Pillow does not give the deep samples of this format as they are stored")
 
+    # Its size is known only once it is loaded, since that may turn it.
+    image.load()
     values = np.asarray(image)
     if largest:
         return np.asarray(np.round(values * (largest / (65535 if image.mode == "I" else 255))), values.dtype)
@@ -63,15 +67,27 @@ def _read_stored_values(image: Any, is_mask: bool) -> Array:
     return 255 - values if is_inverted else values
 
 
+def _turn_back(values: Array, orientation: int) -> Array:
+    """Pillow turns a TIFF as its tag says. Orientations 1 to 4 are flips, and 5 to 8 the same with the axes swapped."""
+    if orientation > 4:
+        values, orientation = values.swapaxes(0, 1), {5: 1, 6: 4, 7: 3, 8: 2}.get(orientation, 1)
+    return values[:: -1 if orientation in (3, 4) else 1, :: -1 if orientation in (2, 3) else 1]
+
+
 def _read_with_pillow(file: BinaryIO, is_mask: bool, name: str) -> Array:
     with _import("PIL.Image", "Pillow", name).open(file) as image:
         is_lossy = image.format in LOSSY_FORMATS or "jpeg" in str(image.info.get("compression"))
-        values = _read_stored_values(image, is_mask)
-    if not (is_mask and is_lossy):
+        may_be_lossy = image.format in PERHAPS_LOSSY_FORMATS
+        orientation = getattr(image, "tag_v2", {}).get(TIFF_ORIENTATION, 1)
+        values = _turn_back(_read_stored_values(image, is_mask), orientation)
+    if not (is_mask and (is_lossy or may_be_lossy)):
         return values
-    # Lossy compression has put noise into the black.
+    # Lossy compression puts noise into the black.
     brightness = values[..., :3].max(axis=2) if values.ndim == 3 else values
-    return np.asarray(brightness > brightness.max() / 2)
+    is_bright = np.asarray(brightness > brightness.max() / 2)
+    if may_be_lossy and brightness[~is_bright].any():
+        raise ValueError("its dark shades may be meant, or may be the noise of compression")
+    return is_bright
 
 
 def read_picture(path: Union[str, "os.PathLike[str]"], is_mask: bool, name: str) -> Array:

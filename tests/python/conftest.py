@@ -114,6 +114,17 @@ def where(backend):
 
 
 @pytest.fixture
+def gst():
+    """The bindings Gst and GstPixelList, ready for use."""
+    gi = pytest.importorskip("gi")
+    gi.require_versions({"Gst": "1.0", "GstPixelList": "1.0"})
+    from gi.repository import Gst, GstPixelList
+
+    Gst.init(None)
+    return Gst, GstPixelList
+
+
+@pytest.fixture
 def data():
     folder = os.environ.get("PIXELLIST_TEST_DATA")
     if not folder or not Path(folder).is_dir():

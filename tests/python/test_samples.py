@@ -9,7 +9,6 @@ import sys
 import time
 
 import numpy as np
-import pixellist
 import pytest
 from conftest import BUILD, ROOT, launch, need_elements, run
 from PIL import Image
@@ -209,14 +208,14 @@ def test_the_readmes_camera_line_gives_tracks(raw, tmp_path):
 
 
 @pytest.mark.parametrize("code", [code for page in PAGES for code in code_blocks(page, "python")], ids=lambda _: "")
-def test_a_python_snippet_of_the_manual_finds_the_spot(code):
+def test_a_python_snippet_of_the_manual_finds_the_spot(gst, raw, code):
     """Each starts from an image, a stack or a pipeline's sample, and ends with positions in x and y."""
     pytest.importorskip("pandas")
-    from gi.repository import Gst, GstPixelList
-
-    stack, buffer = moving_spot(5), Gst.Buffer.new()
-    GstPixelList.buffer_add_pixel_list_meta(buffer, pixellist.find(stack[0], track=True, min_hits=1))
-    names = {"image": stack[0], "stack": stack, "sample": Gst.Sample.new(buffer, None, None, None)}
+    Gst, stack = gst[0], moving_spot(5)
+    pipeline = Gst.parse_launch(f"{raw(stack[0])} ! pixellist backend=cpu ! pixellistblobs ! appsink name=sink")
+    pipeline.set_state(Gst.State.PLAYING)
+    names = {"image": stack[0], "stack": stack, "sample": pipeline.get_by_name("sink").emit("pull-sample")}
+    pipeline.set_state(Gst.State.NULL)
     exec(code, names)
     assert (names["x"].mean(), names["y"].mean()) == pytest.approx((20.5, 30), abs=0.1)
     if "stack" in code:

@@ -60,7 +60,8 @@ def test_the_noise_is_the_standard_deviation(background, n_frames, shape, smooth
     finder = pixellist.Finder(background=background, auto_threshold="noise", compare="inside", smooth=smooth)
     for seed in range(n_frames):
         result = finder(noisy(1000, shape, seed, np.uint16))
-    assert np.median(result.noise) == pytest.approx(3 * left, rel=0.08)
+    assert np.median(result.point_noise) == pytest.approx(3 * left, rel=0.08)
+    assert np.median(result.noise) == pytest.approx(3, rel=0.08)
 
 
 def test_a_steep_ramp_leaves_nothing_also_around_masked_tiles():
@@ -101,9 +102,8 @@ def test_the_exposure_of_limited_range_video_is_a_gain_about_its_black(raw, back
     [("roi-x=2", True), ("smooth=1", True), ("channel=min", True), ("reference=previous", True),
      ("sigma=3", False), ("background-frames=9", False), ("roi-width=4000", False)],
 )
-def test_the_running_background_starts_again_when_its_values_change(change, starts_again):
-    from gi.repository import Gst, GstPixelList
-
+def test_the_running_background_starts_again_when_its_values_change(gst, change, starts_again):
+    Gst, GstPixelList = gst
     pipeline = Gst.parse_launch(
         "appsrc name=source caps=video/x-raw,format=GRAY8,width=8,height=8 "
         "! pixellist name=list backend=cpu background=running ! appsink name=sink"
