@@ -35,7 +35,8 @@ foreach name, extra : extras
   plugin_tests += {name: program}
   foreach backend : ['cpu', 'opencl']
     test(name + '-' + backend, program, args: ['-r', '/' + backend],
-      suite: [backend, 'plugin'], kwargs: in_pipeline)
+      suite: [backend, 'plugin'] + ([name, backend] == ['formats', 'opencl'] ? ['kernels'] : []),
+      kwargs: in_pipeline)
   endforeach
 endforeach
 

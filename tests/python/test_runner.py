@@ -41,3 +41,7 @@ def test_meson_runs_every_file_of_tests():
     tests = json.loads((BUILD / "meson-info/intro-tests.json").read_text())
     listed = {word.rpartition("/")[2] for test in tests for word in test["cmd"]}
     assert {path.name for path in HERE.glob("test_*.py")} <= listed
+
+
+def test_the_tests_of_pipelines_would_notice_a_leak():
+    assert "Leaks detected" in run(BUILD / "tests/canary", "leak", check=False).stderr

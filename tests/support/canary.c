@@ -1,6 +1,7 @@
 /* Commits the fault that its argument names, to show that a checker sees it. */
 #include <CL/cl.h>
-#include <gst/gst.h>
+
+#include "rig.h"
 
 static volatile gint shared;
 
@@ -47,7 +48,7 @@ main (int argc, char **argv)
   g_autofree gint *one = g_new0 (gint, 1);
   const gchar *fault = argc > 1 ? argv[1] : "";
 
-  gst_init (NULL, NULL);
+  rig_init (&argc, &argv);
   shared = G_MAXINT;
   if (g_str_equal (fault, "overrun")) {
     shared = one[argc - 1];

@@ -10,6 +10,9 @@ gboolean rig_keeps_context = TRUE;
 void
 rig_init (int *argc, char ***argv)
 {
+  /* It warns of any GStreamer object that is left at the end, and in a test a
+   * warning is fatal. */
+  g_setenv ("GST_TRACERS", "leaks", FALSE);
   gst_init (argc, argv);
   g_test_init (argc, argv, NULL);
 }
