@@ -29,7 +29,8 @@ enter (const gchar *name, gboolean late)
     g_ptr_array_add (layer.calls, (gpointer) name);
   fail = layer.late == late && g_strcmp0 (layer.victim, name) == 0 &&
       layer.countdown-- == 0;
-  layer.fired |= fail;
+  if (fail)
+    layer.fired = TRUE;
   g_mutex_unlock (&layer.lock);
   return fail;
 }

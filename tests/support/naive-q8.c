@@ -345,8 +345,7 @@ subtract_local (Plane *plane, const Choices *choices, gint *noise)
         clip (take_samples (&mesh, &mesh.tiles[i], TRUE), mesh.floor, TRUE);
   for (gint i = 0; i < n; i++)
     mesh.tiles[i].noise = noise_of (&mesh, &mesh.tiles[i]);
-  FOR_EACH_UNMASKED_PIXEL (plane, x, y)
-  {
+  FOR_EACH_UNMASKED_PIXEL (plane, x, y) {
     gint64 unused, weight = add_up_window (plane, choices, x, y, &unused);
 
     noise[place (plane, x, y)] =
@@ -446,8 +445,7 @@ subtract_running (Plane *plane, const Choices *choices, NaiveStream *stream)
         approach (stream->excess, 65536, for_deviation, n) * gain / 65536, 1,
         (gint64) 8 * 65536);
   }
-  FOR_EACH_UNMASKED_PIXEL (plane, x, y)
-  {
+  FOR_EACH_UNMASKED_PIXEL (plane, x, y) {
     gsize i = place (plane, x, y);
     gint64 value = plane->values[i], before = stream->background[i],
            deviation = stream->deviation[i];
@@ -481,8 +479,7 @@ naive_make_q8 (Plane *plane, const Choices *choices, NaiveStream *stream)
   Plane raw = *plane;
 
   raw.values = g_memdup2 (plane->values, n * sizeof (gint));
-  FOR_EACH_UNMASKED_PIXEL (&raw, x, y)
-  {
+  FOR_EACH_UNMASKED_PIXEL (&raw, x, y) {
     gint64 sum, weight = add_up_window (&raw, choices, x, y, &sum);
 
     plane->values[place (plane, x, y)] = (gint) (256 * sum / weight);
