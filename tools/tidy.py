@@ -18,11 +18,15 @@ def output_of(*command: object) -> str:
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, cwd=ROOT).stdout
 
 
+@functools.cache
+def resolve(build: Path, name: str) -> Path:
+    return (build / name.strip()).resolve()
+
+
 def read_inputs(build: Path) -> dict[str, list[Path]]:
     """For each object file, what the compiler read to make it."""
-    resolve = functools.cache(lambda name: (build / name).resolve())
     records = (record.splitlines() for record in output_of("ninja", "-C", build, "-t", "deps").split("\n\n"))
-    return {lines[0].split(":")[0]: [resolve(line.strip()) for line in lines[1:]] for lines in records if lines}
+    return {lines[0].split(":")[0]: [resolve(build, line) for line in lines[1:]] for lines in records if lines}
 
 
 @functools.cache

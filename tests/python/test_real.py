@@ -168,7 +168,8 @@ def test_a_star_a_billion_times_the_noise_is_measured_beside_faint_ones(where):
 
 def test_dark_spots_are_those_of_the_negative(where):
     image = make_sky()[0]
-    assert_same_blobs(pixellist.find(-image, compare="below", **STARS, **where), pixellist.find(image, **STARS, **where))
+    dark = pixellist.find(-image, compare="below", **STARS, **where)
+    assert_same_blobs(dark, pixellist.find(image, **STARS, **where))
 
 
 def test_nan_infinities_and_masks_all_leave_pixels_out(where):

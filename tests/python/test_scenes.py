@@ -163,7 +163,7 @@ def test_a_combination_that_makes_no_sense_is_an_error(source, settings, names):
     assert [name for name in names if name not in error] == []
 
 
-def test_a_frame_past_the_limit_for_fine_values_is_refused():
+def test_a_frame_past_the_limit_for_smoothing_is_refused():
     with pytest.raises(ValueError, match="268435456 pixels"):
         pixellist.find(np.zeros((16385, 16384), np.uint8), smooth=1)
 
