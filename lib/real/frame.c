@@ -71,6 +71,7 @@ blank_out_unwanted (PxlRealFrame *self, GBytes *mask)
 
   settings.mask = mask;
   region = pxl_settings_region (&settings, shape);
+  g_assert (words || region.mask_row_words == 0);
   if (!mask &&
       (gsize) (region.right - region.left) * (region.bottom - region.top) ==
           count_pixels (self))
