@@ -111,6 +111,12 @@ def main():
         times = [f"{statistics.median(column) * 1e6:,.0f}" for column in zip(*rounds)]
         ratios = [f"{statistics.median(row[i + 1] / row[i] for row in rounds):.2f}" for i in range(2)]
         print("| " + " | ".join([name, *times, *ratios]) + " |")
+    print("\n| The 200 spots as `float32` | `Finder`, µs |\n|---|--:|")
+    floats = make_frame(200).astype(np.float32)
+    for name, keywords in ("A plain threshold", {"threshold": 127}), ("Smoothed, less a local background", AUTOMATIC):
+        finder = pixellist.Finder(**COMMON, **keywords)
+        seconds = statistics.median(time_calls(lambda: finder(floats).blobs, 1) for _ in range(n_rounds))
+        print(f"| {name} | {seconds * 1e6:,.0f} |")
 
 
 if __name__ == "__main__":
