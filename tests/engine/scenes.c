@@ -368,7 +368,7 @@ gated_yuv_matches_the_reference (gconstpointer set)
           .kb = 0.114 } };
     gsize stride = (gsize) image->width * bytes,
           plane_bytes = stride * image->height;
-    g_autofree guint8 *data = g_malloc (3 * plane_bytes);
+    g_autofree guint8 *data = g_malloc0 (3 * plane_bytes);
     g_autoptr (GArray) selected = NULL;
     g_autoptr (PxlJob) job = NULL;
     PxlSettings settings;

@@ -173,7 +173,7 @@ try_fault (PxlArrayFinder *finder, const gchar *right, const gchar *call,
   if (digest)
     g_assert_cmpstr (digest, ==, right);
   else
-    g_assert_true (fired && strstr (error->message, call));
+    g_assert_true (fired && call && strstr (error->message, call));
   return fired;
 }
 

@@ -123,7 +123,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   for (guint i = 0; i < 2; i++) {
     g_autoptr (PxlJob) job =
         pxl_engine_submit (engine, &input.frame, &settings, NULL);
-    const GstPixelListPoint *points;
+    const PxlPoint *points;
 
     if (!job)
       continue;
