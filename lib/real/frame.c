@@ -155,7 +155,8 @@ convert_values (PxlRealFrame *self)
         continue;
       }
       q8[x] = 0;
-      if (!pxl_is_unmasked (&region, NULL, (guint) x, (guint) y))
+      if (x < region.left || x >= region.right || y < region.top ||
+          y >= region.bottom)
         continue;
       if (!words)
         words = memset (g_malloc (bytes), 255, bytes);
