@@ -1,5 +1,6 @@
 # Suites: "cpu" and "opencl" by back end, "faults" under the OpenCL layer,
 # "python" for what is tested from Python, "one-thread" for what TSan can skip,
+# "engine" for the random tests of the engine, and
 # "kernels" for those that build so many OpenCL programs that they take minutes.
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',

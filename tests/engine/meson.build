@@ -9,7 +9,7 @@ foreach name : ['selection', 'scenes', 'labelling']
   )
   foreach backend : have_opencl ? ['opencl', 'cpu'] : ['cpu']
     test(name + '-' + backend, program, args: ['-r', '/' + backend],
-      suite: [backend] + (backend == 'opencl' ? ['kernels'] : []) + (name == 'labelling' ? ['one-thread'] : []),
+      suite: [backend, 'engine'] + (backend == 'opencl' ? ['kernels'] : []) + (name == 'labelling' ? ['one-thread'] : []),
       priority: 10, kwargs: tap)
   endforeach
 endforeach
