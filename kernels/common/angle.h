@@ -1,4 +1,4 @@
-/* atan2() to 15 digits, for the CPU and for UnmaskedCL. The libraries of the two
+/* atan2() to 15 digits, for the CPU and for OpenCL. The libraries of the two
  * round differently, and the C library's takes longer than all the rest of
  * finishing a blob. */
 #ifndef PXL_ANGLE_H

@@ -18,7 +18,7 @@
 /* See strip.cl. */
 #define PXL_STRIP_ROWS 8u
 
-/* A PxlImage as offsets into one UnmaskedCL buffer. */
+/* A PxlImage as offsets into one OpenCL buffer. */
 typedef struct
 {
   guint32 offset_bytes[3];

@@ -1,4 +1,4 @@
-/* Which blobs are kept, for the CPU and for UnmaskedCL. The shape is judged in
+/* Which blobs are kept, for the CPU and for OpenCL. The shape is judged in
  * integers, so every device agrees, and a blob that lies exactly on a limit,
  * such as a row of three pixels with max-elongation=3, is always kept. */
 #ifndef PXL_BLOB_FILTER_H

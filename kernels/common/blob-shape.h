@@ -1,5 +1,5 @@
-/* From a blob's sums to what users read, for the CPU and for UnmaskedCL devices
- * that have doubles. It uses only operations that IEEE 754 and UnmaskedCL both
+/* From a blob's sums to what users read, for the CPU and for OpenCL devices
+ * that have doubles. It uses only operations that IEEE 754 and OpenCL both
  * round correctly, and no compiler may fuse them, so the two agree bit for
  * bit. */
 #ifndef PXL_BLOB_SHAPE_H

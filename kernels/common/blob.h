@@ -1,4 +1,4 @@
-/* What a blob adds up, for the CPU and for UnmaskedCL. All of it is integers, so
+/* What a blob adds up, for the CPU and for OpenCL. All of it is integers, so
  * the order in which a device adds the points cannot change a result. */
 #ifndef PXL_BLOB_H
 #define PXL_BLOB_H

@@ -1,5 +1,5 @@
 /* The colour gate's test of a pixel's hue and saturation, for the CPU and for
- * UnmaskedCL. It multiplies where HSV divides, so it is exact. */
+ * OpenCL. It multiplies where HSV divides, so it is exact. */
 #ifndef PXL_COLOUR_H
 #define PXL_COLOUR_H
 

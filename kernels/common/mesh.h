@@ -1,4 +1,4 @@
-/* The arithmetic of background=local, for the CPU and for UnmaskedCL.
+/* The arithmetic of background=local, for the CPU and for OpenCL.
  *
  * The region is cut into cells of 2x2 pixels, each of which gives one sample,
  * and the cells are grouped into tiles. Each tile has a node at its centre,

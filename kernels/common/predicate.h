@@ -1,5 +1,5 @@
 /* The one definition of a pixel's value and of the test that selects it, for
- * the CPU and for UnmaskedCL:
+ * the CPU and for OpenCL:
  *
  *   components -> difference -> value -> range -> region and mask -> one bit */
 #ifndef PXL_PREDICATE_H
@@ -61,7 +61,7 @@ typedef struct
   guint32 is_q8;
 } PxlLayout;
 
-/* How a pixel's bytes become its value. UnmaskedCL programs are built for
+/* How a pixel's bytes become its value. OpenCL programs are built for
  * one. */
 typedef struct
 {

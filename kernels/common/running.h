@@ -1,4 +1,4 @@
-/* The arithmetic of background=running, for the CPU and for UnmaskedCL. Each
+/* The arithmetic of background=running, for the CPU and for OpenCL. Each
  * pixel has a background and a mean absolute deviation from it, both Q8, and
  * both are moving averages. */
 #ifndef PXL_RUNNING_H

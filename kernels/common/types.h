@@ -1,4 +1,4 @@
-/* Lets the headers in this folder compile both as C and as UnmaskedCL C. */
+/* Lets the headers in this folder compile both as C and as OpenCL C. */
 #ifndef PXL_TYPES_H
 #define PXL_TYPES_H
 

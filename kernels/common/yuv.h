@@ -1,12 +1,12 @@
 /* From a YUV pixel to the RGB of the same depth, for the CPU and for
- * UnmaskedCL. */
+ * OpenCL. */
 #ifndef PXL_YUV_H
 #define PXL_YUV_H
 
 #include "predicate.h"
 
 #define PXL_MATRIX_BITS 12
-/* The pixels of a row that one UnmaskedCL item converts. */
+/* The pixels of a row that one OpenCL item converts. */
 #define PXL_YUV_ITEM_PIXELS 4u
 
 /* In 1 / 2^PXL_MATRIX_BITS. */
