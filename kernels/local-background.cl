@@ -2,6 +2,7 @@
  * frame, and gives each pixel its noise. The kernels run in the order that they
  * stand here. See mesh.h for the words. */
 #include "common/mesh-fill.h"
+#include "common/mesh-noise.h"
 #include "common/mesh-params.h"
 #include "common/strip-output.cl"
 
@@ -11,7 +12,8 @@
 #define N_TILES (own.mesh.x.n_tiles * own.mesh.y.n_tiles)
 #define TILES ((global PxlTile *) memory)
 #define LEVELS ((global int *) (memory + own.levels_offset_bytes))
-#define DEVIATIONS ((global int *) (memory + own.deviations_offset_bytes))
+#define TILE_NOISE \
+  ((global PxlTileNoise *) (memory + own.deviations_offset_bytes))
 #define NOISE ((global int *) (memory + own.noise_offset_bytes))
 /* Each column's, and then each row's. */
 #define ACROSS ((global PxlBlend *) (memory + own.blends_offset_bytes))
@@ -60,6 +62,27 @@ add_up_tile (const Share *share, local ulong *parts, ulong part)
     sum += parts[item - share->lane + i];
   return sum;
 }
+
+/* The least of .x and the greatest of .y over the items of a tile. */
+PXL_INLINE int2
+find_extremes (const Share *share, local ulong *parts, int2 own)
+{
+  uint item = (uint) get_local_id (0);
+
+  barrier (CLK_LOCAL_MEM_FENCE);
+  parts[item] = as_ulong (own);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  for (uint i = 0; i < share->lanes; i++) {
+    int2 other = as_int2 (parts[item - share->lane + i]);
+
+    own = (int2) (min (own.x, other.x), max (own.y, other.y));
+  }
+  return own;
+}
+
+#define NO_EXTREMES ((int2) (PXL_BEYOND_VALUES, -PXL_BEYOND_VALUES))
+#define WIDENED(extremes, value) \
+  ((int2) (min ((extremes).x, value), max ((extremes).y, value)))
 
 /* A tile has fewer than 2^16 samples, so their count and their sum fit in one
  * number, and are added up together. */
@@ -110,7 +133,9 @@ measure_tiles (MESH_ARGUMENTS)
   local ulong parts[GROUP_SIZE];
   Share own_cells = own_share (&own, memory), *share = &own_cells;
   PxlView view = FRAME_VIEW;
-  int low = own.mesh.lowest, high = own.mesh.highest, mean = 0;
+  int2 extremes = NO_EXTREMES;
+  PxlClipWindow window;
+  PxlTile tile;
   /* The count of the samples, and the sums of their columns and rows. */
   ulong census = 0;
 
@@ -128,35 +153,39 @@ measure_tiles (MESH_ARGUMENTS)
         share->left + column, share->top + row);
 
     share->samples[i] = sample;
-    if (sample != PXL_NO_SAMPLE)
-      census +=
-          1 | (ulong) column << COUNT_BITS | (ulong) row << (COUNT_BITS + 24);
+    if (sample == PXL_NO_SAMPLE)
+      continue;
+    census +=
+        1 | (ulong) column << COUNT_BITS | (ulong) row << (COUNT_BITS + 24);
+    extremes = WIDENED (extremes, sample);
   }
   census = add_up_tile (share, parts, census);
+  extremes = find_extremes (share, parts, extremes);
+  tile = pxl_make_tile (&own.mesh, share->tile % own.mesh.x.n_tiles,
+      share->tile / own.mesh.x.n_tiles, (uint) census & 0xffff,
+      (uint) (census >> COUNT_BITS) & 0xffffff,
+      (uint) (census >> (COUNT_BITS + 24)));
+  window.low = tile.least = tile.count ? extremes.x : 0;
+  window.high = tile.most = tile.count ? extremes.y : 0;
 
   /* The even steps find a mean, and the odd ones the deviation from it. */
 #pragma unroll 1
   for (uint step = 0; step < 2 * PXL_CLIP_ROUNDS - 1; step++) {
-    int distance =
-        mean_distance (share, parts, low, high, step % 2 ? mean : low);
+    int distance = mean_distance (share, parts, window.low, window.high,
+        step % 2 ? tile.mean : window.low);
 
     if (step % 2) {
-      low = mean - pxl_clip_reach (&own.mesh, distance);
-      high = mean + pxl_clip_reach (&own.mesh, distance);
+      tile.spread = distance;
+      window = pxl_next_window (&own.mesh, &tile);
     } else {
-      mean = low + distance;
+      tile.mean = window.low + distance;
     }
   }
-  if (share->lane == 0 && share->n_cells > 0) {
-    TILES[share->tile] = pxl_make_tile (&own.mesh,
-        share->tile % own.mesh.x.n_tiles, share->tile / own.mesh.x.n_tiles,
-        mean, (uint) census & 0xffff, (uint) (census >> COUNT_BITS) & 0xffffff,
-        (uint) (census >> (COUNT_BITS + 24)));
-    LEVELS[share->tile] = mean;
-  }
+  if (share->lane == 0 && share->n_cells > 0)
+    TILES[share->tile] = tile;
 }
 
-/* Runs only with a mask. One item for each tile. */
+/* One item for each tile. */
 KERNEL (GROUP_SIZE)
 fill_levels (MESH_ARGUMENTS)
 {
@@ -166,14 +195,23 @@ fill_levels (MESH_ARGUMENTS)
     LEVELS[tile] = pxl_node_level (&own.mesh, TILES, tile);
 }
 
-/* Finds each tile's clipped mean absolute deviation from the surface. This and
+/* Finds each tile's noise about the surface. This and
  * the next run only for auto-threshold=noise. */
 KERNEL (GROUP_SIZE)
 measure_deviations (MESH_ARGUMENTS)
 {
   local ulong parts[GROUP_SIZE];
   Share own_cells = own_share (&own, memory), *share = &own_cells;
-  int high = PXL_BEYOND_VALUES, deviation = 0;
+  local PxlProbes seen[GROUP_SIZE];
+  PxlView view = FRAME_VIEW;
+  PxlTilePixels pixels = { &own.mesh, &params.region, &view, mask,
+    share->tile % own.mesh.x.n_tiles, share->tile / own.mesh.x.n_tiles };
+  PxlTile tile = TILES[min (share->tile, N_TILES - 1)];
+  uint item = (uint) get_local_id (0);
+  int high = PXL_BEYOND_VALUES;
+  int2 extremes = NO_EXTREMES;
+  PxlResiduals residuals;
+  PxlProbes probes;
 
   FOR_OWN_CELLS (i) {
     uint row = share->top + i / share->width,
@@ -184,17 +222,29 @@ measure_deviations (MESH_ARGUMENTS)
         ACROSS[pxl_sampled_pixel (&own.mesh.x, column, corner % 2)],
         DOWN[pxl_sampled_pixel (&own.mesh.y, row, corner / 2)]);
 
-    if (sample != PXL_NO_SAMPLE)
-      share->samples[i] = (int) abs (
-          sample - pxl_clamp (level, own.mesh.lowest, own.mesh.highest));
+    if (sample == PXL_NO_SAMPLE)
+      continue;
+    sample -= pxl_clamp (level, own.mesh.lowest, own.mesh.highest);
+    extremes = WIDENED (extremes, sample);
+    share->samples[i] = (int) abs (sample);
   }
+  extremes = find_extremes (share, parts, extremes);
+  residuals.reach_both_ways = min (-extremes.x, extremes.y);
 #pragma unroll 1
   for (uint round = 0; round < PXL_CLIP_ROUNDS; round++) {
-    deviation = mean_distance (share, parts, 0, high, 0);
-    high = pxl_clip_reach (&own.mesh, deviation);
+    residuals.deviation = mean_distance (share, parts, 0, high, 0);
+    high = pxl_clip_reach (&own.mesh, residuals.deviation);
   }
-  if (share->lane == 0 && share->n_cells > 0)
-    DEVIATIONS[share->tile] = deviation;
+  /* An item past the last tile starts past the last probe. */
+  seen[item] = probes = pxl_probe_tile (&pixels, &tile, residuals,
+      share->n_cells ? share->lane : UINT_MAX, share->lanes);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (share->lane > 0 || share->n_cells == 0)
+    return;
+  for (uint i = 1; i < share->lanes; i++)
+    probes = pxl_merge_probes (probes, seen[item + i]);
+  TILE_NOISE[share->tile] =
+      pxl_tile_noise (&own.mesh, &tile, LEVELS[share->tile], residuals, probes);
 }
 
 /* One item for each tile. */
@@ -204,7 +254,7 @@ filter_noise (MESH_ARGUMENTS)
   uint tile = (uint) get_global_id (0);
 
   if (tile < N_TILES)
-    NOISE[tile] = pxl_node_noise (&own.mesh, TILES, DEVIATIONS, tile);
+    NOISE[tile] = pxl_node_noise (&own.mesh, TILES, TILE_NOISE, tile);
 }
 
 PXL_INLINE void

@@ -4,7 +4,7 @@
 # "kernels" for those that build so many OpenCL programs that they take minutes.
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
-    'support/naive-blobs.c', 'support/naive-q8.c',
+    'support/naive-blobs.c', 'support/naive-mesh.c', 'support/naive-q8.c',
     include_directories: lib_include, dependencies: [glib_dep, math_dep]),
   include_directories: ['support', lib_include],
 )

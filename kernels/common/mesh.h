@@ -14,7 +14,7 @@
 #define PXL_NO_SAMPLE (-PXL_BEYOND_VALUES)
 
 /* A tile's samples are averaged this often. Each time but the first, only those
- * count that lay within PXL_CLIP_DEVIATIONS mean absolute deviations before. */
+ * count that pxl_next_window() keeps. */
 #define PXL_CLIP_ROUNDS 4u
 #define PXL_CLIP_DEVIATIONS 3
 
@@ -32,7 +32,11 @@ typedef struct
   guint32 tile_cells;
   /* The values that pixels can have. The background stays within them. */
   gint32 lowest, highest;
+  /* The value of no light. */
+  gint32 black;
   gint32 noise_floor;
+  /* The share of a raw pixel's noise that smoothing leaves, in 1/65536. */
+  guint32 noise_left;
 } PxlMesh;
 
 typedef struct
@@ -42,7 +46,17 @@ typedef struct
   guint32 count;
   /* Where those lie on average, in half pixels. */
   gint32 x, y;
+  /* Its smallest and its largest sample. */
+  gint32 least, most;
+  /* The mean absolute deviation in the last round that had one. */
+  gint32 spread;
 } PxlTile;
+
+/* The samples from @low to @high count in a round. */
+typedef struct
+{
+  gint32 low, high;
+} PxlClipWindow;
 
 /* A pixel's place between @node and @next, as a share of 1 << PXL_BLEND_BITS.
  * Outside the outermost nodes the share is negative or more than the whole. */
@@ -154,15 +168,41 @@ pxl_clip_reach (const PxlMesh *mesh, gint32 deviation)
   return PXL_CLIP_DEVIATIONS * PXL_MAX (deviation, mesh->noise_floor);
 }
 
-/* @sums are those of the samples' columns and rows of cells within the tile. */
+/* The window for the round after the one that gave @tile its mean and spread.
+ *
+ * Noise reaches equally far on both sides of the background, and spots lie on
+ * one side only. So the window reaches no farther than the samples do on their
+ * shorter side. If that side is too short for noise at all, spots have drawn the
+ * mean far off, and all that lies beyond the mean goes. */
+PXL_INLINE PxlClipWindow
+pxl_next_window (const PxlMesh *mesh, const PxlTile *tile)
+{
+  gint32 below = tile->mean - tile->least, above = tile->most - tile->mean;
+  gint32 shorter = PXL_MIN (below, above);
+  gint32 reach = PXL_MIN (PXL_CLIP_DEVIATIONS * tile->spread, shorter);
+  PxlClipWindow window;
+
+  reach = PXL_MAX (reach, pxl_clip_reach (mesh, 0));
+  window.low = PXL_MAX (tile->mean - reach, tile->least);
+  window.high = PXL_MIN (tile->mean + reach, tile->most);
+  if (tile->spread > mesh->noise_floor && 2 * shorter < 3 * tile->spread) {
+    window.low = below < above ? tile->least : tile->mean;
+    window.high = below < above ? tile->mean : tile->most;
+  }
+  return window;
+}
+
+/* Only its count and place. The sums are those of the samples' columns and rows
+ * of cells within the tile. */
 PXL_INLINE PxlTile
-pxl_make_tile (const PxlMesh *mesh, guint32 column, guint32 row, gint32 mean,
-    guint32 count, guint32 x_sum, guint32 y_sum)
+pxl_make_tile (const PxlMesh *mesh, guint32 column, guint32 row, guint32 count,
+    guint32 x_sum, guint32 y_sum)
 {
   guint32 divisor = PXL_MAX (count, 1u);
-  PxlTile tile = { mean, count,
+  PxlTile tile = { 0, count,
     (gint32) (4 * pxl_tile_start (&mesh->x, column) + 4 * x_sum / divisor + 1),
-    (gint32) (4 * pxl_tile_start (&mesh->y, row) + 4 * y_sum / divisor + 1) };
+    (gint32) (4 * pxl_tile_start (&mesh->y, row) + 4 * y_sum / divisor + 1), 0,
+    0, 0 };
 
   return tile;
 }
@@ -182,43 +222,28 @@ pxl_sampled_neighbour (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
   return (gint32) (row * mesh->x.n_tiles + column);
 }
 
-/* The median of the deviations of a tile and its neighbours, as a standard
- * deviation. Tiles with few samples are left out. */
+/* The median of those of nine @numbers that are below PXL_BEYOND_VALUES, or 0 for
+ * none. Of an even count it takes the upper of the two in the middle. */
 PXL_INLINE gint32
-pxl_node_noise (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
-    PXL_GLOBAL const gint32 *deviations, guint32 tile)
+pxl_median_of_nine (const gint32 *numbers)
 {
-  guint32 counts[9], most = 0, n = 0;
-  gint32 found[9], median = 0;
+  gint32 median = -PXL_BEYOND_VALUES;
+  guint32 n = 0;
 
   PXL_UNROLL
-  for (guint32 i = 0; i < 9; i++) {
-    gint32 other = pxl_sampled_neighbour (mesh, tiles, tile, i);
-
-    counts[i] = other < 0 ? 0 : tiles[other].count;
-    found[i] = other < 0 ? 0 : deviations[other];
-    most = PXL_MAX (most, counts[i]);
-  }
-  PXL_UNROLL
-  for (guint32 i = 0; i < 9; i++) {
-    n += 4 * counts[i] > most;
-    found[i] = 4 * counts[i] > most ? found[i] : PXL_BEYOND_VALUES;
-  }
-  /* Of an even number it takes the upper of the two in the middle. */
+  for (guint32 i = 0; i < 9; i++)
+    n += numbers[i] < PXL_BEYOND_VALUES;
   PXL_UNROLL
   for (guint32 i = 0; i < 9; i++) {
     guint32 n_below = 0;
 
     PXL_UNROLL
     for (guint32 j = 0; j < 9; j++)
-      n_below += found[j] < found[i];
-    if (n > 0 && n_below <= n / 2)
-      median = PXL_MAX (median, found[i]);
+      n_below += numbers[j] < numbers[i];
+    if (n_below <= n / 2)
+      median = PXL_MAX (median, numbers[i]);
   }
-  /* For Gaussian noise, the standard deviation is 85/64 of the clipped mean
-   * absolute deviation. */
-  median += median * 21 >> 6;
-  return PXL_MAX (median, mesh->noise_floor);
+  return n > 0 ? median : 0;
 }
 
 #endif

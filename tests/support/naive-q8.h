@@ -3,21 +3,8 @@
  * product. */
 #pragma once
 
+#include "naive-plane.h"
 #include "naive.h"
-
-/* The value of a pixel that the region or the mask leave out. */
-#define LEFT_OUT G_MININT
-
-/* One frame's values, row by row, and what is known about them. */
-typedef struct
-{
-  gint *values;
-  gint width, height;
-  /* The region, with its right and bottom excluded. */
-  gint left, top, right, bottom;
-  /* In code values: what pixels can have, and black and white. */
-  gint lowest, highest, black, white;
-} Plane;
 
 /* Makes the plane's values Q8, and subtracts any background. Its noise goes
  * to @stream, which also has the running background. */

@@ -7,7 +7,7 @@
  * @origin and clamped. */
 typedef struct
 {
-  const gint32 *samples;
+  gint32 *samples;
   gint16 *offsets;
   gsize n;
   gint32 origin;
@@ -83,6 +83,22 @@ tally_samples (const Clip *clip, gint32 low, gint32 high, gboolean is_top)
   return tally;
 }
 
+/* As unsigned distances from a point below all values, missing samples are the
+ * largest. Without any sample the two are the wrong way round. */
+PXL_INLINE PxlClipWindow
+find_extremes (const Clip *clip)
+{
+  const gint32 origin = PXL_NO_SAMPLE + 1;
+  guint32 least = 2u * PXL_BEYOND_VALUES;
+  gint32 most = PXL_NO_SAMPLE;
+
+  for (gsize i = 0; i < clip->n / PXL_CLIP_STEP * PXL_CLIP_STEP; i++) {
+    least = MIN (least, (guint32) (clip->samples[i] - origin));
+    most = MAX (most, clip->samples[i]);
+  }
+  return (PxlClipWindow){ (gint32) least + origin, most };
+}
+
 static void
 make_offsets (Clip *clip, gint32 origin)
 {
@@ -139,18 +155,20 @@ mean_of (Tally tally)
 }
 
 /* Sets the range for the next round, from the mean absolute deviation of @all
- * the samples that count now. For their differences d from @mean, sum abs (d) =
+ * the samples that count now. For their differences d from the mean, sum abs (d) =
  * 2 sum max (d, 0) - sum d, so only those @above it were added up. */
 PXL_INLINE void
 clip_about (
-    const PxlMesh *mesh, Clip *clip, gint32 mean, Tally all, Tally above)
+    const PxlMesh *mesh, Clip *clip, PxlTile *tile, Tally all, Tally above)
 {
-  guint64 differences = all.sum - (guint64) (mean - clip->low) * all.count;
-  gint32 reach = pxl_clip_reach (
-      mesh, mean_of ((Tally){ 2 * above.sum - differences, all.count }));
+  guint64 differences =
+      all.sum - (guint64) (tile->mean - clip->low) * all.count;
+  PxlClipWindow window;
 
-  clip->low = MAX (mean - reach, mesh->lowest);
-  clip->high = MIN (mean + reach, mesh->highest);
+  tile->spread = mean_of ((Tally){ 2 * above.sum - differences, all.count });
+  window = pxl_next_window (mesh, tile);
+  clip->low = window.low;
+  clip->high = window.high;
 }
 
 static void
@@ -170,17 +188,21 @@ clip_means (const PxlMesh *mesh, PxlTileRow row)
     guint n = gather_tiles (mesh, row, first, clips);
 
     for (guint t = 0; t < n; t++) {
+      PxlClipWindow extremes =
+          tiles[t].count ? find_extremes (&clips[t]) : (PxlClipWindow){ 0, 0 };
+
       pxl_ahead_fetch (&row.next_pixels, pixel_lines);
-      clips[t].low = mesh->lowest;
-      all[t] = tally_samples (&clips[t], mesh->lowest, mesh->highest, TRUE);
+      clips[t].low = tiles[t].least = extremes.low;
+      tiles[t].most = extremes.high;
+      all[t] = tally_samples (&clips[t], extremes.low, extremes.high, TRUE);
       all[t].count = tiles[t].count;
-      tiles[t].mean = mesh->lowest + mean_of (all[t]);
+      tiles[t].mean = extremes.low + mean_of (all[t]);
     }
     for (guint t = 0; t < n; t++) {
       pxl_ahead_fetch (&row.next_samples, sample_lines);
       make_offsets (&clips[t], tiles[t].mean);
-      clip_about (mesh, &clips[t], tiles[t].mean, all[t],
-          tally_samples (&clips[t], tiles[t].mean, mesh->highest, TRUE));
+      clip_about (mesh, &clips[t], &tiles[t], all[t],
+          tally_samples (&clips[t], tiles[t].mean, tiles[t].most, TRUE));
     }
     for (guint round = 2; round <= PXL_CLIP_ROUNDS; round++) {
       for (guint t = 0; t < n; t++) {
@@ -190,15 +212,24 @@ clip_means (const PxlMesh *mesh, PxlTileRow row)
       }
       for (guint t = 0; round < PXL_CLIP_ROUNDS && t < n; t++) {
         pxl_ahead_fetch (&row.next_samples, sample_lines);
-        clip_about (mesh, &clips[t], tiles[t].mean, all[t],
+        clip_about (mesh, &clips[t], &tiles[t], all[t],
             tally_range (&clips[t], tiles[t].mean, clips[t].high));
       }
     }
   }
 }
 
+PXL_INLINE void
+drop_signs (Clip *clip)
+{
+  gint32 *samples = clip->samples;
+
+  for (gsize i = 0, n = clip->n / PXL_CLIP_STEP * PXL_CLIP_STEP; i < n; i++)
+    samples[i] = samples[i] == PXL_NO_SAMPLE ? PXL_NO_SAMPLE : ABS (samples[i]);
+}
+
 static void
-clip_deviations (const PxlMesh *mesh, PxlTileRow row, gint32 *deviations)
+clip_deviations (const PxlMesh *mesh, PxlTileRow row, PxlResiduals *residuals)
 {
   gint32 most = mesh->highest - mesh->lowest;
   gsize lines = pxl_ahead_lines (
@@ -206,19 +237,24 @@ clip_deviations (const PxlMesh *mesh, PxlTileRow row, gint32 *deviations)
 
   for (guint first = 0; first < mesh->x.n_tiles; first += PXL_CLIP_GROUP) {
     Clip clips[PXL_CLIP_GROUP];
-    gint32 *found = deviations + first;
+    PxlResiduals *found = residuals + first;
     guint n = gather_tiles (mesh, row, first, clips);
 
     for (guint t = 0; t < n; t++) {
+      PxlClipWindow extremes = find_extremes (&clips[t]);
+
+      found[t].reach_both_ways = MIN (-extremes.low, extremes.high);
+      drop_signs (&clips[t]);
       make_offsets (&clips[t], -(G_MININT16 + 1));
-      found[t] = mean_of ((Tally){ tally_samples (&clips[t], 0, most, TRUE).sum,
-          row.tiles[first + t].count });
+      found[t].deviation =
+          mean_of ((Tally){ tally_samples (&clips[t], 0, most, TRUE).sum,
+              row.tiles[first + t].count });
     }
     for (guint round = 2; round <= PXL_CLIP_ROUNDS; round++) {
       for (guint t = 0; t < n; t++) {
         pxl_ahead_fetch (&row.next_samples, lines);
-        found[t] = mean_of (
-            tally_range (&clips[t], 0, pxl_clip_reach (mesh, found[t])));
+        found[t].deviation = mean_of (tally_range (
+            &clips[t], 0, pxl_clip_reach (mesh, found[t].deviation)));
       }
     }
   }

@@ -64,9 +64,9 @@ static void
 measure_samples (PxlSurfaceRow surface, gsize n, gint32 *restrict samples)
 {
   for (gsize i = 0; i < n; i++) {
-    gint32 distance = ABS (samples[i] - pxl_surface_level (&surface, i));
+    gint32 residual = samples[i] - pxl_surface_level (&surface, i);
 
-    samples[i] = samples[i] == PXL_NO_SAMPLE ? PXL_NO_SAMPLE : distance;
+    samples[i] = samples[i] == PXL_NO_SAMPLE ? PXL_NO_SAMPLE : residual;
   }
 }
 
@@ -100,13 +100,13 @@ take_least (const gint32 *a, const gint32 *b, gsize n, gint32 *restrict to)
 }
 
 static void
-find_noise (const PxlMesh *mesh, const PxlTile *tiles, const gint32 *deviations,
-    gint32 *restrict noise)
+find_noise (const PxlMesh *mesh, const PxlTile *tiles,
+    const PxlTileNoise *of_tiles, gint32 *restrict noise)
 {
   const PxlMesh own = *mesh;
 
   for (guint tile = 0; tile < own.x.n_tiles * own.y.n_tiles; tile++)
-    noise[tile] = pxl_node_noise (&own, tiles, deviations, tile);
+    noise[tile] = pxl_node_noise (&own, tiles, of_tiles, tile);
 }
 
 const PxlMeshLoops PXL_MESH_LOOPS = { sample, sample_window, measure_samples,

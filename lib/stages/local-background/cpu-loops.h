@@ -5,6 +5,7 @@
 #include "cpu/ahead.h"
 #include "cpu/surface.h"
 #include "cpu/window-rows.h"
+#include "mesh-noise.h"
 
 /* So many tiles are clipped side by side. Each round on a tile waits for the
  * division that ends the last one, and those on different tiles do not. */
@@ -45,14 +46,14 @@ typedef struct
   void (*sample_window) (const PxlWindow *window, gsize first, gsize n,
       gint32 *spare, gint32 *other_spare, gint32 *samples);
 
-  /* Replaces @n samples by their distances from @surface. */
+  /* Replaces @n samples by their differences from @surface. */
   void (*measure_samples) (PxlSurfaceRow surface, gsize n, gint32 *samples);
 
-  /* These write each tile's clipped mean: of its samples, and of their
-   * distances. */
+  /* The first completes each tile from its samples, and the second judges their
+   * differences. */
   void (*clip_means) (const PxlMesh *mesh, PxlTileRow row);
   void (*clip_deviations) (
-      const PxlMesh *mesh, PxlTileRow row, gint32 *deviations);
+      const PxlMesh *mesh, PxlTileRow row, PxlResiduals *residuals);
 
   /* Interpolates a row of @nodes for each column. The columns from @starts[i]
    * to before @starts[i + 1] lie between nodes i and i + 1, by their
@@ -69,7 +70,7 @@ typedef struct
 
   /* pxl_node_noise() of every tile. */
   void (*find_noise) (const PxlMesh *mesh, const PxlTile *tiles,
-      const gint32 *deviations, gint32 *noise);
+      const PxlTileNoise *of_tiles, gint32 *noise);
 } PxlMeshLoops;
 
 extern const PxlMeshLoops pxl_mesh_loops_baseline, pxl_mesh_loops_avx2,

@@ -113,7 +113,7 @@ pxl_surface_at_samples (const PxlSurface *self, guint cell_row)
 
 void
 pxl_surface_spread_noise (const PxlSurface *self, const PxlCpuTask *task,
-    const PxlTile *tiles, const gint32 *deviations)
+    const PxlTile *tiles, const PxlTileNoise *of_tiles)
 {
   const PxlMesh *mesh = &self->mesh;
   const PxlMeshLoops *loops = task->loops->mesh;
@@ -121,7 +121,7 @@ pxl_surface_spread_noise (const PxlSurface *self, const PxlCpuTask *task,
   /* A single row of nodes is its own next one. */
   gsize next = mesh->y.n_tiles > 1 ? stride : 0;
 
-  loops->find_noise (mesh, tiles, deviations, self->noise);
+  loops->find_noise (mesh, tiles, of_tiles, self->noise);
   for (gsize row = 0; row < mesh->y.n_tiles; row++)
     loops->spread (&mesh->x, self->noise + row * mesh->x.n_tiles, self->starts,
         self->noise_shares,

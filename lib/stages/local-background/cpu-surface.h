@@ -42,7 +42,7 @@ PxlSurfaceRow pxl_surface_at_samples (
     const PxlSurface *surface, guint cell_row);
 
 void pxl_surface_spread_noise (const PxlSurface *surface,
-    const PxlCpuTask *task, const PxlTile *tiles, const gint32 *deviations);
+    const PxlCpuTask *task, const PxlTile *tiles, const PxlTileNoise *of_tiles);
 
 /* Its state is a PxlSurface. */
 extern const PxlRowBackground pxl_surface_background;

@@ -14,7 +14,8 @@ typedef struct
   PxlMesh mesh;
   PxlTile *tiles;
   /* For each tile. */
-  gint32 *deviations;
+  PxlResiduals *residuals;
+  PxlTileNoise *noise;
   /* One for each cell, row by row. */
   gint32 *samples;
   /* For each band, the spare room of the loops that clip. */
@@ -29,7 +30,8 @@ lay_out (State *self, guint8 *base)
   gsize n_tiles = (gsize) mesh->x.n_tiles * mesh->y.n_tiles, bytes = 0;
 
   PXL_TAKE (self->tiles, n_tiles);
-  PXL_TAKE (self->deviations, n_tiles);
+  PXL_TAKE (self->residuals, n_tiles);
+  PXL_TAKE (self->noise, n_tiles);
   PXL_TAKE (self->samples, (gsize) mesh->x.n_cells * mesh->y.n_cells);
   PXL_TAKE (self->gathered, pxl_clip_room (mesh) * self->task->n_bands);
   return bytes + PXL_LINE_BYTES;
@@ -114,7 +116,7 @@ sample_row (const State *self, guint band, guint cell_row)
     sample_unmasked_cells (self, band, cell_row, y);
 }
 
-/* All of a tile but its mean. */
+/* Only its count and place. */
 static PxlTile
 make_tile (const State *self, guint column, guint row)
 {
@@ -137,7 +139,7 @@ make_tile (const State *self, guint column, guint row)
       y_sum -= is_missing * y;
     }
   }
-  return pxl_make_tile (mesh, column, row, 0, count, x_sum, y_sum);
+  return pxl_make_tile (mesh, column, row, count, x_sum, y_sum);
 }
 
 static PxlTileRow
@@ -186,6 +188,21 @@ spread_levels (gpointer data, guint band)
 }
 
 static void
+find_tile_noise (const State *self, guint column, guint row)
+{
+  const PxlRowInput *input = &self->task->input;
+  const PxlTilePixels pixels = { &self->mesh, &input->region, &input->view,
+    input->mask, column, row };
+  guint index = row * self->mesh.x.n_tiles + column;
+  const PxlTile *tile = &self->tiles[index];
+  PxlResiduals residuals = self->residuals[index];
+
+  self->noise[index] =
+      pxl_tile_noise (&self->mesh, tile, self->surface.levels[index], residuals,
+          pxl_probe_tile (&pixels, tile, residuals, 0, 1));
+}
+
+static void
 measure_deviations (gpointer data, guint band)
 {
   const State *self = data;
@@ -198,7 +215,9 @@ measure_deviations (gpointer data, guint band)
       loops->measure_samples (pxl_surface_at_samples (&self->surface, cell),
           mesh->x.n_cells, samples_in (self, cell));
     loops->clip_deviations (mesh, tile_row (self, band, row),
-        self->deviations + (gsize) row * mesh->x.n_tiles);
+        self->residuals + (gsize) row * mesh->x.n_tiles);
+    for (guint column = 0; column < mesh->x.n_tiles; column++)
+      find_tile_noise (self, column, row);
   }
 }
 
@@ -230,8 +249,7 @@ measure_mesh (PxlTask *base, gpointer state, GError **error)
   pxl_parallel_run (spread_levels, self, task->n_bands);
   if (base->plan->q8.has_noise) {
     pxl_parallel_run (measure_deviations, self, task->n_bands);
-    pxl_surface_spread_noise (
-        &self->surface, task, self->tiles, self->deviations);
+    pxl_surface_spread_noise (&self->surface, task, self->tiles, self->noise);
   }
   task->q8->background = &pxl_surface_background;
   task->q8->background_state = &self->surface;

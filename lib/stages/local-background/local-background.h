@@ -29,7 +29,8 @@ pxl_mesh_for (const PxlPlan *plan)
 
   return (PxlMesh){ x, y,
     ((x.n_cells - 1) / x.n_tiles + 1) * ((y.n_cells - 1) / y.n_tiles + 1),
-    plan->q8.lowest, plan->q8.highest, plan->q8.noise_floor };
+    plan->q8.lowest, plan->q8.highest, plan->q8.black, plan->q8.noise_floor,
+    (guint32) (plan->q8.noise_left * 65536) };
 }
 
 extern const PxlStageCode pxl_local_background_cpu, pxl_local_background_opencl;

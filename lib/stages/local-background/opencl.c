@@ -1,5 +1,6 @@
 #include "local-background.h"
 
+#include "mesh-noise.h"
 #include "mesh-params.h"
 #include "opencl/task.h"
 
@@ -45,7 +46,7 @@ make_params (const PxlMesh *mesh, gsize group_size, guint64 *bytes)
   params.levels_offset_bytes =
       pxl_buffer_add_array (bytes, n_tiles, sizeof (cl_int));
   params.deviations_offset_bytes =
-      pxl_buffer_add_array (bytes, n_tiles, sizeof (cl_int));
+      pxl_buffer_add_array (bytes, n_tiles, sizeof (PxlTileNoise));
   params.noise_offset_bytes =
       pxl_buffer_add_array (bytes, n_tiles, sizeof (cl_int));
   params.blends_offset_bytes = pxl_buffer_add_array (
@@ -106,8 +107,7 @@ subtract_background (PxlTask *base, gpointer data, GError **error)
   return pxl_buffer_ensure_size (
              &state->buffer, task->launcher->device, (gsize) bytes, error) &&
       launch (task, state, MEASURE_TILES, &params, error) &&
-      (!base->plan->mask ||
-          launch (task, state, FILL_LEVELS, &params, error)) &&
+      launch (task, state, FILL_LEVELS, &params, error) &&
       (!base->plan->q8.has_noise ||
           (launch (task, state, MEASURE_DEVIATIONS, &params, error) &&
               launch (task, state, FILTER_NOISE, &params, error))) &&
