@@ -1,10 +1,10 @@
-kernels_include = include_directories('common')
+kernels_include = include_directories('common', 'measure')
 
 # Each has a folder in lib/stages, and an OpenCL program of its own here.
-stage_names = ['yuv-to-rgb', 'smooth', 'local-background', 'running-background', 'auto-threshold',
+stage_names = ['yuv-to-rgb', 'hold', 'smooth', 'local-background', 'running-background', 'auto-threshold',
   'select', 'colour-gate', 'peaks', 'strongest', 'compact']
 
-programs = ['blobs.cl', 'gated-append.cl', 'ordered.cl', 'split.cl']
+programs = ['blobs.cl', 'gated-append.cl', 'measure.cl', 'ordered.cl', 'split.cl']
 foreach name : stage_names
   programs += name + '.cl'
 endforeach
@@ -21,7 +21,9 @@ kernel_sources = custom_target('kernel-source',
     'common/noise.h',
     'common/peak.h', 'common/predicate.h', 'common/records.h', 'common/running.h', 'common/strip.cl',
     'common/strip-output.cl', 'common/types.h', 'common/uint256.h', 'common/window.h',
-    'common/yuv.h',
+    'common/yuv.h', 'common/background-map.h', 'common/doubles.h', 'common/held-value.h',
+    'measure/aperture.h', 'measure/fit-task.h', 'measure/fit-model.h', 'measure/fit-step.h',
+    'measure/tasks.h', 'measure/team.h',
   ),
   output: 'kernel-source.c',
   command: [find_program('../tools/embed_kernels.py'), '@OUTPUT@', '@INPUT@'],

@@ -13,7 +13,7 @@ typedef struct
   /* Values, sums and peaks are whole numbers, and so is the threshold. */
   guint32 is_whole;
   /* In the frame's own units. A point's value and noise count in @unit. */
-  gdouble threshold, unit;
+  gdouble threshold, unit, spot_size;
   const PxlPoint *points;
   /* NULL, unless these stand in for the points' values. */
   const gdouble *values;

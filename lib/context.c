@@ -1,16 +1,14 @@
 #include "context.h"
 
 #include "core/log.h"
-#include "cpu/cpu.h"
 #include "opencl/discover.h"
-#include "opencl/opencl.h"
+#include "selector.h"
 
 struct PxlContext
 {
-  /* The second is for the bottom fields of alternate interlacing, and is made
-   * for the first of those. So each field is compared with earlier ones of its
-   * own parity, which show the same lines of the scene. */
-  PxlEngine *engines[2];
+  /* The sizer outlasts a change of device. */
+  PxlSelector *selector;
+  PxlSizer sizer;
   /* NULL on the CPU. */
   PxlDevice *device;
   gchar *wanted;
@@ -29,18 +27,10 @@ struct PxlContext
   gboolean is_first_frame;
 };
 
-static PxlEngine *
-make_engine (PxlContext *self, GError **error)
-{
-  return self->device ? pxl_opencl_engine_new (self->device, 0, error)
-                      : pxl_cpu_engine_new (self->wanted, error);
-}
-
 static void
 close_back_end (PxlContext *self)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (self->engines); i++)
-    g_clear_pointer (&self->engines[i], pxl_engine_free);
+  g_clear_pointer (&self->selector, pxl_selector_free);
   g_clear_pointer (&self->device, pxl_device_unref);
 }
 
@@ -49,13 +39,17 @@ static gboolean
 open_back_end (
     PxlContext *self, cl_device_id id, cl_context context, GError **error)
 {
+  const PxlEngine *engine;
+
   close_back_end (self);
   if ((id && !(self->device = pxl_device_open (id, context, error))) ||
-      !(self->engines[0] = make_engine (self, error)))
+      !(self->selector = pxl_selector_new (
+            self->device, self->wanted, &self->sizer, error)))
     return FALSE;
-  pxl_stats_set_engine (self->stats, self->engines[0]);
-  PXL_LOG ("using the %s back end on %s", self->engines[0]->methods->name,
-      self->engines[0]->device_name);
+  engine = pxl_selector_get_engine (self->selector);
+  pxl_stats_set_engine (self->stats, engine);
+  PXL_LOG ("using the %s back end on %s", engine->methods->name,
+      engine->device_name);
   return TRUE;
 }
 
@@ -166,6 +160,7 @@ pxl_context_advise (PxlContext *self, const PxlOptions *options,
 void
 pxl_context_free (PxlContext *self)
 {
+  pxl_sizer_clear (&self->sizer);
   close_back_end (self);
   pxl_pending_results_unref (self->pending);
   g_clear_pointer (&self->untried, g_ptr_array_unref);
@@ -205,26 +200,29 @@ PxlResult *
 pxl_context_select (PxlContext *self, const PxlFrame *frame,
     const PxlOrigin *origin, const PxlSettings *settings, GError **error)
 {
-  PxlEngine **engine = &self->engines[origin->is_bottom_field ? 1 : 0];
-  PxlBackgroundMap *background = NULL;
-  g_autoptr (PxlJob) job = NULL;
-  PxlResult *result;
+  g_auto (PxlSelection) selection = { 0 };
+  g_autoptr (PxlResult) result = NULL;
 
-  if ((!*engine && !(*engine = make_engine (self, error))) ||
-      !(job = pxl_engine_submit (*engine, frame, settings, error)) ||
-      (settings->holds_background &&
-          settings->background == PXL_BACKGROUND_LOCAL &&
-          !pxl_engine_read_background (*engine, &background, error)))
+  if (!pxl_selector_select (self->selector, frame, origin->is_bottom_field,
+          settings, &selection, error))
     return NULL;
   warn_of_passed_over_devices (self);
-  result = pxl_job_result_new (g_steal_pointer (&job),
+  result = pxl_job_result_new (g_steal_pointer (&selection.job),
       g_utf8_make_valid (origin->source, -1), &frame->shape,
       get_suspicious_total (self, settings, &frame->shape), self->stats);
-  result->background = background;
+  result->flags |=
+      settings->detect == PXL_DETECT_SPOTS ? PXL_RESULT_OF_SPOTS : 0;
+  result->spots = selection.spots;
+  result->region = pxl_settings_region (settings, &frame->shape);
+  result->mask = settings->mask ? g_bytes_ref (settings->mask) : NULL;
+  result->background = g_steal_pointer (&selection.background);
   self->is_first_frame = FALSE;
-  pxl_stats_add_frame (self->stats, origin->input_path);
+  pxl_stats_add_frame (self->stats, origin->input_path, selection.spots.size);
   pxl_pending_results_add (self->pending, result);
-  return result;
+  pxl_sizer_end_frame (&self->sizer, result);
+  return selection.held
+      ? pxl_result_new_holding (result, g_steal_pointer (&selection.held))
+      : g_steal_pointer (&result);
 }
 
 gboolean
@@ -245,20 +243,20 @@ gboolean
 pxl_context_read_background (
     PxlContext *self, PxlBackgroundMap **map, GError **error)
 {
-  return pxl_engine_read_background (self->engines[0], map, error);
+  return pxl_engine_read_background (
+      pxl_selector_get_engine (self->selector), map, error);
 }
 
 void
 pxl_context_forget_previous (PxlContext *self)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (self->engines); i++)
-    if (self->engines[i])
-      pxl_engine_forget_previous (self->engines[i]);
+  pxl_selector_forget_previous (self->selector);
 }
 
 void
 pxl_context_start_sequence (PxlContext *self)
 {
   pxl_context_forget_previous (self);
+  pxl_sizer_clear (&self->sizer);
   self->is_first_frame = TRUE;
 }

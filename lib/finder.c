@@ -2,6 +2,7 @@
 
 #include "real/points.h"
 #include "results/blob-result.h"
+#include "spots/choices.h"
 #include "tracks/track-session.h"
 
 /* A program that never asks for its warnings must not grow because of them. */
@@ -80,10 +81,14 @@ pxl_finder_new (PxlOptions *options, GError **error)
     (GDestroyNotify) g_async_queue_unref };
   PxlFinder *self = g_new0 (PxlFinder, 1);
 
+  options->settings = pxl_choose_settings (options);
+  options->settings.holds_frame = options->finds_blobs &&
+      pxl_measure_settings_need_frame (&options->measure);
   self->options = options;
   self->warnings = g_async_queue_new_full (warning_free);
   self->reporter = pxl_reporter_new (&methods, self->warnings);
-  if (!pxl_blob_settings_check (&options->blobs, error) ||
+  if (!pxl_settings_check_spot_size (&options->settings, error) ||
+      !pxl_blob_settings_check (&options->blobs, error) ||
       !make_ready (self, error))
     g_clear_pointer (&self, pxl_finder_free);
   return self;
@@ -153,7 +158,7 @@ add_tracks (PxlFinder *self, PxlResult **result, GError **error)
  * asks for them. */
 static PxlResult *
 run_steps (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
-    const PxlRealFrame *real, GError **error)
+    PxlRealFrame *real, GError **error)
 {
   const PxlOptions *options = self->options;
   g_autoptr (PxlResult) points = find_points (self, frame, settings, error);
@@ -162,12 +167,13 @@ run_steps (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
   if (points && real) {
     g_autoptr (PxlResult) selected = points;
 
+    pxl_choose_for_size (settings, selected->spots, &real->filter);
     points = pxl_real_points_measure (real, selected, error);
   }
   if (!points)
     return NULL;
   result = options->finds_blobs
-      ? pxl_blob_session_label (self->blobs, 0, points, &options->blobs, error)
+      ? pxl_blob_session_label (self->blobs, 0, points, options, error)
       : pxl_result_ref (points);
   if (!result ||
       !pxl_result_wait_for (result,
@@ -184,7 +190,7 @@ run_steps (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
 
 static PxlResult *
 find (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
-    const PxlRealFrame *real, GError **error)
+    PxlRealFrame *real, GError **error)
 {
   PxlResult *result = make_ready (self, error)
       ? run_steps (self, frame, settings, real, error)
@@ -203,8 +209,7 @@ pxl_finder_find (PxlFinder *self, const PxlFrame *frame,
 }
 
 PxlResult *
-pxl_finder_find_real (
-    PxlFinder *self, const PxlRealFrame *frame, GError **error)
+pxl_finder_find_real (PxlFinder *self, PxlRealFrame *frame, GError **error)
 {
   if (frame->needs_new_history)
     pxl_finder_forget_previous (self);

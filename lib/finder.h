@@ -28,7 +28,7 @@ PxlResult *pxl_finder_find (PxlFinder *finder, const PxlFrame *frame,
 
 /* The same for an image of real numbers. */
 PxlResult *pxl_finder_find_real (
-    PxlFinder *finder, const PxlRealFrame *frame, GError **error);
+    PxlFinder *finder, PxlRealFrame *frame, GError **error);
 
 /* As pxl_context_read_background(). */
 gboolean pxl_finder_read_background (

@@ -2,7 +2,7 @@
 # with pxl_, and so must come from the same build.
 library_headers = files('pixellist.h', 'pixellist-finder.h', 'pixellist-meta.h',
   'pixellist-result.h', 'pixellist-types.h')
-library_sources = files('finder.c', 'meta.c', 'result.c')
+library_sources = files('finder.c', 'meta.c', 'result.c', 'result-columns.c')
 private_include = [root_include, include_directories('.')]
 
 pixellist_library = shared_library('gstpixellist-1.0',

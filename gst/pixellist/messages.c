@@ -54,7 +54,8 @@ pxl_figures_to_structure (const PxlFigures *figures)
       "largest-total", G_TYPE_UINT, figures->largest_total,
       "backend", G_TYPE_STRING, figures->backend,
       "device", G_TYPE_STRING, figures->device,
-      "input-path", G_TYPE_STRING, figures->input_path, NULL);
+      "input-path", G_TYPE_STRING, figures->input_path,
+      "spot-size", G_TYPE_DOUBLE, figures->spot_size, NULL);
   /* clang-format on */
 }
 

@@ -23,6 +23,11 @@ G_BEGIN_DECLS
  * @GST_PIXEL_LIST_FLAG_HAS_NOISE: the list came from auto-threshold=noise, so
  *   each point has a noise and each blob an snr
  * @GST_PIXEL_LIST_FLAG_HAS_TRACKS: pixellisttrack has worked on the blobs
+ * @GST_PIXEL_LIST_FLAG_OF_SPOTS: the list came from detect=spots
+ * @GST_PIXEL_LIST_FLAG_HAS_MEASUREMENTS: the blobs were looked at on the frame's own
+ *   pixels, for a fit, an aperture or a saturation
+ * @GST_PIXEL_LIST_FLAG_HAS_FIT: the blobs have the columns of a fit
+ * @GST_PIXEL_LIST_FLAG_HAS_APERTURE: the blobs have those of an aperture
  */
 typedef enum
 {
@@ -34,6 +39,10 @@ typedef enum
   GST_PIXEL_LIST_FLAG_FAILED = 1 << 5,
   GST_PIXEL_LIST_FLAG_HAS_NOISE = 1 << 6,
   GST_PIXEL_LIST_FLAG_HAS_TRACKS = 1 << 7,
+  GST_PIXEL_LIST_FLAG_OF_SPOTS = 1 << 8,
+  GST_PIXEL_LIST_FLAG_HAS_MEASUREMENTS = 1 << 9,
+  GST_PIXEL_LIST_FLAG_HAS_FIT = 1 << 10,
+  GST_PIXEL_LIST_FLAG_HAS_APERTURE = 1 << 11,
 } GstPixelListFlags;
 
 /**
@@ -76,6 +85,9 @@ GST_PIXEL_LIST_API
 guint gst_pixel_list_result_get_scale (GstPixelListResult *result);
 
 GST_PIXEL_LIST_API
+gdouble gst_pixel_list_result_get_spot_size (GstPixelListResult *result);
+
+GST_PIXEL_LIST_API
 gint gst_pixel_list_result_get_threshold (GstPixelListResult *result);
 
 GST_PIXEL_LIST_API
@@ -115,6 +127,10 @@ GST_PIXEL_LIST_API
 gchar **gst_pixel_list_list_blob_columns (void);
 
 GST_PIXEL_LIST_API
+gboolean gst_pixel_list_result_has_blob_column (
+    GstPixelListResult *result, const gchar *name);
+
+GST_PIXEL_LIST_API
 GBytes *gst_pixel_list_result_get_blob_column (
     GstPixelListResult *result, const gchar *name);
 
@@ -135,6 +151,10 @@ const GstPixelListSighting *gst_pixel_list_result_get_early_sightings (
 GST_PIXEL_LIST_API
 GBytes *gst_pixel_list_result_get_early_sighting_bytes (
     GstPixelListResult *result);
+
+GST_PIXEL_LIST_API
+GBytes *gst_pixel_list_result_get_early_sighting_column (
+    GstPixelListResult *result, const gchar *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstPixelListResult, gst_pixel_list_result_unref)
 

@@ -23,16 +23,32 @@ typedef struct
  * @GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE: has a pixel on the frame's edge
  * @GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED: may lack pixels, because the list
  *   of points overflowed
+ * @GST_PIXEL_LIST_BLOB_FLAG_SATURATED: has a saturated pixel in its box or its
+ *   aperture
+ * @GST_PIXEL_LIST_BLOB_FLAG_MASKED: the mask or the region leaves out a pixel in or
+ *   beside its box
+ * @GST_PIXEL_LIST_BLOB_FLAG_BLENDED: overlaps another spot
+ * @GST_PIXEL_LIST_BLOB_FLAG_FIT_FAILED: has no fit, and so keeps its centroid
+ * @GST_PIXEL_LIST_BLOB_FLAG_APERTURE_CUT: part of its aperture is masked or outside
+ *   the frame
+ *
+ * The last five are set only with detect=spots, a fit, an aperture or a saturation.
  */
 typedef enum
 {
   GST_PIXEL_LIST_BLOB_FLAG_TOUCHES_EDGE = 1 << 0,
   GST_PIXEL_LIST_BLOB_FLAG_LIST_OVERFLOWED = 1 << 1,
+  GST_PIXEL_LIST_BLOB_FLAG_SATURATED = 1 << 2,
+  GST_PIXEL_LIST_BLOB_FLAG_MASKED = 1 << 3,
+  GST_PIXEL_LIST_BLOB_FLAG_BLENDED = 1 << 4,
+  GST_PIXEL_LIST_BLOB_FLAG_FIT_FAILED = 1 << 5,
+  GST_PIXEL_LIST_BLOB_FLAG_APERTURE_CUT = 1 << 6,
 } GstPixelListBlobFlags;
 
 /**
  * GstPixelListBlob:
- * @x: the centroid, weighted as the weight property of pixellistblobs says
+ * @x: the centroid, weighted as the weight property of pixellistblobs says, or
+ *   the fit's
  * @y: the same for rows
  * @angle: of the long axis, in radians from +x towards +y, within -pi/2..pi/2
  * @elongation: the long axis over the short one; 1 for a round spot

@@ -1,14 +1,25 @@
 #include "result-private.h"
 
-#include "core/columns.h"
 #include "messages.h"
 
 G_STATIC_ASSERT (sizeof (GstPixelListPoint) == sizeof (PxlPoint) &&
     sizeof (GstPixelListBlob) == sizeof (PxlBlob) &&
     sizeof (GstPixelListTrack) == sizeof (PxlTrack) &&
     sizeof (GstPixelListSighting) == sizeof (PxlSighting));
-G_STATIC_ASSERT (
-    (gint) GST_PIXEL_LIST_FLAG_HAS_TRACKS == PXL_RESULT_HAS_TRACKS);
+
+#define SAME_FLAG(name) ((gint) GST_PIXEL_LIST_FLAG_##name == PXL_RESULT_##name)
+#define SAME_BLOB_FLAG(name) \
+  (GST_PIXEL_LIST_BLOB_FLAG_##name == PXL_BLOB_##name)
+G_STATIC_ASSERT (SAME_FLAG (OVERFLOW) && SAME_FLAG (COUNT_ONLY) &&
+    SAME_FLAG (NO_REFERENCE) && SAME_FLAG (HAS_BLOBS) &&
+    SAME_FLAG (BLOBS_OVERFLOW) && SAME_FLAG (FAILED) && SAME_FLAG (HAS_NOISE) &&
+    SAME_FLAG (HAS_TRACKS) && SAME_FLAG (OF_SPOTS) &&
+    SAME_FLAG (HAS_MEASUREMENTS) && SAME_FLAG (HAS_FIT) &&
+    SAME_FLAG (HAS_APERTURE));
+G_STATIC_ASSERT (SAME_BLOB_FLAG (TOUCHES_EDGE) &&
+    SAME_BLOB_FLAG (LIST_OVERFLOWED) && SAME_BLOB_FLAG (SATURATED) &&
+    SAME_BLOB_FLAG (MASKED) && SAME_BLOB_FLAG (BLENDED) &&
+    SAME_BLOB_FLAG (FIT_FAILED) && SAME_BLOB_FLAG (APERTURE_CUT));
 
 G_DEFINE_BOXED_TYPE (GstPixelListResult, gst_pixel_list_result,
     gst_pixel_list_result_ref, gst_pixel_list_result_unref)
@@ -135,6 +146,20 @@ gst_pixel_list_result_get_scale (GstPixelListResult *result)
 {
   g_return_val_if_fail (result != NULL, 1);
   return pxl_criterion_scale (&pxl_unwrap (result)->criterion);
+}
+
+/**
+ * gst_pixel_list_result_get_spot_size:
+ * @result: a result
+ *
+ * Returns: the size in pixels that detect=spots worked with, whether it was set or
+ *   measured; 0 if no spots have been seen yet, and for another list
+ */
+gdouble
+gst_pixel_list_result_get_spot_size (GstPixelListResult *result)
+{
+  g_return_val_if_fail (result != NULL, 0);
+  return pxl_unwrap (result)->spots.size;
 }
 
 /**
@@ -303,53 +328,6 @@ gst_pixel_list_result_get_blob_bytes (GstPixelListResult *result)
   const PxlBlobListing *blobs = read_blob_listing (result, PXL_NEED_BLOBS);
 
   return share (result, blobs->data, blobs->stored * sizeof *blobs->data);
-}
-
-/**
- * gst_pixel_list_list_blob_columns:
- *
- * Returns: (transfer full): the names of a blob's columns that are single
- *   numbers, as CSV and JSON have them
- */
-gchar **
-gst_pixel_list_list_blob_columns (void)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-
-  for (gsize i = 0; i < PXL_N_BLOB_COLUMNS; i++)
-    if (pxl_column_is_a_number (&pxl_blob_columns[i]))
-      g_strv_builder_add (names, pxl_blob_columns[i].name);
-  return g_strv_builder_end (names);
-}
-
-/**
- * gst_pixel_list_result_get_blob_column:
- * @result: a result
- * @name: one of gst_pixel_list_list_blob_columns()
- *
- * This also reaches the columns that #GstPixelListBlob has no field for. Sums
- * and peaks are in code values, whatever the result's scale.
- *
- * Returns: (transfer full) (nullable): a #gdouble for each blob, or %NULL for
- *   any other @name
- */
-GBytes *
-gst_pixel_list_result_get_blob_column (
-    GstPixelListResult *result, const gchar *name)
-{
-  guint n = read_blob_listing (result, PXL_NEED_BLOBS)->stored;
-
-  for (gsize i = 0; i < PXL_N_BLOB_COLUMNS; i++) {
-    const PxlColumn *column = &pxl_blob_columns[i];
-    gdouble *numbers;
-
-    if (!pxl_column_is_a_number (column) || g_strcmp0 (name, column->name) != 0)
-      continue;
-    if ((numbers = g_new (gdouble, n)))
-      pxl_column_read (column, pxl_unwrap (result), FALSE, numbers);
-    return g_bytes_new_take (numbers, n * sizeof *numbers);
-  }
-  return NULL;
 }
 
 /**

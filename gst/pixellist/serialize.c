@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/settings.h"
 #include "core/sort.h"
 #include "result-private.h"
 
@@ -19,6 +20,10 @@
   (PXL_RESULT_COUNT_ONLY | PXL_RESULT_NO_REFERENCE | PXL_RESULT_HAS_BLOBS | \
       PXL_RESULT_BLOBS_OVERFLOW | PXL_RESULT_HAS_TRACKS)
 
+/* This one stands for PxlSpotShape's field. */
+#define SPOTS_ARE_ALIKE (1u << 31)
+#define VERSION_4_FLAGS (PXL_FLAGS_THAT_ADD_COLUMNS | SPOTS_ARE_ALIKE)
+
 /* Stored as it lies in memory: the build allows little-endian hosts only. */
 typedef struct
 {
@@ -31,8 +36,8 @@ typedef struct
   guint32 n_tracks;
   /* All zero before version 3. */
   PxlEarlySightings early;
-  /* Room for a later field, which will mean "none" by 0. */
-  guint32 zero;
+  /* In hundredths of a pixel. It is 0 before version 4. */
+  guint32 spot_size;
 } Head;
 
 #define VERSION_1_HEAD_BYTES offsetof (Head, criterion.threshold_high)
@@ -44,6 +49,7 @@ G_STATIC_ASSERT (offsetof (PxlBlob, size) == 64);
 G_STATIC_ASSERT (offsetof (PxlBlob, track) == 60);
 G_STATIC_ASSERT (sizeof (PxlTrack) == 64);
 G_STATIC_ASSERT (sizeof (PxlSighting) == 152);
+G_STATIC_ASSERT (sizeof (PxlMeasurement) == 72);
 
 /* The digest guards against damage and not against forgery, so the fields are
  * checked as well. */
@@ -71,6 +77,14 @@ noise_bytes (const Head *head)
       : 0;
 }
 
+/* Of so many blobs or sightings. */
+static guint64
+measurement_bytes (const Head *head, guint64 n)
+{
+  return head->flags & PXL_RESULT_HAS_MEASUREMENTS ? n * sizeof (PxlMeasurement)
+                                                   : 0;
+}
+
 static guint64
 all_bytes (const Head *head, guint version)
 {
@@ -78,6 +92,8 @@ all_bytes (const Head *head, guint version)
       (guint64) head->blobs_stored * sizeof (PxlBlob) + noise_bytes (head) +
       (guint64) head->n_tracks * sizeof (PxlTrack) +
       (guint64) head->early.n_sightings * sizeof (PxlSighting) +
+      measurement_bytes (
+          head, (guint64) head->blobs_stored + head->early.n_sightings) +
       head->source_bytes + DIGEST_BYTES;
 }
 
@@ -90,6 +106,8 @@ needs_version_3 (const PxlEarlySightings *early)
 guint8
 pxl_serial_version (GstPixelListResult *wrapped)
 {
+  if (pxl_unwrap (wrapped)->flags & PXL_FLAGS_THAT_ADD_COLUMNS)
+    return 4;
   return needs_version_3 (&pxl_unwrap (wrapped)->early) ? 3 : 2;
 }
 
@@ -111,10 +129,12 @@ pxl_serialize (GstPixelListResult *wrapped, const PxlMap *map)
   if (!listing)
     return NULL;
   head = (Head){ *map, result->width, result->height,
-    pxl_result_get_flags (result) & STORED_FLAGS, listing->threshold,
-    listing->total, listing->stored, result->blobs.total, result->blobs.stored,
-    (guint32) strlen (result->source), result->criterion, result->n_tracks,
-    result->early, 0 };
+    (pxl_result_get_flags (result) & (STORED_FLAGS | VERSION_4_FLAGS)) |
+        (result->spots.are_alike ? SPOTS_ARE_ALIKE : 0),
+    listing->threshold, listing->total, listing->stored, result->blobs.total,
+    result->blobs.stored, (guint32) strlen (result->source), result->criterion,
+    result->n_tracks, result->early,
+    (guint32) lround (100 * result->spots.size) };
   if (all_bytes (&head, version) > MAX_BYTES ||
       !(data = g_try_malloc (all_bytes (&head, version))))
     return NULL;
@@ -131,15 +151,37 @@ pxl_serialize (GstPixelListResult *wrapped, const PxlMap *map)
   end = put_bytes (end, result->tracks, head.n_tracks * sizeof *result->tracks);
   end = put_bytes (end, result->sightings,
       head.early.n_sightings * sizeof *result->sightings);
+  end = put_bytes (end, result->blobs.measurements,
+      (gsize) measurement_bytes (&head, head.blobs_stored));
+  end = put_bytes (end, result->early_measurements,
+      (gsize) measurement_bytes (&head, head.early.n_sightings));
   end = put_bytes (end, result->source, head.source_bytes);
   make_digest (data, (gsize) (end - data), end);
   return g_bytes_new_take (data, all_bytes (&head, version));
 }
 
+/* A list is written in version 4 just if it is of spots or has measurements. */
+static gboolean
+flags_are_possible (const Head *head, guint version)
+{
+  guint32 flags = head->flags;
+
+  if (flags & ~(STORED_FLAGS | VERSION_4_FLAGS) ||
+      (version == 4) != ((flags & PXL_FLAGS_THAT_ADD_COLUMNS) != 0))
+    return FALSE;
+  if (flags & PXL_RESULT_OF_SPOTS
+          ? head->spot_size > 100 * PXL_MAX_SPOT_SIZE
+          : head->spot_size > 0 || flags & SPOTS_ARE_ALIKE)
+    return FALSE;
+  return !(flags & PXL_FLAGS_OF_MEASURING) ||
+      (flags & PXL_RESULT_HAS_MEASUREMENTS && flags & PXL_RESULT_HAS_BLOBS);
+}
+
 static gboolean
 head_is_possible (const Head *head, guint version, gsize size)
 {
-  if (head->zero != 0 || (version < 3 && needs_version_3 (&head->early)))
+  if (!flags_are_possible (head, version) ||
+      (version < 3 && needs_version_3 (&head->early)))
     return FALSE;
   for (guint i = 0; i < 6; i++)
     if (!isfinite (head->map.m[i / 3][i % 3]))
@@ -151,14 +193,15 @@ head_is_possible (const Head *head, guint version, gsize size)
   return head->stored <= MAX_POINTS && head->blobs_stored <= MAX_BLOBS &&
       size == all_bytes (head, version) && head->width >= 1 &&
       head->width <= MAX_SIDE && head->height >= 1 &&
-      head->height <= MAX_SIDE && !(head->flags & ~STORED_FLAGS) &&
+      head->height <= MAX_SIDE &&
       head->criterion.compare <=
       (version == 1 ? PXL_LIST_ABOVE : PXL_LIST_OUTSIDE) &&
       head->criterion.values <= PXL_VALUES_WITH_NOISE &&
       head->total <= head->width * head->height &&
       head->stored <= head->total && head->blobs_stored <= head->blobs_total &&
-      head->blobs_total <=
-      (head->flags & PXL_RESULT_HAS_BLOBS ? head->stored : 0);
+      head->blobs_total <= (!(head->flags & PXL_RESULT_HAS_BLOBS) ? 0
+                                   : version == 4                 ? G_MAXUINT32
+                                                  : head->stored);
 }
 
 static inline guint32
@@ -211,12 +254,13 @@ has_excess (const PxlResult *result, guint index)
               (guint64) criterion->sigma * listing->noise[index] >> 16);
 }
 
+/* A fit may lie in the outer half of a pixel on the edge. */
 static gboolean
 blob_is_possible (const PxlResult *result, const PxlBlob *blob)
 {
   return (guint) blob->box_x + blob->box_width <= result->width &&
       (guint) blob->box_y + blob->box_height <= result->height &&
-      blob->x >= 0 && blob->x < result->width && blob->y >= 0 &&
+      blob->x >= -0.5 && blob->x < result->width && blob->y >= -0.5 &&
       blob->y < result->height && isfinite (blob->angle) &&
       isfinite (blob->elongation) && !isinf (blob->size) && !(blob->size < 0) &&
       !isinf (blob->snr) && !(blob->snr < 0);
@@ -322,12 +366,13 @@ GstPixelListResult *
 pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
 {
   g_autoptr (PxlResult) result = NULL;
-  const guint8 *points, *blobs, *noise, *tracks, *sightings, *source;
+  const guint8 *points, *blobs, *noise, *tracks, *sightings, *measurements,
+      *early_measurements, *source;
   guint8 digest[DIGEST_BYTES];
   PxlListing listing;
   Head head = { 0 };
 
-  if (version < 1 || version > 3 || size < head_bytes (version))
+  if (version < 1 || version > 4 || size < head_bytes (version))
     return NULL;
   memcpy (&head, data, head_bytes (version));
   if (!head_is_possible (&head, version, size))
@@ -337,7 +382,11 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
   noise = blobs + head.blobs_stored * sizeof (PxlBlob);
   tracks = noise + noise_bytes (&head);
   sightings = tracks + head.n_tracks * sizeof (PxlTrack);
-  source = sightings + head.early.n_sightings * sizeof (PxlSighting);
+  measurements = sightings + head.early.n_sightings * sizeof (PxlSighting);
+  early_measurements =
+      measurements + measurement_bytes (&head, head.blobs_stored);
+  source =
+      early_measurements + measurement_bytes (&head, head.early.n_sightings);
   make_digest (data, size - DIGEST_BYTES, digest);
   if (memcmp (digest, source + head.source_bytes, DIGEST_BYTES) != 0 ||
       !g_utf8_validate_len ((const gchar *) source, head.source_bytes, NULL))
@@ -348,14 +397,20 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
     g_memdup2 (noise, (gsize) (tracks - noise)) };
   result = pxl_result_new_on_host (
       g_strndup ((const gchar *) source, head.source_bytes), head.width,
-      head.height, head.flags & ~PXL_RESULT_BLOBS_OVERFLOW, &listing);
+      head.height, head.flags & ~(PXL_RESULT_BLOBS_OVERFLOW | SPOTS_ARE_ALIKE),
+      &listing);
   result->criterion = head.criterion;
   result->blobs = (PxlBlobListing){ head.blobs_total, head.blobs_stored,
     (head.flags & PXL_RESULT_BLOBS_OVERFLOW) != 0,
-    g_memdup2 (blobs, (gsize) (noise - blobs)) };
+    g_memdup2 (blobs, (gsize) (noise - blobs)),
+    g_memdup2 (measurements, (gsize) (early_measurements - measurements)) };
+  result->spots = (PxlSpotShape){ head.spot_size / 100.0,
+    (head.flags & SPOTS_ARE_ALIKE) != 0, FALSE };
   result->tracks = g_memdup2 (tracks, (gsize) (sightings - tracks));
   result->n_tracks = head.n_tracks;
-  result->sightings = g_memdup2 (sightings, (gsize) (source - sightings));
+  result->sightings = g_memdup2 (sightings, (gsize) (measurements - sightings));
+  result->early_measurements =
+      g_memdup2 (early_measurements, (gsize) (source - early_measurements));
   result->early = head.early;
   if (!mark_unknown_fields (result, version) || !tracks_are_possible (result) ||
       !sightings_are_possible (result))

@@ -1,5 +1,5 @@
 plugin_sources = files(
-  'plugin.c', 'report.c', 'session.c', 'upstream.c',
+  'frame-request.c', 'plugin.c', 'report.c', 'session.c', 'upstream.c',
   'elements/list-element.c', 'elements/live.c', 'elements/properties.c',
   'elements/pixellist.c', 'elements/pixellist-properties.c',
   'elements/pixellist-settings.c', 'elements/pixellistblobs.c',

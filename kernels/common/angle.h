@@ -4,7 +4,7 @@
 #ifndef PXL_ANGLE_H
 #define PXL_ANGLE_H
 
-#include "types.h"
+#include "doubles.h"
 
 #define PXL_ANGLE_STEPS 16
 #define PXL_PI 3.141592653589793

@@ -43,6 +43,9 @@ typedef struct
    * their saddle. A depth of -1 follows the peak's noise or excess. */
   guint32 split;
   gint32 split_depth;
+  /* Such a depth is then more by so many times the noise, and at least so many
+   * 256ths of the peak. */
+  guint32 split_extra_noise, split_share;
   /* 1 if pixels that touch at a corner are joined, else 0. */
   guint32 diagonal;
 } PxlBlobRules;
@@ -122,7 +125,9 @@ pxl_peak_stands (const PxlBlobRules *rules, const PxlMeasures *measures,
   if (rules->split_depth >= 0)
     return height > (guint32) rules->split_depth;
   return height >
-      (rules->has_noise ? noise : pxl_measure (measures->excess, value) / 10);
+      (pxl_measure (measures->strength, value) >> 8) * rules->split_share &&
+      height > (rules->has_noise ? noise * (1 + rules->split_extra_noise)
+                                 : pxl_measure (measures->excess, value) / 10);
 }
 
 /* The number high * 2^32 + low. A second moment can need 92 bits. The two

@@ -14,6 +14,11 @@ typedef struct
 
 #define PXL_BLOB_TOUCHES_EDGE 1u
 #define PXL_BLOB_LIST_OVERFLOWED 2u
+#define PXL_BLOB_SATURATED 4u
+#define PXL_BLOB_MASKED 8u
+#define PXL_BLOB_BLENDED 16u
+#define PXL_BLOB_FIT_FAILED 32u
+#define PXL_BLOB_APERTURE_CUT 64u
 
 typedef struct
 {

@@ -52,6 +52,8 @@ pxl_blob_rules_make (const PxlBlobSettings *settings, guint width, guint height,
     .sigma = criterion->sigma,
     .split = settings->split != FALSE,
     .split_depth = depth > 0 ? (gint32) MIN (depth, G_MAXINT32) : -1,
+    .split_extra_noise = settings->split_extra_noise,
+    .split_share = settings->split_share,
     .weight = settings->weight,
     .diagonal = settings->connectivity == 8,
   };

@@ -182,6 +182,8 @@ advise_no_effect (const PxlSettings *settings, const PxlShape *shape,
     { settings->background != PXL_BACKGROUND_RUNNING &&
             IS_SET ("background-frames"),
         "background-frames needs background=running." },
+    { settings->detect != PXL_DETECT_SPOTS && settings->spot_size > 0,
+        "spot-size needs detect=spots." },
     { !settings->background && IS_SET ("noise-floor"),
         "noise-floor needs background=local or running." },
   };

@@ -69,31 +69,6 @@ pxl_background_copy_mesh (const PxlBackgroundHead *head, const PxlTile *tiles,
   }
 }
 
-/* As the stage interpolates, so that this is what was subtracted. */
-static PxlBackgroundNode
-interpolate (const PxlBackgroundMap *map, PxlBlend across, PxlBlend down)
-{
-  const PxlMesh *mesh = &map->head.mesh;
-  gint32 levels[2], noise[2];
-
-  for (guint i = 0; i < 2; i++) {
-    const PxlBackgroundNode *row =
-        map->nodes + (gsize) (i ? down.next : down.node) * mesh->x.n_tiles;
-    PxlBackgroundNode left = row[across.node], right = row[across.next];
-
-    if (left.level == PXL_NO_SAMPLE || right.level == PXL_NO_SAMPLE)
-      return (PxlBackgroundNode){ PXL_NO_SAMPLE, 0 };
-    levels[i] = pxl_interpolate (left.level, right.level, across.share);
-    noise[i] = pxl_interpolate (
-        left.noise, right.noise, pxl_without_extrapolation (across).share);
-  }
-  return (PxlBackgroundNode){
-    pxl_clamp (pxl_interpolate (levels[0], levels[1], down.share), mesh->lowest,
-        mesh->highest),
-    pxl_interpolate (noise[0], noise[1], pxl_without_extrapolation (down).share)
-  };
-}
-
 gboolean
 pxl_background_map_expand (
     const PxlBackgroundMap *map, gboolean of_noise, gdouble *pixels)
@@ -116,8 +91,9 @@ pxl_background_map_expand (
     PxlBlend down = is_mesh ? pxl_blend_at (&head->mesh.y, y) : (PxlBlend){ 0 };
 
     for (gsize x = 0; x < width; x++) {
-      PxlBackgroundNode node = is_mesh ? interpolate (map, across[x], down)
-                                       : map->nodes[y * width + x];
+      PxlBackgroundNode node = is_mesh
+          ? pxl_background_between (map, across[x], down)
+          : map->nodes[y * width + x];
 
       if (node.level != PXL_NO_SAMPLE)
         row[x] = of_noise ? node.noise * head->unit / head->noise_left

@@ -2,34 +2,7 @@
  * memory, since it is kept as its nodes. */
 #pragma once
 
-#include "mesh.h"
-
-/* Both are Q8. The level is PXL_NO_SAMPLE where the mask hides all around. */
-typedef struct
-{
-  gint32 level, noise;
-} PxlBackgroundNode;
-
-typedef struct
-{
-  guint32 width, height;
-  PxlRegion region;
-  guint32 has_noise;
-  /* With no tiles, each pixel of the region is a node. */
-  PxlMesh mesh;
-  /* A level stands for @offset + level * @unit. */
-  gdouble offset, unit;
-  /* The share of a pixel's noise that smoothing has left in the nodes'. */
-  gdouble noise_left;
-} PxlBackgroundHead;
-
-/* It has no pointers, so a copy of its bytes is a map too. Free it with
- * g_free(). */
-typedef struct
-{
-  PxlBackgroundHead head;
-  PxlBackgroundNode nodes[];
-} PxlBackgroundMap;
+#include "background-map.h"
 
 typedef struct PxlBackgroundSource PxlBackgroundSource;
 

@@ -20,8 +20,16 @@ pxl_column_read (const PxlColumn *column, const PxlResult *result,
     gboolean of_sightings, gdouble *numbers)
 {
   gboolean has_exact_peaks = result->real && column->type == PXL_COLUMN_PEAK;
+  const PxlMeasurement *measured =
+      of_sightings ? result->early_measurements : result->blobs.measurements;
 
-  if (of_sightings)
+  if (column->type == PXL_COLUMN_MEASURED)
+    for (guint i = 0;
+         i < (of_sightings ? result->early.n_sightings : result->blobs.stored);
+         i++)
+      numbers[i] =
+          measured ? PXL_FIELD_OF (gdouble, column, &measured[i]) : NAN;
+  else if (of_sightings)
     for (guint i = 0; i < result->early.n_sightings; i++)
       numbers[i] = get_number (column, result, &result->sightings[i].blob);
   else

@@ -14,6 +14,8 @@ typedef enum
   PXL_COLUMN_REAL,
   /* A double that is not stored, and that the column's function works out. */
   PXL_COLUMN_COMPUTED,
+  /* A double of the blob's PxlMeasurement. NaN is none. */
+  PXL_COLUMN_MEASURED,
   PXL_COLUMN_COUNT,
   /* A count of which 0 is none. */
   PXL_COLUMN_ID,
@@ -37,6 +39,8 @@ typedef enum
   PXL_FURTHER = 1 << 1,
   /* A blob's column that also ends the CSV row of its track. */
   PXL_WITH_TRACK = 1 << 2,
+  /* After all others, for blobs and their tracks, and only where it is known. */
+  PXL_IF_KNOWN = 1 << 3,
 } PxlColumnUses;
 
 typedef struct
@@ -46,16 +50,25 @@ typedef struct
   PxlColumnType type;
   guint32 offset, bit;
   gdouble (*compute) (gconstpointer record);
+  /* With PXL_IF_KNOWN, a result has it with any of these flags. */
+  PxlResultFlags known_with;
 } PxlColumn;
 
 #define PXL_BLOB_FIELD(type, field) \
-  PXL_COLUMN_##type, offsetof (PxlBlob, field), 0, NULL
-#define PXL_BLOB_FLAG(bit) PXL_COLUMN_FLAG, offsetof (PxlBlob, flags), bit, NULL
+  PXL_COLUMN_##type, offsetof (PxlBlob, field), 0, NULL, 0
+#define PXL_BLOB_FLAG(bit) \
+  PXL_COLUMN_FLAG, offsetof (PxlBlob, flags), bit, NULL, 0
 #define PXL_TRACK_FIELD(type, field) \
-  PXL_COLUMN_##type, offsetof (PxlTrack, field), 0, NULL
-#define PXL_COMPUTED_BY(function) PXL_COLUMN_COMPUTED, 0, 0, function
+  PXL_COLUMN_##type, offsetof (PxlTrack, field), 0, NULL, 0
+#define PXL_MEASURED(field, flags)                                        \
+  PXL_IF_KNOWN, PXL_COLUMN_MEASURED, offsetof (PxlMeasurement, field), 0, \
+      NULL, flags
+#define PXL_FLAG_IF(bit, known) \
+  PXL_IF_KNOWN, PXL_COLUMN_FLAG, offsetof (PxlBlob, flags), bit, NULL, known
+#define PXL_COMPUTED_BY(function) PXL_COLUMN_COMPUTED, 0, 0, function, 0
 
-/* A new column is a row at the end, with PXL_FURTHER and PXL_COMPUTED_BY(). */
+/* A new column is a row: with PXL_FURTHER and PXL_COMPUTED_BY() if it follows from the
+ * blob, and with PXL_MEASURED() if it comes from the frame's pixels. */
 static const PxlColumn pxl_blob_columns[] = {
   { "x", PXL_STANDARD, PXL_BLOB_FIELD (REAL, x) },
   { "y", PXL_STANDARD, PXL_BLOB_FIELD (REAL, y) },
@@ -70,6 +83,29 @@ static const PxlColumn pxl_blob_columns[] = {
   { "size", PXL_FURTHER | PXL_WITH_TRACK, PXL_BLOB_FIELD (REAL, size) },
   { "snr", PXL_FURTHER | PXL_WITH_TRACK, PXL_BLOB_FIELD (REAL, snr) },
   { "track", PXL_FURTHER, PXL_BLOB_FIELD (ID, track) },
+  { "flux", PXL_MEASURED (flux, PXL_RESULT_HAS_FIT) },
+  { "flux-error", PXL_MEASURED (flux_error, PXL_RESULT_HAS_FIT) },
+  { "x-error", PXL_MEASURED (x_error, PXL_RESULT_HAS_FIT) },
+  { "y-error", PXL_MEASURED (y_error, PXL_RESULT_HAS_FIT) },
+  { "fwhm", PXL_MEASURED (fwhm, PXL_RESULT_HAS_FIT) },
+  { "background",
+      PXL_MEASURED (background, PXL_RESULT_HAS_FIT | PXL_RESULT_HAS_APERTURE) },
+  { "chi2", PXL_MEASURED (chi2, PXL_RESULT_HAS_FIT) },
+  { "aperture-flux", PXL_MEASURED (aperture_flux, PXL_RESULT_HAS_APERTURE) },
+  { "aperture-flux-error",
+      PXL_MEASURED (aperture_flux_error, PXL_RESULT_HAS_APERTURE) },
+  { "saturated",
+      PXL_FLAG_IF (PXL_BLOB_SATURATED, PXL_RESULT_HAS_MEASUREMENTS) },
+  { "masked",
+      PXL_FLAG_IF (
+          PXL_BLOB_MASKED, PXL_RESULT_HAS_MEASUREMENTS | PXL_RESULT_OF_SPOTS) },
+  { "blended",
+      PXL_FLAG_IF (PXL_BLOB_BLENDED,
+          PXL_RESULT_HAS_MEASUREMENTS | PXL_RESULT_OF_SPOTS) },
+  { "fit-failed",
+      PXL_FLAG_IF (PXL_BLOB_FIT_FAILED, PXL_RESULT_HAS_MEASUREMENTS) },
+  { "aperture-cut",
+      PXL_FLAG_IF (PXL_BLOB_APERTURE_CUT, PXL_RESULT_HAS_MEASUREMENTS) },
 };
 
 static const PxlColumn pxl_track_columns[] = {
@@ -102,6 +138,12 @@ pxl_column_get_real (const PxlColumn *column, gconstpointer record)
                          : PXL_FIELD_OF (gdouble, column, record);
 }
 
+static inline gboolean
+pxl_column_is_known (const PxlColumn *column, PxlResultFlags flags)
+{
+  return !column->known_with || column->known_with & flags;
+}
+
 /* Whether pxl_column_read() takes it. */
 static inline gboolean
 pxl_column_is_a_number (const PxlColumn *column)
@@ -111,6 +153,6 @@ pxl_column_is_a_number (const PxlColumn *column)
 
 /* Writes a blob column's @numbers, in the frame's own units, for each stored
  * blob of @result or else for each of its early sightings. The blobs must be on
- * the host. */
+ * the host. What was not measured is NaN. */
 void pxl_column_read (const PxlColumn *column, const PxlResult *result,
     gboolean of_sightings, gdouble *numbers);

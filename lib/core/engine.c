@@ -77,6 +77,8 @@ submit (PxlEngine *engine, const PxlFrame *input, const PxlFrame *frame,
   plan.input = input;
   plan.background = &engine->background;
   engine->background.read = NULL;
+  plan.held = settings->holds_frame ? &engine->held : NULL;
+  g_clear_pointer (&engine->held, pxl_held_frame_unref);
   criterion = pxl_plan_criterion (&plan);
   pxl_history_follow (&engine->history, &frame->shape, settings);
   plan.q8.n_learnt = engine->history.n_learnt;
@@ -143,5 +145,6 @@ void
 pxl_engine_free (PxlEngine *engine)
 {
   pxl_history_clear (&engine->history);
+  g_clear_pointer (&engine->held, pxl_held_frame_unref);
   engine->methods->free (engine);
 }

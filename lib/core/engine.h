@@ -29,6 +29,9 @@ struct PxlEngine
   PxlHistory history;
   /* That of the last frame. */
   PxlBackgroundSource background;
+  /* The last frame's values, if its settings asked for them and it had any to
+   * look at. The caller may take them. */
+  PxlHeldFrame *held;
 };
 
 /* Starts the work on @frame, and returns as soon as the caller may let go of

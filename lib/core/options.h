@@ -19,6 +19,7 @@ typedef struct
   /* Its two pictures stay NULL here, since they are made for the frames. */
   PxlSettings settings;
   PxlBlobSettings blobs;
+  PxlMeasureSettings measure;
   PxlLinkSettings link;
   PxlLineSettings line;
   PxlBackendChoice backend;

@@ -4,6 +4,7 @@
 
 #include "background.h"
 #include "criterion.h"
+#include "held-frame.h"
 #include "settings.h"
 
 /* The plan for smoothing and backgrounds; all zero without them. Values and
@@ -76,6 +77,8 @@ typedef struct
 
   /* The stage that subtracts a background says here how that can be read. */
   PxlBackgroundSource *background;
+  /* Unless it is NULL, the frame's values are to be kept, and go here. */
+  PxlHeldFrame **held;
 } PxlPlan;
 
 /* @settings must pass pxl_settings_check(). With @blank the plan selects

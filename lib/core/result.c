@@ -41,19 +41,38 @@ pxl_result_new_on_host (gchar *source, guint width, guint height,
       g_memdup2 (listing, sizeof *listing));
 }
 
-PxlResult *
-pxl_result_new_for_blobs (PxlResult *base)
+static PxlResult *
+share_points (PxlResult *base, PxlResultFlags flags, PxlHeldFrame *held)
 {
-  PxlResult *result =
-      pxl_result_new (g_strdup (base->source), base->width, base->height,
-          (base->flags & ~PXL_RESULT_HAS_TRACKS) | PXL_RESULT_HAS_BLOBS,
-          base->methods, base->list);
+  PxlResult *result = pxl_result_new (g_strdup (base->source), base->width,
+      base->height, flags, base->methods, base->list);
 
   result->owner = pxl_result_ref (base->owner ? base->owner : base);
   result->criterion = base->criterion;
+  result->spots = base->spots;
+  result->region = base->region;
+  result->mask = base->mask;
+  result->held = held;
   result->real = base->real;
   result->background = base->background;
   return result;
+}
+
+PxlResult *
+pxl_result_new_holding (PxlResult *base, PxlHeldFrame *frame)
+{
+  return share_points (base, base->flags, frame);
+}
+
+PxlResult *
+pxl_result_new_for_blobs (PxlResult *base)
+{
+  const PxlResultFlags of_other_blobs =
+      PXL_RESULT_HAS_TRACKS | PXL_FLAGS_OF_MEASURING;
+
+  return share_points (base,
+      (base->flags & ~of_other_blobs) | PXL_RESULT_HAS_BLOBS,
+      base->held ? pxl_held_frame_ref (base->held) : NULL);
 }
 
 PxlResult *
@@ -73,6 +92,7 @@ free_list (PxlResult *result)
   }
   g_free (result->real);
   g_free (result->background);
+  g_clear_pointer (&result->mask, g_bytes_unref);
 }
 
 void
@@ -87,7 +107,10 @@ pxl_result_unref (PxlResult *result)
     pxl_result_unref (result->owner);
   else
     free_list (result);
+  g_clear_pointer (&result->held, pxl_held_frame_unref);
   g_free (result->blobs.data);
+  g_free (result->blobs.measurements);
+  g_free (result->early_measurements);
   g_free (result->tracks);
   g_free (result->sightings);
   g_free (result->source);

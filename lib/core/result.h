@@ -4,6 +4,7 @@
 
 #include "background.h"
 #include "criterion.h"
+#include "held-frame.h"
 #include "tracks/track.h"
 
 typedef struct PxlResult PxlResult;
@@ -19,7 +20,16 @@ typedef enum
   PXL_RESULT_FAILED = 1 << 5,
   PXL_RESULT_HAS_NOISE = 1 << 6,
   PXL_RESULT_HAS_TRACKS = 1 << 7,
+  PXL_RESULT_OF_SPOTS = 1 << 8,
+  PXL_RESULT_HAS_MEASUREMENTS = 1 << 9,
+  PXL_RESULT_HAS_FIT = 1 << 10,
+  PXL_RESULT_HAS_APERTURE = 1 << 11,
 } PxlResultFlags;
+
+#define PXL_FLAGS_OF_MEASURING \
+  (PXL_RESULT_HAS_MEASUREMENTS | PXL_RESULT_HAS_FIT | PXL_RESULT_HAS_APERTURE)
+#define PXL_FLAGS_THAT_ADD_COLUMNS \
+  (PXL_RESULT_OF_SPOTS | PXL_FLAGS_OF_MEASURING)
 
 /* OpenCL objects for a user's kernel, borrowed from their list. */
 typedef struct
@@ -59,12 +69,36 @@ typedef struct
   GDestroyNotify free;
 } PxlListMethods;
 
+/* What is measured of a blob on the frame's own pixels, in the image's own units.
+ * NaN is none. It is serialised as it lies in memory. */
+typedef struct
+{
+  gdouble flux, flux_error, x_error, y_error, fwhm, background, chi2;
+  gdouble aperture_flux, aperture_flux_error;
+} PxlMeasurement;
+
+#define PXL_NO_MEASUREMENT \
+  ((PxlMeasurement){ NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN })
+
+/* What detect=spots knows of a frame's spots. */
+typedef struct
+{
+  /* In pixels, to a hundredth; 0 if none has been seen yet. */
+  gdouble size;
+  /* They are about round and of one width, as points of light are. */
+  gboolean are_alike;
+  /* Most do not overlap. */
+  gboolean are_apart;
+} PxlSpotShape;
+
 /* @data is set only once the blobs have been asked for. */
 typedef struct
 {
   guint total, stored;
   gboolean overflow;
   PxlBlob *data;
+  /* One for each of those, with PXL_RESULT_HAS_MEASUREMENTS. */
+  PxlMeasurement *measurements;
 } PxlBlobListing;
 
 /* Where blobs come from that a device may still be working on. Any thread. */
@@ -119,13 +153,21 @@ struct PxlResult
   /* The flags apart from the two overflows and failure. */
   PxlResultFlags flags;
   PxlCriterion criterion;
+  PxlSpotShape spots;
+  /* What was looked at. The region is all zero, and the mask NULL, if that is not
+   * known. */
+  PxlRegion region;
+  GBytes *mask;
+  /* NULL unless the blobs are still to be measured. The owner never has it, so
+   * that results which are kept do not keep frames. */
+  PxlHeldFrame *held;
 
   const PxlListMethods *methods;
   gpointer list;
   /* Each is NULL unless the frame was real, or its background was to be held. */
   PxlRealList *real;
   PxlBackgroundMap *background;
-  /* The result that owns those three, if that is not this one. */
+  /* The result that owns those three and the mask, if that is not this one. */
   PxlResult *owner;
 
   /* Without methods, the listing is complete from the start. */
@@ -138,6 +180,8 @@ struct PxlResult
   guint n_tracks;
   /* Of the tracks that got their ids in this frame. */
   PxlSighting *sightings;
+  /* One for each of those, with PXL_RESULT_HAS_MEASUREMENTS. */
+  PxlMeasurement *early_measurements;
   PxlEarlySightings early;
 };
 
@@ -149,8 +193,12 @@ PxlResult *pxl_result_new (gchar *source, guint width, guint height,
 PxlResult *pxl_result_new_on_host (gchar *source, guint width, guint height,
     PxlResultFlags flags, const PxlListing *listing);
 
+/* A result with the points of @base, which also holds their @frame. It takes that
+ * over. */
+PxlResult *pxl_result_new_holding (PxlResult *base, PxlHeldFrame *frame);
+
 /* A result with the points of @base, whose blobs the caller fills in. It has
- * no tracks, since those of @base belong to other blobs. */
+ * no tracks or measurements, since those of @base belong to other blobs. */
 PxlResult *pxl_result_new_for_blobs (PxlResult *base);
 
 PxlResult *pxl_result_ref (PxlResult *result);

@@ -72,6 +72,9 @@ pxl_format_check_channel (
 static gboolean
 check_for_bit_mask (const PxlSettings *settings, GError **error)
 {
+  if (settings->detect == PXL_DETECT_SPOTS)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "A video/x-bitmask has no values to find spots in. Set detect=pixels.");
   if (settings->reference != PXL_REFERENCE_NONE)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "A video/x-bitmask has no values to subtract a reference from. Set "
@@ -102,12 +105,21 @@ check_noise (const PxlSettings *settings, GError **error)
 }
 
 gboolean
+pxl_settings_check_spot_size (const PxlSettings *settings, GError **error)
+{
+  return settings->spot_size == 0 || settings->spot_size >= PXL_MIN_SPOT_SIZE ||
+      PXL_FAIL (error, PXL_ERROR_SETTINGS,
+          "spot-size is below 1.5 pixels. Raise it, or set 0 to have it measured.");
+}
+
+gboolean
 pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
     const PxlYuv *yuv, GError **error)
 {
   PxlShape as_rgb = pxl_shape_as_rgb (shape);
 
-  if ((shape->format.layout.packing != PXL_PACKING_SAMPLES &&
+  if (!pxl_settings_check_spot_size (settings, error) ||
+      (shape->format.layout.packing != PXL_PACKING_SAMPLES &&
           !check_for_bit_mask (settings, error)) ||
       (settings->auto_threshold == PXL_AUTO_NOISE &&
           !check_noise (settings, error)))
@@ -118,10 +130,10 @@ pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
         "hue-min, hue-max and saturation-min need RGB or YUV frames, and these "
         "have no colour. Send colour frames, from a Bayer camera through "
         "bayer2rgb, or set hue-min=0 hue-max=360 saturation-min=0.");
-  if (pxl_settings_are_q8 (settings) &&
+  if ((pxl_settings_are_q8 (settings) || settings->holds_frame) &&
       shape->width * shape->height > PXL_MAX_Q8_PIXELS)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "smooth and background take frames of up to %u pixels, and this one is "
+        "smooth, background, fit and aperture take frames of up to %u pixels, and this one is "
         "%ux%u. Crop or tile it first.",
         PXL_MAX_Q8_PIXELS, shape->width, shape->height);
   if (pxl_settings_convert_to_rgb (settings, yuv) &&

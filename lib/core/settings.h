@@ -16,6 +16,9 @@
 #define PXL_MAX_TILE_SIZE 256
 #define PXL_MAX_BACKGROUND_FRAMES 65536
 #define PXL_MAX_NOISE_FLOOR 65535
+#define PXL_MIN_SPOT_SIZE 1.5
+#define PXL_MAX_SPOT_SIZE 128
+#define PXL_MAX_APERTURE 256
 /* In a frame that is smoothed or has a background. Its Q8 plane and noise
  * then stay within 32-bit offsets. */
 #define PXL_MAX_Q8_PIXELS (1u << 28)
@@ -55,8 +58,20 @@ typedef enum
   PXL_BACKGROUND_RUNNING,
 } PxlBackground;
 
+typedef enum
+{
+  PXL_DETECT_PIXELS,
+  PXL_DETECT_SPOTS,
+} PxlDetect;
+
 typedef struct
 {
+  PxlDetect detect;
+  /* 0 if it is to be measured. */
+  gdouble spot_size;
+  /* The user has left these to the size of the spots: see spots/choices.h. */
+  gboolean size_sets_filter, size_sets_tiles;
+
   /* In the frame's own units. */
   gdouble threshold, threshold_high;
   PxlCompare compare;
@@ -85,12 +100,35 @@ typedef struct
   /* The result is to have a copy of a local background. That takes a wait for
    * the device, so only those ask for it who read it. */
   gboolean holds_background;
+  /* The frame's values are to be kept until its blobs have been measured. */
+  gboolean holds_frame;
 
   /* Each is NULL, or made for the shape that is read. See pxl_frame_packed() and
    * pxl_shape_mask_row_words(). */
   GBytes *fixed_reference;
   GBytes *mask;
 } PxlSettings;
+
+typedef enum
+{
+  PXL_FIT_NONE,
+  PXL_FIT_GAUSSIAN,
+  PXL_FIT_CROWDED,
+} PxlFitKind;
+
+/* For each number, 0 is unset. */
+typedef struct
+{
+  PxlFitKind fit;
+  gdouble aperture, gain, saturation;
+} PxlMeasureSettings;
+
+/* Whether the blobs are measured on the frame's own pixels. */
+static inline gboolean
+pxl_measure_settings_need_frame (const PxlMeasureSettings *settings)
+{
+  return settings->fit || settings->aperture > 0 || settings->saturation > 0;
+}
 
 typedef struct
 {
@@ -99,6 +137,8 @@ typedef struct
   gboolean split;
   /* In code values; 0 follows each peak's noise or excess. */
   gdouble split_depth;
+  /* No option sets these two. They are as in PxlBlobRules. */
+  guint split_extra_noise, split_share;
   /* For each of these four, 0 is no limit. */
   guint min_area, max_area;
   gdouble max_elongation, min_fill;
@@ -181,6 +221,9 @@ pxl_settings_convert_to_rgb (const PxlSettings *settings, const PxlYuv *yuv)
 {
   return pxl_settings_have_gate (settings) && pxl_yuv_is_set (yuv);
 }
+
+gboolean pxl_settings_check_spot_size (
+    const PxlSettings *settings, GError **error);
 
 /* Whether @settings make sense for frames of @shape and @yuv. The error names
  * the properties. */

@@ -4,6 +4,7 @@
 #include "stages/auto-threshold/auto-threshold.h"
 #include "stages/colour-gate/colour-gate.h"
 #include "stages/compact/compact.h"
+#include "stages/hold/hold.h"
 #include "stages/local-background/local-background.h"
 #include "stages/peaks/peaks.h"
 #include "stages/running-background/running-background.h"
@@ -33,6 +34,7 @@ typedef struct
 /* The order of the stages, for every back end. */
 static const Stage table[] = {
   STAGE (yuv_to_rgb, PXL_PRODUCT_VALUES, PXL_PRODUCT_VALUES),
+  STAGE (hold, PXL_PRODUCT_VALUES, 0),
   STAGE (smooth, PXL_PRODUCT_VALUES, PXL_PRODUCT_Q8),
   STAGE (local_background, PXL_PRODUCT_Q8, PXL_PRODUCT_Q8),
   STAGE (running_background, PXL_PRODUCT_Q8, PXL_PRODUCT_Q8),

@@ -197,7 +197,7 @@ pxl_line_find (
   scans = g_new0 (Scan, n_scans);
   n_blobs = choose_runs (&list, order, scans, n_scans);
   blob = g_new (PxlBlob, n_blobs);
-  result->blobs = (PxlBlobListing){ n_blobs, n_blobs, FALSE, blob };
+  result->blobs = (PxlBlobListing){ n_blobs, n_blobs, FALSE, blob, NULL };
   for (guint i = 0; i < n_scans; i++)
     if (scans[i].chosen.length > 0)
       *blob++ = make_blob (&list, &scans[i].chosen, i);

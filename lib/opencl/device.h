@@ -12,7 +12,8 @@ typedef struct
 {
   cl_device_id id;
   cl_context context;
-  /* Only for mapping pinned memory, so that this never waits for a frame. */
+  /* Only for mapping pinned memory and for reading finished buffers, so that
+   * neither waits for a frame. */
   cl_command_queue queue;
   gchar *name;
   gboolean is_gpu, has_wide_atomics;

@@ -216,6 +216,16 @@ pxl_opencl_task_launch (PxlOpenclTask *task, const PxlKernel *kernel,
       task, kernel, n_groups, NULL, 0, buffers, error);
 }
 
+gboolean
+pxl_opencl_task_launch_for_others (PxlOpenclTask *task, const PxlKernel *kernel,
+    gsize n_groups, gconstpointer own, gsize own_size, cl_mem output,
+    PxlFence **done, GError **error)
+{
+  return set_arguments (
+             task, kernel, own, own_size, PXL_BUFFERS (output), error) &&
+      enqueue_kernel (task, kernel, n_groups, done, error);
+}
+
 static void
 describe_list (PxlOpenclTask *task)
 {

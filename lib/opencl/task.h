@@ -116,6 +116,11 @@ gboolean pxl_opencl_task_launch_with (PxlOpenclTask *task,
     const PxlKernel *kernel, gsize n_groups, gconstpointer own, gsize own_size,
     const cl_mem *buffers, GError **error);
 
+/* The same for a kernel whose @output is read in another queue, after *@done. */
+gboolean pxl_opencl_task_launch_for_others (PxlOpenclTask *task,
+    const PxlKernel *kernel, gsize n_groups, gconstpointer own, gsize own_size,
+    cl_mem output, PxlFence **done, GError **error);
+
 /* The same for the kernel that writes the list. @own and @buffer come before the
  * list, and may be NULL. If the list may grow, the kernel must be safe to
  * repeat. */

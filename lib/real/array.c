@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include <math.h>
 #include <string.h>
 
 static guint
@@ -15,6 +16,15 @@ channel_offset (const PxlArray *array, guint channel)
 {
   return sample_bytes (array) *
       (array->is_reversed ? array->n_channels - 1 - channel : channel);
+}
+
+gdouble
+pxl_array_get_largest (const PxlArray *array)
+{
+  static const gdouble largest[] = { 1, G_MAXUINT8, G_MAXUINT16, G_MAXUINT32,
+    0x1p64, G_MAXINT8, G_MAXINT16, G_MAXINT32, 0x1p63 };
+
+  return pxl_array_has_floats (array) ? INFINITY : largest[array->type];
 }
 
 PxlFrame

@@ -50,6 +50,9 @@ pxl_array_has_floats (const PxlArray *array)
   return array->type >= PXL_SAMPLE_FLOAT32;
 }
 
+/* That of its type, which is infinite for floats. */
+gdouble pxl_array_get_largest (const PxlArray *array);
+
 /* Of a real array this tells only the size and the channels. */
 PxlFrame pxl_array_as_frame (const PxlArray *array);
 

@@ -238,6 +238,7 @@ pxl_real_frame_make (PxlRealFrame *self, const PxlArray *image,
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "hue-min, hue-max and saturation-min need colours from 0 to 255 or 65535. Scale the image, and any reference, to uint8 or uint16.");
   self->settings = suit_settings (options, image);
+  self->largest = reference ? INFINITY : pxl_array_get_largest (image);
   describe_q8_frame (self, image, self->settings.reference && !reference);
   if (!make_room (self, error))
     return FALSE;

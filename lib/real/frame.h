@@ -19,6 +19,8 @@ struct PxlRealFrame
   PxlSettings settings;
   PxlFilter filter;
   PxlRealScale scale;
+  /* The largest value of the image's type. */
+  gdouble largest;
   /* The running background has been learnt in another scale, or in none. */
   gboolean needs_new_history;
 

@@ -2,6 +2,10 @@
 
 #include "core/error.h"
 
+/* In code values. A fit squares them in floats, so anything beyond counts as
+ * saturated. */
+#define LARGEST_HELD 1e12
+
 /* The engine has subtracted a background from the smoothed Q8 values. Smoothing
  * is linear, so what those had lost of the real ones is smoothed and added
  * back. */
@@ -63,6 +67,34 @@ is_filled (const PxlRealFrame *frame, PxlPoint point)
       frame->is_filled.at[(gsize) point.y * frame->q8.shape.width + point.x];
 }
 
+/* The engine's copy has lost the outliers and the finest steps. This one has the
+ * real numbers, in the same code values. */
+static PxlHeldFrame *
+hold_real_values (
+    const PxlRealFrame *frame, const PxlHeldFrame *of_engine, GError **error)
+{
+  const PxlBackgroundMap *map = of_engine->background;
+  g_autoptr (PxlHeldFrame) held =
+      pxl_held_frame_new (of_engine->width, of_engine->height);
+
+  if (!pxl_held_frame_allocate (held, error))
+    return NULL;
+  held->origin = pxl_real_scale_from_q8 (&frame->scale, 0);
+  held->unit = frame->scale.unit * PXL_Q8_SCALE;
+  held->largest =
+      MIN ((frame->largest - held->origin) / held->unit, LARGEST_HELD);
+  held->background = g_memdup2 (map, pxl_background_map_bytes (&map->head));
+  held->n_threads = of_engine->n_threads;
+  for (gsize i = 0; i < (gsize) held->width * held->height; i++) {
+    gdouble value = (frame->values.at[i] - held->origin) / held->unit;
+
+    held->values[i] = frame->is_filled.at && frame->is_filled.at[i]
+        ? NAN
+        : (gfloat) CLAMP (value, -LARGEST_HELD, LARGEST_HELD);
+  }
+  return g_steal_pointer (&held);
+}
+
 PxlResult *
 pxl_real_points_measure (
     const PxlRealFrame *frame, PxlResult *selected, GError **error)
@@ -75,7 +107,8 @@ pxl_real_points_measure (
   g_autofree gdouble *values = g_try_new (gdouble, room);
   g_autofree guint32 *noise =
       all && all->noise ? g_try_new (guint32, room) : NULL;
-  PxlResult *result;
+  g_autoptr (PxlResult) result = NULL;
+  PxlHeldFrame *held;
   guint n = 0;
 
   if (!all)
@@ -103,7 +136,16 @@ pxl_real_points_measure (
   result->real = g_new (PxlRealList, 1);
   *result->real = (PxlRealList){ find_threshold (frame, all->threshold),
     frame->scale.unit, g_steal_pointer (&values), NULL, frame };
-  result->background = g_steal_pointer (&selected->background);
+  result->spots = selected->spots;
+  result->region = selected->region;
+  result->mask = selected->mask ? g_bytes_ref (selected->mask) : NULL;
+  if (selected->background)
+    result->background = g_memdup2 (selected->background,
+        pxl_background_map_bytes (&selected->background->head));
   pxl_real_background_scale (frame, result->background);
-  return result;
+  if (!selected->held)
+    return g_steal_pointer (&result);
+  return (held = hold_real_values (frame, selected->held, error))
+      ? pxl_result_new_holding (result, held)
+      : NULL;
 }

@@ -5,6 +5,8 @@
 #include "core/log.h"
 #include "pending-results.h"
 #include "real/blobs.h"
+#include "spot-result.h"
+#include "spots/choices.h"
 
 /* For one of a frame's lists. Each is made when it is first needed. */
 typedef struct
@@ -20,7 +22,9 @@ struct PxlBlobSession
   PxlStats *stats;
   PxlPendingResults *pending;
   GArray *labellers;
-  gboolean warned_count_only, warned_no_split;
+  PxlMeasurer *measurer;
+  gboolean warned_count_only, warned_no_split, warned_no_use_for_gain,
+      warned_no_frame;
 };
 
 /* The blob source of a result whose blobs are found on a device. */
@@ -272,8 +276,14 @@ label_on_host (PxlBlobSession *self, Labellers *labellers, PxlResult *result,
 
 static void
 give_advice (PxlBlobSession *self, const PxlResult *list,
-    const PxlBlobSettings *settings)
+    const PxlBlobSettings *settings, const PxlMeasureSettings *measure)
 {
+  pxl_reporter_advise (self->reporter, PXL_WARNING_NO_EFFECT,
+      measure->gain > 0 && !measure->fit && measure->aperture == 0
+          ? g_strdup (
+                "A setting has no effect: gain needs a fit or an aperture.")
+          : NULL,
+      &self->warned_no_use_for_gain);
   pxl_reporter_advise (self->reporter, PXL_WARNING_NO_EFFECT,
       settings->split_depth > 0 && !settings->split
           ? g_strdup ("A setting has no effect: split-depth needs split=true.")
@@ -287,8 +297,8 @@ give_advice (PxlBlobSession *self, const PxlResult *list,
   }
 }
 
-PxlResult *
-pxl_blob_session_label (PxlBlobSession *self, guint index, PxlResult *list,
+static PxlResult *
+label (PxlBlobSession *self, guint index, PxlResult *list,
     const PxlBlobSettings *settings, GError **error)
 {
   g_autoptr (PxlResult) result = pxl_result_new_for_blobs (list);
@@ -298,7 +308,6 @@ pxl_blob_session_label (PxlBlobSession *self, guint index, PxlResult *list,
   g_autoptr (GError) failure = NULL;
   Labellers *labellers;
 
-  give_advice (self, list, settings);
   if (index >= self->labellers->len)
     g_array_set_size (self->labellers, index + 1);
   labellers = &g_array_index (self->labellers, Labellers, index);
@@ -320,6 +329,47 @@ pxl_blob_session_label (PxlBlobSession *self, guint index, PxlResult *list,
   return label_on_host (self, labellers, result, settings, &rules, error)
       ? g_steal_pointer (&result)
       : NULL;
+}
+
+static void
+warn_of_missing_frame (
+    PxlBlobSession *self, const PxlResult *list, const PxlResult *result)
+{
+  if (list->held || result->blobs.total == 0 || self->warned_no_frame)
+    return;
+  pxl_reporter_warn (self->reporter, PXL_WARNING_NO_EFFECT,
+      "A list of %s came without its frame's values, so its blobs are flagged and not measured. "
+      "fit, aperture and saturation need a pixellist that reads no bit mask, upstream in the same pipeline. "
+      "They work once on each list, from the frames after they were set.",
+      list->source);
+  self->warned_no_frame = TRUE;
+}
+
+PxlResult *
+pxl_blob_session_label (PxlBlobSession *self, guint index, PxlResult *list,
+    const PxlOptions *options, GError **error)
+{
+  PxlBlobSettings settings = pxl_choose_blob_settings (options, list);
+  gboolean measures = pxl_measure_settings_need_frame (&options->measure);
+  guint cap = settings.max_blobs < 0 ? G_MAXUINT32 : (guint) settings.max_blobs;
+  g_autoptr (PxlResult) labelled = NULL;
+  PxlResult *result;
+
+  give_advice (self, list, &settings, &options->measure);
+  if (!measures && !(list->flags & PXL_RESULT_OF_SPOTS))
+    return label (self, index, list, &settings, error);
+  /* A blob beyond the cap is still its neighbours' neighbour. */
+  settings.max_blobs = -1;
+  if (!(labelled = label (self, index, list, &settings, error)) ||
+      !(result = pxl_spot_result_new (labelled, cap, &options->measure,
+            self->measurer, self->stats, error)))
+    return NULL;
+  if (measures) {
+    /* It may wait in the pending results for a while yet. */
+    g_clear_pointer (&labelled->held, pxl_held_frame_unref);
+    warn_of_missing_frame (self, list, result);
+  }
+  return result;
 }
 
 gboolean
@@ -347,6 +397,7 @@ pxl_blob_session_new (PxlReporter *reporter)
   self->reporter = reporter;
   self->pending = pxl_pending_results_new (reporter, device_blobs_poll);
   self->stats = pxl_pending_results_get_stats (self->pending);
+  self->measurer = pxl_measurer_new ();
   self->labellers = g_array_new (FALSE, TRUE, sizeof (Labellers));
   g_array_set_clear_func (self->labellers, labellers_clear);
   return self;
@@ -358,5 +409,6 @@ pxl_blob_session_free (PxlBlobSession *self)
   pxl_pending_results_collect_all (self->pending);
   pxl_pending_results_unref (self->pending);
   g_array_unref (self->labellers);
+  pxl_measurer_free (self->measurer);
   g_free (self);
 }

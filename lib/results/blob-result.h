@@ -4,6 +4,7 @@
 #pragma once
 
 #include "blobs/blobs.h"
+#include "core/options.h"
 #include "core/reporter.h"
 #include "core/result.h"
 
@@ -17,7 +18,7 @@ void pxl_blob_session_free (PxlBlobSession *session);
  * @list. On a device its blobs may not be found yet. @index tells the lists of
  * one frame apart, since each has working memory of its own size. */
 PxlResult *pxl_blob_session_label (PxlBlobSession *session, guint index,
-    PxlResult *list, const PxlBlobSettings *settings, GError **error);
+    PxlResult *list, const PxlOptions *options, GError **error);
 
 /* Reports on the results that are finished and that nobody has read, or with
  * @wait on all of them. Returns FALSE once any has failed. */

@@ -12,7 +12,7 @@ struct PxlStats
   GError *failure;
 };
 
-static const PxlFigures no_figures = { 0, 0, 0, "none", "none", "none" };
+static const PxlFigures no_figures = { 0, 0, 0, "none", "none", "none", 0 };
 
 PxlStats *
 pxl_stats_new (PxlReporter *reporter)
@@ -65,10 +65,11 @@ pxl_stats_unref (PxlStats *self)
 }
 
 void
-pxl_stats_add_frame (PxlStats *self, const gchar *input_path)
+pxl_stats_add_frame (PxlStats *self, const gchar *input_path, gdouble spot_size)
 {
   g_mutex_lock (&self->lock);
   self->figures.frames++;
+  self->figures.spot_size = spot_size;
   if (input_path)
     self->figures.input_path = input_path;
   g_mutex_unlock (&self->lock);

@@ -19,7 +19,8 @@ PxlReporter *pxl_stats_get_reporter (PxlStats *stats);
 void pxl_stats_set_engine (PxlStats *stats, const PxlEngine *engine);
 
 /* @input_path is a static string, or NULL for a gap. */
-void pxl_stats_add_frame (PxlStats *stats, const gchar *input_path);
+void pxl_stats_add_frame (
+    PxlStats *stats, const gchar *input_path, gdouble spot_size);
 
 /* Both return whether it is the first overflow or failure. The caller reports
  * that once it holds no lock. */
@@ -40,6 +41,7 @@ typedef struct
   guint64 frames, overflowed_frames;
   guint largest_total;
   const gchar *backend, *device, *input_path;
+  gdouble spot_size;
 } PxlFigures;
 
 /* @stats is NULL for a stream that has never started. */

@@ -5,12 +5,22 @@
 #include "core/error.h"
 #include "core/log.h"
 
+/* The measurements of one frame's blobs. */
+typedef struct
+{
+  guint32 frame;
+  PxlMeasurement of_blobs[];
+} Measured;
+
 /* The tracks of one source's lists. */
 typedef struct
 {
   gchar *source;
   guint width, height;
   PxlLinker *linker;
+  /* The Measured of the frames that early sightings may yet come from, oldest
+   * first. */
+  GQueue measured;
   gboolean is_in_frame;
 } List;
 
@@ -30,6 +40,7 @@ list_free (gpointer data)
   List *list = data;
 
   pxl_linker_free (list->linker);
+  g_queue_clear_full (&list->measured, g_free);
   g_free (list->source);
   g_free (list);
 }
@@ -97,7 +108,11 @@ make_result_writable (PxlResult **result)
   if (bytes > 0 && !(blobs = g_try_malloc (bytes)))
     return FALSE;
   own = pxl_result_new_for_blobs (shared);
+  own->flags = shared->flags;
   own->blobs = shared->blobs;
+  if (shared->blobs.measurements)
+    own->blobs.measurements = g_memdup2 (shared->blobs.measurements,
+        shared->blobs.stored * sizeof (PxlMeasurement));
   own->blobs.data = blobs ? memcpy (blobs, shared->blobs.data, bytes) : NULL;
   *result = own;
   pxl_result_unref (shared);
@@ -126,6 +141,48 @@ store_tracks (PxlResult *result, const PxlLinker *linker, guint32 frame)
     pxl_linker_count_open_frames (linker) };
   result->flags |= PXL_RESULT_HAS_TRACKS;
   return TRUE;
+}
+
+/* The sightings rise by frame too. One from before the measuring began has none. */
+static void
+find_early_measurements (const List *list, PxlResult *result)
+{
+  guint n = result->flags & PXL_RESULT_HAS_MEASUREMENTS
+      ? result->early.n_sightings
+      : 0;
+  const GList *item = list->measured.head;
+
+  g_free (result->early_measurements);
+  result->early_measurements = g_new (PxlMeasurement, n);
+  for (guint i = 0; i < n; i++) {
+    PxlSighting *sighting = &result->sightings[i];
+
+    while (item &&
+        (gint32) (((const Measured *) item->data)->frame - sighting->frame) < 0)
+      item = item->next;
+    result->early_measurements[i] =
+        item && ((const Measured *) item->data)->frame == sighting->frame
+        ? ((const Measured *) item->data)->of_blobs[sighting->track.blob]
+        : PXL_NO_MEASUREMENT;
+  }
+}
+
+static void
+keep_measurements (List *list, const PxlResult *result)
+{
+  gsize bytes = result->blobs.stored * sizeof (PxlMeasurement);
+
+  if (result->blobs.measurements) {
+    Measured *measured = g_malloc (sizeof *measured + bytes);
+
+    measured->frame = result->early.frame;
+    memcpy (measured->of_blobs, result->blobs.measurements, bytes);
+    g_queue_push_tail (&list->measured, measured);
+  }
+  while (list->measured.head &&
+      result->early.frame - ((Measured *) list->measured.head->data)->frame >=
+          result->early.n_open_frames)
+    g_free (g_queue_pop_head (&list->measured));
 }
 
 static gboolean
@@ -163,6 +220,10 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
            error) &&
       (store_tracks (result, list->linker, self->n_frames) ||
           fail_for_memory (result, error));
+  if (ok) {
+    find_early_measurements (list, result);
+    keep_measurements (list, result);
+  }
   report_events (self, list);
   return ok ? list->linker : NULL;
 }

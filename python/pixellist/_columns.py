@@ -1,5 +1,6 @@
 """numpy's types for the library's records. Those of blobs and tracks are made from its tables of columns."""
 
+import functools
 import itertools
 from typing import Any
 
@@ -26,7 +27,7 @@ def _get_table(of_tracks: bool) -> dict[str, Column]:
 
 def _make_view(table: dict[str, Column], itemsize: int) -> np.dtype[np.void]:
     """The stored columns as they lie. All flags share one field."""
-    stored = [(name, column) for name, column in table.items() if column.type != ColumnType.COMPUTED]
+    stored = [(name, column) for name, column in table.items() if column.type in FORMATS]
     fields: dict[str, Any] = {
         "flags" if column.type == ColumnType.FLAG else name: (FORMATS[column.type], column.offset)
         for name, column in sorted(stored, key=lambda item: int(item[1].offset))
@@ -37,8 +38,7 @@ def _make_view(table: dict[str, Column], itemsize: int) -> np.dtype[np.void]:
 
 BLOB_COLUMNS = _get_table(of_tracks=False)
 BLOB_FLAGS: dict[str, int] = {name: row.bit for name, row in BLOB_COLUMNS.items() if row.type == ColumnType.FLAG}
-# What has to be asked for as real numbers: always, and where values are not whole.
-COMPUTED = [name for name, row in BLOB_COLUMNS.items() if row.type == ColumnType.COMPUTED]
+# These have to be asked for as real numbers where values are not whole.
 SCALED = [name for name, row in BLOB_COLUMNS.items() if row.type in (ColumnType.SUM, ColumnType.PEAK)]
 
 POINT_DTYPE = np.dtype([("x", "u2"), ("y", "u2"), ("value", "i4")])
@@ -53,6 +53,17 @@ SIGHTING_DTYPE = np.dtype(
         "itemsize": 152,
     }
 )
+
+
+def is_known(name: str, flags: int) -> bool:
+    """Whether a result with these flags has that column of blobs."""
+    return not BLOB_COLUMNS[name].known_with or bool(BLOB_COLUMNS[name].known_with & flags)
+
+
+@functools.cache
+def list_unstored(flags: int) -> list[str]:
+    """The columns of such a result that a blob's record has no field for."""
+    return [name for name, row in BLOB_COLUMNS.items() if row.type not in FORMATS and is_known(name, flags)]
 
 
 def make_blob_dtype(real_names: list[str]) -> np.dtype[np.void]:

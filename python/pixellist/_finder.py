@@ -103,7 +103,7 @@ class Finder:
             library.pxl_array_finder_reset(self._owned)
 
     @property
-    def stats(self) -> dict[str, Union[int, str]]:
+    def stats(self) -> dict[str, Union[int, float, str]]:
         """What the stats property of pixellist has, with keys such as "frames", "backend" and "device"."""
         with self._lock:
             figures = library.pxl_finder_get_figures(self._inner)

@@ -37,6 +37,7 @@ class Column(ctypes.Structure):
         ("name", c_char_p),
         *((name, c_uint32) for name in ("uses", "type", "offset", "bit")),
         ("compute", c_void_p),
+        ("known_with", c_uint32),
     ]
 
 
@@ -48,6 +49,7 @@ class Figures(ctypes.Structure):
         ("overflowed_frames", c_uint64),
         ("largest_total", c_uint32),
         *((name, c_char_p) for name in ("backend", "device", "input_path")),
+        ("spot_size", c_double),
     ]
 
 
@@ -57,8 +59,7 @@ class ResultView(ctypes.Structure):
     _fields_ = [
         *((name, c_uint32) for name in ("width", "height", "flags", "total", "stored", "blobs_total", "blobs_stored")),
         *((name, c_uint32) for name in ("n_tracks", "n_sightings", "tracker_frame", "is_whole")),
-        ("threshold", c_double),
-        ("unit", c_double),
+        *((name, c_double) for name in ("threshold", "unit", "spot_size")),
         *((name, c_void_p) for name in ("points", "values", "noise", "blobs", "tracks", "sightings", "background")),
     ]
 
@@ -73,9 +74,11 @@ WarningCode = enum.IntEnum(
     start=0,
 )
 GivenKind = enum.IntEnum("GivenKind", "NOTHING BOOLEAN NUMBER TEXT IMAGE OTHER", start=0)
-ColumnType = enum.IntEnum("ColumnType", "REAL COMPUTED COUNT ID INDEX SUM PEAK BOX FLAG", start=0)
+ColumnType = enum.IntEnum("ColumnType", "REAL COMPUTED MEASURED COUNT ID INDEX SUM PEAK BOX FLAG", start=0)
 ResultFlags = enum.IntFlag(
-    "ResultFlags", "OVERFLOW COUNT_ONLY NO_REFERENCE HAS_BLOBS BLOBS_OVERFLOW FAILED HAS_NOISE HAS_TRACKS"
+    "ResultFlags",
+    "OVERFLOW COUNT_ONLY NO_REFERENCE HAS_BLOBS BLOBS_OVERFLOW FAILED HAS_NOISE HAS_TRACKS "
+    "OF_SPOTS HAS_MEASUREMENTS HAS_FIT HAS_APERTURE",
 )
 
 # An installed module has its own copy of the library: from Meson in its folder, and from a wheel in one beside that.

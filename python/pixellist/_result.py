@@ -63,6 +63,8 @@ class Result:
         self.stored: int = view.stored
         self.blobs_total: int = view.blobs_total
         self.tracker_frame: int = view.tracker_frame
+        # In pixels, with detect="spots" once spots have been seen. Otherwise 0.
+        self.spot_size: float = view.spot_size
         self._flags: int = view.flags
 
     @staticmethod
@@ -77,7 +79,7 @@ class Result:
         return np.asarray(_Memory(self._owned, address, length * dtype.itemsize)).view(dtype)
 
     def _complete_blobs(self, stored: Records, of_sightings: bool) -> Records:
-        names = _columns.COMPUTED + ([] if self._view.is_whole else _columns.SCALED)
+        names = _columns.list_unstored(self._flags) + ([] if self._view.is_whole else _columns.SCALED)
         if not names:
             return stored
         blobs, numbers = np.empty(len(stored), _columns.make_blob_dtype(names)), np.empty(len(stored))
@@ -186,6 +188,8 @@ class Result:
             parts.append(count(len(self.blobs), self.blobs_total, "blob"))
         if self._flags & ResultFlags.HAS_TRACKS:
             parts.append(count(len(self.tracks), len(self.tracks), "track"))
+        if self.spot_size:
+            parts.append(f"spot size {self.spot_size:g}")
         if self._flags & ResultFlags.NO_REFERENCE:
             parts.append("nothing to compare with yet")
         elif not self._flags & ResultFlags.HAS_NOISE:

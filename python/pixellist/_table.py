@@ -6,7 +6,7 @@ from typing import Any, Literal, Union
 import numpy as np
 
 from ._arrays import Array
-from ._columns import BLOB_FLAGS, COMPUTED, POINT_DTYPE, TRACK_DTYPE, make_blob_dtype
+from ._columns import BLOB_COLUMNS, BLOB_FLAGS, POINT_DTYPE, TRACK_DTYPE, is_known, list_unstored, make_blob_dtype
 from ._library import ResultFlags
 from ._result import Result
 
@@ -50,7 +50,7 @@ class _Rows:
     """Records from many frames. They are only copied until the end, which is many times faster for small lists."""
 
     def __init__(self, dtype: np.dtype[np.void]) -> None:
-        # A run of frames shares one type. That changes only between results with and without real values.
+        # A run of frames shares one type. That changes only between results of different settings or types.
         self._runs = [(dtype, bytearray())]
         self._frames: list[int] = []
         self._counts: list[int] = []
@@ -65,14 +65,23 @@ class _Rows:
     def to_columns(self) -> Columns:
         runs = [_flatten(np.frombuffer(data, dtype)) for dtype, data in self._runs]
         frames = np.repeat(np.array(self._frames, np.int64), self._counts)
-        return {"frame": frames, **{name: np.concatenate([run[name] for run in runs]) for name in runs[0]}}
+        columns = {"frame": frames}
+        # Only measured columns can be missing from a run.
+        for name in dict.fromkeys(name for run in runs for name in run):
+            parts = [run[name] if name in run else np.full(len(run["x"]), np.nan) for run in runs]
+            columns[name] = np.concatenate(parts)
+        return columns
 
 
 def _blob_columns(results: Iterable[Result]) -> Columns:
-    rows = _Rows(make_blob_dtype(COMPUTED))
+    rows, flags = _Rows(make_blob_dtype(list_unstored(0))), 0
     for frame, result in enumerate(results):
         rows.add(frame, result.blobs)
-    return rows.to_columns()
+        flags |= int(result.get_flags())
+    columns = rows.to_columns()
+    measured = [name for name, column in BLOB_COLUMNS.items() if column.known_with]
+    usual = {name: values for name, values in columns.items() if name not in measured}
+    return usual | {name: columns[name] for name in measured if is_known(name, flags)}
 
 
 def _point_columns(results: Iterable[Result]) -> Columns:
@@ -111,13 +120,14 @@ def table(
     """One record array with a row for each blob, point or sighting of a track, which pandas.DataFrame takes as it is.
 
     The column "frame" counts the results from 0. The others are the fields of result.blobs, result.points or
-    result.tracks. A blob's box is four columns and its flags are two, and a point also has its "noise".
+    result.tracks. A blob's box is four columns and each of its flags is one, and a point also has its "noise".
 
     A track that got an id has a row for every frame that it was seen in, from the first. With missed=True it also
     has one for each frame that missed it, with the place where it was expected.
 
     "value", "noise", "sum" and "peak" are real numbers in the image's own units. A missing "noise" or "snr" is NaN,
-    and a missing "track" is 0. The columns are the same for all results, and for none.
+    and a missing "track" is 0. The columns are the same for all results, and for none, but for those that
+    come with detect="spots", a fit or an aperture.
 
     The results may come from a generator, and none of them is kept.
     """

@@ -96,7 +96,8 @@ rules_for (const Rig *rig, const Image *image, const PxlJob *list)
 {
   const BlobChoices *wanted = &rig->wanted;
   PxlBlobSettings settings = { index_of (weights, wanted->weight),
-    wanted->connectivity, wanted->split, wanted->split_depth, wanted->min_area,
+    wanted->connectivity, wanted->split, wanted->split_depth,
+    wanted->split_extra_noise, wanted->split_share, wanted->min_area,
     wanted->max_area, wanted->max_elongation, wanted->min_fill,
     rig->max_blobs };
 

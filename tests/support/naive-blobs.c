@@ -207,7 +207,11 @@ stands (const Rules *rules, NaivePoint peak, NaivePoint saddle)
 
   if (rules->wanted->split_depth > 0)
     return height > rules->wanted->split_depth * scale_of (rules->choices);
-  return rules->wanted->noise ? height > noise_at (rules, peak)
+  if (height <= floor ((gdouble) strength_of (rules, peak) / 256) *
+          rules->wanted->split_share)
+    return FALSE;
+  return rules->wanted->noise ? height >
+          (1.0 + rules->wanted->split_extra_noise) * noise_at (rules, peak)
                               : 10 * height > (gdouble) excess_of (rules, peak);
 }
 
@@ -353,4 +357,7 @@ draw_blob_choices (BlobChoices *choices, GRand *rand)
   choices->max_elongation =
       g_rand_int_range (rand, 0, 3) ? 0 : g_rand_double_range (rand, 1, 4);
   choices->min_fill = g_rand_int_range (rand, 0, 3) ? 0 : g_rand_double (rand);
+  choices->split_extra_noise = g_rand_boolean (rand) ? 0 : 2;
+  choices->split_share =
+      g_rand_boolean (rand) ? 0 : (guint) g_rand_int_range (rand, 1, 32);
 }

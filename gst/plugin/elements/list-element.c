@@ -28,6 +28,14 @@ check_change (GstElement *element, const PxlSnapshot *old,
   return check_options (wanted, error);
 }
 
+static void
+follow_change (
+    GstElement *element, const PxlSnapshot *old, const PxlSnapshot *now)
+{
+  if (CLASS_OF (element)->changed)
+    CLASS_OF (element)->changed ((PxlListElement *) element);
+}
+
 static gboolean
 start (GstBaseTransform *base)
 {
@@ -112,7 +120,8 @@ static void
 constructed (GObject *object)
 {
   static const PxlLiveMethods methods = { .size = sizeof (PxlOptionsSnapshot),
-    .check = check_change };
+    .check = check_change,
+    .changed = follow_change };
 
   G_OBJECT_CLASS (pxl_list_element_parent_class)->constructed (object);
   ((PxlListElement *) object)->live =

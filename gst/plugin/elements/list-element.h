@@ -26,6 +26,8 @@ typedef struct
   /* At each start and stop. @close may be NULL, or be called without @open. */
   void (*open) (PxlListElement *element);
   void (*close) (PxlListElement *element);
+  /* After its properties have changed while it runs. May be NULL. */
+  void (*changed) (PxlListElement *element);
   /* Works on one frame. FALSE without an error
    * says that the error is on the bus already. */
   gboolean (*work) (PxlListElement *element, GstBuffer *buffer,

@@ -124,6 +124,6 @@ pxl_element_install_properties (GObjectClass *class)
   g_object_class_install_property (class, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
           "Since the last start: frames, overflowed-frames, largest-total, "
-          "backend, device, and the last frame's input-path",
+          "backend, device, and the last frame's input-path and spot-size",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }

@@ -3,13 +3,14 @@
  * refused before it reaches any frame. */
 #include "pixellist.h"
 #include "report.h"
+#include "spots/choices.h"
 
 /* Fills @settings for frames of @stream. Clear it also after a failure. */
 static gboolean
 fit_settings (const PxlConfig *config, PxlChannel channel,
     const PxlStream *stream, PxlSettings *settings, GError **error)
 {
-  *settings = config->options.settings;
+  *settings = pxl_choose_settings (&config->options);
   settings->channel = channel;
   return pxl_pictures_fit (config->pictures, stream, settings, error);
 }
@@ -51,8 +52,8 @@ check_config (const PxlConfig *config, const PxlStream *seen, GError **error)
   g_auto (PxlSettings) settings = { 0 };
 
   if (seen->shape.width == 0)
-    return pxl_pictures_check (
-        config->pictures, &config->options.settings, error);
+    return pxl_settings_check_spot_size (&config->options.settings, error) &&
+        pxl_pictures_check (config->pictures, &config->options.settings, error);
   return fit_settings (config, PXL_CHANNEL_MAX, seen, &settings, error);
 }
 

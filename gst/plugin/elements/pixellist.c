@@ -15,6 +15,7 @@
 #include <gst/pixellist/result-private.h>
 
 #include "elements.h"
+#include "frame-request.h"
 #include "frames/fields.h"
 #include "memory/shallow-copy.h"
 #include "output/times.h"
@@ -50,6 +51,7 @@ open_session (GstPixelList *self)
   GST_OBJECT_UNLOCK (self);
   self->warned_mask = self->warned_turned = FALSE;
   self->n_frames = 0;
+  g_atomic_int_set (&self->must_ask, TRUE);
   return TRUE;
 }
 
@@ -189,6 +191,14 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   return PARENT->sink_event (base, event);
 }
 
+static gboolean
+src_event (GstBaseTransform *base, GstEvent *event)
+{
+  if (pxl_frame_request_is_outdated_by (event))
+    g_atomic_int_set (&PXL_ELEMENT (base)->must_ask, TRUE);
+  return PARENT->src_event (base, event);
+}
+
 static void
 before_transform (GstBaseTransform *base, GstBuffer *buffer)
 {
@@ -229,7 +239,8 @@ post_message (GstPixelList *self, GstBuffer *buffer, GstPixelListResult *result)
       "clock-time", G_TYPE_UINT64, times.clock_time,
       "reference-time", G_TYPE_UINT64, times.reference_time,
       "offset", G_TYPE_UINT64, times.offset,
-      "scale", G_TYPE_UINT, gst_pixel_list_result_get_scale (result), NULL);
+      "scale", G_TYPE_UINT, gst_pixel_list_result_get_scale (result),
+      "spot-size", G_TYPE_DOUBLE, gst_pixel_list_result_get_spot_size (result), NULL);
   /* clang-format on */
   gst_element_post_message (
       GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), fields));
@@ -258,6 +269,9 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
       (pxl_settings_have_gate (&self->settings) &&
           !pxl_input_add_chroma (&input, error)))
     return NULL;
+  if (g_atomic_int_compare_and_exchange (&self->must_ask, TRUE, FALSE))
+    self->holds_frames = pxl_frame_request_ask (self->parent.srcpad);
+  self->settings.holds_frame = self->holds_frames;
   return pxl_wrap (pxl_session_select (self->session, &input,
       is_bottom_field (&stream, buffer), &self->settings, error));
 }
@@ -317,6 +331,7 @@ pxl_element_class_init (GstPixelListClass *class)
   transform->set_caps = set_caps;
   transform->propose_allocation = propose_allocation;
   transform->sink_event = sink_event;
+  transform->src_event = src_event;
   transform->before_transform = before_transform;
   transform->prepare_output_buffer = prepare_output_buffer;
   transform->transform_ip = transform_ip;

@@ -31,10 +31,14 @@ struct _GstPixelList
   /* The frames as last seen, for checking changes; of width 0 before any. */
   PxlStream seen;
 
+  /* Atomic: downstream has to be asked whether it needs the frames' values. */
+  gboolean must_ask;
+
   /* Under the sink pad's stream lock. The session is NULL while stopped. */
   PxlSession *session;
   PxlStream stream;
   guint64 n_frames;
+  gboolean holds_frames;
   /* The settings for frames like @seen, which own their GBytes, and the
    * snapshot that they were made from. That is NULL when they are out of
    * date. */

@@ -10,6 +10,7 @@
  * ]|
  */
 #include "elements.h"
+#include "frame-request.h"
 #include "list-element.h"
 #include "output/detections.h"
 #include "report.h"
@@ -56,6 +57,30 @@ sink_event (GstBaseTransform *base, GstEvent *event)
       ->sink_event (base, event);
 }
 
+static gboolean
+query (GstBaseTransform *base, GstPadDirection direction, GstQuery *asked)
+{
+  const gchar *source = pxl_frame_request_get_source (asked);
+
+  if (source) {
+    g_autoptr (PxlSnapshot) snapshot =
+        pxl_live_get_snapshot (((PxlListElement *) base)->live);
+    const PxlOptions *options = &((PxlOptionsSnapshot *) snapshot)->options;
+
+    if (pxl_measure_settings_need_frame (&options->measure) &&
+        (!options->source || g_str_equal (options->source, source)))
+      return TRUE;
+  }
+  return GST_BASE_TRANSFORM_CLASS (pxl_blobs_element_parent_class)
+      ->query (base, direction, asked);
+}
+
+static void
+announce_change (PxlListElement *base)
+{
+  pxl_frame_request_announce (base->parent.sinkpad);
+}
+
 /* The standard metas need the blobs now. */
 static gboolean
 add_standard_metas (const PxlListElement *base, GstBuffer *buffer,
@@ -85,8 +110,8 @@ add_blobs (PxlListElement *base, GstBuffer *buffer, const PxlOptions *options,
   for (guint i = 0; (meta = pxl_list_element_find_meta (buffer, options, &i));
        i++)
     if (!pxl_list_element_replace (meta,
-            pxl_blob_session_label (session, i, pxl_unwrap (meta->result),
-                &options->blobs, error)) ||
+            pxl_blob_session_label (
+                session, i, pxl_unwrap (meta->result), options, error)) ||
         !add_standard_metas (base, buffer, meta, options, error))
       return FALSE;
   if (options->roi_meta)
@@ -104,6 +129,8 @@ pxl_blobs_element_class_init (GstPixelListBlobsClass *class)
       "Joins the connected points from pixellist into blobs with sub-pixel "
       "centres");
   base->parent.sink_event = sink_event;
+  base->parent.query = query;
+  base->changed = announce_change;
   base->open = open_session;
   base->close = close_session;
   base->work = add_blobs;

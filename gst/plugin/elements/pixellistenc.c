@@ -75,7 +75,9 @@ struct _GstPixelListEnc
   GstSegment input_segment;
   PxlTextStream output;
   PxlRowHistory *history;
-  gboolean warned_no_meta;
+  /* As in PxlRecord. */
+  PxlResultFlags known;
+  gboolean warned_no_meta, warned_late_columns;
   guint64 n_frames;
 };
 
@@ -89,9 +91,18 @@ static GstStaticPadTemplate src_template =
     GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
         GST_STATIC_CAPS ("application/x-ndjson; text/csv"));
 
+static gboolean
+has_measured_columns (const Options *options)
+{
+  return options->format == FORMAT_CSV &&
+      (options->rows == PXL_ROWS_TRACKS ||
+          (options->rows == PXL_ROWS_BLOBS &&
+              options->columns != PXL_COLUMNS_STANDARD));
+}
+
 /* Network sinks send the stream header to each client that joins. */
 static gboolean
-push_caps (GstPixelListEnc *self)
+set_caps (GstPixelListEnc *self)
 {
   g_autoptr (GstCaps) caps = gst_caps_new_empty_simple (
       self->options->format == FORMAT_CSV ? "text/csv"
@@ -99,8 +110,6 @@ push_caps (GstPixelListEnc *self)
   g_auto (GValue) headers = G_VALUE_INIT;
   GValue header = G_VALUE_INIT;
 
-  if (gst_pad_has_current_caps (self->srcpad))
-    return TRUE;
   if (self->output.header) {
     g_value_take_boxed (g_value_init (&header, GST_TYPE_BUFFER),
         pxl_text_stream_make_header (&self->output));
@@ -111,9 +120,32 @@ push_caps (GstPixelListEnc *self)
   return gst_pad_set_caps (self->srcpad, caps);
 }
 
-/* Finds every reason to fail before any of the frame's text is written. */
 static gboolean
-check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
+push_caps (GstPixelListEnc *self)
+{
+  return gst_pad_has_current_caps (self->srcpad) || set_caps (self);
+}
+
+/* Where CSV has measured columns, the @flags of the first frame say which. */
+static void
+settle_columns (GstPixelListEnc *self, PxlResultFlags flags)
+{
+  const Options *options = self->options;
+
+  if (self->output.header || !has_measured_columns (options))
+    return;
+  self->known = flags & PXL_FLAGS_THAT_ADD_COLUMNS;
+  self->output.header = pxl_records_make_csv_header (
+      options->rows, options->columns, self->known);
+  self->output.header_is_due = TRUE;
+  set_caps (self);
+}
+
+/* Finds every reason to fail before any of the frame's text is written. *@all_flags gets
+ * those of its lists. */
+static gboolean
+check_lists (GstPixelListEnc *self, GstBuffer *frame, PxlResultFlags *all_flags,
+    GError **error)
 {
   const Options *options = self->options;
   gboolean writes_points = options->points && options->rows == PXL_ROWS_POINTS;
@@ -133,6 +165,7 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
       return FALSE;
     flags |= gst_pixel_list_result_get_flags (meta->result);
   }
+  *all_flags = (PxlResultFlags) flags;
   if (n == 0)
     pxl_report_no_meta (self, NULL, &self->warned_no_meta);
   else if (options->rows == PXL_ROWS_BLOBS &&
@@ -145,6 +178,18 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, GError **error)
         "rows=tracks needs tracks. Put pixellistblobs and then pixellisttrack "
         "before this element.");
   return TRUE;
+}
+
+static void
+warn_of_late_columns (GstPixelListEnc *self, PxlResultFlags flags)
+{
+  if (self->warned_late_columns || !has_measured_columns (self->options) ||
+      !(flags & PXL_FLAGS_OF_MEASURING & ~self->known))
+    return;
+  PXL_WARN (self,
+      "CSV's columns were fixed before this fit or aperture was set, so they lack it. "
+      "Set it before the first frame, or write JSON Lines.");
+  self->warned_late_columns = TRUE;
 }
 
 /* The history of the list @index of @frame, which is @result. */
@@ -172,15 +217,19 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
     .times =
         pxl_times_of_buffer (GST_ELEMENT (self), &self->input_segment, frame) };
   GstPixelListMeta *meta;
+  PxlResultFlags flags;
 
   if (!pxl_segment_shows_buffer (&self->input_segment, frame))
     return GST_FLOW_OK;
   self->n_frames++;
-  if (!check_lists (self, frame, &error)) {
+  if (!check_lists (self, frame, &flags, &error)) {
     pxl_report_error (self, error);
     return GST_FLOW_ERROR;
   }
+  settle_columns (self, flags);
   push_caps (self);
+  warn_of_late_columns (self, flags);
+  record.known = self->known;
   pxl_text_stream_begin_frame (
       &self->output, &record.times, GST_BUFFER_DURATION (frame));
   for (guint i = 0; (meta = gst_buffer_get_nth_pixel_list_meta (frame, i));
@@ -237,6 +286,7 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       break;
     case GST_EVENT_SEGMENT_DONE:
     case GST_EVENT_EOS:
+      settle_columns (self, 0);
       prepare_for_event (self, GST_CLOCK_TIME_NONE);
       pxl_text_stream_send_header (&self->output, GST_CLOCK_TIME_NONE);
       break;
@@ -322,12 +372,13 @@ start (GstPixelListEnc *self)
   const Options *options = self->options =
       (Options *) pxl_live_start (self->live);
 
-  self->output.header = options->format == FORMAT_CSV
-      ? pxl_records_make_csv_header (options->rows, options->columns)
-      : NULL;
+  if (options->format == FORMAT_CSV && !has_measured_columns (options))
+    self->output.header =
+        pxl_records_make_csv_header (options->rows, options->columns, 0);
   pxl_text_stream_reset (&self->output);
   gst_segment_init (&self->input_segment, GST_FORMAT_UNDEFINED);
-  self->warned_no_meta = FALSE;
+  self->known = 0;
+  self->warned_no_meta = self->warned_late_columns = FALSE;
   self->n_frames = 0;
   self->history = pxl_row_history_new ();
   if (!check_options (options, &error)) {

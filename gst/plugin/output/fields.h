@@ -143,8 +143,18 @@ put_field (gchar *to, const PxlColumn *column, gconstpointer record,
 #undef FIELD
 }
 
-/* A comma goes before each field, and in JSON its name too. Without a @record
- * the fields are empty. */
+/* A comma goes before each field, and in JSON its name too. */
+PXL_INLINE gchar *
+put_name (gchar *to, const PxlColumn *column, gboolean is_json)
+{
+  if (!is_json)
+    return PUT_LITERAL (to, ",");
+  return PUT_LITERAL (
+      put_text (PUT_LITERAL (to, ",\""), column->name, strlen (column->name)),
+      "\":");
+}
+
+/* Without a @record the fields are empty. */
 PXL_INLINE gchar *
 put_fields (gchar *to, Columns columns, gconstpointer record, RealBatch *batch,
     gboolean is_json, gboolean is_q8)
@@ -152,24 +162,46 @@ put_fields (gchar *to, Columns columns, gconstpointer record, RealBatch *batch,
   const PxlColumn *column;
 
   FOR_EACH_COLUMN (column, columns) {
-    to = PUT_LITERAL (to, ",");
-    if (is_json)
-      to = PUT_LITERAL (put_text (PUT_LITERAL (to, "\""), column->name,
-                            strlen (column->name)),
-          "\":");
+    to = put_name (to, column, is_json);
     if (record)
       to = put_field (to, column, record, batch, is_json, is_q8);
   }
   return to;
 }
 
-/* The same for CSV's header. */
+/* The columns that only some results have. @known are the flags that say which, and
+ * either record may be NULL for empty fields. */
+static inline gchar *
+put_known_fields (gchar *to, PxlResultFlags known, const PxlBlob *blob,
+    const PxlMeasurement *measured, gboolean is_json)
+{
+  const PxlColumn *column;
+
+  FOR_EACH_COLUMN (column, BLOB_COLUMNS (PXL_IF_KNOWN)) {
+    PxlReal real;
+
+    if (!pxl_column_is_known (column, known))
+      continue;
+    to = put_name (to, column, is_json);
+    if (column->type == PXL_COLUMN_FLAG) {
+      to = blob ? put_flag (to, blob->flags & column->bit) : to;
+      continue;
+    }
+    real.number = measured ? PXL_FIELD_OF (gdouble, column, measured) : NAN;
+    pxl_reals_prepare (&real, 1);
+    to = isfinite (real.number) ? pxl_put_real (to, &real)
+                                : put_none (to, is_json);
+  }
+  return to;
+}
+
+/* CSV's header for @columns, as far as they are @known. */
 static inline void
-append_names (GString *text, Columns columns)
+append_names (GString *text, Columns columns, PxlResultFlags known)
 {
   for (const PxlColumn *column = columns.table;
        column < columns.table + columns.n; column++)
-    if (column->uses & columns.uses)
+    if (column->uses & columns.uses && pxl_column_is_known (column, known))
       g_string_append_printf (text,
           column->type == PXL_COLUMN_BOX
               ? ",%1$s-x,%1$s-y,%1$s-width,%1$s-height"

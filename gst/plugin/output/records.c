@@ -13,6 +13,23 @@ has_q8_values (GstPixelListResult *result)
   return gst_pixel_list_result_get_scale (result) > 1;
 }
 
+/* @measurements may be NULL. */
+static inline const PxlMeasurement *
+measurement_at (const PxlMeasurement *measurements, gint64 index)
+{
+  return measurements && index >= 0 ? &measurements[index] : NULL;
+}
+
+static void
+append_real (GString *text, gdouble number)
+{
+  gchar digits[PXL_NUMBER_BYTES];
+  PxlReal real = { .number = number };
+
+  pxl_reals_prepare (&real, 1);
+  g_string_append_len (text, digits, pxl_put_real (digits, &real) - digits);
+}
+
 static void
 append_threshold (GString *text, GstPixelListResult *result)
 {
@@ -96,9 +113,11 @@ prepare_batch (RealBatch *batch, Columns columns, gconstpointer records,
   prepare_reals (batch);
 }
 
+/* For blobs, @of_blobs is their result. Otherwise it is NULL. */
 PXL_INLINE void
 write_json_objects (PxlTextStream *stream, Columns columns,
-    gconstpointer records, gsize record_bytes, guint n, gboolean is_q8)
+    gconstpointer records, gsize record_bytes, guint n, gboolean is_q8,
+    const PxlResult *of_blobs)
 {
   RealBatch batch;
   gchar *to;
@@ -111,6 +130,9 @@ write_json_objects (PxlTextStream *stream, Columns columns,
     prepare_batch (&batch, columns, records, record_bytes, i, n);
     to = put_fields (start, columns,
         (const guint8 *) records + i * record_bytes, &batch, TRUE, is_q8);
+    if (of_blobs && of_blobs->flags & PXL_FLAGS_THAT_ADD_COLUMNS)
+      to = put_known_fields (to, of_blobs->flags, &of_blobs->blobs.data[i],
+          measurement_at (of_blobs->blobs.measurements, i), TRUE);
     /* It takes the place of the first field's comma. */
     *start = '{';
     pxl_text_stream_commit (stream, PUT_LITERAL (to, "}"));
@@ -125,7 +147,7 @@ write_json_blobs (PxlTextStream *stream, GstPixelListResult *result)
 
   g_string_append (stream->text, ",\"blobs\":[");
   write_json_objects (stream, BLOB_COLUMNS (PXL_STANDARD | PXL_FURTHER), blobs,
-      sizeof *blobs, n, has_q8_values (result));
+      sizeof *blobs, n, has_q8_values (result), pxl_unwrap (result));
   g_string_append_printf (stream->text,
       "],\"blobs-total\":%u,\"blobs-overflow\":%s",
       gst_pixel_list_result_get_blobs_total (result),
@@ -141,7 +163,8 @@ write_json_tracks (PxlTextStream *stream, GstPixelListResult *result)
       gst_pixel_list_result_get_tracks (result, &n);
 
   g_string_append (stream->text, ",\"tracks\":[");
-  write_json_objects (stream, TRACK_COLUMNS, tracks, sizeof *tracks, n, FALSE);
+  write_json_objects (
+      stream, TRACK_COLUMNS, tracks, sizeof *tracks, n, FALSE, NULL);
   g_string_append (stream->text, "]");
 }
 
@@ -183,6 +206,9 @@ pxl_records_write_json (
   append_optional (text, ",\"clock-time\":", times->clock_time, "null");
   append_optional (text, ",\"reference-time\":", times->reference_time, "null");
   append_optional (text, ",\"offset\":", times->offset, "null");
+  if (flags & GST_PIXEL_LIST_FLAG_OF_SPOTS)
+    append_real (g_string_append (text, ",\"spot-size\":"),
+        gst_pixel_list_result_get_spot_size (result));
   g_string_append (text, "}\n");
 }
 
@@ -205,16 +231,17 @@ append_csv_string (GString *text, const gchar *string)
 }
 
 gchar *
-pxl_records_make_csv_header (PxlRowKind rows, PxlColumnSet set)
+pxl_records_make_csv_header (
+    PxlRowKind rows, PxlColumnSet set, PxlResultFlags known)
 {
   GString *text = g_string_new ("frame,pts,source,total,overflow");
 
   g_string_append (text,
       rows == PXL_ROWS_POINTS ? ",x,y,value" : ",blobs-total,blobs-overflow");
   if (rows == PXL_ROWS_BLOBS)
-    append_names (text, BLOB_COLUMNS (PXL_STANDARD));
+    append_names (text, BLOB_COLUMNS (PXL_STANDARD), known);
   else if (rows == PXL_ROWS_TRACKS)
-    append_names (text, TRACK_COLUMNS);
+    append_names (text, TRACK_COLUMNS, known);
   else if (rows == PXL_ROWS_FRAMES)
     g_string_append (text, ",width,height,threshold,stored,no-reference");
 
@@ -222,9 +249,9 @@ pxl_records_make_csv_header (PxlRowKind rows, PxlColumnSet set)
     g_string_append (text, ",time,clock-time,reference-time,offset");
 
   if (rows == PXL_ROWS_BLOBS && set != PXL_COLUMNS_STANDARD)
-    append_names (text, BLOB_COLUMNS (PXL_FURTHER));
+    append_names (text, BLOB_COLUMNS (PXL_FURTHER | PXL_IF_KNOWN), known);
   else if (rows == PXL_ROWS_TRACKS)
-    append_names (text, BLOB_COLUMNS (PXL_WITH_TRACK));
+    append_names (text, BLOB_COLUMNS (PXL_WITH_TRACK | PXL_IF_KNOWN), known);
   else if (rows == PXL_ROWS_POINTS && set == PXL_COLUMNS_ALL)
     g_string_append (text, ",noise");
   return g_string_free (g_string_append_c (text, '\n'), FALSE);
@@ -283,7 +310,8 @@ gather_track_row (RealBatch *batch, const GstPixelListTrack *track,
 static inline gboolean
 write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
     const GstPixelListTrack *track, const GstPixelListBlob *blob,
-    RealBatch *batch, gboolean is_q8)
+    const PxlMeasurement *measured, PxlResultFlags known, RealBatch *batch,
+    gboolean is_q8)
 {
   const GString *start = common->start, *times = common->times;
   gchar *to =
@@ -296,6 +324,8 @@ write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
   to = put_text (to, times->str, times->len);
   to =
       put_fields (to, BLOB_COLUMNS (PXL_WITH_TRACK), blob, batch, FALSE, is_q8);
+  if (known)
+    to = put_known_fields (to, known, (const PxlBlob *) blob, measured, FALSE);
   pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
   return TRUE;
 }
@@ -304,8 +334,9 @@ write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
  * the encoder has no rows of any kind. */
 static void
 write_early_rows (
-    PxlTextStream *stream, GstPixelListResult *result, const GQueue *frames)
+    PxlTextStream *stream, const PxlRecord *record, const GQueue *frames)
 {
+  GstPixelListResult *result = record->result;
   guint n, i = 0;
   const GstPixelListSighting *sightings =
       gst_pixel_list_result_get_early_sightings (result, &n);
@@ -323,8 +354,9 @@ write_early_rows (
         continue;
       gather_track_row (&batch, &sighting->track, &sighting->blob);
       prepare_reals (&batch);
-      if (!write_track_row (
-              stream, common, &sighting->track, &sighting->blob, &batch, is_q8))
+      if (!write_track_row (stream, common, &sighting->track, &sighting->blob,
+              measurement_at (pxl_unwrap (result)->early_measurements, i),
+              record->known, &batch, is_q8))
         return;
     }
   }
@@ -350,7 +382,7 @@ pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
   RealBatch batch;
 
   batch.n_gathered = 0;
-  write_early_rows (stream, result, earlier_frames);
+  write_early_rows (stream, record, earlier_frames);
   pxl_row_history_add (earlier_frames, result, start, times);
   for (guint i = 0; i < n; i++) {
     for (guint k = i; i % BATCH_ITEMS == 0 && k < MIN (n, i + BATCH_ITEMS); k++)
@@ -359,17 +391,20 @@ pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
     if (i % BATCH_ITEMS == 0)
       prepare_reals (&batch);
     if ((BLOB_OF (i) || with_missed) &&
-        !write_track_row (
-            stream, &common, &tracks[i], BLOB_OF (i), &batch, is_q8))
+        !write_track_row (stream, &common, &tracks[i], BLOB_OF (i),
+            measurement_at (
+                pxl_unwrap (result)->blobs.measurements, tracks[i].blob),
+            record->known, &batch, is_q8))
       return;
   }
 }
 
 /* @further is PXL_FURTHER or 0, as a constant. */
 PXL_INLINE void
-write_blob_rows (PxlTextStream *stream, GstPixelListResult *result,
+write_blob_rows (PxlTextStream *stream, const PxlRecord *record,
     const GString *start, const GString *times, guint further)
 {
+  GstPixelListResult *result = record->result;
   guint n;
   const GstPixelListBlob *blobs = gst_pixel_list_result_get_blobs (result, &n);
   gsize row_bytes = start->len + ITEM_BYTES + times->len;
@@ -389,6 +424,9 @@ write_blob_rows (PxlTextStream *stream, GstPixelListResult *result,
       to = put_text (to, times->str, times->len);
     to = put_fields (
         to, BLOB_COLUMNS (further), &blobs[i], &batch, FALSE, is_q8);
+    if (further && record->known)
+      to = put_known_fields (to, record->known, (const PxlBlob *) &blobs[i],
+          measurement_at (pxl_unwrap (result)->blobs.measurements, i), FALSE);
     pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
   }
 }
@@ -423,9 +461,9 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
       pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
     }
   } else if (rows == PXL_ROWS_BLOBS && set == PXL_COLUMNS_STANDARD) {
-    write_blob_rows (stream, result, start, times, 0);
+    write_blob_rows (stream, record, start, times, 0);
   } else if (rows == PXL_ROWS_BLOBS) {
-    write_blob_rows (stream, result, start, times, PXL_FURTHER);
+    write_blob_rows (stream, record, start, times, PXL_FURTHER);
   } else {
     g_string_append_printf (stream->text, "%s,%u,%u,", start->str,
         gst_pixel_list_result_get_width (result),

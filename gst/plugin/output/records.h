@@ -4,6 +4,7 @@
 
 #include <gst/pixellist/pixellist.h>
 
+#include "core/result.h"
 #include "row-history.h"
 #include "text-stream.h"
 
@@ -27,12 +28,15 @@ typedef struct
   guint64 frame;
   PxlTimes times;
   GstPixelListResult *result;
+  /* Those of PXL_FLAGS_THAT_ADD_COLUMNS that CSV's header was made for. */
+  PxlResultFlags known;
 } PxlRecord;
 
 void pxl_records_write_json (
     PxlTextStream *stream, const PxlRecord *record, gboolean with_points);
 
-gchar *pxl_records_make_csv_header (PxlRowKind rows, PxlColumnSet set);
+gchar *pxl_records_make_csv_header (
+    PxlRowKind rows, PxlColumnSet set, PxlResultFlags known);
 
 /* For any @rows but those of tracks. */
 void pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,

@@ -5,7 +5,7 @@
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Optional, TypeVar
 
 import numpy as np
@@ -140,6 +140,12 @@ class Result(_module.Result):  # type: ignore[misc]
             copies[dtype] = records
         return copies[dtype]
 
+    def _complete(self, blobs: npt.NDArray[np.void], get_column: Callable[[str], GLib.Bytes]) -> npt.NDArray[np.void]:
+        """Add the columns that the C struct has no field for, such as those of a fit."""
+        names = {field: name for field, name in _FURTHER_COLUMNS.items() if self.has_blob_column(name)}
+        further = {field: _as_array(get_column(name), np.dtype("f8")) for field, name in names.items()}
+        return _append_fields(blobs, further) if further else blobs
+
     @property
     def source(self) -> str:
         return str(self.get_source())
@@ -161,6 +167,10 @@ class Result(_module.Result):  # type: ignore[misc]
     def threshold(self) -> float:
         threshold, scale = int(self._counted().get_threshold()), int(self.get_scale())
         return threshold if scale == 1 else threshold / scale
+
+    @property
+    def spot_size(self) -> float:
+        return float(self.get_spot_size())
 
     @property
     def total(self) -> int:
@@ -191,11 +201,7 @@ class Result(_module.Result):  # type: ignore[misc]
     @property
     def blobs(self) -> npt.NDArray[np.void]:
         """The same of BLOB_DTYPE; empty without pixellistblobs or pixellistline. A track of 0 is none."""
-        blobs = self._in_own_units(self.get_blob_bytes(), BLOB_DTYPE)
-        if _FURTHER_COLUMNS:
-            further = [_as_array(self.get_blob_column(name), np.dtype("f8")) for name in _FURTHER_COLUMNS.values()]
-            blobs = _append_fields(blobs, dict(zip(_FURTHER_COLUMNS, further)))
-        return blobs
+        return self._complete(self._in_own_units(self.get_blob_bytes(), BLOB_DTYPE), self.get_blob_column)
 
     @property
     def tracks(self) -> npt.NDArray[np.void]:
@@ -205,7 +211,9 @@ class Result(_module.Result):  # type: ignore[misc]
     @property
     def early_sightings(self) -> npt.NDArray[np.void]:
         """The same of SIGHTING_DTYPE: where the tracks that got their ids in this frame were seen before."""
-        return self._in_own_units(self.get_early_sighting_bytes(), SIGHTING_DTYPE)
+        sightings = self._in_own_units(self.get_early_sighting_bytes(), SIGHTING_DTYPE)
+        blobs = self._complete(stored := sightings["blob"], self.get_early_sighting_column)
+        return sightings if blobs is stored else _append_fields(sightings, {"blob": blobs})
 
     @property
     def tracker_frame(self) -> int:

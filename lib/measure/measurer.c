@@ -1,0 +1,208 @@
+#include "measurer.h"
+
+#include "fit-model.h"
+#include "core/log.h"
+#include "opencl/task.h"
+#include "stages/hold/opencl.h"
+
+/* A lone spot has 21 sums to take and 24 edges to work out, which fill most of one
+ * warp. */
+#define GROUP_SIZE 32
+
+enum
+{
+  FIT_SPOTS,
+  ADD_UP_APERTURES,
+};
+
+extern const char pxl_measure_source[];
+static const PxlProgramSource source = {
+  "measure",
+  pxl_measure_source,
+  {
+      [FIT_SPOTS] = { "fit_spots", FALSE },
+      [ADD_UP_APERTURES] = { "add_up_apertures", FALSE },
+  },
+};
+
+struct PxlMeasurer
+{
+  /* That of the last frame, or NULL. It has no queue if it cannot measure. */
+  PxlDevice *device;
+  cl_command_queue queue;
+  PxlProgram program;
+  /* The tasks, and the spots or the background. */
+  PxlBuffer buffers[2];
+};
+
+/* What a kernel reads, and may write. */
+typedef struct
+{
+  gpointer data;
+  gsize bytes;
+  gboolean comes_back;
+} Array;
+
+PxlMeasurer *
+pxl_measurer_new (void)
+{
+  return g_new0 (PxlMeasurer, 1);
+}
+
+static void
+close_device (PxlMeasurer *self)
+{
+  pxl_buffer_clear (&self->buffers[0]);
+  pxl_buffer_clear (&self->buffers[1]);
+  pxl_program_clear (&self->program);
+  CL_CLEAR (self->queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->device, pxl_device_unref);
+}
+
+void
+pxl_measurer_free (PxlMeasurer *self)
+{
+  close_device (self);
+  g_free (self);
+}
+
+#define GET_INFO(what, variable)                                        \
+  CL_CALL (error, clGetDeviceInfo, device->id, what, sizeof (variable), \
+      &(variable), NULL)
+
+/* Dividing floats as the host does makes the two agree, also in what they decide. */
+static gboolean
+open_device (PxlMeasurer *self, PxlDevice *device, GError **error)
+{
+  gsize group_size = pxl_program_first_group_size (device, GROUP_SIZE);
+  cl_device_fp_config of_floats, of_doubles;
+  cl_ulong local_bytes;
+
+  close_device (self);
+  if (!GET_INFO (CL_DEVICE_SINGLE_FP_CONFIG, of_floats) ||
+      !GET_INFO (CL_DEVICE_DOUBLE_FP_CONFIG, of_doubles) ||
+      !GET_INFO (CL_DEVICE_LOCAL_MEM_SIZE, local_bytes))
+    return FALSE;
+  self->program.more_options = of_floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+      ? "-cl-fp32-correctly-rounded-divide-sqrt"
+      : NULL;
+  if (!of_doubles || local_bytes < sizeof (PxlFitWork))
+    PXL_LOG (
+        "%s lacks doubles or local memory, so blobs are measured on the host",
+        device->name);
+  else if (!pxl_program_load (&self->program, &source, device, NULL, FALSE,
+               &group_size, error) ||
+      !CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
+          device->id, 0))
+    return FALSE;
+  self->device = pxl_device_ref (device);
+  return TRUE;
+}
+
+PxlHeldFrame *
+pxl_measurer_open_frame (PxlMeasurer *self, PxlHeldFrame *frame, GError **error)
+{
+  const PxlHeldOnDevice *values = frame->on_device;
+  GError *failure = NULL;
+  PxlHeldFrame *opened = NULL;
+
+  if (!values)
+    return pxl_held_frame_ref (frame);
+  if ((values->device == self->device ||
+          open_device (self, values->device, &failure)) &&
+      pxl_fence_wait (values->written, &failure))
+    opened = self->queue ? pxl_held_frame_ref (frame)
+                         : pxl_held_frame_to_host (frame, &failure);
+  if (!opened)
+    pxl_device_propagate_failure (values->device, error, failure);
+  return opened;
+}
+
+/* @fences has room for the two writes, the kernel and the two reads. */
+static gboolean
+enqueue (PxlMeasurer *self, const PxlHeldOnDevice *values,
+    const PxlKernel *kernel, gsize n_groups, const PxlMeasureParams *params,
+    const Array arrays[2], PxlFence **fences, GError **error)
+{
+  PxlBuffer *buffers = self->buffers;
+
+  for (guint i = 0; i < 2; i++)
+    if ((buffers[i].bytes < arrays[i].bytes &&
+            !pxl_buffer_ensure_size (&buffers[i], self->device,
+                arrays[i].bytes + arrays[i].bytes / 2, error)) ||
+        !CL_ENQUEUE (error, &fences[i], NULL, clEnqueueWriteBuffer, self->queue,
+            buffers[i].mem, CL_FALSE, 0, arrays[i].bytes, arrays[i].data))
+      return FALSE;
+  if (!CL_CALL (
+          error, clSetKernelArg, kernel->handle, 0, sizeof *params, params) ||
+      !pxl_kernel_set_buffers (kernel, 1,
+          PXL_BUFFERS (values->buffer.mem, buffers[0].mem, buffers[1].mem),
+          error) ||
+      !pxl_kernel_enqueue (
+          kernel, self->queue, n_groups, NULL, &fences[2], error))
+    return FALSE;
+  for (guint i = 0; i < 2; i++)
+    if (arrays[i].comes_back &&
+        !CL_ENQUEUE (error, &fences[3 + i], NULL, clEnqueueReadBuffer,
+            self->queue, buffers[i].mem, CL_FALSE, 0, arrays[i].bytes,
+            arrays[i].data))
+      return FALSE;
+  return TRUE;
+}
+
+/* Also after a failure it waits for all commands, since those use the arrays. */
+static gboolean
+run_kernel (PxlMeasurer *self, const PxlHeldFrame *frame, guint index,
+    gsize n_groups, const PxlMeasureParams *params, const Array arrays[2],
+    GError **error)
+{
+  PxlFence *fences[5] = { NULL };
+  GError *failure = NULL;
+
+  enqueue (self, frame->on_device, &self->program.kernels[index], n_groups,
+      params, arrays, fences, &failure);
+  for (gsize i = G_N_ELEMENTS (fences); i-- > 0;) {
+    pxl_fence_wait (fences[i], failure ? NULL : &failure);
+    pxl_fence_unref (fences[i]);
+  }
+  if (!failure)
+    return TRUE;
+  pxl_device_propagate_failure (self->device, error, failure);
+  return FALSE;
+}
+
+gboolean
+pxl_measurer_fit (PxlMeasurer *self, const PxlHeldFrame *frame,
+    const PxlMeasureParams *params, PxlFitTask *tasks, PxlFitSpot *spots,
+    gsize n_spots, GError **error)
+{
+  const Array arrays[] = { { tasks, params->n_tasks * sizeof *tasks, TRUE },
+    { spots, n_spots * sizeof *spots, TRUE } };
+
+  if (params->n_tasks == 0)
+    return TRUE;
+  if (frame->on_device)
+    return run_kernel (
+        self, frame, FIT_SPOTS, params->n_tasks, params, arrays, error);
+  pxl_cpu_do_fits (frame, params, tasks, spots);
+  return TRUE;
+}
+
+gboolean
+pxl_measurer_add_up (PxlMeasurer *self, const PxlHeldFrame *frame,
+    const PxlMeasureParams *params, PxlApertureTask *tasks, GError **error)
+{
+  const Array arrays[] = { { tasks, params->n_tasks * sizeof *tasks, TRUE },
+    { frame->background, pxl_background_map_bytes (&frame->background->head),
+        FALSE } };
+
+  if (params->n_tasks == 0)
+    return TRUE;
+  if (frame->on_device)
+    return run_kernel (self, frame, ADD_UP_APERTURES,
+        pxl_groups_for (params->n_tasks,
+            self->program.kernels[ADD_UP_APERTURES].group_size),
+        params, arrays, error);
+  pxl_cpu_do_apertures (frame, params, tasks);
+  return TRUE;
+}

@@ -1,0 +1,111 @@
+/* Each box is listed in all cells that it touches. */
+#include "box-grid.h"
+
+#include <math.h>
+
+struct PxlBoxGrid
+{
+  PxlBox *boxes;
+  gdouble cells_per_pixel;
+  gint n_columns, n_rows;
+  /* The boxes of cell i are in @entries, from @starts[i] to before @starts[i + 1]. */
+  gsize *starts;
+  guint *entries, *found;
+};
+
+/* Columns and rows of cells, with the last ones included. */
+typedef struct
+{
+  gint left, top, right, bottom;
+} Cells;
+
+static gint
+to_cell (const PxlBoxGrid *self, gdouble place, gint n_cells)
+{
+  return (gint) CLAMP (place * self->cells_per_pixel, 0, n_cells - 1);
+}
+
+static Cells
+cells_under (const PxlBoxGrid *self, PxlBox box)
+{
+  return (Cells){ to_cell (self, box.left, self->n_columns),
+    to_cell (self, box.top, self->n_rows),
+    to_cell (self, box.right, self->n_columns),
+    to_cell (self, box.bottom, self->n_rows) };
+}
+
+#define FOR_EACH_CELL(x, y, cells)                     \
+  for (gint y = (cells).top; y <= (cells).bottom; y++) \
+    for (gint x = (cells).left; x <= (cells).right; x++)
+
+/* Cells that are twice as wide as the mean box keep the entries to a few for each
+ * box. There are also no more cells than boxes. */
+PxlBoxGrid *
+pxl_box_grid_new (PxlBox *boxes, guint n, guint width, guint height)
+{
+  PxlBoxGrid *self = g_new0 (PxlBoxGrid, 1);
+  gdouble area = (gdouble) width * height, areas = 0;
+  gsize n_cells;
+
+  for (guint i = 0; i < n; i++)
+    areas +=
+        (boxes[i].right - boxes[i].left) * (boxes[i].bottom - boxes[i].top);
+  self->boxes = boxes;
+  self->cells_per_pixel = sqrt (MAX (n, 1) / MAX (4 * areas, area));
+  self->n_columns = (gint) (width * self->cells_per_pixel) + 1;
+  self->n_rows = (gint) (height * self->cells_per_pixel) + 1;
+  n_cells = (gsize) self->n_columns * (gsize) self->n_rows;
+  self->starts = g_new0 (gsize, n_cells + 1);
+  for (guint i = 0; i < n; i++) {
+    Cells cells = cells_under (self, boxes[i]);
+
+    FOR_EACH_CELL (x, y, cells)
+    self->starts[y * self->n_columns + x]++;
+  }
+  for (gsize cell = 0; cell < n_cells; cell++)
+    self->starts[cell + 1] += self->starts[cell];
+  self->entries = g_new (guint, self->starts[n_cells]);
+  self->found = g_new (guint, n);
+  for (guint i = n; i-- > 0;) {
+    Cells cells = cells_under (self, boxes[i]);
+
+    FOR_EACH_CELL (x, y, cells)
+    self->entries[--self->starts[y * self->n_columns + x]] = i;
+  }
+  return self;
+}
+
+void
+pxl_box_grid_free (PxlBoxGrid *self)
+{
+  g_free (self->boxes);
+  g_free (self->starts);
+  g_free (self->entries);
+  g_free (self->found);
+  g_free (self);
+}
+
+/* A box counts only in the cell that has the top left corner of the overlap. */
+const guint *
+pxl_box_grid_find (PxlBoxGrid *self, PxlBox box, guint *n_found)
+{
+  Cells cells = cells_under (self, box);
+
+  *n_found = 0;
+  FOR_EACH_CELL (x, y, cells)
+  {
+    const gsize *start = &self->starts[y * self->n_columns + x];
+
+    for (gsize i = start[0]; i < start[1]; i++) {
+      PxlBox other = self->boxes[self->entries[i]];
+      gdouble left = MAX (box.left, other.left), top = MAX (box.top, other.top);
+
+      if (left <= MIN (box.right, other.right) &&
+          top <= MIN (box.bottom, other.bottom) &&
+          to_cell (self, left, self->n_columns) == x &&
+          to_cell (self, top, self->n_rows) == y)
+        self->found[(*n_found)++] = self->entries[i];
+    }
+  }
+  return self->found;
+}

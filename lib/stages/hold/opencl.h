@@ -1,0 +1,18 @@
+/* The values of a held frame that is on an OpenCL device. */
+#pragma once
+
+#include "core/held-frame.h"
+#include "opencl/buffer.h"
+#include "opencl/fence.h"
+
+typedef struct
+{
+  PxlDevice *device;
+  PxlBuffer buffer;
+  /* Of the kernel that writes them. */
+  PxlFence *written;
+} PxlHeldOnDevice;
+
+/* Waits for the values of @frame. This is a frame that has them on the host:
+ * another reference to @frame, or a copy. NULL on failure. */
+PxlHeldFrame *pxl_held_frame_to_host (PxlHeldFrame *frame, GError **error);
