@@ -39,8 +39,7 @@ class Fit(NamedTuple):
 def find_tracks(recording: Recording, options: argparse.Namespace) -> pandas.DataFrame:
     """A row for each sighting of a particle. One that the frame's edge cuts has a wrong centre, and is left out."""
     finder = pixellist.Finder(
-        smooth=2, background="local", auto_threshold="noise", sigma=options.sigma,
-        compare="below" if options.dark else "above", min_area=options.min_area,
+        detect="spots", sigma=options.sigma, compare="below" if options.dark else "above", min_area=options.min_area,
         track=True, motion="none", max_distance=options.max_step, max_missed=1, min_hits=2,
     )
     with tqdm(recording.frames, total=recording.n_frames, unit="frame") as frames:

@@ -36,8 +36,8 @@ meson.add_devenv(run_env)
 in_pipeline = tap + {'env': run_env, 'depends': [plugin, image_reader, samples]}
 
 rig_dep = declare_dependency(
-  link_with: static_library('rig', 'support/rig.c',
-    dependencies: [pixellist_dep, gst_app_dep, gst_video_dep]),
+  link_with: static_library('rig', 'support/rig.c', 'support/spot-frames.c',
+    dependencies: [math_dep, pixellist_dep, gst_app_dep, gst_video_dep]),
   dependencies: [reference_dep, pixellist_dep, gst_app_dep, gst_video_dep, math_dep],
 )
 

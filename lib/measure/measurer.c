@@ -6,7 +6,7 @@
 #include "stages/hold/opencl.h"
 
 /* A lone spot has 21 sums to take and 24 edges to work out, which fill most of one
- * warp. */
+ * warp. Another device is faster with the plain loops of a group of one. */
 #define GROUP_SIZE 32
 
 enum
@@ -74,7 +74,8 @@ pxl_measurer_free (PxlMeasurer *self)
 static gboolean
 open_device (PxlMeasurer *self, PxlDevice *device, GError **error)
 {
-  gsize group_size = pxl_program_first_group_size (device, GROUP_SIZE);
+  gsize group_size =
+      pxl_program_first_group_size (device, device->is_gpu ? GROUP_SIZE : 1);
   cl_device_fp_config of_floats, of_doubles;
   cl_ulong local_bytes;
 

@@ -43,14 +43,16 @@ place_window (PxlBox window)
 }
 
 /* A slope that were left in would draw the spots up it. It is taken about the first
- * spot, where there is sure to be a background. */
+ * spot, where there is sure to be a background, and from a tile beyond its light, where the
+ * spot has not lifted that. */
 static void
 describe_sky (const PxlField *field, const PxlGaussian *first, PxlFitTask *task)
 {
   const PxlRegion *region = &field->frame->background->head.region;
   gdouble x = CLAMP (floor (first->x + 0.5), region->left, region->right - 1),
           y = CLAMP (floor (first->y + 0.5), region->top, region->bottom - 1);
-  gdouble reach = ceil (2 * first->sigma),
+  gdouble reach = ceil (4 * first->sigma +
+              2 * sqrt (field->frame->background->head.mesh.tile_cells)),
           noise = pxl_field_noise_at (field, x, y);
   PxlBox box = { MAX (x - reach, region->left), MAX (y - reach, region->top),
     MIN (x + reach, region->right - 1), MIN (y + reach, region->bottom - 1) };

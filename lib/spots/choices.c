@@ -95,7 +95,7 @@ pxl_choose_for_size (
 }
 
 /* A bright top is rough with its own shot noise and with the pixels' unequal
- * gains, so a dip must be a share of the peak. A wide top has room for many
+ * gains, so a dip must be a share of the peak. A top that is much wider than the filter has room for many
  * peaks of noise, so its dips must be deeper still. */
 PxlBlobSettings
 pxl_choose_blob_settings (const PxlOptions *options, const PxlResult *list)
@@ -107,7 +107,8 @@ pxl_choose_blob_settings (const PxlOptions *options, const PxlResult *list)
     return settings;
   if (!pxl_options_is_given (options, "split"))
     settings.split = TRUE;
-  settings.split_extra_noise = are_small ? 0 : 2;
+  settings.split_extra_noise =
+      FILTER_SHARE * list->spots.size > WIDEST_FILTER ? 2 : 0;
   settings.split_share = are_small ? 4 : 16;
   return settings;
 }

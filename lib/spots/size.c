@@ -13,8 +13,9 @@
 #define WINDOW_OVERLAP (2u * PXL_MAX_SPOT_SIZE)
 #define ENOUGH_VOTES 100
 #define NOISE_PROBES 4096
-/* No vote counts as more than 4 times as high as the one of this rank. So one
+/* No vote counts as more than so many times as high as the one of this rank. So one
  * Moon does not outvote the stars. */
+#define MOST_TIMES_HIGHER 2.5
 #define RANK_THAT_LIMITS 5
 /* The curvatures of a spot that is a third longer than wide are this unequal. */
 #define LEAST_ROUNDNESS_OF_ROUND 0.6
@@ -183,7 +184,8 @@ count_votes (const GArray *array)
 
   for (guint i = 0; i < array->len; i++)
     pxl_weighted_add (heights, -votes[i].height, 1);
-  limit = -4 * pxl_quantile (heights, (RANK_THAT_LIMITS - 0.5) / array->len, 0);
+  limit = -MOST_TIMES_HIGHER *
+      pxl_quantile (heights, (RANK_THAT_LIMITS - 0.5) / array->len, 0);
   for (guint i = 0; i < array->len; i++) {
     gdouble weight = pow (MIN (votes[i].height, limit), 2);
 

@@ -252,6 +252,88 @@ faint_pixels_match_the_reference (gconstpointer set)
   }
 }
 
+typedef enum
+{
+  CLIPPED,
+  COARSE,
+  RIPPLED,
+  COVERED,
+  BARRED,
+  CROWDED,
+  N_ODDITIES,
+} Oddity;
+
+static gdouble
+draw_odd_pixel (Rig *rig, Oddity oddity, guint x, guint y, gdouble size)
+{
+  gdouble noise = -3;
+
+  for (guint i = 0; i < 6; i++)
+    noise += g_rand_double (rig->rand);
+  switch (oddity) {
+    case CLIPPED:
+      return 8 * noise - 12 * size;
+    case COARSE:
+      return 20 + round (noise * (0.3 + 0.2 * size));
+    case RIPPLED:
+      return 60 +
+          ((x / 8 * 7 + y / 8 * 13) % 11 == 0
+                  ? 9 * size * cos ((x % 8 + 0.5) * G_PI / 8)
+                  : 0);
+    case COVERED:
+      return 20 + 2 * noise +
+          (hypot (x - 55.0, y - 45.0) < 10 + 20 * size ? 150 : 0);
+    case BARRED:
+      return y < 10 + 40 * size ? 0 : 90 + 4 * noise;
+    default:
+      return 20 + noise +
+          200 * pow (sin (x / (2 + size)) * sin (y / (2 + size)), 6);
+  }
+}
+
+/* Each of these takes a rule of its own in the local background or its noise, which
+ * random frames seldom meet. Some are turned upside down. */
+static void
+odd_backgrounds_match_the_reference (gconstpointer set)
+{
+  g_auto (Rig) rig = { 0 };
+
+  if (!open_rig (&rig, set, 0, 41))
+    return;
+  for (guint i = 0; i < N_ODDITIES + rounds (60); i++) {
+    gdouble size = g_rand_double (rig.rand);
+    gboolean is_inverted = DRAW (0, 3) == 0;
+    g_autoptr (Image) image = NULL;
+    g_autoptr (Image) mask = NULL;
+
+    rig.format = set && i / N_ODDITIES % 2 ? GRAY8 : GRAY16;
+    image = image_for (rig.format, DRAW (90, 130), DRAW (80, 100));
+    for (guint y = 0; y < image->height; y++) {
+      for (guint x = 0; x < image->width; x++) {
+        gint value =
+            (gint) fmax (draw_odd_pixel (&rig, i % N_ODDITIES, x, y, size), 0) *
+            (image->max / 255);
+
+        image_light (image, x, y, is_inverted ? image->max - value : value);
+      }
+    }
+    rig.mask = mask = i < N_ODDITIES || DRAW (0, 3)
+        ? NULL
+        : image_draw_mask (image, rig.rand);
+    rig.choices = DEFAULT_CHOICES;
+    rig.choices.smooth = set ? DRAW (0, 2) : 1;
+    rig.choices.background = "local";
+    rig.choices.tile_size = DRAW (20, 40);
+    /* That lists nearly every pixel, with its noise. */
+    rig.choices.automatic = "noise";
+    rig.choices.compare = "inside";
+    rig.choices.sigma = 1000;
+    rig.choices.max_points = -1;
+    check_image (&rig, image);
+  }
+  rig.mask = NULL;
+}
+
 /* On a flat frame values lie exactly on the ends of ranges, and on that of the
  * scale. */
 static void
@@ -443,6 +525,7 @@ add_suite (const gchar *prefix, const gchar *set)
 #define ADD(size, test) add_test (prefix, size "/" #test, set, test)
   ADD ("small", random_settings_match_the_reference);
   ADD ("small", any_filter_matches_the_reference);
+  ADD ("small", odd_backgrounds_match_the_reference);
   ADD ("small", gated_appends_match_the_reference);
   ADD ("small", gated_yuv_matches_the_reference);
   ADD ("large", large_frames_match_the_reference);

@@ -4,6 +4,7 @@
 
 #include "opencl/requirements.h"
 #include "rig.h"
+#include "spot-frames.h"
 #include "watch.h"
 
 static gboolean
@@ -190,6 +191,39 @@ blobs_are_found_on_the_cpu_if_their_kernels_do_not_build (const gchar *backend)
   reset_layer ();
 }
 
+static GBytes *
+measure_fluxes (const gchar *backend)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist backend=%s detect=spots smooth=1 ! pixellistblobs fit=gaussian",
+      backend);
+  g_autoptr (GstPixelListResult) result = NULL;
+
+  rig_set_caps (rig, SPOT_FRAME_CAPS);
+  result = rig_result (rig, spot_frame (0, 1.3));
+  g_assert_cmpuint (
+      gst_pixel_list_result_get_blobs_total (result), ==, N_SPOTS);
+  g_assert_cmpuint (rig->n_warnings, ==, 0);
+  return gst_pixel_list_result_get_blob_column (result, "flux");
+}
+
+static void
+a_device_without_doubles_leaves_the_fits_to_the_host (const gchar *backend)
+{
+  const Pose pose = { .has_no_doubles = TRUE };
+  g_autoptr (GBytes) right = measure_fluxes ("cpu");
+  g_autoptr (GBytes) found = NULL;
+  Layer *layer = pose_as (pose, pose);
+
+  if (!layer)
+    return;
+  found = measure_fluxes ("opencl");
+  g_assert_true (g_bytes_equal (found, right));
+  g_assert_cmpuint (layer->bytes_read, >,
+      sizeof (gfloat) * SPOT_FRAME_WIDTH * SPOT_FRAME_HEIGHT);
+  reset_layer ();
+}
+
 static void
 no_kernel_has_more_local_memory_than_is_checked_for (const gchar *backend)
 {
@@ -228,6 +262,7 @@ main (int argc, char **argv)
   ADD_OPENCL (a_discrete_gpu_comes_first_but_keeps_its_index);
   ADD_OPENCL (a_stream_moves_to_the_cpu_when_its_gpu_gives_up);
   ADD_OPENCL (blobs_are_found_on_the_cpu_if_their_kernels_do_not_build);
+  ADD_OPENCL (a_device_without_doubles_leaves_the_fits_to_the_host);
   ADD_OPENCL (no_kernel_has_more_local_memory_than_is_checked_for);
   return rig_run ();
 }

@@ -314,6 +314,10 @@ describe_output (Rig *rig, GstBuffer *buffer)
   g_string_printf (text, "%u points %" G_GINT64_MODIFIER "x, flags %x", n, sum,
       gst_pixel_list_result_get_flags (meta->result));
   append_digest (text, gst_pixel_list_result_get_blob_bytes (meta->result));
+  append_digest (
+      text, gst_pixel_list_result_get_blob_column (meta->result, "flux"));
+  append_digest (text,
+      gst_pixel_list_result_get_blob_column (meta->result, "aperture-flux"));
   append_digest (text, gst_pixel_list_result_get_track_bytes (meta->result));
   return g_string_free (text, FALSE);
 }
@@ -447,6 +451,13 @@ static const Scenario scenarios[] = {
   { "the local background, splitting and tracks", SCENE, 3,
       .line = LOCAL "! pixellistblobs split=true ! pixellisttrack min-hits=2",
       .has_mask = TRUE, .faulty_frames = 1 },
+  { "spots and their measurements", SCENE, 2,
+      .line =
+          "detect=spots smooth=1 ! pixellistblobs fit=gaussian aperture=3 gain=1",
+      .faulty_frames = 1 },
+  /* The background for measuring then has an engine of its own. */
+  { "measurements over a plain threshold", SCENE, 2,
+      .line = "threshold=90 ! pixellistblobs fit=crowded", .faulty_frames = 1 },
   { "the line", SCENE, 3, .line = LOCAL "! pixellistline",
       .faulty_frames = 1 << 1 },
   { "the encoder", SCENE, 3, .line = LOCAL "method=ordered ! pixellistenc",

@@ -25,7 +25,7 @@ typedef struct
   /* It has the embedded profile, with these extensions. */
   const gchar *embedded_extensions;
   guint local_bytes;
-  gboolean has_no_compiler, cannot_be_opened, cannot_build;
+  gboolean has_no_compiler, has_no_doubles, cannot_be_opened, cannot_build;
 } Pose;
 
 /* PoCL has unified memory. In this pose frames are uploaded to it instead. */

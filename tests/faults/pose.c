@@ -84,6 +84,8 @@ get_device_info (cl_device_id id, cl_device_info what, size_t size, void *value,
     return TEXT (pose->embedded_extensions);
   if (what == CL_DEVICE_LOCAL_MEM_SIZE && pose->local_bytes)
     return NUMBER (cl_ulong, pose->local_bytes);
+  if (what == CL_DEVICE_DOUBLE_FP_CONFIG && pose->has_no_doubles)
+    return NUMBER (cl_device_fp_config, 0);
   if (what == CL_DEVICE_COMPILER_AVAILABLE && pose->has_no_compiler)
     return NUMBER (cl_bool, CL_FALSE);
   return next->clGetDeviceInfo (id, what, size, value, needed);

@@ -20,6 +20,7 @@ static const gchar *const reader_lines[] = {
   "pixellistblobs split=true weight=excess",
   "pixellistblobs split=true split-depth=1 connectivity=4 weight=value",
   "pixellistblobs max-elongation=2 min-fill=0.5 max-blobs=2",
+  "pixellistblobs fit=crowded aperture=2 ! pixellisttrack min-hits=2",
   "pixellistline",
   "pixellistline axis=rows select=sum ! pixellisttrack min-hits=1 motion=none",
   "pixellisttrack min-hits=1",
@@ -249,7 +250,7 @@ typedef struct
   PxlCriterion criterion;
   guint32 n_tracks;
   PxlEarlySightings early;
-  guint32 zero;
+  guint32 spot_size;
 } Head;
 
 #define APPEND(bytes, item) \
@@ -279,6 +280,17 @@ plan_head (Plan *plan, guint version)
     head.early.n_sightings = choose (plan, 3);
     head.early.frame = choose_word (plan);
     head.early.n_open_frames = choose_word (plan);
+  }
+  if (version > 3) {
+    guint measured = parts > 0 ? choose (plan, 5) : 0;
+
+    if (measured > 0)
+      head.flags |= GST_PIXEL_LIST_FLAG_HAS_MEASUREMENTS |
+          (measured - 1) * GST_PIXEL_LIST_FLAG_HAS_FIT;
+    if (measured == 0 || choose (plan, 2)) {
+      head.flags |= GST_PIXEL_LIST_FLAG_OF_SPOTS | choose (plan, 2) << 31;
+      head.spot_size = choose (plan, 2) ? 300 : choose_word (plan);
+    }
   }
   if (version > 1) {
     head.criterion.compare = choose (plan, PXL_LIST_OUTSIDE + 1);
@@ -381,6 +393,14 @@ plan_list (Plan *plan, guint version)
     sighting.blob.size = choose_real (plan, 1);
     APPEND (bytes, sighting);
   }
+  for (gsize i = 0; head.flags & GST_PIXEL_LIST_FLAG_HAS_MEASUREMENTS &&
+       i < (head.blobs_stored + head.early.n_sightings) *
+               (sizeof (PxlMeasurement) / 8);
+       i++) {
+    gdouble number = choose_real (plan, 1);
+
+    APPEND (bytes, number);
+  }
   return g_byte_array_append (bytes, (const guint8 *) "list", 4);
 }
 
@@ -417,7 +437,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   Plan changes = { data, data + MIN (size, 24) },
        plan = { changes.end, data + size };
   guint reader = choose (&changes, G_N_ELEMENTS (readers));
-  guint version = 1 + (choose (&plan, 5) + 1) % 3;
+  guint version = 1 + (choose (&plan, 7) + 1) % 4;
   g_autoptr (GByteArray) bytes = plan_list (&plan, version);
   g_autofree guint8 *exact = NULL;
 
@@ -430,6 +450,6 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
     exact[(choose (&changes, 256) * bytes->len) / 256] ^= 1;
     g_assert_false (try_bytes (exact, bytes->len, version, reader));
   }
-  try_bytes (data, size, size % 5, reader);
+  try_bytes (data, size, size % 6, reader);
   return 0;
 }

@@ -19,6 +19,7 @@ check_random_frame (Rig *rig, const Image *image, const Image *previous,
 
   draw_numbers (choices, rand, image);
   draw_blob_choices (&wanted, rand);
+  wanted.split_extra_noise = wanted.split_share = 0;
   choices->max_points = -1;
   points = naive_select (image, previous, NULL, choices, &threshold);
   right = naive_blobs (

@@ -132,7 +132,7 @@ messages_carry_the_counts (const gchar *backend)
       "threshold=(int)127, total=(uint)3, stored=(uint)2, "
       "overflow=(boolean)true, time=(guint64)100000000, "
       "reference-time=(guint64)18446744073709551615, "
-      "offset=(guint64)18446744073709551615, scale=(uint)1;");
+      "offset=(guint64)18446744073709551615, scale=(uint)1, spot-size=(double)0;");
 }
 
 static void

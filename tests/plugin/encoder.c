@@ -93,7 +93,7 @@ records_carry_every_time (const gchar *backend)
     message = gst_structure_to_string (rig->messages->pdata[1]);
     g_assert_nonnull (strstr (message,
         "time=(guint64)30, clock-time=(guint64)7520, "
-        "reference-time=(guint64)123, offset=(guint64)42, scale=(uint)1;"));
+        "reference-time=(guint64)123, offset=(guint64)42, scale=(uint)1,"));
 
     /* A sink shows the record when it would have shown the frame. */
     g_assert_cmpuint (GST_BUFFER_PTS (gst_sample_get_buffer (sample)), ==, 100);

@@ -22,6 +22,7 @@ extras = {
   },
   'pictures': {'c_args': '-DHAVE_PICTURES=@0@'.format(have_pictures.to_int())},
   'settings': {'c_args': analytics_args, 'dependencies': controller_dep},
+  'spots': {'dependencies': private_dep},
   'stress': {'dependencies': private_dep},
   'tracks': {'c_args': analytics_args, 'dependencies': analytics_dep},
 }

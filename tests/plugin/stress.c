@@ -437,8 +437,10 @@ check_is_consistent (GstPixelListResult *result)
       gst_pixel_list_result_get_blobs (result, &n_blobs);
 
   g_assert_nonnull (opened);
+  /* Spots that share a blob each have at least one pixel of it. */
   for (guint i = 0; i < n_blobs; i++)
-    area += blobs[i].area;
+    area += blobs[i].area -
+        (blobs[i].flags & GST_PIXEL_LIST_BLOB_FLAG_BLENDED ? 1 : 0);
   g_assert_cmpuint (area, <=, answer_of (result).stored);
 }
 
@@ -535,8 +537,12 @@ make_twin (const ShakeUp *self)
       g_auto (GValue) value = G_VALUE_INIT;
 
       g_object_get_property (element, spec->name, &value);
-      if (!g_str_equal (spec->name, "backend"))
-        g_object_set_property (G_OBJECT (copy), spec->name, &value);
+      if (g_str_equal (spec->name, "backend"))
+        continue;
+      /* What has been set outranks detect, so both must have set the same. */
+      g_object_set_property (G_OBJECT (copy), spec->name, &value);
+      if (spec->flags & GST_PARAM_MUTABLE_PLAYING)
+        g_object_set_property (element, spec->name, &value);
     }
   }
   return twin;

@@ -79,7 +79,7 @@ def decoded(path):
 
 def readme_line(source):
     """The README's first launch line, with another source in place of its camera."""
-    line = re.search(r"^gst-launch-1.0 -e v4l2src(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)[1]
+    line = re.search(r"^gst-launch-1.0 v4l2src(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)[1]
     return source + line.replace("\\\n", "")
 
 

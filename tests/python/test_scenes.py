@@ -20,7 +20,7 @@ def noisy(level, shape=(96, 128), seed=0, dtype=np.uint8):
     return synthetic.to_samples(np.random.default_rng(seed).normal(level, 3, shape), dtype)
 
 
-@pytest.mark.parametrize("sky", synthetic.SKIES[1:])
+@pytest.mark.parametrize("sky", synthetic.SKIES[1:5])
 def test_we_find_the_stars_that_sep_finds(sky):
     pytest.importorskip("sep")
     fields = quality.star_fields(sky, 2)
@@ -36,7 +36,7 @@ def test_the_edge_has_no_more_false_stars_than_the_inside(smooth):
 
 def test_equal_spots_4_px_apart_are_split():
     assert quality.share_split(quality.our_stars, 4, 2) >= 0.95
-    assert quality.share_split(lambda frame: quality.our_stars(frame, split=False), 4, 1) == 0
+    assert quality.share_split(lambda frame: quality.our_stars(frame, split=False, spot_size=6), 4, 1) == 0
 
 
 @pytest.mark.parametrize("step, is_black", [(1.3, False), (0.6, False), (1.3, True)])
@@ -215,7 +215,7 @@ def test_the_motion_recipe_finds_real_colloids_that_move(data, tmp_path, backend
     lists = list(map(json.loads, run_recipe("movers.jsonl", tmp_path, backend).splitlines()))
     particles = records(
         f"filesrc location={tmp_path}/clip.mkv ! decodebin ! pixellist backend=cpu smooth=1 background=local "
-        "compare=below threshold=-4 ! pixellistblobs max-blobs=-1", "points=false",
+        "compare=below threshold=-4 ! pixellistblobs split=true", "points=false",
     )
     movers, seen = centres(lists[-1]["blobs"]), np.vstack([centres(record["blobs"]) for record in particles])
     distances = np.hypot(*(movers[:, None] - seen).T).min(0)

@@ -26,7 +26,7 @@ from synthetic import Array
 from tables import print_table
 
 SEED = int(os.environ.get("PIXELLIST_TEST_SEED", 0))
-STARS: dict[str, Any] = dict(smooth=1, background="local", auto_threshold="noise", sigma=4.5, split=True)
+STARS: dict[str, Any] = dict(detect="spots")
 MOVERS: dict[str, Any] = dict(
     background="running", auto_threshold="noise", compare="outside", sigma=4, auto_threshold_floor=15
 )
@@ -91,7 +91,7 @@ def stars() -> None:
     print_table("Stars", ("Sky", "False a frame", "We find", "SEP finds", "Ours of SEP's"), map(row, synthetic.SKIES))
 
 
-def false_by_place(n_frames: int, sigma: float, smooth: int = 1) -> list[float]:
+def false_by_place(n_frames: int, sigma: float, smooth: int = 2) -> list[float]:
     """False detections for each million pixels of starless skies: in the outer 2 pixels, the next 14, and inside."""
     counts, (height, width) = np.zeros(3), STAR_FRAME
     for i in range(n_frames):
@@ -103,7 +103,7 @@ def false_by_place(n_frames: int, sigma: float, smooth: int = 1) -> list[float]:
 
 
 def edges() -> None:
-    rows = ((sigma, *(f"{rate:.1f}" for rate in false_by_place(400, sigma))) for sigma in (4.5, 3.5))
+    rows = ((sigma, *(f"{rate:.1f}" for rate in false_by_place(400, sigma))) for sigma in (5, 4))
     print_table("False stars for each million pixels", ("`sigma`", "Outermost 2 px", "Next 14 px", "Inside"), rows)
 
 

@@ -10,18 +10,18 @@ from scipy import ndimage, special
 Array = npt.NDArray[Any]
 Shape = tuple[int, int]
 
-SKIES = ("flat", "gradient", "nebula", "crowded", "8 bits")
+SKIES = ("flat", "gradient", "nebula", "crowded", "8 bits", "hot pixels")
 STAR_WIDTH = 1.3
 
 
-def starlight(shape: Shape, places: Array, fluxes: Array) -> Array:
-    """Gaussian spots, each integrated over the pixels."""
-    reach = 8
+def starlight(shape: Shape, places: Array, fluxes: Array, width: float = STAR_WIDTH) -> Array:
+    """Gaussian spots of that standard deviation, each integrated over the pixels."""
+    reach = int(6 * width) + 1
     light = np.zeros((shape[0] + 2 * reach, shape[1] + 2 * reach))
     edges = np.arange(-reach, reach + 2) - 0.5
     for place, flux in zip(places, fluxes):
         x, y = nearest = np.rint(place).astype(int)
-        across, down = np.diff(special.ndtr((edges - (place - nearest)[:, None]) / STAR_WIDTH))
+        across, down = np.diff(special.ndtr((edges - (place - nearest)[:, None]) / width))
         light[y : y + 2 * reach + 1, x : x + 2 * reach + 1] += flux * np.outer(down, across)
     return light[reach:-reach, reach:-reach]
 
@@ -53,16 +53,41 @@ def star_field(rng: np.random.Generator, sky: str, shape: Shape, n: int) -> tupl
     light = starlight(shape, places, ratios * noise[y, x] * np.sqrt(4 * np.pi * (STAR_WIDTH**2 + 1 / 12)))
     if sky == "8 bits":
         return to_samples(rng.normal(24 + 3.5 * slope + light, 0.3), np.uint8), places
+    if sky == "hot pixels":
+        light[rng.integers(shape[0], size=100), rng.integers(shape[1], size=100)] += 300 * 60 ** rng.random(100)
     return expose_sensor(rng, level + light), places
 
 
-def star_pairs(rng: np.random.Generator, distance: float) -> tuple[Array, Array]:
-    """A frame with 144 pairs of 3,000 electrons each on a sky of 100, and their places, pair by pair."""
+def lattice(rng: np.random.Generator, n_side: int, pitch: int) -> tuple[Shape, Array]:
+    """A frame's shape, and in it places that are about pitch apart and anywhere within their pixels."""
+    places = (np.indices((n_side, n_side)).reshape(2, -1).T + 1) * pitch + rng.uniform(-0.5, 0.5, (n_side**2, 2))
+    return ((n_side + 1) * pitch,) * 2, places
+
+
+def lone_stars(rng: np.random.Generator, flux: float, sky: float = 100) -> tuple[Array, Array]:
+    """A frame with 400 equal stars, and their places."""
+    shape, places = lattice(rng, 20, 24)
+    return expose_sensor(rng, sky + starlight(shape, places, np.full(400, flux))), places
+
+
+def least_error(flux: float, sky: float = 100) -> float:
+    """The Cramér-Rao bound on one coordinate of such a star, in pixels."""
+    variances = []
+    for place in 12 + np.indices((4, 4)).reshape(2, -1).T / 4:
+        before, light, after = (
+            starlight((25, 25), place[None] + (step, 0), np.array([flux])) for step in (-1e-4, 0, 1e-4)
+        )
+        variances.append(1 / (((after - before) / 2e-4) ** 2 / (light + sky + 25 + 1 / 12)).sum())
+    return float(np.mean(variances) ** 0.5)
+
+
+def star_pairs(rng: np.random.Generator, distance: float, flux: float = 3000) -> tuple[Array, Array]:
+    """A frame with 144 pairs of that many electrons each on a sky of 100, and their places, pair by pair."""
     middles = np.indices((12, 12)).reshape(2, -1).T * 40 + 20 + rng.random((144, 2))
     turns = rng.uniform(0, np.pi, 144)
     halves = distance / 2 * np.stack([np.cos(turns), np.sin(turns)], 1)
     places = np.stack([middles + halves, middles - halves], 1).reshape(-1, 2)
-    return expose_sensor(rng, 100 + starlight((480, 480), places, np.full(288, 3000))), places
+    return expose_sensor(rng, 100 + starlight((480, 480), places, np.full(288, flux))), places
 
 
 def texture(rng: np.random.Generator, shape: Shape) -> Array:

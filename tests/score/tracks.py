@@ -5,7 +5,6 @@ It needs the build's plugin, typelib and override in its environment. PIXELLIST_
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import tracks_scenes as scenes
 from tables import print_table
+from trackpy_python import fetch_trackpy
 from tracks_pipeline import PERIOD, Stopwatch, blobs_by_frame
 
 SEED = 100 * int(os.environ.get("PIXELLIST_TEST_SEED", 0))
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gst-pixellist"
 
 
 def score_markers(speed, motions, seeds):
@@ -37,20 +36,6 @@ def markers():
 
     header = ("Pixels a frame", "Changes of id", "With `motion=none`", "Ratio", "Sightings with an id")
     print_table("Crossing markers", header, map(row, (4, 10)))
-
-
-def fetch_trackpy():
-    """The Python that has trackpy, which is downloaded the first time, or None."""
-    prefix = CACHE / "trackpy"
-    if not (prefix / "complete").exists():
-        if not shutil.which("micromamba"):
-            return None
-        shutil.rmtree(prefix, ignore_errors=True)
-        command = ["micromamba", "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge"]
-        if subprocess.run([*command, "trackpy"], stdout=subprocess.DEVNULL).returncode != 0:
-            return None
-        (prefix / "complete").touch()
-    return prefix / "bin/python"
 
 
 def compare_with_trackpy(python, find, frames, distance, memory=3):
