@@ -204,8 +204,8 @@ measure_deviations (MESH_ARGUMENTS)
   Share own_cells = own_share (&own, memory), *share = &own_cells;
   local PxlProbes seen[GROUP_SIZE];
   PxlView view = FRAME_VIEW;
-  PxlTilePixels pixels = { &own.mesh, &params.region, &view, mask,
-    share->tile % own.mesh.x.n_tiles, share->tile / own.mesh.x.n_tiles };
+  PxlTilePixels pixels = { &own.mesh, &params.region, &view, mask, share->left,
+    share->top, share->width, share->n_cells / share->width };
   PxlTile tile = TILES[min (share->tile, N_TILES - 1)];
   uint item = (uint) get_local_id (0);
   int high = PXL_BEYOND_VALUES;

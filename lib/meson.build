@@ -13,7 +13,8 @@ lib_args += ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
 lib_args += '-fno-semantic-interposition'
 
 instruction_sets = {'baseline': []}
-if host_machine.cpu_family() == 'x86_64'
+has_avx = host_machine.cpu_family() == 'x86_64' and get_option('instruction-sets') == 'all'
+if has_avx
   avx2 = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-mtune=haswell']
   instruction_sets += {
     'avx2': avx2,
@@ -44,13 +45,19 @@ foreach name, flags : instruction_sets
   endforeach
 endforeach
 
+vector_loops += static_library('instruction-sets', 'cpu/instruction-sets.c',
+  c_args: lib_args + (has_avx ? ['-DHAVE_AVX'] : []),
+  include_directories: lib_include,
+  dependencies: glib_dep,
+)
+
 lib_sources = files(
   'blobs/blobs.c', 'blobs/cpu.c', 'blobs/cutter.c', 'blobs/split.c', 'blobs/summits.c',
   'core/advice.c', 'core/background.c', 'core/columns.c', 'core/option-values.c', 'core/options.c', 'core/reference.c',
   'core/reporter.c', 'core/result.c', 'core/scratch.c', 'core/sort.c', 'line/line.c', 'tracks/track-session.c',
   'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/held-frame.c', 'core/plan.c', 'core/quantile.c', 'core/settings.c', 'core/stages.c',
-  'cpu/cpu.c', 'cpu/instruction-sets.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/task.c',
+  'cpu/cpu.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/task.c',
   'cpu/borders.c', 'cpu/plain-filter.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
   'stages/select/cpu-q8.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c',
   'tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',

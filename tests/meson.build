@@ -1,7 +1,7 @@
 # Suites: "cpu" and "opencl" by back end, "faults" under the OpenCL layer,
 # "python" for what is tested from Python, "one-thread" for what TSan can skip,
 # "engine" for the random tests of the engine, and
-# "kernels" for those that build so many OpenCL programs that they take minutes.
+# "kernels" for those that spend minutes on building OpenCL programs or on failing calls.
 reference_dep = declare_dependency(
   link_with: static_library('reference', 'support/image.c', 'support/naive.c',
     'support/naive-blobs.c', 'support/naive-mesh.c', 'support/naive-q8.c',

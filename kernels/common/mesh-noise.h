@@ -17,11 +17,14 @@
 
 #include "mesh.h"
 
-/* A tile's raw pixels are probed on grids of so many points a side: to learn
- * whether it has flat places, to measure its grain, and to find lone pixels. */
-#define PXL_FLAT_PROBES 2u
+/* A tile's raw pixels are probed on grids of so many points a side: to measure its
+ * grain, and to find lone pixels. */
 #define PXL_GRAIN_PROBES 4u
 #define PXL_LONE_PROBES 16u
+/* These few in the middle of the second grid tell whether it has flat places. They
+ * lie side by side, and so cost one trip to memory. */
+#define PXL_FIRST_FLAT_PROBE 134u
+#define PXL_FLAT_PROBES 4u
 /* Fewer lone pixels than this for each tile may be hot pixels or tiny spots. */
 #define PXL_LEAST_LONE_PIXELS 2u
 
@@ -60,7 +63,8 @@ typedef struct
   const PxlRegion *region;
   const PxlView *view;
   PXL_GLOBAL const guint32 *mask;
-  guint32 column, row;
+  /* In cells. */
+  guint32 left, top, width, height;
 } PxlTilePixels;
 
 /* For Gaussian noise, the standard deviation is 85/64 of the clipped mean
@@ -81,11 +85,10 @@ pxl_after_smoothing (const PxlMesh *mesh, gint32 raw_noise)
  * corner. Points are moved by a pixel or not, by a hash of @probe, so that a
  * lattice of tiny spots cannot lie on all of them. */
 PXL_INLINE guint32
-pxl_probe_place (const PxlMeshAxis *axis, guint32 tile, guint32 index,
-    guint32 n_side, guint32 probe)
+pxl_probe_place (
+    guint32 start, guint32 length, guint32 index, guint32 n_side, guint32 probe)
 {
-  guint32 cell = pxl_tile_start (axis, tile) +
-      (2 * index + 1) * pxl_tile_length (axis, tile) / (2 * n_side);
+  guint32 cell = start + (2 * index + 1) * length / (2 * n_side);
 
   return 2 * cell + (probe * probe * 2654435761u >> 31);
 }
@@ -136,10 +139,10 @@ pxl_place_probe (const PxlTilePixels *pixels, guint32 n_side, guint32 probe,
 
   *x = region->left +
       pxl_probe_place (
-          &pixels->mesh->x, pixels->column, probe % n_side, n_side, 2 * probe);
+          pixels->left, pixels->width, probe % n_side, n_side, 2 * probe);
   *y = region->top +
       pxl_probe_place (
-          &pixels->mesh->y, pixels->row, probe / n_side, n_side, 2 * probe + 1);
+          pixels->top, pixels->height, probe / n_side, n_side, 2 * probe + 1);
   can = *x > region->left && *x + 1 < region->right && *y > region->top &&
       *y + 1 < region->bottom;
   for (guint32 i = 0; can && region->mask_row_words && i < 9; i++)
@@ -162,10 +165,12 @@ pxl_may_have_lone_pixels (const PxlTilePixels *pixels, const PxlTile *tile)
   if (pxl_distance (tile->least, pixels->mesh->black) <= tile->spread ||
       pixels->mesh->highest - tile->most <= tile->spread)
     return 1;
-  if (pixels->view->rule.layout.max > 255)
-    PXL_FOR_PROBES (PXL_FLAT_PROBES, 0, 1)
-  if (pxl_flat_level (pixels->view, x, y) != PXL_NO_SAMPLE)
-    return 1;
+  for (guint32 i = 0, x, y;
+       pixels->view->rule.layout.max > 255 && i < PXL_FLAT_PROBES; i++)
+    if (pxl_place_probe (
+            pixels, PXL_LONE_PROBES, PXL_FIRST_FLAT_PROBE + i, &x, &y) &&
+        pxl_flat_level (pixels->view, x, y) != PXL_NO_SAMPLE)
+      return 1;
   return 0;
 }
 

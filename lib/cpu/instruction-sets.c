@@ -5,7 +5,7 @@
       &pxl_q8_loops_##build, &pxl_mesh_loops_##build, pxl_colours_##build, \
       pxl_yuv_loop_##build })
 
-#if defined(__x86_64__)
+#ifdef HAVE_AVX
 #define HAS(feature) __builtin_cpu_supports (feature)
 
 static guint
@@ -28,8 +28,11 @@ list_x86 (PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS])
 guint
 pxl_instruction_sets_list (PxlInstructionSet sets[PXL_MAX_INSTRUCTION_SETS])
 {
-#if defined(__x86_64__)
+#if defined(HAVE_AVX)
   return list_x86 (sets);
+#elif defined(__x86_64__)
+  sets[0] = SET ("sse2", baseline);
+  return 1;
 #elif defined(__aarch64__)
   sets[0] = SET ("neon", baseline);
   return 1;

@@ -162,7 +162,7 @@ run_kernel (PxlMeasurer *self, const PxlHeldFrame *frame, guint index,
 
   enqueue (self, frame->on_device, &self->program.kernels[index], n_groups,
       params, arrays, fences, &failure);
-  for (gsize i = G_N_ELEMENTS (fences); i-- > 0;) {
+  for (gsize i = 0; i < G_N_ELEMENTS (fences); i++) {
     pxl_fence_wait (fences[i], failure ? NULL : &failure);
     pxl_fence_unref (fences[i]);
   }

@@ -12,6 +12,8 @@
 /* Edges and ridges have no vote. */
 #define LEAST_ROUNDNESS 0.4
 #define MAX_VOTES 200
+/* Samples are screened so many at a time. */
+#define SPAN 64
 /* A spot's profile is read along so many rays, at so many distances. Those are a
  * quarter of the standard deviation apart that its band suits. */
 #define N_RAYS 12
@@ -35,7 +37,7 @@ find_least_height (const PxlBand *band, gdouble noise, gdouble step)
   gsize n = (gsize) band->sharper.width * (gsize) band->sharper.height;
   gfloat deepest = 0;
 
-  for (gsize i = 0; i < n; i += 3)
+  for (gsize i = 0; i < n; i += (n >> 16) * 2 + 1)
     deepest = MAX (deepest, band->softer.values[i] - band->sharper.values[i]);
   return CLAMP (
       1.25 * deepest, MAX (of_white, step / 16), 2 * (of_white + step));
@@ -107,18 +109,41 @@ consider_peak (const PxlScaleSpace *space, guint index, gint x, gint y,
     g_array_append_val (peaks, peak);
 }
 
+/* Most spans have no sample that high, and this loop is vectorised. */
+static gboolean
+rises_above (
+    const gfloat *sharper, const gfloat *softer, gsize n, gfloat height)
+{
+  guint32 rises = 0;
+
+  for (gsize i = 0; i < n; i++)
+    rises |= sharper[i] - softer[i] > height;
+  return rises != 0;
+}
+
 static void
 find_peaks (
     const PxlScaleSpace *space, guint index, gfloat least_height, GArray *peaks)
 {
   const PxlBand *band = &space->bands[index];
-  const PxlLevel sharper = band->sharper, softer = band->softer;
+  gint width = band->sharper.width;
 
-  for (gint y = 1; y + 1 < sharper.height; y++)
-    for (gint x = 1, i = y * sharper.width + 1; x + 1 < sharper.width; x++, i++)
-      if (G_UNLIKELY (sharper.values[i] - softer.values[i] > least_height) &&
-          is_highest_around (band, x, y))
-        consider_peak (space, index, x, y, least_height, peaks);
+  for (gint y = 1; y + 1 < band->sharper.height; y++) {
+    const gfloat *sharper = band->sharper.values + (gsize) y * (gsize) width,
+                 *softer = band->softer.values + (gsize) y * (gsize) width;
+
+    for (gint start = 1; start + 1 < width; start += SPAN) {
+      gint end = MIN (start + SPAN, width - 1);
+
+      if (!rises_above (sharper + start, softer + start, (gsize) (end - start),
+              least_height))
+        continue;
+      for (gint x = start; x < end; x++)
+        if (sharper[x] - softer[x] > least_height &&
+            is_highest_around (band, x, y))
+          consider_peak (space, index, x, y, least_height, peaks);
+    }
+  }
 }
 
 /* The median over the rays passes over the spot's neighbours. */

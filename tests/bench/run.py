@@ -222,8 +222,13 @@ def ours_on_both(run: Run, name: str, line: str) -> None:
 
 
 def uneven(run: Run) -> None:
-    """Backgrounds, the noise threshold, splitting and the colour gate."""
-    stars = {"blobs": f"{real.STARS} ! pixellistblobs", "split": f"{real.STARS} ! pixellistblobs split=true"}
+    """Backgrounds, the noise threshold, splitting, fits and the colour gate."""
+    stars = {
+        "blobs": f"{real.STARS} ! pixellistblobs",
+        "split": f"{real.STARS} ! pixellistblobs split=true",
+        "spots": "detect=spots ! pixellistblobs",
+        "fitted": "detect=spots ! pixellistblobs fit=gaussian gain=1",
+    }
     for format, content, cases, who, peer in (
         ("GRAY16_LE", "500 stars", stars, "SEP", real.sep),
         ("GRAY8", "movers", {"points": real.MOVERS}, "MOG2", real.mog2),

@@ -11,7 +11,7 @@ foreach name : ['calls', 'devices', 'injection', 'uploads']
   test(name,
     executable('test-' + name, name + '.c', include_directories: lib_include,
       dependencies: [rig_dep, opencl_dep, dependency('dl')]),
-    suite: name != 'injection' ? ['faults', 'plugin'] : 'faults',
+    suite: name != 'injection' ? ['faults', 'plugin'] : ['faults', 'kernels'],
     env: layer_env, depends: [layer, plugin] + samples, priority: 5,
     kwargs: tap)
 endforeach

@@ -210,7 +210,8 @@ def test_what_the_user_sets_wins(rng):
     assert pixellist.find(frame, sigma=200, **SPOTS).total == 0
     for given in (dict(threshold=80), dict(auto_threshold="otsu")):
         own = pixellist.find(frame, smooth=0, tile_size=48, **given, **SPOTS)
-        assert np.array_equal(own.points, pixellist.find(frame, background="local", tile_size=48, **given).points)
+        right = pixellist.find(frame, background="local", tile_size=48, backend="cpu", **given)
+        assert np.array_equal(own.points, right.points)
 
 
 def test_mistakes_are_named():

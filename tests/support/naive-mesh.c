@@ -308,8 +308,9 @@ find_lone_pixels (const Mesh *mesh, Tile *tile)
       llabs (tile->least - 256 * (gint64) plane->black) <= tile->spread ||
       tile->most + tile->spread >= 256 * (gint64) plane->highest;
 
-  for (gint probe = 0; plane->highest > 255 && probe < 4; probe++)
-    is_probed |= read_probe (mesh, tile, 2, probe, pixels) && is_flat (pixels);
+  for (gint probe = 8 * 16 + 6; plane->highest > 255 && probe < 8 * 16 + 10;
+       probe++)
+    is_probed |= read_probe (mesh, tile, 16, probe, pixels) && is_flat (pixels);
   for (gint probe = 0; is_probed && tile->least < tile->most && probe < 256;
        probe++) {
     if (!read_probe (mesh, tile, 16, probe, pixels) || !is_flat (pixels) ||

@@ -84,17 +84,23 @@ tally_samples (const Clip *clip, gint32 low, gint32 high, gboolean is_top)
 }
 
 /* As unsigned distances from a point below all values, missing samples are the
- * largest. Without any sample the two are the wrong way round. */
+ * largest. Without any sample the two are the wrong way round. With @drops_signs the
+ * samples become their sizes in the same pass. */
 PXL_INLINE PxlClipWindow
-find_extremes (const Clip *clip)
+find_extremes (Clip *clip, gboolean drops_signs)
 {
+  gint32 *samples = clip->samples;
   const gint32 origin = PXL_NO_SAMPLE + 1;
   guint32 least = 2u * PXL_BEYOND_VALUES;
   gint32 most = PXL_NO_SAMPLE;
 
-  for (gsize i = 0; i < clip->n / PXL_CLIP_STEP * PXL_CLIP_STEP; i++) {
-    least = MIN (least, (guint32) (clip->samples[i] - origin));
-    most = MAX (most, clip->samples[i]);
+  for (gsize i = 0, n = clip->n / PXL_CLIP_STEP * PXL_CLIP_STEP; i < n; i++) {
+    gint32 sample = samples[i];
+
+    least = MIN (least, (guint32) (sample - origin));
+    most = MAX (most, sample);
+    if (drops_signs)
+      samples[i] = sample == PXL_NO_SAMPLE ? sample : ABS (sample);
   }
   return (PxlClipWindow){ (gint32) least + origin, most };
 }
@@ -188,8 +194,8 @@ clip_means (const PxlMesh *mesh, PxlTileRow row)
     guint n = gather_tiles (mesh, row, first, clips);
 
     for (guint t = 0; t < n; t++) {
-      PxlClipWindow extremes =
-          tiles[t].count ? find_extremes (&clips[t]) : (PxlClipWindow){ 0, 0 };
+      PxlClipWindow extremes = tiles[t].count ? find_extremes (&clips[t], FALSE)
+                                              : (PxlClipWindow){ 0, 0 };
 
       pxl_ahead_fetch (&row.next_pixels, pixel_lines);
       clips[t].low = tiles[t].least = extremes.low;
@@ -219,15 +225,6 @@ clip_means (const PxlMesh *mesh, PxlTileRow row)
   }
 }
 
-PXL_INLINE void
-drop_signs (Clip *clip)
-{
-  gint32 *samples = clip->samples;
-
-  for (gsize i = 0, n = clip->n / PXL_CLIP_STEP * PXL_CLIP_STEP; i < n; i++)
-    samples[i] = samples[i] == PXL_NO_SAMPLE ? PXL_NO_SAMPLE : ABS (samples[i]);
-}
-
 static void
 clip_deviations (const PxlMesh *mesh, PxlTileRow row, PxlResiduals *residuals)
 {
@@ -241,10 +238,9 @@ clip_deviations (const PxlMesh *mesh, PxlTileRow row, PxlResiduals *residuals)
     guint n = gather_tiles (mesh, row, first, clips);
 
     for (guint t = 0; t < n; t++) {
-      PxlClipWindow extremes = find_extremes (&clips[t]);
+      PxlClipWindow extremes = find_extremes (&clips[t], TRUE);
 
       found[t].reach_both_ways = MIN (-extremes.low, extremes.high);
-      drop_signs (&clips[t]);
       make_offsets (&clips[t], -(G_MININT16 + 1));
       found[t].deviation =
           mean_of ((Tally){ tally_samples (&clips[t], 0, most, TRUE).sum,

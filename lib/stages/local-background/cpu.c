@@ -188,18 +188,25 @@ spread_levels (gpointer data, guint band)
 }
 
 static void
-find_tile_noise (const State *self, guint column, guint row)
+find_tile_noise (const State *self, guint row)
 {
-  const PxlRowInput *input = &self->task->input;
-  const PxlTilePixels pixels = { &self->mesh, &input->region, &input->view,
-    input->mask, column, row };
-  guint index = row * self->mesh.x.n_tiles + column;
-  const PxlTile *tile = &self->tiles[index];
-  PxlResiduals residuals = self->residuals[index];
+  const PxlMesh mesh = self->mesh;
+  const PxlRowInput input = self->task->input;
+  PxlTilePixels pixels = { &mesh, &input.region, &input.view, input.mask,
+    .top = pxl_tile_start (&mesh.y, row),
+    .height = pxl_tile_length (&mesh.y, row) };
 
-  self->noise[index] =
-      pxl_tile_noise (&self->mesh, tile, self->surface.levels[index], residuals,
-          pxl_probe_tile (&pixels, tile, residuals, 0, 1));
+  for (guint column = 0, index = row * mesh.x.n_tiles; column < mesh.x.n_tiles;
+       column++, index++) {
+    const PxlTile *tile = &self->tiles[index];
+    PxlResiduals residuals = self->residuals[index];
+
+    pixels.left += pixels.width;
+    pixels.width = pxl_tile_start (&mesh.x, column + 1) - pixels.left;
+    self->noise[index] =
+        pxl_tile_noise (&mesh, tile, self->surface.levels[index], residuals,
+            pxl_probe_tile (&pixels, tile, residuals, 0, 1));
+  }
 }
 
 static void
@@ -216,8 +223,7 @@ measure_deviations (gpointer data, guint band)
           mesh->x.n_cells, samples_in (self, cell));
     loops->clip_deviations (mesh, tile_row (self, band, row),
         self->residuals + (gsize) row * mesh->x.n_tiles);
-    for (guint column = 0; column < mesh->x.n_tiles; column++)
-      find_tile_noise (self, column, row);
+    find_tile_noise (self, row);
   }
 }
 
