@@ -17,6 +17,8 @@
 #define ENOUGH_PAIRS 8
 /* Two like spots have about 1.04 by measure_sharpness(). */
 #define MOST_SHARPNESS 1.085
+/* A faint companion cannot make a blob this long, so sharpness need not tell. */
+#define LEAST_FOR_LIKE_PAIR 1.8
 /* What is typical is judged on at most so many blobs. */
 #define MAX_SAMPLES 256
 
@@ -113,7 +115,8 @@ is_pair (const PxlSpotTable *table, guint row, const Typical *typical)
   axes = measure_axes (table->labelled, blob);
   return axes.across < 1.4 * typical->variance &&
       axes.along > 1.5 * typical->variance &&
-      measure_sharpness (table, row, axes) < MOST_SHARPNESS;
+      (blob->elongation > LEAST_FOR_LIKE_PAIR ||
+          measure_sharpness (table, row, axes) < MOST_SHARPNESS);
 }
 
 /* Two equal spots add the square of half their distance to the variance. */

@@ -21,6 +21,9 @@
 #define LEAST_ROUNDNESS_OF_ROUND 0.6
 /* A neighbour's light makes them less equal than this. */
 #define LEAST_ROUNDNESS_OF_LONE 0.85
+/* With so many spots for each square of their size, one in seven has a neighbour
+ * within one and a half times that size. */
+#define LEAST_DENSITY_OF_CROWD 0.02
 /* Of so many points of light, three quarters have more than this share of the median
  * width. Galaxies and cells differ more. */
 #define ENOUGH_TO_COMPARE 20
@@ -30,6 +33,13 @@ typedef struct
 {
   guint start, length;
 } Span;
+
+typedef struct
+{
+  GArray *votes;
+  /* All the spots that were seen, and the pixels that were searched for them. */
+  gsize n_spots, n_pixels;
+} Survey;
 
 static guint
 count_windows (guint start, guint end)
@@ -137,7 +147,7 @@ remove_hot_pixels (gfloat *values, gsize width, gsize height, gfloat noise)
 
 static gboolean
 collect_votes (const PxlHeldFrame *frame, const PxlRegion *region, gfloat sign,
-    gdouble step, GArray *votes, GError **error)
+    gdouble step, Survey *survey, GError **error)
 {
   guint n_across = count_windows (region->left, region->right),
         n_down = count_windows (region->top, region->bottom);
@@ -150,7 +160,7 @@ collect_votes (const PxlHeldFrame *frame, const PxlRegion *region, gfloat sign,
     return PXL_FAIL (error, PXL_ERROR_MEMORY,
         "Out of memory for measuring the size of the spots. Set spot-size.");
   for (guint i = 0; MIN (width, height) > 2 && i < n_across * n_down &&
-       votes->len < ENOUGH_VOTES;
+       survey->votes->len < ENOUGH_VOTES;
        i++) {
     /* The optics are best in the middle, so it starts there. */
     Span across = place_window (
@@ -167,19 +177,21 @@ collect_votes (const PxlHeldFrame *frame, const PxlRegion *region, gfloat sign,
     noise = MAX (noise, 0.3 * step);
     remove_hot_pixels (memory, width, height, (gfloat) noise);
     space = pxl_scale_space_make (memory, (gint) width, (gint) height);
-    pxl_votes_collect (&space, noise, step, votes);
+    survey->n_spots += pxl_votes_collect (&space, noise, step, survey->votes);
+    survey->n_pixels += (gsize) width * height;
   }
   return TRUE;
 }
 
 static PxlSpotShape
-count_votes (const GArray *array)
+count_votes (const Survey *survey)
 {
+  const GArray *array = survey->votes;
   const PxlVote *votes = (const PxlVote *) array->data;
   g_autoptr (GArray) heights = pxl_weighted_array_new ();
   g_autoptr (GArray) widths = pxl_weighted_array_new ();
   g_autoptr (GArray) roundness = pxl_weighted_array_new ();
-  gdouble limit, size, usual_roundness;
+  gdouble limit, size, usual_roundness, density;
   gboolean are_alike;
 
   for (guint i = 0; i < array->len; i++)
@@ -197,9 +209,12 @@ count_votes (const GArray *array)
   are_alike = array->len < ENOUGH_TO_COMPARE ||
       pxl_quantile (widths, 0.25, 0) > LEAST_NARROW_SHARE * size;
   usual_roundness = pxl_quantile (roundness, 0.5, 1);
+  density =
+      size * size * (gdouble) survey->n_spots / (gdouble) survey->n_pixels;
   return (PxlSpotShape){ CLAMP (size, PXL_MIN_SPOT_SIZE, PXL_MAX_SPOT_SIZE),
     are_alike && usual_roundness > LEAST_ROUNDNESS_OF_ROUND,
-    usual_roundness > LEAST_ROUNDNESS_OF_LONE };
+    usual_roundness > LEAST_ROUNDNESS_OF_LONE &&
+        density < LEAST_DENSITY_OF_CROWD };
 }
 
 gboolean
@@ -207,14 +222,15 @@ pxl_measure_spot_size (const PxlHeldFrame *frame, const PxlRegion *region,
     const PxlSettings *settings, PxlSpotShape *spots, GError **error)
 {
   g_autoptr (GArray) votes = g_array_new (FALSE, FALSE, sizeof (PxlVote));
+  Survey survey = { votes, 0, 0 };
   /* The noise floor is half a step. */
   gdouble step = MAX (2 * settings->noise_floor, 1.0 / PXL_Q8_SCALE);
 
   if ((settings->compare != PXL_COMPARE_BELOW &&
-          !collect_votes (frame, region, 1, step, votes, error)) ||
+          !collect_votes (frame, region, 1, step, &survey, error)) ||
       (settings->compare != PXL_COMPARE_ABOVE &&
-          !collect_votes (frame, region, -1, step, votes, error)))
+          !collect_votes (frame, region, -1, step, &survey, error)))
     return FALSE;
-  *spots = votes->len > 0 ? count_votes (votes) : (PxlSpotShape){ 0 };
+  *spots = votes->len > 0 ? count_votes (&survey) : (PxlSpotShape){ 0 };
   return TRUE;
 }

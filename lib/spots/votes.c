@@ -222,7 +222,7 @@ is_detail (const Peak *peak, const Peak *all, guint n)
   return FALSE;
 }
 
-void
+guint
 pxl_votes_collect (
     const PxlScaleSpace *space, gdouble noise, gdouble step, GArray *votes)
 {
@@ -241,4 +241,5 @@ pxl_votes_collect (
   for (guint i = 0; i < n; i++)
     if (highest[i].vote.width > 0 && !is_detail (&highest[i], highest, n))
       g_array_append_val (votes, highest[i].vote);
+  return peaks->len;
 }

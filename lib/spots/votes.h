@@ -16,7 +16,7 @@ typedef struct
   gboolean is_clear;
 } PxlVote;
 
-/* Appends the highest to @votes. @noise is that of a pixel, and @step the least
+/* Appends the highest to @votes, and returns the number of all. @noise is that of a pixel, and @step the least
  * difference that the values can show. */
-void pxl_votes_collect (
+guint pxl_votes_collect (
     const PxlScaleSpace *space, gdouble noise, gdouble step, GArray *votes);
