@@ -27,7 +27,8 @@ def grain(stack: Array) -> float:
 def sep(stack: Array) -> Sweep:
     """With its filter and without, and with its own map of the noise or one level for the stack."""
     module: Any = importlib.import_module("sep")
-    module.set_extract_pixstack(2_000_000)
+    # Each call allocates this stack, so it is no larger than a frame can need.
+    module.set_extract_pixstack(2 * stack[0].size)
     module.set_sub_object_limit(8192)
     frames = [np.ascontiguousarray(frame, np.float32) for frame in stack]
     skies = [module.Background(frame, bw=32, bh=32) for frame in frames]

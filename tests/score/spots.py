@@ -114,9 +114,11 @@ def stars() -> None:
     if not (field := public.spitzer()):
         return skip("the Spitzer image")
     image, catalogue = field
+    # Not all peers take NaN.
+    filled = np.nan_to_num(image, nan=np.nanmedian(image))
 
     def row(name: str) -> tuple[object, ...]:
-        sweep = [our_spots([image], OURS[name])] if name in OURS else PEERS[name](image[None])
+        sweep = [our_spots([image], OURS[name])] if name in OURS else PEERS[name](filled[None])
         counts = [(len(pair_up(found, catalogue)), -len(found)) for found, in sweep if len(found)]
         best = max(counts, default=None)
         return (name, f"{best[0]} of {len(catalogue)}", f"{-best[1]:,}") if best else (name, "not run", "")
