@@ -134,7 +134,11 @@ enqueue (PxlMeasurer *self, const PxlHeldOnDevice *values,
         !CL_ENQUEUE (error, &fences[i], NULL, clEnqueueWriteBuffer, self->queue,
             buffers[i].mem, CL_FALSE, 0, arrays[i].bytes, arrays[i].data))
       return FALSE;
-  if (!CL_CALL (
+  /* A driver may run a kernel after a write has failed, and the tasks say which
+   * memory it reads and for how long. */
+  if (!pxl_fence_wait (fences[0], error) ||
+      !pxl_fence_wait (fences[1], error) ||
+      !CL_CALL (
           error, clSetKernelArg, kernel->handle, 0, sizeof *params, params) ||
       !pxl_kernel_set_buffers (kernel, 1,
           PXL_BUFFERS (values->buffer.mem, buffers[0].mem, buffers[1].mem),
