@@ -66,10 +66,11 @@ def trackpy(stack: Array) -> Sweep:
 
 
 def blob_log(stack: Array) -> Sweep:
+    """For spots of one size, a single scale does better than a range of them."""
     feature: Any = importlib.import_module("skimage.feature")
     frames = (stack - np.median(stack)) / grain(stack)
-    for least_sigma, threshold in itertools.product((0.7, 1), (1.5, 2, 2.7, 3.5, 5)):
-        yield [feature.blob_log(frame, least_sigma, 1.5, 3, threshold, overlap=1)[:, 1::-1] for frame in frames]
+    for sigma, threshold in itertools.product((0.6, 0.7, 0.85, 1.2), (2, 2.7, 3.5, 5, 8)):
+        yield [feature.blob_log(frame, sigma, sigma, 1, threshold, overlap=1)[:, 1::-1] for frame in frames]
 
 
 PEERS = {"SEP": sep, "trackpy": trackpy, "`blob_log`": blob_log}
