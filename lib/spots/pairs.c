@@ -15,7 +15,9 @@
  * believe in them. One marker that moves fast is longer too. */
 #define ENOUGH_ROUND 3
 #define ENOUGH_PAIRS 8
-/* Two like spots have about 1.04 by measure_sharpness(). */
+/* Two like spots have just under 1 by measure_sharpness(). Noise lifts a faint
+ * pair's peak, by up to so many standard deviations and at most to the limit. */
+#define PEAK_NOISE 3.0
 #define MOST_SHARPNESS 1.085
 /* A faint companion cannot make a blob this long, so sharpness need not tell. */
 #define LEAST_FOR_LIKE_PAIR 1.8
@@ -116,7 +118,8 @@ is_pair (const PxlSpotTable *table, guint row, const Typical *typical)
   return axes.across < 1.4 * typical->variance &&
       axes.along > 1.5 * typical->variance &&
       (blob->elongation > LEAST_FOR_LIKE_PAIR ||
-          measure_sharpness (table, row, axes) < MOST_SHARPNESS);
+          measure_sharpness (table, row, axes) <
+              MIN (1 + PEAK_NOISE / blob->snr, MOST_SHARPNESS));
 }
 
 /* Two equal spots add the square of half their distance to the variance. */
