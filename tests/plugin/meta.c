@@ -386,6 +386,40 @@ early_sightings_are_stored_in_version_3 (void)
       early->track.x == 0 && early->track.vx == 1 && early->blob.sum == 190);
 }
 
+/* A fitted spot with its aperture, as the first writer of version 4 wrote it. */
+static const gchar version_4[] =
+    "AAAAAAAA8D8AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAADwPwAAAAAAAAAAEAAAABAA"
+    "AAAIDwCAACgAAAkAAAAJAAAAAQAAAAEAAAAFAAAAAAAAAAD//wACAAAAAAAAAAAAAAAAAAAA"
+    "AAAAAAAAAADIAAAABgAGAAAyAAAHAAYAAEsAAAgABgAAMgAABgAHAABLAAAHAAcAgHAAAAgA"
+    "BwAASwAABgAIAAAyAAAHAAgAAEsAAAgACAAAMgAA+b2CAAAAHED6wQsCAAAcQAAAAAAAAAAA"
+    "AAAAAAAA8D+AZAIAAAAAAAkAAACAcAAABgAGAAMAAwAAAAAAAAAAAC8loZuj3u0/AAAAAAAA"
+    "AAC48wLRiB2JQJan7aALfTxAJ5v8wzv4mT98LvjOO/iZP/kZNqY8cvg/5At+xAtWp7+ivIbC"
+    "Ok3rPwAAAAAAAIlAywrFTXNqPEBzcG90cxF00oclZfYQ4GVZkGEk85U=";
+
+static gdouble
+first_of_column (GstPixelListResult *result, const gchar *name)
+{
+  g_autoptr (GBytes) column =
+      gst_pixel_list_result_get_blob_column (result, name);
+
+  return *(const gdouble *) g_bytes_get_data (column, NULL);
+}
+
+static void
+measurements_are_stored_in_version_4 (void)
+{
+  gsize size;
+  g_autofree guint8 *bytes = g_base64_decode (version_4, &size);
+  g_autoptr (GstPixelListResult) stored =
+      pxl_deserialize (bytes, size, 4, &(PxlMap){ { { 0 } } });
+  g_autoptr (GstPixelListResult) opened = write_and_open (stored, version_4);
+
+  g_assert_cmpfloat (gst_pixel_list_result_get_spot_size (opened), ==, 2);
+  g_assert_cmpfloat_with_epsilon (
+      first_of_column (opened, "flux"), 803.692, 0.001);
+  g_assert_cmpfloat (first_of_column (opened, "aperture-flux"), ==, 800);
+}
+
 /* From the first frame on, while a running background still selects nothing. */
 static void
 lists_with_noise_blobs_and_tracks_open_as_they_were (const gchar *backend)
@@ -575,6 +609,7 @@ main (int argc, char **argv)
   ADD_BOTH (a_blobs_size_is_stored_in_version_2);
   ADD_ONCE (tracks_are_stored_in_version_2);
   ADD_ONCE (early_sightings_are_stored_in_version_3);
+  ADD_ONCE (measurements_are_stored_in_version_4);
   ADD_BOTH (lists_with_noise_blobs_and_tracks_open_as_they_were);
   ADD_ONCE (impossible_tracks_do_not_open);
   ADD_ONCE (gstreamer_serialises_the_meta);
