@@ -1,4 +1,5 @@
-/* Measures blobs on a held frame. The headers in measure/ have the arithmetic. */
+/* Measures blobs on a held frame. The headers in measure/ have the
+ * arithmetic. */
 #include "measure/fit-task.h"
 
 /* One work-group for each task. */

@@ -6,19 +6,20 @@
 #include "spots/size.h"
 #include "stages/hold/opencl.h"
 
-/* For a background that the user has not asked for. It suits spots of up to about
- * this size. */
+/* For a background that the user has not asked for. It suits spots of up to
+ * about this size. */
 #define USUAL_TILE_SIZE 64
 
-/* An engine remembers earlier frames, so each job has its own. All but the first are
- * made when they are first needed. */
+/* An engine remembers earlier frames, so each job has its own. All but the
+ * first are made when they are first needed. */
 typedef enum
 {
-  /* With alternate interlacing, each field is compared with earlier ones of its own
-   * parity, which show the same lines of the scene. */
+  /* With alternate interlacing, each field is compared with earlier ones of its
+   * own parity, which show the same lines of the scene. */
   FOR_TOP_FIELDS,
   FOR_BOTTOM_FIELDS,
-  /* These find a local background and its noise, where the settings have none. */
+  /* These find a local background and its noise, where the settings have
+   * none. */
   FOR_TOP_BACKGROUNDS,
   FOR_BOTTOM_BACKGROUNDS,
   /* These only read the values, for measuring the size. */
@@ -111,7 +112,8 @@ look_at (PxlSelector *self, Job job, const PxlFrame *frame,
   return list && pxl_job_read_header (list, error) ? engine : NULL;
 }
 
-/* A frame is not measured against the one before it, which this engine has not seen. */
+/* A frame is not measured against the one before it, which this engine has not
+ * seen. */
 static gboolean
 measure_size (PxlSelector *self, const PxlFrame *frame,
     const PxlSettings *settings, GError **error)
@@ -149,8 +151,8 @@ has_local_noise (const PxlSettings *settings)
       settings->auto_threshold == PXL_AUTO_NOISE;
 }
 
-/* A local background with its noise, for measuring. If the user has asked for a local
- * one, it has the same levels. */
+/* A local background with its noise, for measuring. If the user has asked for a
+ * local one, it has the same levels. */
 static gboolean
 find_background (PxlSelector *self, const PxlFrame *frame,
     gboolean is_bottom_field, const PxlSettings *settings,
@@ -187,8 +189,9 @@ submit (PxlSelector *self, PxlEngine *engine, const PxlFrame *frame,
       NULL;
 }
 
-/* Until a stream has shown spots, each count is waited for. So the first frame that
- * has any is selected again with their size, unless the engine has learnt from it. */
+/* Until a stream has shown spots, each count is waited for. So the first frame
+ * that has any is selected again with their size, unless the engine has learnt
+ * from it. */
 static gboolean
 submit_and_size (PxlSelector *self, PxlEngine *engine, const PxlFrame *frame,
     const PxlSettings *settings, PxlSettings *chosen, PxlSelection *selection,

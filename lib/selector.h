@@ -1,6 +1,6 @@
 /* Takes one stream's frames through the engines of one back end. Around that it
- * measures the size of the spots, and keeps what measuring the blobs needs. Only one
- * thread at a time may use it. */
+ * measures the size of the spots, and keeps what measuring the blobs needs.
+ * Only one thread at a time may use it. */
 #pragma once
 
 #include "core/engine.h"
@@ -9,8 +9,8 @@
 
 typedef struct PxlSelector PxlSelector;
 
-/* @device is NULL for the CPU, and then @wanted names an instruction set or is NULL.
- * All three are borrowed. */
+/* @device is NULL for the CPU, and then @wanted names an instruction set or is
+ * NULL. All three are borrowed. */
 PxlSelector *pxl_selector_new (
     PxlDevice *device, const gchar *wanted, PxlSizer *sizer, GError **error);
 void pxl_selector_free (PxlSelector *selector);

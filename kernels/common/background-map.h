@@ -59,7 +59,8 @@ pxl_background_between (
   };
 }
 
-/* Of a local background, at a pixel of the frame or the nearest one of the region. */
+/* Of a local background, at a pixel of the frame or the nearest one of the
+ * region. */
 PXL_INLINE PxlBackgroundNode
 pxl_background_at (PXL_GLOBAL const PxlBackgroundMap *map, gint32 x, gint32 y)
 {

@@ -1,5 +1,5 @@
-/* Floating point that gives the same bits on the CPU and on an OpenCL device that
- * has doubles: no compiler may fuse operations. */
+/* Floating point that gives the same bits on the CPU and on an OpenCL device
+ * that has doubles: no compiler may fuse operations. */
 #ifndef PXL_DOUBLES_H
 #define PXL_DOUBLES_H
 

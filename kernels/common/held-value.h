@@ -4,8 +4,8 @@
 
 #include "predicate.h"
 
-/* Its code value. A saturated pixel keeps the largest value even where a reference
- * is subtracted, so that it is still known as one. */
+/* Its code value. A saturated pixel keeps the largest value even where a
+ * reference is subtracted, so that it is still known as one. */
 PXL_INLINE float
 pxl_held_value (const PxlView *view, guint32 x, guint32 y)
 {

@@ -1,11 +1,12 @@
 /* The level of a node whose tile does not show the background at its centre.
  *
- * The mean of a tile that is partly masked belongs to the middle of its unmasked
- * part, and on a sloping background that is not the level at its centre. So the
- * mean is carried to the node along the slope that the neighbouring tiles show.
+ * The mean of a tile that is partly masked belongs to the middle of its
+ * unmasked part, and on a sloping background that is not the level at its
+ * centre. So the mean is carried to the node along the slope that the
+ * neighbouring tiles show.
  *
- * The mean of a tile that lies mostly under one object, or in a black bar, is that
- * of the object or the bar. It takes its neighbours' level instead. */
+ * The mean of a tile that lies mostly under one object, or in a black bar, is
+ * that of the object or the bar. It takes its neighbours' level instead. */
 #ifndef PXL_MESH_FILL_H
 #define PXL_MESH_FILL_H
 

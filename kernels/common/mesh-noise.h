@@ -1,8 +1,9 @@
-/* The noise of background=local, for the CPU and for OpenCL. mesh.h has the words.
+/* The noise of background=local, for the CPU and for OpenCL. mesh.h has the
+ * words.
  *
- * A tile's noise is its samples' clipped mean distance from the surface. That is
- * right for Gaussian noise between sparse spots, and three other cases are told
- * from it:
+ * A tile's noise is its samples' clipped mean distance from the surface. That
+ * is right for Gaussian noise between sparse spots, and three other cases are
+ * told from it:
  *
  * - In a crowd of spots the distances are signal. Only the side of the background
  *   that has no spots shows the noise.
@@ -17,12 +18,12 @@
 
 #include "mesh.h"
 
-/* A tile's raw pixels are probed on grids of so many points a side: to measure its
- * grain, and to find lone pixels. */
+/* A tile's raw pixels are probed on grids of so many points a side: to measure
+ * its grain, and to find lone pixels. */
 #define PXL_GRAIN_PROBES 4u
 #define PXL_LONE_PROBES 16u
-/* These few in the middle of the second grid tell whether it has flat places. They
- * lie side by side, and so cost one trip to memory. */
+/* These few in the middle of the second grid tell whether it has flat places.
+ * They lie side by side, and so cost one trip to memory. */
 #define PXL_FIRST_FLAT_PROBE 134u
 #define PXL_FLAT_PROBES 4u
 /* Fewer lone pixels than this for each tile may be hot pixels or tiny spots. */
@@ -114,7 +115,8 @@ pxl_flat_level (const PxlView *view, guint32 x, guint32 y)
 }
 
 /* The second difference across of the second differences down. It has six times
- * the standard deviation of white noise, and next to nothing of what is smooth. */
+ * the standard deviation of white noise, and next to nothing of what is
+ * smooth. */
 PXL_INLINE guint32
 pxl_grain_at (const PxlView *view, guint32 x, guint32 y)
 {
@@ -128,8 +130,8 @@ pxl_grain_at (const PxlView *view, guint32 x, guint32 y)
   return (guint32) pxl_distance (sum, 0) / 6;
 }
 
-/* Sets *@x and *@y to point @probe of a grid over the tile. FALSE if that has to be
- * passed over. */
+/* Sets *@x and *@y to point @probe of a grid over the tile. FALSE if that has
+ * to be passed over. */
 PXL_INLINE guint32
 pxl_place_probe (const PxlTilePixels *pixels, guint32 n_side, guint32 probe,
     guint32 *x, guint32 *y)
@@ -151,7 +153,8 @@ pxl_place_probe (const PxlTilePixels *pixels, guint32 n_side, guint32 probe,
   return can;
 }
 
-/* Runs its statement for every @step-th probe from @first on, which is at x and y. */
+/* Runs its statement for every @step-th probe from @first on, which is at x and
+ * y. */
 #define PXL_FOR_PROBES(n_side, first, step)                             \
   for (guint32 i = (first), x, y; i < (n_side) * (n_side); i += (step)) \
     if (pxl_place_probe (pixels, n_side, i, &x, &y))
@@ -255,7 +258,8 @@ pxl_tile_noise (const PxlMesh *mesh, const PxlTile *tile, gint32 level,
 
 /* The median of the noise of a tile and its neighbours, without those that have
  * few samples. Ripples in any of them raise it, but only as far as compression
- * can explain, since what reaches both ways may also be dark and bright things. */
+ * can explain, since what reaches both ways may also be dark and bright
+ * things. */
 PXL_INLINE gint32
 pxl_node_noise (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
     PXL_GLOBAL const PxlTileNoise *of_tiles, guint32 tile)

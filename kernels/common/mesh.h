@@ -222,8 +222,8 @@ pxl_sampled_neighbour (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
   return (gint32) (row * mesh->x.n_tiles + column);
 }
 
-/* The median of those of nine @numbers that are below PXL_BEYOND_VALUES, or 0 for
- * none. Of an even count it takes the upper of the two in the middle. */
+/* The median of those of nine @numbers that are below PXL_BEYOND_VALUES, or 0
+ * for none. Of an even count it takes the upper of the two in the middle. */
 PXL_INLINE gint32
 pxl_median_of_nine (const gint32 *numbers)
 {

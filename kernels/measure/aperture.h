@@ -1,5 +1,5 @@
-/* Aperture photometry with exact shares of the pixels on the rim, for the CPU and
- * for OpenCL. */
+/* Aperture photometry with exact shares of the pixels on the rim, for the CPU
+ * and for OpenCL. */
 #ifndef PXL_APERTURE_H
 #define PXL_APERTURE_H
 

@@ -1,8 +1,9 @@
 /* The model of a fit: the light of Gaussians in a window's cells, and its
- * derivatives. A Gaussian is a product of one profile across and one down, so only
- * the cells' edges need an error function.
+ * derivatives. A Gaussian is a product of one profile across and one down, so
+ * only the cells' edges need an error function.
  *
- * The parameters are the sky, and then each spot's flux, x, y and perhaps sigma. */
+ * The parameters are the sky, and then each spot's flux, x, y and perhaps
+ * sigma. */
 #ifndef PXL_FIT_MODEL_H
 #define PXL_FIT_MODEL_H
 
@@ -27,8 +28,8 @@ typedef struct
 /* One fit's working memory. */
 typedef struct
 {
-  /* For each quad: the light that is to be explained, and its variance without the
-   * free spots' own. That is infinite for a cell that is not used. */
+  /* For each quad: the light that is to be explained, and its variance without
+   * the free spots' own. That is infinite for a cell that is not used. */
   PxlQuad data[PXL_MAX_QUADS], variance[PXL_MAX_QUADS];
   /* For a chunk: the model's derivative by each parameter and after those the
    * residual; the weights; and the free spots' light. */
@@ -64,8 +65,8 @@ pxl_plan_fit (PxlFitTask task)
   return plan;
 }
 
-/* exp (-z * z / 2) to 7 digits, up to 6, as the 64th power of a short series. The
- * libraries of the CPU and of a device would round differently. */
+/* exp (-z * z / 2) to 7 digits, up to 6, as the 64th power of a short series.
+ * The libraries of the CPU and of a device would round differently. */
 PXL_INLINE gdouble
 pxl_bell (gdouble z)
 {
@@ -150,8 +151,9 @@ pxl_light_in_quad (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
   return light;
 }
 
-/* The weights come from the model and not from the data, which makes the fit one of
- * maximum likelihood. A dark spot lowers the variance, but not without limit. */
+/* The weights come from the model and not from the data, which makes the fit
+ * one of maximum likelihood. A dark spot lowers the variance, but not without
+ * limit. */
 PXL_INLINE PxlQuad
 pxl_weigh_quad (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
     guint32 quad, PxlQuad light)
@@ -194,8 +196,8 @@ pxl_find_terms (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
   work->light[place] = light;
 }
 
-/* Less the background. NaN if any of its pixels is masked, saturated or outside the
- * frame. */
+/* Less the background. NaN if any of its pixels is masked, saturated or outside
+ * the frame. */
 PXL_INLINE float
 pxl_read_cell (const PxlMeasureParams *params, PXL_GLOBAL const float *values,
     const PxlFitTask *task, guint32 column, guint32 row)
@@ -215,7 +217,8 @@ pxl_read_cell (const PxlMeasureParams *params, PXL_GLOBAL const float *values,
   return sum;
 }
 
-/* Reads the window, takes the neighbours' light out, and loads the free spots. */
+/* Reads the window, takes the neighbours' light out, and loads the free
+ * spots. */
 PXL_INLINE void
 pxl_open_window (const PxlMeasureParams *params, PXL_GLOBAL const float *values,
     const PxlFitPlan *plan, PXL_GLOBAL const PxlFitSpot *spots,

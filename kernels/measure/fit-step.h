@@ -1,5 +1,5 @@
-/* One Gauss-Newton step of a fit, from the sums in its matrix. One work-item takes
- * it. */
+/* One Gauss-Newton step of a fit, from the sums in its matrix. One work-item
+ * takes it. */
 #ifndef PXL_FIT_STEP_H
 #define PXL_FIT_STEP_H
 
@@ -18,9 +18,9 @@ pxl_within (gdouble number, gdouble low, gdouble high)
   return number < low ? low : number > high ? high : number;
 }
 
-/* Close or faint spots leave some parameters nearly free. A weak pull to where they
- * are keeps the steps of those short, and does not move the optimum. A width that
- * presses against its limit is held there. */
+/* Close or faint spots leave some parameters nearly free. A weak pull to where
+ * they are keeps the steps of those short, and does not move the optimum. A
+ * width that presses against its limit is held there. */
 PXL_INLINE void
 pxl_restrain (
     const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work, guint32 holds_shapes)
@@ -45,8 +45,8 @@ pxl_restrain (
 }
 
 /* Cholesky's, in place, with the diagonal stored as its inverse. Taking the
- * gradient's row along solves the first half of the equations. FALSE if the matrix
- * is singular. */
+ * gradient's row along solves the first half of the equations. FALSE if the
+ * matrix is singular. */
 PXL_INLINE guint32
 pxl_factorise (PXL_LOCAL gdouble *matrix, guint32 n)
 {
@@ -83,8 +83,8 @@ pxl_solve (PXL_LOCAL PxlFitWork *work, guint32 n)
   return slack;
 }
 
-/* A spot keeps its sign, stays in the window, and moves no farther than the model
- * is about linear. */
+/* A spot keeps its sign, stays in the window, and moves no farther than the
+ * model is about linear. */
 PXL_INLINE void
 pxl_move_spot (const PxlFitPlan *plan, PXL_LOCAL PxlGaussian *spot,
     PXL_LOCAL const gdouble *step)
@@ -119,7 +119,8 @@ pxl_retreat (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work)
 }
 
 /* The first round of a fresh fit finds only the fluxes and the sky. The weights
- * change from round to round, so chi squared may rise a little on a good step. */
+ * change from round to round, so chi squared may rise a little on a good
+ * step. */
 PXL_INLINE void
 pxl_take_step (
     const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work, guint32 round)

@@ -1,5 +1,5 @@
-/* Fits a few Gaussians jointly to a window of a frame, for the CPU and for OpenCL.
- * On a device one work-group takes a task, in its local memory. */
+/* Fits a few Gaussians jointly to a window of a frame, for the CPU and for
+ * OpenCL. On a device one work-group takes a task, in its local memory. */
 #ifndef PXL_FIT_TASK_H
 #define PXL_FIT_TASK_H
 
@@ -105,8 +105,8 @@ pxl_judge_gain (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work)
 }
 
 /* Two close spots differ from one by its second derivatives: they are longer
- * across or down, longer along a diagonal, and wider. This projects the residuals
- * on those three shapes. */
+ * across or down, longer along a diagonal, and wider. This projects the
+ * residuals on those three shapes. */
 PXL_INLINE void
 pxl_judge_doubt (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
     guint32 spot, PXL_GLOBAL PxlFitSpot *to)

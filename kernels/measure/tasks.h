@@ -20,7 +20,8 @@ typedef struct
   gdouble radius;
 } PxlMeasureParams;
 
-/* A round Gaussian, integrated over the pixels. A dark one's flux is negative. */
+/* A round Gaussian, integrated over the pixels. A dark one's flux is
+ * negative. */
 typedef struct
 {
   gdouble x, y, flux, sigma;

@@ -1,6 +1,6 @@
-/* Lets one text be a work-group's code on an OpenCL device, and plain loops on the
- * CPU. Each pass of PXL_SHARE_OUT() is independent of the others, and all sums are
- * taken in one order, so both give the same bits. */
+/* Lets one text be a work-group's code on an OpenCL device, and plain loops on
+ * the CPU. Each pass of PXL_SHARE_OUT() is independent of the others, and all
+ * sums are taken in one order, so both give the same bits. */
 #ifndef PXL_TEAM_H
 #define PXL_TEAM_H
 

@@ -67,8 +67,9 @@ typedef struct
   PXL_IF_KNOWN, PXL_COLUMN_FLAG, offsetof (PxlBlob, flags), bit, NULL, known
 #define PXL_COMPUTED_BY(function) PXL_COLUMN_COMPUTED, 0, 0, function, 0
 
-/* A new column is a row: with PXL_FURTHER and PXL_COMPUTED_BY() if it follows from the
- * blob, and with PXL_MEASURED() if it comes from the frame's pixels. */
+/* A new column is a row: with PXL_FURTHER and PXL_COMPUTED_BY() if it follows
+ * from the blob, and with PXL_MEASURED() if it comes from the frame's
+ * pixels. */
 static const PxlColumn pxl_blob_columns[] = {
   { "x", PXL_STANDARD, PXL_BLOB_FIELD (REAL, x) },
   { "y", PXL_STANDARD, PXL_BLOB_FIELD (REAL, y) },

@@ -88,8 +88,8 @@ PxlPlan pxl_plan_make (
 
 PxlCriterion pxl_plan_criterion (const PxlPlan *plan);
 
-/* Tells the plan's engine how to read the background. A local one has a @mesh, and a
- * running one NULL. @queue is NULL on the CPU. */
+/* Tells the plan's engine how to read the background. A local one has a @mesh,
+ * and a running one NULL. @queue is NULL on the CPU. */
 void pxl_plan_offer_background (const PxlPlan *plan, const PxlMesh *mesh,
     PxlReadBackground read, gpointer state, gpointer queue);
 

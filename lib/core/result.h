@@ -69,8 +69,8 @@ typedef struct
   GDestroyNotify free;
 } PxlListMethods;
 
-/* What is measured of a blob on the frame's own pixels, in the image's own units.
- * NaN is none. It is serialised as it lies in memory. */
+/* What is measured of a blob on the frame's own pixels, in the image's own
+ * units. NaN is none. It is serialised as it lies in memory. */
 typedef struct
 {
   gdouble flux, flux_error, x_error, y_error, fwhm, background, chi2;
@@ -154,8 +154,8 @@ struct PxlResult
   PxlResultFlags flags;
   PxlCriterion criterion;
   PxlSpotShape spots;
-  /* What was looked at. The region is all zero, and the mask NULL, if that is not
-   * known. */
+  /* What was looked at. The region is all zero, and the mask NULL, if that is
+   * not known. */
   PxlRegion region;
   GBytes *mask;
   /* NULL unless the blobs are still to be measured. The owner never has it, so
@@ -193,8 +193,8 @@ PxlResult *pxl_result_new (gchar *source, guint width, guint height,
 PxlResult *pxl_result_new_on_host (gchar *source, guint width, guint height,
     PxlResultFlags flags, const PxlListing *listing);
 
-/* A result with the points of @base, which also holds their @frame. It takes that
- * over. */
+/* A result with the points of @base, which also holds their @frame. It takes
+ * that over. */
 PxlResult *pxl_result_new_holding (PxlResult *base, PxlHeldFrame *frame);
 
 /* A result with the points of @base, whose blobs the caller fills in. It has

@@ -1,5 +1,5 @@
-/* In each turn every group tries its most doubtful spots as two. The best trial is
- * kept if it explains the pixels clearly better than the group did. */
+/* In each turn every group tries its most doubtful spots as two. The best trial
+ * is kept if it explains the pixels clearly better than the group did. */
 #include "crowd.h"
 
 #include "fit.h"
@@ -9,12 +9,12 @@
 #define TRIALS_PER_GROUP 2
 /* In standard deviations. Noise gives one lone spot in 25 this much doubt. */
 #define LEAST_DOUBT 2.5
-/* A further spot has three parameters. By chance they lower chi squared this much
- * about once in three thousand times. */
+/* A further spot has three parameters. By chance they lower chi squared this
+ * much about once in three thousand times. */
 #define LEAST_GAIN 18
-/* A bright spot that is not quite a Gaussian gains far more than that from a faint
- * companion, and still fits badly. So the two must be alike to within this factor,
- * and take away this share of the misfit. */
+/* A bright spot that is not quite a Gaussian gains far more than that from a
+ * faint companion, and still fits badly. So the two must be alike to within
+ * this factor, and take away this share of the misfit. */
 #define MOST_UNEQUAL 8
 #define LEAST_SHARE_EXPLAINED 0.2
 /* In standard deviations of its flux; and in sigmas, from the next spot. */
@@ -38,7 +38,8 @@ are_too_close (const PxlGaussian *a, const PxlGaussian *b)
   return hypot (a->x - b->x, a->y - b->y) < LEAST_DISTANCE * a->sigma;
 }
 
-/* The new spot is the last free one, and has the index of the one that it left. */
+/* The new spot is the last free one, and has the index of the one that it
+ * left. */
 static void
 add_trial (PxlRound *round, PxlGroup group, guint member)
 {

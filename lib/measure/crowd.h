@@ -3,7 +3,7 @@
 
 #include "field.h"
 
-/* It adds spots to @field, and drops some. Unless it @knows_gain, it estimates that
- * again once the spots have been told apart. */
+/* It adds spots to @field, and drops some. Unless it @knows_gain, it estimates
+ * that again once the spots have been told apart. */
 gboolean pxl_field_fit_crowd (
     PxlField *field, gboolean knows_gain, GError **error);

@@ -1,4 +1,5 @@
-/* The spots of one frame while they are being fitted. Light is in code values. */
+/* The spots of one frame while they are being fitted. Light is in code
+ * values. */
 #pragma once
 
 #include "measurer.h"
@@ -17,10 +18,11 @@ typedef struct
   /* The width that it started with. */
   gdouble first_sigma;
 
-  /* Of its last fit: the sky above the background's plane, the background that this
-   * makes, and chi squared for each degree of freedom. */
+  /* Of its last fit: the sky above the background's plane, the background that
+   * this makes, and chi squared for each degree of freedom. */
   gdouble sky, background, chi2;
-  /* It has had a fit; that one came to rest; its width stayed within the limits. */
+  /* It has had a fit; that one came to rest; its width stayed within the
+   * limits. */
   gboolean is_fitted, is_settled, has_free_width;
   /* Its last fit is out of date, or there has been none. */
   gboolean is_stale;
@@ -45,13 +47,15 @@ pxl_field_spot (const PxlField *field, guint index)
   return &g_array_index (field->spots, PxlSpot, index);
 }
 
-/* Both are of the frame's local background, at the pixel nearest to (x, y). The noise
- * is that of a raw pixel. */
+/* Both are of the frame's local background, at the pixel nearest to (x, y). The
+ * noise is that of a raw pixel. */
 gdouble pxl_field_level_at (const PxlField *field, gdouble x, gdouble y);
 gdouble pxl_field_noise_at (const PxlField *field, gdouble x, gdouble y);
 
-/* A spot's flux over the error that the background's noise alone would give it. */
+/* A spot's flux over the error that the background's noise alone would give
+ * it. */
 gdouble pxl_field_significance (const PxlField *field, const PxlGaussian *spot);
 
-/* For finding the spots whose light reaches a box. Dropped ones are found too. */
+/* For finding the spots whose light reaches a box. Dropped ones are found
+ * too. */
 PxlBoxGrid *pxl_field_make_grid (const PxlField *field);

@@ -43,9 +43,9 @@ pxl_field_fit (PxlField *field, guint32 flags, GError **error)
   return TRUE;
 }
 
-/* Medians pass over the blobs that are no Gaussians. A faint spot's width counts
- * for less, but a very bright one's for no more than any other clear one's. Only a
- * dark spot can have less variance than the sky. */
+/* Medians pass over the blobs that are no Gaussians. A faint spot's width
+ * counts for less, but a very bright one's for no more than any other clear
+ * one's. Only a dark spot can have less variance than the sky. */
 static PxlFieldSample
 sum_up (const PxlRound *round)
 {

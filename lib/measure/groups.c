@@ -1,5 +1,5 @@
-/* The closest pairs are joined first, as long as a group stays small enough for one
- * fit. What is cut off there is taken out as a neighbour's light. */
+/* The closest pairs are joined first, as long as a group stays small enough for
+ * one fit. What is cut off there is taken out as a neighbour's light. */
 #include "groups.h"
 
 #include "core/sort.h"
@@ -13,7 +13,8 @@ pxl_spot_window_radius (const PxlSpot *spot)
   return MAX (3 * spot->fit.value.sigma + 1, spot->least_radius);
 }
 
-/* Each is a rank whose sum falls with the distance. There is room to sort them. */
+/* Each is a rank whose sum falls with the distance. There is room to sort
+ * them. */
 static GArray *
 find_pairs (const PxlField *field, PxlBoxGrid *grid)
 {
@@ -51,8 +52,8 @@ least_sigma (const PxlField *field, const PxlGroup *group)
   return least;
 }
 
-/* A window that is too large for cells of one pixel gets larger ones, and those must
- * stay narrower than each spot. */
+/* A window that is too large for cells of one pixel gets larger ones, and those
+ * must stay narrower than each spot. */
 static void
 try_to_join (const PxlField *field, PxlGroup *group, PxlGroup *other,
     guint most_members, guint *homes)

@@ -1,5 +1,5 @@
-/* Spots that overlap are fitted jointly, as a group. That settles in a few steps, and
- * gives errors that allow for the overlap. */
+/* Spots that overlap are fitted jointly, as a group. That settles in a few
+ * steps, and gives errors that allow for the overlap. */
 #pragma once
 
 #include "field.h"

@@ -7,7 +7,8 @@
 
 /* A wider blob is no spot, and gets no fit. */
 #define MOST_FIRST_SIGMA (1.5 * PXL_MAX_SPOT_SIZE / PXL_FWHM_PER_SIGMA)
-/* Spots that are closer than so many times the sum of their sigmas are blended. */
+/* Spots that are closer than so many times the sum of their sigmas are
+ * blended. */
 #define BLENDED_SIGMAS 2
 
 static PxlMeasurement *
@@ -38,8 +39,9 @@ find_height (const PxlField *field, const PxlResult *list, const PxlBlob *blob)
       pxl_field_level_at (field, blob->x, blob->y);
 }
 
-/* The threshold has cut a blob's wings off, and a filter has widened it. So where
- * the spots' size is known, only a much wider blob starts with its own. */
+/* The threshold has cut a blob's wings off, and a filter has widened it. So
+ * where the spots' size is known, only a much wider blob starts with its
+ * own. */
 static gdouble
 guess_sigma (const PxlResult *list, const PxlBlob *blob)
 {
@@ -157,8 +159,8 @@ write_fit (const PxlHeldFrame *frame, const PxlSpot *spot, PxlSpotTable *table,
         frame->origin + spot->background * frame->unit, spot->chi2, NAN, NAN };
 }
 
-/* The spots of one blob share its sum and area by their fluxes. A blob whose spots
- * were all found needless goes. */
+/* The spots of one blob share its sum and area by their fluxes. A blob whose
+ * spots were all found needless goes. */
 static void
 write_fits (const PxlField *field, PxlSpotTable *table, PxlFitKind kind)
 {

@@ -5,8 +5,8 @@
 #include "opencl/task.h"
 #include "stages/hold/opencl.h"
 
-/* A lone spot has 21 sums to take and 24 edges to work out, which fill most of one
- * warp. Another device is faster with the plain loops of a group of one. */
+/* A lone spot has 21 sums to take and 24 edges to work out, which fill most of
+ * one warp. Another device is faster with the plain loops of a group of one. */
 #define GROUP_SIZE 32
 
 enum
@@ -70,7 +70,8 @@ pxl_measurer_free (PxlMeasurer *self)
   CL_CALL (error, clGetDeviceInfo, device->id, what, sizeof (variable), \
       &(variable), NULL)
 
-/* Dividing floats as the host does makes the two agree, also in what they decide. */
+/* Dividing floats as the host does makes the two agree, also in what they
+ * decide. */
 static gboolean
 open_device (PxlMeasurer *self, PxlDevice *device, GError **error)
 {

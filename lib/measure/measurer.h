@@ -1,5 +1,5 @@
-/* Does measuring tasks where their frame is, and waits for them. Only one thread at
- * a time may use it. */
+/* Does measuring tasks where their frame is, and waits for them. Only one
+ * thread at a time may use it. */
 #pragma once
 
 #include "cpu.h"
@@ -10,8 +10,8 @@ typedef struct PxlMeasurer PxlMeasurer;
 PxlMeasurer *pxl_measurer_new (void);
 void pxl_measurer_free (PxlMeasurer *measurer);
 
-/* A reference to @frame, or to a copy on the host if its device cannot measure. Give
- * that to the two functions below. NULL on failure. */
+/* A reference to @frame, or to a copy on the host if its device cannot measure.
+ * Give that to the two functions below. NULL on failure. */
 PxlHeldFrame *pxl_measurer_open_frame (
     PxlMeasurer *measurer, PxlHeldFrame *frame, GError **error);
 

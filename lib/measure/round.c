@@ -1,6 +1,7 @@
 #include "round.h"
 
-/* A narrower Gaussian lies within one pixel, which tells nothing of its place. */
+/* A narrower Gaussian lies within one pixel, which tells nothing of its
+ * place. */
 #define LEAST_SIGMA 0.3
 /* A fit may end up so many times as wide as it started. */
 #define MOST_GROWTH 4
@@ -42,9 +43,9 @@ place_window (PxlBox window)
     .bin = bin };
 }
 
-/* A slope that were left in would draw the spots up it. It is taken about the first
- * spot, where there is sure to be a background, and from a tile beyond its light, where the
- * spot has not lifted that. */
+/* A slope that were left in would draw the spots up it. It is taken about the
+ * first spot, where there is sure to be a background, and from a tile beyond
+ * its light, where the spot has not lifted that. */
 static void
 describe_sky (const PxlField *field, const PxlGaussian *first, PxlFitTask *task)
 {

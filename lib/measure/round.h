@@ -26,8 +26,8 @@ pxl_round_group (const PxlRound *round, guint index)
   return &g_array_index (round->groups, PxlGroup, index);
 }
 
-/* These three are valid until the next task is added. The last two start with the
- * free spots, in the order of their group. */
+/* These three are valid until the next task is added. The last two start with
+ * the free spots, in the order of their group. */
 static inline PxlFitTask *
 pxl_round_task (const PxlRound *round, guint index)
 {
@@ -52,9 +52,10 @@ PxlFitTask *pxl_round_add (
 
 gboolean pxl_round_run (PxlRound *round, GError **error);
 
-/* Copies what @task has found to the field. Then call pxl_round_find_stale() for it,
- * once all tasks have been copied. */
+/* Copies what @task has found to the field. Then call pxl_round_find_stale()
+ * for it, once all tasks have been copied. */
 void pxl_round_accept (PxlRound *round, const PxlFitTask *task);
 
-/* Marks its spots as stale if their neighbours' light is no longer what it took out. */
+/* Marks its spots as stale if their neighbours' light is no longer what it took
+ * out. */
 void pxl_round_find_stale (PxlRound *round, const PxlFitTask *task);

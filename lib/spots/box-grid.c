@@ -8,7 +8,8 @@ struct PxlBoxGrid
   PxlBox *boxes;
   gdouble cells_per_pixel;
   gint n_columns, n_rows;
-  /* The boxes of cell i are in @entries, from @starts[i] to before @starts[i + 1]. */
+  /* The boxes of cell i are in @entries, from @starts[i] to before @starts[i +
+   * 1]. */
   gsize *starts;
   guint *entries, *found;
 };
@@ -38,8 +39,8 @@ cells_under (const PxlBoxGrid *self, PxlBox box)
   for (gint y = (cells).top; y <= (cells).bottom; y++) \
     for (gint x = (cells).left; x <= (cells).right; x++)
 
-/* Cells that are twice as wide as the mean box keep the entries to a few for each
- * box. There are also no more cells than boxes. */
+/* Cells that are twice as wide as the mean box keep the entries to a few for
+ * each box. There are also no more cells than boxes. */
 PxlBoxGrid *
 pxl_box_grid_new (PxlBox *boxes, guint n, guint width, guint height)
 {

@@ -74,7 +74,8 @@ choose_filter (PxlSettings *settings, PxlSpotShape spots, PxlFilter *filter)
   *filter = make_gaussian (sigma);
   settings->filter = filter;
   /* The floor stands for rounding, and a wide filter does not average that away
-   * where a slope has become steps. So it stays near what smooth=2 leaves of it. */
+   * where a slope has become steps. So it stays near what smooth=2 leaves of
+   * it. */
   settings->noise_floor =
       MIN (settings->noise_floor * MAX (0.7 * sigma, 1), PXL_MAX_NOISE_FLOOR);
 }
@@ -95,8 +96,9 @@ pxl_choose_for_size (
 }
 
 /* A bright top is rough with its own shot noise and with the pixels' unequal
- * gains, so a dip must be a share of the peak. A top that is much wider than the filter has room for many
- * peaks of noise, so its dips must be deeper still. */
+ * gains, so a dip must be a share of the peak. A top that is much wider than
+ * the filter has room for many peaks of noise, so its dips must be deeper
+ * still. */
 PxlBlobSettings
 pxl_choose_blob_settings (const PxlOptions *options, const PxlResult *list)
 {

@@ -6,7 +6,8 @@
 #include "core/quantile.h"
 #include "noise.h"
 
-/* Only a blob whose peak is this many times its threshold has a shape to go by. */
+/* Only a blob whose peak is this many times its threshold has a shape to go
+ * by. */
 #define LEAST_PEAK 2.0
 /* A blob is round up to the first elongation, and a streak beyond the second. */
 #define MOST_FOR_ROUND 1.25
@@ -87,8 +88,8 @@ find_typical (const PxlSpotTable *table)
 }
 
 /* The blob's peak over that of a Gaussian with its light and its axes. Two like
- * spots have a flatter top. A spot with a faint companion has a sharper one, and so
- * has a galaxy. */
+ * spots have a flatter top. A spot with a faint companion has a sharper one,
+ * and so has a galaxy. */
 static gdouble
 measure_sharpness (const PxlSpotTable *table, guint row, Axes axes)
 {

@@ -27,7 +27,8 @@ add_level (Memory *memory, PxlLevel level)
   return level;
 }
 
-/* By [1 2 1] across and down, which adds half a squared sample to the variance. */
+/* By [1 2 1] across and down, which adds half a squared sample to the
+ * variance. */
 static void
 blur_into (const PxlLevel *from, PxlLevel *to, gfloat *restrict row)
 {

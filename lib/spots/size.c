@@ -13,8 +13,8 @@
 #define WINDOW_OVERLAP (2u * PXL_MAX_SPOT_SIZE)
 #define ENOUGH_VOTES 100
 #define NOISE_PROBES 4096
-/* No vote counts as more than so many times as high as the one of this rank. So one
- * Moon does not outvote the stars. */
+/* No vote counts as more than so many times as high as the one of this rank. So
+ * one Moon does not outvote the stars. */
 #define MOST_TIMES_HIGHER 2.5
 #define RANK_THAT_LIMITS 5
 /* The curvatures of a spot that is a third longer than wide are this unequal. */
@@ -24,8 +24,8 @@
 /* With so many spots for each square of their size, one in seven has a neighbour
  * within one and a half times that size. */
 #define LEAST_DENSITY_OF_CROWD 0.02
-/* Of so many points of light, three quarters have more than this share of the median
- * width. Galaxies and cells differ more. */
+/* Of so many points of light, three quarters have more than this share of the
+ * median width. Galaxies and cells differ more. */
 #define ENOUGH_TO_COMPARE 20
 #define LEAST_NARROW_SHARE 0.72
 
@@ -104,7 +104,8 @@ copy_window (
 }
 
 /* From second differences in both directions, which a crowd of spots hardly
- * raises. They have 6 times the noise, and their median size is 0.6745 of that. */
+ * raises. They have 6 times the noise, and their median size is 0.6745 of
+ * that. */
 static gdouble
 measure_noise (const gfloat *values, gsize width, gsize height)
 {

@@ -209,7 +209,8 @@ by_falling_height (gconstpointer first, gconstpointer second)
   return (a->vote.height < b->vote.height) - (a->vote.height > b->vote.height);
 }
 
-/* Whether it is only a detail of a much wider spot, such as the relief of a coin. */
+/* Whether it is only a detail of a much wider spot, such as the relief of a
+ * coin. */
 static gboolean
 is_detail (const Peak *peak, const Peak *all, guint n)
 {

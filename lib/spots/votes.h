@@ -1,5 +1,6 @@
-/* Finds the spots of all sizes that stand clear of an image's noise, and measures
- * each one's width. Those are the votes for the size of the frame's spots. */
+/* Finds the spots of all sizes that stand clear of an image's noise, and
+ * measures each one's width. Those are the votes for the size of the frame's
+ * spots. */
 #pragma once
 
 #include "scale-space.h"
@@ -16,7 +17,7 @@ typedef struct
   gboolean is_clear;
 } PxlVote;
 
-/* Appends the highest to @votes, and returns the number of all. @noise is that of a pixel, and @step the least
- * difference that the values can show. */
+/* Appends the highest to @votes, and returns the number of all. @noise is that
+ * of a pixel, and @step the least difference that the values can show. */
 guint pxl_votes_collect (
     const PxlScaleSpace *space, gdouble noise, gdouble step, GArray *votes);

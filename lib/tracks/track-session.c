@@ -143,7 +143,8 @@ store_tracks (PxlResult *result, const PxlLinker *linker, guint32 frame)
   return TRUE;
 }
 
-/* The sightings rise by frame too. One from before the measuring began has none. */
+/* The sightings rise by frame too. One from before the measuring began has
+ * none. */
 static void
 find_early_measurements (const List *list, PxlResult *result)
 {

@@ -88,7 +88,8 @@ random_settings_match_the_reference (gconstpointer set)
 }
 
 /* The first filters are the short cuts' own, so the two paths meet the same
- * reference. Others are lopsided, have holes, and may be wider than the frame. */
+ * reference. Others are lopsided, have holes, and may be wider than the
+ * frame. */
 static void
 draw_filter (Rig *rig, guint index)
 {
@@ -291,8 +292,8 @@ draw_odd_pixel (Rig *rig, Oddity oddity, guint x, guint y, gdouble size)
   }
 }
 
-/* Each of these takes a rule of its own in the local background or its noise, which
- * random frames seldom meet. Some are turned upside down. */
+/* Each of these takes a rule of its own in the local background or its noise,
+ * which random frames seldom meet. Some are turned upside down. */
 static void
 odd_backgrounds_match_the_reference (gconstpointer set)
 {

@@ -1,5 +1,6 @@
-/* An OpenCL layer that counts calls and objects, makes calls fail, and lets devices pose as others. Load it
- * with OPENCL_LAYERS, and reach its state through the symbol "layer". */
+/* An OpenCL layer that counts calls and objects, makes calls fail, and lets
+ * devices pose as others. Load it with OPENCL_LAYERS, and reach its state
+ * through the symbol "layer". */
 #pragma once
 
 #include <glib.h>

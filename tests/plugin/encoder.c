@@ -35,8 +35,8 @@ process_in_segment (
   return rig_pull (rig);
 }
 
-/* Playing, with a base time of 7000, and past its first frame. That is black, and
- * so has no row of points or blobs. */
+/* Playing, with a base time of 7000, and past its first frame. That is black,
+ * and so has no row of points or blobs. */
 static Rig *
 start_rig (const gchar *backend, const gchar *encoder)
 {

@@ -1,5 +1,5 @@
-/* detect=spots, fits and apertures in real pipelines. test_spots.py and test_fit.py
- * have the many kinds of scene. */
+/* detect=spots, fits and apertures in real pipelines. test_spots.py and
+ * test_fit.py have the many kinds of scene. */
 #include <gst/pixellist/result-private.h>
 #include <gst/pixellist/serialize.h>
 #include <math.h>

@@ -18,7 +18,8 @@ typedef struct
   gdouble max_elongation, min_fill;
   gboolean split;
   gdouble split_depth;
-  /* As detect=spots sets them: further times the noise, and 256ths of the peak. */
+  /* As detect=spots sets them: further times the noise, and 256ths of the
+   * peak. */
   guint split_extra_noise, split_share;
   /* Not a choice: with auto-threshold=noise, each pixel's, row by row. */
   const gint *noise;

@@ -84,8 +84,8 @@ interpolate (const Mesh *mesh, gboolean of_levels, gint x, gint y)
                    : result;
 }
 
-/* The tile's samples in rising order, or with @as_residuals what the surface leaves of them.
- * This also sets its count and middle. */
+/* The tile's samples in rising order, or with @as_residuals what the surface
+ * leaves of them. This also sets its count and middle. */
 static GArray *
 take_samples (const Mesh *mesh, Tile *tile, gboolean as_residuals)
 {
@@ -264,8 +264,8 @@ level_of (const Mesh *mesh, const Tile *tile)
   return sum / MAX (n, 1);
 }
 
-/* Reads the raw 3x3 pixels about a probe of a grid with @n_side points a side, in
- * 1/256 code value. FALSE if any is left out. */
+/* Reads the raw 3x3 pixels about a probe of a grid with @n_side points a side,
+ * in 1/256 code value. FALSE if any is left out. */
 static gboolean
 read_probe (const Mesh *mesh, const Tile *tile, gint n_side, gint probe,
     gint64 pixels[9])

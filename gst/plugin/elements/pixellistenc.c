@@ -141,8 +141,8 @@ settle_columns (GstPixelListEnc *self, PxlResultFlags flags)
   set_caps (self);
 }
 
-/* Finds every reason to fail before any of the frame's text is written. *@all_flags gets
- * those of its lists. */
+/* Finds every reason to fail before any of the frame's text is written.
+ * *@all_flags gets those of its lists. */
 static gboolean
 check_lists (GstPixelListEnc *self, GstBuffer *frame, PxlResultFlags *all_flags,
     GError **error)

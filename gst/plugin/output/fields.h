@@ -169,8 +169,8 @@ put_fields (gchar *to, Columns columns, gconstpointer record, RealBatch *batch,
   return to;
 }
 
-/* The columns that only some results have. @known are the flags that say which, and
- * either record may be NULL for empty fields. */
+/* The columns that only some results have. @known are the flags that say which,
+ * and either record may be NULL for empty fields. */
 static inline gchar *
 put_known_fields (gchar *to, PxlResultFlags known, const PxlBlob *blob,
     const PxlMeasurement *measured, gboolean is_json)

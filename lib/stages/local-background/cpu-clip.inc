@@ -84,8 +84,8 @@ tally_samples (const Clip *clip, gint32 low, gint32 high, gboolean is_top)
 }
 
 /* As unsigned distances from a point below all values, missing samples are the
- * largest. Without any sample the two are the wrong way round. With @drops_signs the
- * samples become their sizes in the same pass. */
+ * largest. Without any sample the two are the wrong way round. With
+ * @drops_signs the samples become their sizes in the same pass. */
 PXL_INLINE PxlClipWindow
 find_extremes (Clip *clip, gboolean drops_signs)
 {
@@ -161,8 +161,8 @@ mean_of (Tally tally)
 }
 
 /* Sets the range for the next round, from the mean absolute deviation of @all
- * the samples that count now. For their differences d from the mean, sum abs (d) =
- * 2 sum max (d, 0) - sum d, so only those @above it were added up. */
+ * the samples that count now. For their differences d from the mean, sum abs
+ * (d) = 2 sum max (d, 0) - sum d, so only those @above it were added up. */
 PXL_INLINE void
 clip_about (
     const PxlMesh *mesh, Clip *clip, PxlTile *tile, Tally all, Tally above)
