@@ -116,7 +116,9 @@ def where(backend):
 @pytest.fixture
 def gst():
     """The bindings Gst and GstPixelList, ready for use."""
-    gi = pytest.importorskip("gi")
+    pytest.importorskip("gi.repository")
+    import gi
+
     gi.require_versions({"Gst": "1.0", "GstPixelList": "1.0"})
     from gi.repository import Gst, GstPixelList
 

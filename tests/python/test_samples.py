@@ -125,6 +125,11 @@ def check_star_picture(text, files):
     assert np.argwhere(green).tolist() == [[30, 20], [30, 21]]
 
 
+def check_fluxes(text, files):
+    [star] = csv_columns((files / "fluxes.csv").read_text(), "x", "y", "aperture-flux")
+    assert star == pytest.approx((20.5, 30, 16000), abs=0.01)
+
+
 def check_motion(text, files):
     first, *later = json_lines(text)
     assert first["no-reference"] and len(later) == 4
@@ -155,7 +160,7 @@ def check_network(text, files):
 CHECKS = {
     "num-buffers=3": check_ball, "found.png": check_star_picture, "max-points=4": check_cap,
     "reference=previous": check_motion, "thermal.png": check_hot_spot, "b.png": check_comparison,
-    "mask.bits": check_bit_mask, "tcpserversink": check_network,
+    "mask.bits": check_bit_mask, "tcpserversink": check_network, "fluxes.csv": check_fluxes,
 }
 
 
