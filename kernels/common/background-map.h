@@ -39,11 +39,14 @@ pxl_background_between (
     PXL_GLOBAL const PxlBackgroundMap *map, PxlBlend across, PxlBlend down)
 {
   PXL_GLOBAL const PxlMesh *mesh = &map->head.mesh;
+  /* This is map->nodes, which Oclgrind would take for an array of no elements. */
+  PXL_GLOBAL const PxlBackgroundNode *nodes =
+      (PXL_GLOBAL const PxlBackgroundNode *) (map + 1);
   gint32 levels[2], noise[2];
 
   for (guint32 i = 0; i < 2; i++) {
     PXL_GLOBAL const PxlBackgroundNode *row =
-        map->nodes + (guint64) (i ? down.next : down.node) * mesh->x.n_tiles;
+        nodes + (guint64) (i ? down.next : down.node) * mesh->x.n_tiles;
     PxlBackgroundNode left = row[across.node], right = row[across.next];
 
     if (left.level == PXL_NO_SAMPLE || right.level == PXL_NO_SAMPLE)

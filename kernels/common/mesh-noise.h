@@ -90,8 +90,11 @@ pxl_probe_place (
     guint32 start, guint32 length, guint32 index, guint32 n_side, guint32 probe)
 {
   guint32 cell = start + (2 * index + 1) * length / (2 * n_side);
+  guint32 moved = probe * probe * 2654435761u >> 31;
 
-  return 2 * cell + (probe * probe * 2654435761u >> 31);
+  /* A length is at least 1. The minimum only keeps the compiler from making a
+   * funnel shift of this, which Oclgrind lacks. */
+  return 2 * cell + (moved < length ? moved : length);
 }
 
 PXL_INLINE gint32

@@ -11,7 +11,9 @@
 #define PXL_SHARE_OUT(i, n) \
   for (guint32 i = (guint32) get_local_id (0); i < (n); i += GROUP_SIZE)
 #define PXL_IS_LEADER (get_local_id (0) == 0)
-#define PXL_MEET() barrier (CLK_LOCAL_MEM_FENCE)
+/* The fence is global too, since a task and its spots are read and then written
+ * in place. */
+#define PXL_MEET() barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 /* Four neighbouring cells of a row. */
 typedef float4 PxlQuad;
