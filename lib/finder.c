@@ -70,7 +70,8 @@ make_ready (PxlFinder *self, GError **error)
               pxl_context_new (self->options, NULL, self->reporter, error)))
     return FALSE;
   self->blobs = pxl_blob_session_new (self->reporter);
-  self->tracks = pxl_track_session_new (&self->last_id, NULL, NULL);
+  self->tracks =
+      pxl_track_session_new (&self->last_id, self->reporter, NULL, NULL);
   return TRUE;
 }
 
@@ -146,11 +147,10 @@ find_points (PxlFinder *self, const PxlFrame *frame,
 static gboolean
 add_tracks (PxlFinder *self, PxlResult **result, GError **error)
 {
-  const PxlLinkSettings *settings = &self->options->link;
-
-  return pxl_track_session_link (
-             self->tracks, result, settings, 1, G_MAXUINT64, error) &&
-      pxl_track_session_end_frame (self->tracks, settings, 1, error);
+  return pxl_track_session_link (self->tracks, result, self->options,
+             PXL_ONE_FRAME, PXL_NO_TIME, error) &&
+      pxl_track_session_end_frame (
+          self->tracks, self->options, PXL_ONE_FRAME, error);
 }
 
 /* It waits for a device, so that this frame's overflow or failure is reported by
@@ -258,4 +258,10 @@ pxl_finder_get_figures (PxlFinder *self)
           ? pxl_pending_results_get_stats (
                 pxl_context_get_pending (self->context))
           : NULL);
+}
+
+PxlLearnt
+pxl_finder_get_learnt (PxlFinder *self)
+{
+  return pxl_track_session_get_learnt (self->tracks);
 }

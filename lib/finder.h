@@ -3,6 +3,7 @@
 #pragma once
 
 #include "context.h"
+#include "tracks/linker.h"
 
 typedef struct PxlFinder PxlFinder;
 
@@ -46,3 +47,6 @@ gchar *pxl_finder_pop_warning (PxlFinder *finder, PxlWarning *code);
 
 /* They count from the start, or from the last failure. */
 PxlFigures pxl_finder_get_figures (PxlFinder *finder);
+
+/* What the tracker has learnt. */
+PxlLearnt pxl_finder_get_learnt (PxlFinder *finder);

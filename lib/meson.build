@@ -60,8 +60,9 @@ lib_sources = files(
   'cpu/cpu.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/task.c',
   'cpu/borders.c', 'cpu/plain-filter.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
   'stages/select/cpu-q8.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c',
-  'tracks/assigner.c', 'tracks/blob-grid.c', 'tracks/blob-tree.c', 'tracks/frame-counter.c',
-  'tracks/linker.c', 'tracks/matcher.c', 'tracks/sightings.c',
+  'tracks/assigner.c', 'tracks/census.c', 'tracks/chains.c', 'tracks/expect.c', 'tracks/frame-clock.c', 'tracks/habits.c',
+  'tracks/leftovers.c', 'tracks/linker.c', 'tracks/matcher.c', 'tracks/outlook.c', 'tracks/rows.c',
+  'tracks/spot-grid.c', 'tracks/spot-tree.c', 'tracks/sightings.c',
 )
 foreach name : stage_names
   lib_sources += files('stages' / name / 'cpu.c')

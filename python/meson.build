@@ -29,6 +29,7 @@ shared_library('pixellist-python',
 install_data(
   'pixellist/__init__.py', 'pixellist/_arrays.py', 'pixellist/_columns.py', 'pixellist/_errors.py',
   'pixellist/_find.py', 'pixellist/_finder.py', 'pixellist/_keywords.py', 'pixellist/_library.py',
-  'pixellist/_pictures.py', 'pixellist/_result.py', 'pixellist/_table.py', 'pixellist/py.typed',
+  'pixellist/_link.py', 'pixellist/_pictures.py', 'pixellist/_result.py', 'pixellist/_summaries.py',
+  'pixellist/_table.py', 'pixellist/py.typed',
   install_dir: python_dir / 'pixellist',
 )

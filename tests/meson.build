@@ -18,6 +18,7 @@ endif
 tap = {'protocol': 'tap', 'timeout': 900}
 
 subdir('engine')
+subdir('tracks')
 if not have_gstreamer
   subdir_done()
 endif

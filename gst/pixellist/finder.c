@@ -327,18 +327,25 @@ gst_pixel_list_finder_pop_warning (GstPixelListFinder *finder)
  * @finder: a finder
  *
  * Returns: (transfer full): what the stats property of pixellist has, which
- *   names the back end and the device
+ *   names the back end and the device. With tracks it also has what that of
+ *   pixellisttrack has.
  */
 GstStructure *
 gst_pixel_list_finder_get_stats (GstPixelListFinder *finder)
 {
   PxlFigures figures;
+  PxlLearnt learnt;
+  GstStructure *stats;
 
   g_return_val_if_fail (finder != NULL, NULL);
   g_mutex_lock (&finder->lock);
   figures = pxl_finder_get_figures (finder->finder);
+  learnt = pxl_finder_get_learnt (finder->finder);
   g_mutex_unlock (&finder->lock);
-  return pxl_figures_to_structure (&figures);
+  stats = pxl_figures_to_structure (&figures);
+  if (pxl_finder_get_options (finder->finder)->finds_tracks)
+    pxl_learnt_to_structure (&learnt, stats);
+  return stats;
 }
 
 static void

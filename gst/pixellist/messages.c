@@ -59,6 +59,21 @@ pxl_figures_to_structure (const PxlFigures *figures)
   /* clang-format on */
 }
 
+void
+pxl_learnt_to_structure (const PxlLearnt *learnt, GstStructure *stats)
+{
+  /* clang-format off */
+  gst_structure_set (stats,
+      "motion", G_TYPE_STRING, learnt->motion,
+      "max-distance", G_TYPE_DOUBLE, learnt->max_distance,
+      "prediction-error", G_TYPE_DOUBLE, learnt->prediction_error,
+      "steadiness", G_TYPE_DOUBLE, learnt->steadiness,
+      "flow-x", G_TYPE_DOUBLE, learnt->flow_x,
+      "flow-y", G_TYPE_DOUBLE, learnt->flow_y,
+      "jolts", G_TYPE_UINT64, learnt->jolts, NULL);
+  /* clang-format on */
+}
+
 GST_DEBUG_CATEGORY_STATIC (engine_debug);
 
 static void

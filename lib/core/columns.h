@@ -41,6 +41,8 @@ typedef enum
   PXL_WITH_TRACK = 1 << 2,
   /* After all others, for blobs and their tracks, and only where it is known. */
   PXL_IF_KNOWN = 1 << 3,
+  /* As PXL_WITH_TRACK, but after those, whose places never change. */
+  PXL_LAST_WITH_TRACK = 1 << 4,
 } PxlColumnUses;
 
 typedef struct
@@ -76,7 +78,7 @@ static const PxlColumn pxl_blob_columns[] = {
   { "area", PXL_STANDARD | PXL_WITH_TRACK, PXL_BLOB_FIELD (COUNT, area) },
   { "sum", PXL_STANDARD | PXL_WITH_TRACK, PXL_BLOB_FIELD (SUM, sum) },
   { "peak", PXL_STANDARD | PXL_WITH_TRACK, PXL_BLOB_FIELD (PEAK, peak) },
-  { "box", PXL_STANDARD, PXL_BLOB_FIELD (BOX, box_x) },
+  { "box", PXL_STANDARD | PXL_LAST_WITH_TRACK, PXL_BLOB_FIELD (BOX, box_x) },
   { "angle", PXL_STANDARD, PXL_BLOB_FIELD (REAL, angle) },
   { "elongation", PXL_STANDARD, PXL_BLOB_FIELD (REAL, elongation) },
   { "touches-edge", PXL_STANDARD, PXL_BLOB_FLAG (PXL_BLOB_TOUCHES_EDGE) },

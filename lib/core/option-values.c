@@ -238,3 +238,37 @@ pxl_options_from_given (
       return NULL;
   return g_steal_pointer (&options);
 }
+
+static gboolean
+set_given_in_step (
+    PxlOptions *options, PxlStep step, const PxlGiven *given, GError **error)
+{
+  g_autofree gchar *key = g_strdelimit (g_strdup (given->name), "_", '-');
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autofree gchar *nearest = NULL;
+
+  for (const PxlOption *option = pxl_option_table; option->name; option++) {
+    if (option->step != step)
+      continue;
+    if (g_str_equal (option->name, key))
+      return set_option (
+          options, option, &(Setting){ given, key, given->name, '_' }, error);
+    g_ptr_array_add (names, (gpointer) option->name);
+  }
+  nearest = g_strdup (find_nearest_word (key, names));
+  return FAIL (error, NAME,
+      "There is no keyword \"%s\" here. Did you mean \"%s\"?", given->name,
+      g_strdelimit (nearest, "-", '_'));
+}
+
+PxlOptions *
+pxl_options_for_step (
+    PxlStep step, const PxlGiven *given, guint n_given, GError **error)
+{
+  g_autoptr (PxlOptions) options = pxl_options_new ();
+
+  for (guint i = 0; i < n_given; i++)
+    if (!set_given_in_step (options, step, &given[i], error))
+      return NULL;
+  return g_steal_pointer (&options);
+}

@@ -32,3 +32,8 @@ typedef struct
 /* Errors join the words of a name with @separator. */
 PxlOptions *pxl_options_from_given (
     const PxlGiven *given, guint n_given, gchar separator, GError **error);
+
+/* The same for a caller that does only one @step, and joins words with
+ * underscores. */
+PxlOptions *pxl_options_for_step (
+    PxlStep step, const PxlGiven *given, guint n_given, GError **error);

@@ -251,16 +251,19 @@ const PxlOption pxl_option_table[] = {
       "(unset = on all lists)" },
 
   { PXL_STEP_TRACKS, "max-distance", PXL_WHILE_PLAYING,
-      PXL_NUMBER (REAL, link.max_distance, 20, 0, G_MAXFLOAT),
-      "How far a blob may be from where a track is expected, in pixels" },
+      PXL_NUMBER (REAL, link.max_distance, 0, 0, G_MAXFLOAT),
+      "How far a blob may be from where a track is expected, in pixels "
+      "(0 = learnt from the spots)" },
   { PXL_STEP_TRACKS, "max-missed", PXL_WHILE_PLAYING,
       PXL_NUMBER (UINT, link.max_missed, 15, 0, G_MAXINT),
       "For how many frames a track may go unseen; dropped frames count" },
   { PXL_STEP_TRACKS, "min-hits", PXL_WHILE_PLAYING,
       PXL_NUMBER (UINT, link.min_hits, 3, 1, G_MAXINT),
-      "How many sightings in a row a track needs to get an id" },
+      "How many sightings a track needs to get an id" },
   { PXL_STEP_TRACKS, "motion", PXL_WHILE_PLAYING,
       PXL_CHOICES (link.motion,
+          { PXL_MOTION_AUTO, "auto",
+              "As far along its velocity as its steps have been steady" },
           { PXL_MOTION_VELOCITY, "velocity", "Where its velocity takes it" },
           { PXL_MOTION_NONE, "none",
               "Where it was last seen, as in a random walk" }),
@@ -341,4 +344,13 @@ pxl_options_is_given (const PxlOptions *options, const gchar *name)
         g_str_equal (pxl_option_table[row].name, name))
       return TRUE;
   return FALSE;
+}
+
+PxlLinkSettings
+pxl_options_get_link_settings (const PxlOptions *options)
+{
+  PxlLinkSettings settings = options->link;
+
+  settings.max_missed_is_given = pxl_options_is_given (options, "max-missed");
+  return settings;
 }

@@ -130,3 +130,5 @@ void pxl_options_free (PxlOptions *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlOptions, pxl_options_free)
 
 gboolean pxl_options_is_given (const PxlOptions *options, const gchar *name);
+
+PxlLinkSettings pxl_options_get_link_settings (const PxlOptions *options);

@@ -21,6 +21,8 @@ typedef enum
   PXL_WARNING_PICTURE,
   /* The work is not done on the best device. */
   PXL_WARNING_DEVICE,
+  /* The spots cannot be linked. */
+  PXL_WARNING_TRACKS,
 } PxlWarning;
 
 typedef struct

@@ -150,13 +150,18 @@ typedef enum
 {
   PXL_MOTION_VELOCITY,
   PXL_MOTION_NONE,
+  PXL_MOTION_AUTO,
 } PxlMotion;
 
 typedef struct
 {
+  /* 0 has it learnt. */
   gdouble max_distance;
   guint max_missed, min_hits;
   PxlMotion motion;
+  /* A gap longer than @max_missed then ends the tracks even if it seems to be a
+   * stall. */
+  gboolean max_missed_is_given;
 } PxlLinkSettings;
 
 typedef enum

@@ -1,24 +1,26 @@
 /* The Hungarian method, by shortest augmenting paths. Tracks are added one by
- * one. Each takes a blob, whose track takes another, until a blob is free or a
- * track goes without. Dijkstra's search finds the cheapest such chain. Blobs
- * have prices that make each track's own blob its cheapest, so no link of a
- * chain is negative. A free blob has a price of 0, so most tracks just take
+ * one. Each takes a spot, whose track takes another, until a spot is free or a
+ * track goes without. Dijkstra's search finds the cheapest such chain. Spots
+ * have prices that make each track's own spot its cheapest, so no link of a
+ * chain is negative. A free spot has a price of 0, so most tracks just take
  * their nearest. */
 #include "assigner.h"
 
 #include <string.h>
 
-/* No step in the largest frame has a square as large as this. */
-#define MAX_PENALTY 0x1p34
-#define MAX_OFFERS ((PXL_MAX_SEARCHED_BLOBS + 1) * PXL_MAX_CHOICES)
+/* No step in the largest frame has a square as large as this. A larger number
+ * would round the squares away. */
+#define MAX_SQUARE 0x1p34
+#define MAX_OFFERS ((PXL_MAX_SEARCHED_SPOTS + 1) * PXL_MAX_CHOICES)
 #define NO_OFFER G_MAXUINT
+#define UNPRICED (-1.0)
 
-/* The cheapest chain so far that ends with a track taking @step's blob. */
+/* The cheapest chain so far that ends with a track taking @step's spot. */
 typedef struct
 {
   gdouble cost;
-  PxlNeighbour step;
-  /* The offer of the blob that this track gives up, or NO_OFFER for the new
+  PxlBid step;
+  /* The offer of the spot that this track gives up, or NO_OFFER for the new
    * track. */
   guint before;
 } Offer;
@@ -27,12 +29,11 @@ typedef struct
 {
   PxlMatcher *matcher;
   PxlClaim *claims;
-  gdouble reach, penalty;
   guint32 new_claim;
   /* Those before @n_settled are final. */
   Offer offers[MAX_OFFERS];
   guint n_offers, n_settled;
-  /* The cheapest whole chain. Its blob is free, or PXL_NO_BLOB. */
+  /* The cheapest whole chain. Its spot is free, or PXL_NO_SPOT. */
   Offer end;
 } Search;
 
@@ -41,55 +42,114 @@ claim_after (const Search *search, guint offer)
 {
   return offer == NO_OFFER
       ? search->new_claim
-      : search->matcher->owners.at[search->offers[offer].step.blob];
+      : search->matcher->owners.at[search->offers[offer].step.spot];
 }
 
-static const PxlNeighbour *
+static inline gdouble
+cost_at (const PxlMatcher *matcher, const PxlClaim *claim,
+    gdouble squared_distance, gfloat area)
+{
+  gfloat odds;
+
+  if (matcher->uses_least_squares)
+    return squared_distance -
+        MIN (matcher->max_distance * matcher->max_distance, MAX_SQUARE);
+  odds = pxl_claim_odds_at (claim, (gfloat) squared_distance, area);
+  return matcher->max_distance > 0 ? -log1pf (odds)
+      : odds > 1                   ? -logf (odds)
+                                   : 0;
+}
+
+static inline gdouble
+cost_of (const PxlMatcher *matcher, const PxlClaim *claim, PxlNeighbour to)
+{
+  return cost_at (
+      matcher, claim, to.squared_distance, matcher->grid.spots[to.spot].area);
+}
+
+/* A spot that went to its nearest track starts at the least that the track would
+ * lose by leaving it. That keeps far rivals from searching in vain. */
+static inline gdouble
+price_of (const Search *search, guint32 spot)
+{
+  const PxlMatcher *matcher = search->matcher;
+  PxlMarket *market = &matcher->market.at[spot];
+
+  if (market->price == UNPRICED) {
+    const PxlClaim *owner = &search->claims[matcher->owners.at[spot]];
+    gdouble next =
+        MIN (cost_at (matcher, owner, owner->clearance, owner->area), 0);
+    gdouble own = cost_at (matcher, owner, owner->match.cost, owner->area);
+
+    market->price = MAX (next - own, 0);
+  }
+  return market->price;
+}
+
+/* A claim that has its spot without a search gets its cost here too. */
+static const PxlBid *
 choices_of (const Search *search, guint32 index)
 {
+  PxlMatcher *matcher = search->matcher;
   PxlClaim *claim = &search->claims[index];
-  PxlNeighbour *nearest = search->matcher->choices.at[index].nearest;
+  PxlBid *bids = matcher->choices.at[index].bids;
+  PxlNeighbour nearest[PXL_MAX_CHOICES];
+  guint n = 0;
 
-  if (claim->n_refusals == 0)
-    pxl_blob_grid_find_several (&search->matcher->grid, claim->x, claim->y,
-        search->reach, nearest, PXL_MAX_CHOICES);
-  claim->n_refusals = 1;
-  return nearest;
+  if (claim->has_choices)
+    return bids;
+  claim->has_choices = TRUE;
+  claim->match.cost = cost_of (
+      matcher, claim, (PxlNeighbour){ claim->match.cost, claim->match.spot });
+  pxl_spot_grid_find_several (&matcher->grid, &claim->expected,
+      pxl_matcher_get_reach (matcher, claim), nearest, PXL_MAX_CHOICES);
+  for (guint i = 0; i < PXL_MAX_CHOICES && nearest[i].spot != PXL_NO_SPOT;
+       i++) {
+    bids[n] = (PxlBid){ cost_of (matcher, claim, nearest[i]), nearest[i].spot };
+    n += bids[n].cost < 0 && matcher->owners.at[bids[n].spot] != PXL_MERGED;
+  }
+  if (n < PXL_MAX_CHOICES)
+    bids[n].spot = PXL_NO_SPOT;
+  return bids;
 }
 
 static void
 make_offer (Search *search, Offer offer)
 {
-  PxlMarket *market = &search->matcher->market.at[offer.step.blob];
+  PxlMarket *market = &search->matcher->market.at[offer.step.spot];
   guint at = market->offer;
 
-  /* An index from an earlier search is told by its blob. */
-  if (at >= search->n_offers || search->offers[at].step.blob != offer.step.blob)
+  /* An index from an earlier search is told by its spot. */
+  if (at >= search->n_offers || search->offers[at].step.spot != offer.step.spot)
     search->offers[market->offer = search->n_offers++] = offer;
   else if (at >= search->n_settled && offer.cost < search->offers[at].cost)
     search->offers[at] = offer;
 }
 
-/* Tries each choice of the track that gives up the blob of @before. Its chain
- * so far costs @cost, leaving out the track's own step. */
+/* Tries each choice of the track that gives up the spot of @before, or of the
+ * new track. */
 static void
-extend (Search *search, guint before, gdouble cost)
+extend (Search *search, guint before)
 {
   const PxlMatcher *matcher = search->matcher;
-  const PxlNeighbour *choices =
-      choices_of (search, claim_after (search, before));
+  guint32 claim = claim_after (search, before);
+  const PxlBid *choices = choices_of (search, claim);
+  /* That of the chain so far, without this track's link. */
+  gdouble cost = before == NO_OFFER
+      ? 0
+      : search->offers[before].cost - search->claims[claim].match.cost -
+          matcher->market.at[search->offers[before].step.spot].price;
 
-  if (cost + search->penalty < search->end.cost)
-    search->end = (Offer){ cost + search->penalty, { 0, PXL_NO_BLOB }, before };
-  for (guint i = 0; i < PXL_MAX_CHOICES && choices[i].blob != PXL_NO_BLOB;
+  if (cost < search->end.cost)
+    search->end = (Offer){ cost, { 0, PXL_NO_SPOT }, before };
+  for (guint i = 0; i < PXL_MAX_CHOICES && choices[i].spot != PXL_NO_SPOT;
        i++) {
-    Offer offer = { cost + choices[i].squared_distance +
-          matcher->market.at[choices[i].blob].price,
+    Offer offer = { cost + choices[i].cost + price_of (search, choices[i].spot),
       choices[i], before };
 
     if (offer.cost >= search->end.cost)
       continue;
-    if (matcher->owners.at[choices[i].blob] == PXL_UNCLAIMED)
+    if (matcher->owners.at[choices[i].spot] == PXL_UNCLAIMED)
       search->end = offer;
     else
       make_offer (search, offer);
@@ -112,8 +172,8 @@ settle_cheapest (Search *search)
   cheapest = search->offers[best];
   search->offers[best] = search->offers[place];
   search->offers[place] = cheapest;
-  market[search->offers[best].step.blob].offer = best;
-  market[cheapest.step.blob].offer = search->n_settled++;
+  market[search->offers[best].step.spot].offer = best;
+  market[cheapest.step.spot].offer = search->n_settled++;
   return TRUE;
 }
 
@@ -126,59 +186,71 @@ add_claim (Search *search, guint32 index)
   search->new_claim = index;
   search->n_offers = search->n_settled = 0;
   search->end.cost = G_MAXDOUBLE;
-  extend (search, NO_OFFER, 0);
-  while (
-      search->n_settled < PXL_MAX_SEARCHED_BLOBS && settle_cheapest (search)) {
-    const Offer *last = &search->offers[search->n_settled - 1];
+  extend (search, NO_OFFER);
+  while (search->n_settled < PXL_MAX_SEARCHED_SPOTS && settle_cheapest (search))
+    extend (search, search->n_settled - 1);
 
-    extend (search, search->n_settled - 1,
-        last->cost - market[last->step.blob].price -
-            search->claims[claim_after (search, search->n_settled - 1)]
-                .match.squared_distance);
-  }
-
-  /* A search that was cut short knows the costs only up to its last blob. */
+  /* A search that was cut short knows the costs only up to its last spot. */
   limit = search->end.cost;
-  if (search->n_settled == PXL_MAX_SEARCHED_BLOBS && settle_cheapest (search))
+  if (search->n_settled == PXL_MAX_SEARCHED_SPOTS && settle_cheapest (search))
     limit = search->offers[--search->n_settled].cost;
   for (guint i = 0; i < search->n_settled; i++)
-    market[search->offers[i].step.blob].price +=
+    market[search->offers[i].step.spot].price +=
         MAX (limit - search->offers[i].cost, 0);
   for (const Offer *link = &search->end;;
        link = &search->offers[link->before]) {
     guint32 claim = claim_after (search, link->before);
 
     search->claims[claim].match = link->step;
-    if (link->step.blob != PXL_NO_BLOB)
-      search->matcher->owners.at[link->step.blob] = claim;
+    if (link->step.spot != PXL_NO_SPOT)
+      search->matcher->owners.at[link->step.spot] = claim;
     if (link->before == NO_OFFER)
       break;
   }
 }
 
-gboolean
-pxl_assign_least_squares (
-    PxlMatcher *matcher, PxlClaim *claims, guint n_claims, gdouble reach)
+/* How good the link to a claim's nearest spot is, for ranking it among rivals.
+ * It is negative if that link is worse than none, or another may be better. */
+static inline gdouble
+rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim)
 {
-  Search search = { matcher, claims, reach,
-    .penalty = MIN (reach * reach, MAX_PENALTY) };
-  guint32 *owners = matcher->owners.at;
+  gfloat area = matcher->grid.spots[claim->match.spot].area, odds;
 
-  if (!PXL_RESERVE (&matcher->market.scratch, PxlMarket, matcher->grid.n_blobs))
-    return FALSE;
+  if (matcher->uses_least_squares)
+    return 1 / (1 + claim->match.cost);
+  odds = pxl_claim_odds_at (claim, (gfloat) claim->match.cost, area);
+  return pxl_mismatch_of_areas (claim->area, area) > 1 ? -1
+      : matcher->max_distance > 0                      ? odds
+                                                       : odds - 1;
+}
+
+void
+pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
+{
+  guint32 *owners = matcher->owners.at;
+  Search search;
+
+  search.matcher = matcher;
+  search.claims = claims;
   memset (matcher->market.at, 0,
-      matcher->grid.n_blobs * sizeof *matcher->market.at);
-  /* Those that can have their nearest blob go first, since they need no
+      matcher->grid.n_spots * sizeof *matcher->market.at);
+  /* Those that can have their nearest spot go first, since they need no
    * search. */
+  for (guint i = 0; i < n_claims; i++) {
+    guint32 spot = claims[i].match.spot;
+
+    claims[i].has_choices = FALSE;
+    if (spot != PXL_NO_SPOT && owners[spot] != PXL_MERGED &&
+        rank_nearest (matcher, &claims[i]) >=
+            (owners[spot] == PXL_UNCLAIMED
+                    ? 0
+                    : rank_nearest (matcher, &claims[owners[spot]]))) {
+      owners[spot] = i;
+      matcher->market.at[spot].price = UNPRICED;
+    }
+  }
   for (guint i = 0; i < n_claims; i++)
-    if (claims[i].match.blob != PXL_NO_BLOB &&
-        (owners[claims[i].match.blob] == PXL_UNCLAIMED ||
-            claims[i].match.squared_distance <
-                claims[owners[claims[i].match.blob]].match.squared_distance))
-      owners[claims[i].match.blob] = i;
-  for (guint i = 0; i < n_claims; i++)
-    if (claims[i].match.blob != PXL_NO_BLOB &&
-        owners[claims[i].match.blob] != i)
+    if (claims[i].match.spot != PXL_NO_SPOT &&
+        owners[claims[i].match.spot] != i)
       add_claim (&search, i);
-  return TRUE;
 }

@@ -1,42 +1,17 @@
-#include "linker.h"
+#include "linker-private.h"
+
+#include <string.h>
 
 #include "core/error.h"
-#include "matcher.h"
-#include "motion.h"
-#include "sightings.h"
 
-/* Blobs lie in another order than their tracks, so they are fetched this many
- * tracks ahead. */
-#define PREFETCH_DISTANCE 12
-
-typedef struct
-{
-  PxlMotionState motion;
-  guint64 first_time;
-  /* 0 until it has had min-hits sightings. */
-  guint32 id;
-  guint32 age, missed, hits;
-  /* Its blob in the last frame, or PXL_NO_BLOB. */
-  guint32 blob;
-  /* Its sightings so far, until it has an id. */
-  PxlSightingChain early;
-} Track;
-
-struct PxlLinker
-{
-  guint32 *last_id;
-  GArray *events;
-
-  /* Oldest first. A track without an id ends when it is missed, so the older of
-   * two has more hits. That puts those with ids first, by rising id. */
-  PXL_SCRATCH_OF (Track) tracks;
-  guint n_tracks, n_with_id;
-
-  PXL_SCRATCH_OF (PxlClaim) claims;
-  PxlMatcher matcher;
-  PxlSightings sightings;
-  guint32 frame_number;
-};
+/* A spot beyond this many variances, in squared distance, has next to no
+ * chance. */
+#define UNMADE_LINK_VARIANCES 16
+/* After this many frames in a row that could not be linked, the user is told. */
+#define SUSPICIOUS_FRAMES 5
+/* Fewer spots than this are often all new, and that is no cause for a
+ * warning. */
+#define SUSPICIOUS_SPOTS 8
 
 PxlLinker *
 pxl_linker_new (guint32 *last_id, GArray *events)
@@ -52,202 +27,315 @@ void
 pxl_linker_free (PxlLinker *self)
 {
   pxl_scratch_clear (&self->tracks);
+  pxl_scratch_clear (&self->waiting);
   pxl_scratch_clear (&self->claims);
   pxl_matcher_clear (&self->matcher);
+  for (guint i = 0; i < PXL_MAX_CHAIN; i++) {
+    pxl_leftovers_clear (&self->leftovers[i]);
+    pxl_scratch_clear (&self->origins[i]);
+  }
   pxl_sightings_clear (&self->sightings);
   g_free (self);
 }
 
 static void
-add_event (PxlLinker *self, const Track *track, gboolean is_lost)
+add_event (PxlLinker *self, const PxlLiveTrack *track, gboolean is_lost)
 {
-  PxlTrackEvent event = { is_lost, track->id, track->motion.position[0],
-    track->motion.position[1] };
+  PxlTrackEvent event = { is_lost, track->id, track->motion.place.x,
+    track->motion.place.y };
 
-  if (track->id)
+  if (track->id && self->events)
     g_array_append_val (self->events, event);
 }
 
 static void
-end_track (PxlLinker *self, Track *track)
+end_track (PxlLinker *self, PxlLiveTrack *track)
 {
   add_event (self, track, TRUE);
   pxl_sightings_forget (&self->sightings, &track->early);
 }
 
-static inline PxlTrack
-describe (const Track *track)
+PxlTrack
+pxl_linker_describe (const PxlLinker *self, const PxlLiveTrack *track)
 {
-  PxlVector at = pxl_motion_position_after (&track->motion, track->missed);
-  PxlVector velocity =
-      pxl_motion_velocity_after (&track->motion, track->missed);
+  const PxlTrackMotion *motion = &track->motion;
+  PxlPlace at =
+      track->missed ? pxl_motion_get_expected (motion) : motion->place;
+  PxlVector velocity = { 0 };
 
-  return (PxlTrack){ .x = at[0],
-    .y = at[1],
+  if (self->settings.motion != PXL_MOTION_NONE)
+    velocity = self->outlook.flow +
+        pxl_motion_velocity_at (
+            motion, motion->pending_time + motion->unseen_time);
+  return (PxlTrack){ .x = at.x,
+    .y = at.y,
     .vx = velocity[0],
     .vy = velocity[1],
     .id = track->id,
     .age = track->age,
     .missed = track->missed,
-    .blob = (gint32) track->blob };
+    .blob = (gint32) track->spot };
 }
 
-static inline guint32
-add_or_saturate (guint32 a, guint32 b)
-{
-  return (guint32) MIN ((guint64) a + b, G_MAXUINT32);
-}
-
-/* Brings the tracks to the new frame, as if it missed them all, and makes their
- * claims. Those that were unseen for too long before it end. */
+/* Ends the tracks that a gap before this frame has kept unseen for too long. */
 static void
-advance (PxlLinker *self, const PxlLinkSettings *settings, guint n_steps)
+end_expired_tracks (PxlLinker *self)
 {
-  gboolean moves = settings->motion == PXL_MOTION_VELOCITY;
-  guint n_kept = 0;
+  guint n_kept = 0, n_with_id = 0;
 
   for (guint i = 0; i < self->n_tracks; i++) {
-    Track *track = &self->tracks.at[i];
-    PxlClaim *claim = &self->claims.at[n_kept];
-    PxlVector expected;
+    PxlLiveTrack *track = &self->tracks.at[i];
 
-    track->age = add_or_saturate (track->age, n_steps);
-    track->missed = add_or_saturate (track->missed, n_steps);
-    if (track->missed - 1 > settings->max_missed) {
+    if (track->missed - 1 > self->settings.max_missed) {
       end_track (self, track);
       continue;
     }
-    if (!moves)
-      track->motion = pxl_motion_at_rest (track->motion.position);
-    expected = pxl_motion_position_after (&track->motion, track->missed);
-    claim->x = expected[0];
-    claim->y = expected[1];
-    claim->has_id = track->id != 0;
-    claim->can_wait =
-        moves && track->id && track->missed <= settings->max_missed;
+    n_with_id += track->id != 0;
     if (n_kept != i)
       self->tracks.at[n_kept] = *track;
     n_kept++;
   }
+  self->n_long_gaps = self->n_tracks > 0 &&
+          self->frame.step.n_frames - 1 > self->settings.max_missed
+      ? self->n_long_gaps + 1
+      : 0;
   self->n_tracks = n_kept;
-}
-
-static inline void
-follow_blob (Track *track, const PxlBlob *blob, PxlMotion motion)
-{
-  PxlVector centre = { blob->x, blob->y };
-
-  if (motion == PXL_MOTION_VELOCITY)
-    pxl_motion_update (&track->motion, centre, track->missed);
-  else
-    track->motion = pxl_motion_at_rest (centre);
-  track->missed = 0;
-  track->hits = add_or_saturate (track->hits, 1);
+  self->n_with_id = n_with_id;
 }
 
 /* For a track that was seen in this frame. */
 static inline void
-label_blob (PxlLinker *self, Track *track, PxlBlob *blob, guint min_hits)
+label_spot (PxlLinker *self, PxlLiveTrack *track)
 {
-  if (!track->id && track->hits >= min_hits) {
+  const PxlLinkFrame *frame = &self->frame;
+
+  if (!track->id && track->hits >= self->settings.min_hits) {
     PxlTrack now;
 
     track->id = ++*self->last_id;
-    now = describe (track);
+    now = pxl_linker_describe (self, track);
     add_event (self, track, FALSE);
     pxl_sightings_confirm (&self->sightings, &track->early, &now);
   } else if (!track->id) {
     pxl_sightings_keep (&self->sightings, &track->early,
-        &(PxlSighting){ describe (track), *blob, .frame = self->frame_number });
+        &(PxlSighting){ pxl_linker_describe (self, track),
+            frame->blobs ? frame->blobs[track->spot] : (PxlBlob){ 0 },
+            .frame = frame->number });
   }
-  blob->track = track->id;
+  frame->ids[track->spot] = track->id;
 }
 
-static void
-continue_tracks (
-    PxlLinker *self, const PxlLinkSettings *settings, PxlBlob *blobs)
+static inline gfloat
+chance_of_link (const PxlClaim *claim, const PxlCentre *spot)
 {
-  guint n_kept = 0, n_missed = 0;
+  return 1 -
+      1 /
+      (1 +
+          pxl_claim_odds_at (claim,
+              (gfloat) pxl_squared_distance (&claim->expected, &spot->place),
+              spot->area));
+}
 
-  self->n_with_id = 0;
+/* A link that was too unlikely to be made may still be true. If that did not
+ * count, new tracks that were once thought hopeless would stay so for ever. */
+static gfloat
+chance_of_unmade_link (PxlLinker *self, const PxlClaim *claim)
+{
+  PxlNeighbour nearest[3];
+
+  pxl_spot_grid_find_several (&self->matcher.grid, &claim->expected,
+      sqrtf (UNMADE_LINK_VARIANCES * claim->variance), nearest,
+      G_N_ELEMENTS (nearest));
+  for (gsize i = 0;
+       i < G_N_ELEMENTS (nearest) && nearest[i].spot != PXL_NO_SPOT; i++)
+    if (self->matcher.owners.at[nearest[i].spot] == PXL_UNCLAIMED)
+      return chance_of_link (claim, &self->frame.spots[nearest[i].spot]);
+  return 0;
+}
+
+/* Returns the chance that the track has truly been seen. */
+static inline gfloat
+take_answer (PxlLinker *self, PxlLiveTrack *track, const PxlClaim *claim)
+{
+  PxlRunningMean *sightings = &self->habits.sightings[pxl_live_track_get_stage (
+      track)][MIN (track->n_absences, PXL_N_ABSENCES - 1)];
+  gfloat certain = 0;
+
+  track->spot = claim->match.spot;
+  if (track->spot != PXL_NO_SPOT) {
+    const PxlCentre *spot = &self->frame.spots[track->spot];
+
+    certain = claim->certainty;
+    pxl_live_track_follow (
+        track, claim, spot, self->frame.n_axes, &self->habits);
+    label_spot (self, track);
+  } else {
+    if (track->hits == 1 && track->n_absences == 0 && claim->odds > 0)
+      certain = chance_of_unmade_link (self, claim);
+    pxl_motion_miss (&track->motion);
+    track->n_absences += track->n_absences < G_MAXUINT8;
+  }
+  if (!claim->is_merged)
+    pxl_running_mean_add (sightings, certain, 1);
+  return certain;
+}
+
+/* In a loop of its own, this does not hold up the tracks' long arithmetic. */
+static void
+judge_links (PxlLinker *self)
+{
+  for (PxlClaim *claim = self->claims.at;
+       claim < self->claims.at + self->n_tracks; claim++) {
+    const PxlCentre *spot;
+
+    if (claim->match.spot == PXL_NO_SPOT)
+      continue;
+    spot = &self->frame.spots[claim->match.spot];
+    claim->error =
+        (gfloat) pxl_squared_distance (&claim->expected, &spot->place);
+    claim->certainty = chance_of_link (claim, spot);
+  }
+}
+
+/* Returns how many of the spots are thought to have been seen before. */
+static gdouble
+continue_tracks (PxlLinker *self)
+{
+  guint n_with_id = 0, n_waiting = 0, n_missed = 0;
+  gdouble n_known = 0;
+
   for (guint i = 0; i < self->n_tracks; i++) {
     const PxlClaim *claim = &self->claims.at[i];
-    Track *track = &self->tracks.at[i];
+    PxlLiveTrack *track = &self->tracks.at[i];
 
-    if (i + PREFETCH_DISTANCE < self->n_tracks &&
-        claim[PREFETCH_DISTANCE].match.blob != PXL_NO_BLOB) {
-      __builtin_prefetch (&blobs[claim[PREFETCH_DISTANCE].match.blob].x);
-      __builtin_prefetch (&blobs[claim[PREFETCH_DISTANCE].match.blob].track, 1);
-    }
-    track->blob = claim->match.blob;
-    if (track->blob != PXL_NO_BLOB) {
-      follow_blob (track, &blobs[track->blob], settings->motion);
-      label_blob (self, track, &blobs[track->blob], settings->min_hits);
-    } else if (!track->id || track->missed > settings->max_missed ||
-        ++n_missed > PXL_MAX_MISSED_TRACKS) {
-      end_track (self, track);
+    if (track->hits == 0)
       continue;
-    }
-    self->n_with_id += track->id != 0;
-    if (n_kept != i)
-      self->tracks.at[n_kept] = *track;
-    n_kept++;
+    n_known += take_answer (self, track, claim);
+    if (track->missed > self->settings.max_missed ||
+        (track->missed > 0 && ++n_missed > PXL_MAX_MISSED_TRACKS))
+      end_track (self, track);
+    else if (!track->id)
+      self->waiting.at[n_waiting++] = *track;
+    else if (n_with_id++ != i)
+      self->tracks.at[n_with_id - 1] = *track;
   }
-  self->n_tracks = n_kept;
+  self->n_tracks = self->n_with_id = n_with_id;
+  memcpy (self->tracks.at + n_with_id, self->waiting.at,
+      n_waiting * sizeof *self->waiting.at);
+  self->n_tracks += n_waiting;
+  return n_known;
+}
+
+/* With min-hits=1 a new track has an id at once, and so goes before those that
+ * still wait from a time when it was higher. */
+static void
+start_track (PxlLinker *self, const PxlCentre *spot)
+{
+  PxlLiveTrack track = { .motion.place = spot->place,
+    .area = spot->area,
+    .first_time = self->frame.time,
+    .hits = 1,
+    .spot = spot->index };
+
+  label_spot (self, &track);
+  self->tracks.at[self->n_tracks++] = track;
 }
 
 static void
-start_tracks (PxlLinker *self, const PxlLinkFrame *frame, guint min_hits)
+start_tracks (PxlLinker *self)
 {
-  for (guint i = 0; i < frame->n_blobs; i++) {
-    PxlBlob *blob = &frame->blobs[i];
+  guint n_waiting =
+      self->settings.min_hits == 1 ? self->n_tracks - self->n_with_id : 0;
 
-    if (self->matcher.owners.at[i] == PXL_MERGED) {
-      blob->track = 0;
-    } else if (self->matcher.owners.at[i] == PXL_UNCLAIMED) {
-      Track *track = &self->tracks.at[self->n_tracks++];
-
-      *track = (Track){ .motion = pxl_motion_at_rest (
-                            (PxlVector){ blob->x, blob->y }),
-        .first_time = frame->time,
-        .hits = 1,
-        .blob = i };
-      label_blob (self, track, blob, min_hits);
-      self->n_with_id += track->id != 0;
-    }
+  self->n_tracks -= n_waiting;
+  for (guint i = 0; i < self->frame.n_spots; i++) {
+    if (self->matcher.owners.at[i] == PXL_MERGED)
+      self->frame.ids[i] = 0;
+    else if (self->matcher.owners.at[i] == PXL_UNCLAIMED)
+      start_track (self, &self->frame.spots[i]);
   }
+  if (self->settings.min_hits == 1)
+    self->n_with_id = self->n_tracks;
+  memcpy (self->tracks.at + self->n_tracks, self->waiting.at,
+      n_waiting * sizeof *self->waiting.at);
+  self->n_tracks += n_waiting;
+}
+
+static void
+note_births (PxlLinker *self, gdouble n_known)
+{
+  guint n_spots = self->frame.n_spots;
+
+  pxl_habits_add_births (&self->habits, (gfloat) (n_spots - n_known));
+  if (self->outlook.is_related || n_known > n_spots / 2.0 ||
+      self->settings.max_distance > 0)
+    self->n_unrelated = 0;
+  else if (n_spots >= SUSPICIOUS_SPOTS)
+    self->n_unrelated++;
+}
+
+static gboolean
+reserve (PxlLinker *self)
+{
+  const PxlLinkFrame *frame = &self->frame;
+
+  return PXL_RESERVE (&self->tracks.scratch, PxlLiveTrack,
+             (gsize) self->n_tracks + frame->n_spots) &&
+      PXL_RESERVE (&self->waiting.scratch, PxlLiveTrack,
+          self->n_tracks - self->n_with_id) &&
+      PXL_RESERVE (&self->claims.scratch, PxlClaim, self->n_tracks) &&
+      pxl_sightings_begin_frame (&self->sightings, frame->n_spots) &&
+      pxl_spot_grid_fill (&self->matcher.grid, frame->spots, frame->n_spots);
+}
+
+static gboolean
+match (PxlLinker *self)
+{
+  const PxlLinkSettings *settings = &self->settings;
+
+  pxl_linker_advance (self);
+  end_expired_tracks (self);
+  pxl_linker_make_claims (self);
+  self->matcher.spacing =
+      powf (self->outlook.volume / (gfloat) MAX (self->frame.n_spots, 1),
+          1 / (gfloat) self->frame.n_axes);
+  self->matcher.max_distance = settings->max_distance;
+  self->matcher.uses_least_squares =
+      settings->max_distance > 0 && settings->motion == PXL_MOTION_NONE;
+  if (!pxl_matcher_run (
+          &self->matcher, self->claims.at, self->n_tracks, self->frame.blobs))
+    return FALSE;
+  if (settings->max_distance == 0)
+    pxl_linker_link_leftovers (self);
+  return TRUE;
 }
 
 gboolean
 pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
     const PxlLinkFrame *frame, GError **error)
 {
-  gboolean ok;
+  gboolean had_tracks;
+  gdouble n_known;
 
-  g_assert (frame->n_steps > 0);
-  self->frame_number = frame->number;
-  if (frame->n_blobs > G_MAXUINT32 - *self->last_id)
+  g_assert (frame->step.n_frames > 0);
+  self->settings = *settings;
+  self->frame = *frame;
+  if (frame->n_spots > G_MAXUINT32 - *self->last_id)
     return PXL_FAIL (error, PXL_ERROR_TOO_LARGE,
         "The track ids are used up, since none is given twice. Go on with a "
         "new pixellisttrack element, and raise min-hits to use fewer.");
-  ok = PXL_RESERVE (&self->tracks.scratch, Track,
-           (gsize) self->n_tracks + frame->n_blobs) &&
-      PXL_RESERVE (&self->claims.scratch, PxlClaim, self->n_tracks) &&
-      pxl_sightings_begin_frame (&self->sightings, frame->n_blobs);
-  if (ok) {
-    advance (self, settings, frame->n_steps);
-    ok = pxl_matcher_run (&self->matcher, self->claims.at, self->n_tracks,
-        frame->blobs, frame->n_blobs, settings->max_distance,
-        settings->motion == PXL_MOTION_NONE);
-  }
-  if (!ok) {
+  if (!reserve (self) || !match (self)) {
     pxl_linker_end_tracks (self);
     return PXL_FAIL (error, PXL_ERROR_MEMORY,
         "Out of memory for the tracks of %u blobs. Set max-blobs, or lower min-hits.",
-        frame->n_blobs);
+        frame->n_spots);
   }
-  continue_tracks (self, settings, frame->blobs);
-  start_tracks (self, frame, settings->min_hits);
+  had_tracks = self->n_tracks > 0;
+  judge_links (self);
+  n_known = continue_tracks (self);
+  if (had_tracks)
+    note_births (self, n_known);
+  start_tracks (self);
   pxl_sightings_end_frame (&self->sightings);
   return TRUE;
 }
@@ -257,7 +345,9 @@ pxl_linker_end_tracks (PxlLinker *self)
 {
   for (guint i = 0; i < self->n_tracks; i++)
     end_track (self, &self->tracks.at[i]);
-  self->n_tracks = self->n_with_id = 0;
+  self->n_tracks = self->n_with_id = self->n_unrelated = self->n_long_gaps = 0;
+  self->habits = (PxlHabits){ 0 };
+  self->outlook = (PxlOutlook){ 0 };
 }
 
 guint
@@ -270,7 +360,7 @@ void
 pxl_linker_copy_tracks (const PxlLinker *self, PxlTrack *to)
 {
   for (guint i = 0; i < self->n_with_id; i++)
-    to[i] = describe (&self->tracks.at[i]);
+    to[i] = pxl_linker_describe (self, &self->tracks.at[i]);
 }
 
 guint64
@@ -278,6 +368,12 @@ pxl_linker_get_first_time (const PxlLinker *self, guint index)
 {
   g_assert (index < self->n_with_id);
   return self->tracks.at[index].first_time;
+}
+
+gboolean
+pxl_linker_is_empty (const PxlLinker *self)
+{
+  return self->n_tracks == 0;
 }
 
 const PxlSighting *
@@ -292,9 +388,24 @@ pxl_linker_count_open_frames (const PxlLinker *self)
 {
   if (self->n_with_id == self->n_tracks)
     return 0;
-  return self->frame_number + 1 -
+  return self->frame.number + 1 -
       pxl_sightings_first_frame (
           &self->sightings, self->tracks.at[self->n_with_id].early);
+}
+
+gchar *
+pxl_linker_make_advice (const PxlLinker *self)
+{
+  if (self->n_long_gaps >= SUSPICIOUS_FRAMES)
+    return g_strdup_printf (
+        "The spots come %u frames apart, so with max-missed=%u every frame "
+        "ends all tracks. Raise max-missed, or correct the frame rate or the frames' numbers.",
+        self->frame.step.n_frames, self->settings.max_missed);
+  if (self->n_unrelated >= SUSPICIOUS_FRAMES)
+    return g_strdup (
+        "The spots move too far between frames to be told apart, or are new in each, so "
+        "most get no track. Use a higher frame rate or fewer spots, or set max-distance to link them anyway.");
+  return NULL;
 }
 
 guint64

@@ -1,10 +1,5 @@
-/* Sorting all pairs would give the order that matcher.h describes, but there
- * can be very many. Deferred acceptance (Gale and Shapley) gives the same pairs
- * with one search for most tracks: each track asks for its nearest blob, a blob
- * keeps the best track that has asked, and the loser asks for its next. */
 #include "matcher.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "assigner.h"
@@ -12,49 +7,59 @@
 /* How far outside a blob's box a track may be expected and still lie in it, in
  * pixels. It allows for the error of the prediction. */
 #define MERGE_MARGIN 1.5
+/* A blob that hides another one has grown by at least this factor. */
+#define LEAST_MERGED_GROWTH 1.15f
 /* In claims. */
 #define PREFETCH_DISTANCE 8
+/* A grid of so many spots stays in the processor's cache. */
+#define CACHED_SPOTS 16384
 
+/* Answers each claim with its nearest spot, and with the squared distance in
+ * place of the cost. */
 static void
-choose_next (PxlMatcher *self, PxlClaim *claims, guint index, gdouble reach)
+choose_nearest (PxlMatcher *self, PxlClaim *claims, guint n_claims)
 {
-  PxlClaim *claim = &claims[index];
-  PxlNeighbour *nearest = self->choices.at[index].nearest;
+  gboolean prefetches = self->grid.n_spots > CACHED_SPOTS;
 
-  if (++claim->n_refusals == 1)
-    pxl_blob_grid_find_several (
-        &self->grid, claim->x, claim->y, reach, nearest, PXL_MAX_CHOICES);
-  if (claim->n_refusals < PXL_MAX_CHOICES)
-    claim->match = nearest[claim->n_refusals];
-  else
-    claim->match.blob = PXL_NO_BLOB;
-}
-
-static void
-choose_nearest (
-    PxlMatcher *self, PxlClaim *claims, guint n_claims, gdouble reach)
-{
+  /* In a loop of their own, the roots do not hold up the searches. */
+  for (guint i = 0; i < n_claims; i++)
+    claims[i].reach = pxl_claim_reach (&claims[i], self->spacing);
   for (guint i = 0; i < n_claims; i++) {
-    if (i + PREFETCH_DISTANCE < n_claims) {
-      const PxlClaim *far = &claims[i + PREFETCH_DISTANCE],
-                     *near = &claims[i + PREFETCH_DISTANCE / 2];
+    PxlClaim *claim = &claims[i];
+    PxlNeighbour nearest = { 0, PXL_NO_SPOT };
+    gdouble clearance = 0;
 
-      pxl_blob_grid_prefetch_cell (&self->grid, far->x, far->y);
-      pxl_blob_grid_prefetch_centres (&self->grid, near->x, near->y);
+    if (prefetches && i + PREFETCH_DISTANCE < n_claims) {
+      pxl_spot_grid_prefetch_cell (
+          &self->grid, &claim[PREFETCH_DISTANCE].expected);
+      pxl_spot_grid_prefetch_spots (
+          &self->grid, &claim[PREFETCH_DISTANCE / 2].expected);
     }
-    claims[i].match = pxl_blob_grid_find_nearest (
-        &self->grid, claims[i].x, claims[i].y, reach);
-    claims[i].n_refusals = 0;
+    if (claim->odds > 1 || self->max_distance > 0)
+      nearest = pxl_spot_grid_find_nearest (&self->grid, &claim->expected,
+          pxl_matcher_get_reach (self, claim), &clearance);
+    claim->match = (PxlBid){ nearest.squared_distance, nearest.spot };
+    claim->clearance = (gfloat) clearance;
   }
 }
 
 static gboolean
 waits_in (const PxlClaim *claim, const PxlBlob *blob)
 {
-  return claim->can_wait && claim->x >= blob->box_x - 0.5 - MERGE_MARGIN &&
-      claim->x <= blob->box_x + blob->box_width - 0.5 + MERGE_MARGIN &&
-      claim->y >= blob->box_y - 0.5 - MERGE_MARGIN &&
-      claim->y <= blob->box_y + blob->box_height - 0.5 + MERGE_MARGIN;
+  const PxlPlace *at = &claim->expected;
+
+  return claim->can_wait && at->x >= blob->box_x - 0.5 - MERGE_MARGIN &&
+      at->x <= blob->box_x + blob->box_width - 0.5 + MERGE_MARGIN &&
+      at->y >= blob->box_y - 0.5 - MERGE_MARGIN &&
+      at->y <= blob->box_y + blob->box_height - 0.5 + MERGE_MARGIN;
+}
+
+/* A blob that has hardly grown is one track's own: the other's spot is hidden,
+ * or is a fragment that has rejoined its body. */
+static gboolean
+have_merged (const PxlClaim *a, const PxlClaim *b, const PxlBlob *blob)
+{
+  return (gfloat) blob->area > LEAST_MERGED_GROWTH * MAX (a->area, b->area);
 }
 
 /* Where spots cross they make one blob, whose centre is neither's. A track that
@@ -63,85 +68,60 @@ waits_in (const PxlClaim *claim, const PxlBlob *blob)
  *
  * The blobs themselves are read only where two tracks meet, which is rare. */
 static void
-find_merged_blobs (PxlMatcher *self, const PxlClaim *claims, guint n_claims,
-    const PxlBlob *blobs)
+find_merged_blobs (
+    PxlMatcher *self, PxlClaim *claims, guint n_claims, const PxlBlob *blobs)
 {
-  for (guint i = 0; i < n_claims; i++) {
-    guint32 blob = claims[i].match.blob, *owner;
+  guint32 *owners = self->owners.at;
 
-    if (!claims[i].can_wait || blob == PXL_NO_BLOB)
+  for (guint i = 0; i < n_claims; i++) {
+    guint32 spot = claims[i].match.spot, *owner;
+
+    if (!claims[i].can_wait || spot == PXL_NO_SPOT)
       continue;
-    owner = &self->owners.at[blob];
+    owner = &owners[spot];
     if (*owner == PXL_UNCLAIMED)
       *owner = i;
-    else if (*owner != PXL_MERGED && waits_in (&claims[i], &blobs[blob]))
-      *owner = waits_in (&claims[*owner], &blobs[blob]) ? PXL_MERGED : i;
+    else if (*owner == PXL_MERGED || !waits_in (&claims[i], &blobs[spot]))
+      continue;
+    else if (!waits_in (&claims[*owner], &blobs[spot]))
+      *owner = i;
+    else if (have_merged (&claims[*owner], &claims[i], &blobs[spot]))
+      *owner = PXL_MERGED;
   }
-}
+  for (guint i = 0; i < self->grid.n_spots; i++)
+    owners[i] = owners[i] == PXL_MERGED ? PXL_MERGED : PXL_UNCLAIMED;
+  for (PxlClaim *claim = claims; claim < claims + n_claims; claim++) {
+    guint32 spot = claim->match.spot;
 
-static gboolean
-goes_before (const PxlClaim *a, const PxlClaim *b)
-{
-  if (a->has_id != b->has_id)
-    return a->has_id;
-  if (a->match.squared_distance != b->match.squared_distance)
-    return a->match.squared_distance < b->match.squared_distance;
-  return a < b;
-}
-
-/* Goes on until a blob was free, or the last loser has no choice left. */
-static void
-ask (PxlMatcher *self, PxlClaim *claims, guint32 asking, gdouble reach)
-{
-  while (claims[asking].match.blob != PXL_NO_BLOB) {
-    guint32 *owner = &self->owners.at[claims[asking].match.blob];
-    guint32 holding = *owner;
-
-    if (holding == PXL_UNCLAIMED) {
-      *owner = asking;
-      return;
-    }
-    if (holding != PXL_MERGED &&
-        goes_before (&claims[asking], &claims[holding])) {
-      *owner = asking;
-      asking = holding;
-    }
-    choose_next (self, claims, asking, reach);
+    claim->is_merged = spot != PXL_NO_SPOT && owners[spot] == PXL_MERGED &&
+        waits_in (claim, &blobs[spot]);
+    if (claim->is_merged)
+      claim->match.spot = PXL_NO_SPOT;
   }
 }
 
 gboolean
-pxl_matcher_run (PxlMatcher *self, PxlClaim *claims, guint n_claims,
-    const PxlBlob *blobs, guint n_blobs, gdouble reach, gboolean is_random_walk)
+pxl_matcher_run (
+    PxlMatcher *self, PxlClaim *claims, guint n_claims, const PxlBlob *blobs)
 {
-  guint32 *owners;
+  guint n_spots = self->grid.n_spots;
 
-  if (!pxl_blob_grid_fill (&self->grid, blobs, n_blobs) ||
-      !PXL_RESERVE (&self->owners.scratch, guint32, n_blobs) ||
+  if (!PXL_RESERVE (&self->owners.scratch, guint32, n_spots) ||
+      !PXL_RESERVE (&self->market.scratch, PxlMarket, n_spots) ||
       !PXL_RESERVE (&self->choices.scratch, PxlChoices, n_claims))
     return FALSE;
-  owners = memset (self->owners.at, 0xff, n_blobs * sizeof *owners);
-  choose_nearest (self, claims, n_claims, reach);
-  if (is_random_walk)
-    return pxl_assign_least_squares (self, claims, n_claims, reach);
-  find_merged_blobs (self, claims, n_claims, blobs);
-  for (guint i = 0; i < n_blobs; i++)
-    owners[i] = owners[i] == PXL_MERGED ? PXL_MERGED : PXL_UNCLAIMED;
-  for (guint i = 0; i < n_claims; i++) {
-    guint32 blob = claims[i].match.blob;
-
-    if (blob != PXL_NO_BLOB && owners[blob] == PXL_MERGED &&
-        waits_in (&claims[i], &blobs[blob]))
-      claims[i].match.blob = PXL_NO_BLOB;
-    ask (self, claims, i, reach);
-  }
+  memset (self->owners.at, 0xff, n_spots * sizeof *self->owners.at);
+  choose_nearest (self, claims, n_claims);
+  if (blobs)
+    find_merged_blobs (self, claims, n_claims, blobs);
+  pxl_assign (self, claims, n_claims);
   return TRUE;
 }
 
 void
 pxl_matcher_clear (PxlMatcher *self)
 {
-  pxl_blob_grid_clear (&self->grid);
+  pxl_spot_grid_clear (&self->grid);
   pxl_scratch_clear (&self->owners);
   pxl_scratch_clear (&self->choices);
   pxl_scratch_clear (&self->market);

@@ -1,37 +1,26 @@
-/* The search for the blobs nearest to a position, as the grid and the tree both
+/* The search for the spots nearest to a place, as the grid and the tree both
  * carry it out. */
 #pragma once
 
-#include <glib.h>
-
-#define PXL_NO_BLOB G_MAXUINT32
-
-/* A blob's centre and its index in the result. */
-typedef struct
-{
-  gdouble x, y;
-  guint32 blob;
-  /* For the grid's sort. */
-  guint32 cell;
-} PxlCentre;
+#include "centre.h"
 
 /* Neighbours are ordered by distance, ties by index. */
 typedef struct
 {
   gdouble squared_distance;
-  guint32 blob;
+  guint32 spot;
 } PxlNeighbour;
 
-/* Looks for the @n_wanted nearest neighbours of (@x, @y). @best has them in
- * order, and starts as PXL_NO_BLOB at the largest distance allowed. */
+/* Looks for the @n_wanted nearest neighbours of @place. @best has them in order,
+ * and starts as PXL_NO_SPOT at the largest distance allowed. */
 typedef struct
 {
-  gdouble x, y;
+  PxlPlace place;
   PxlNeighbour *best;
   guint n_wanted;
 } PxlSearch;
 
-/* No centre that is farther than this, squared, can be among the best. */
+/* No spot that is farther than this, squared, can be among the best. */
 static inline gdouble
 pxl_search_limit (const PxlSearch *search)
 {
@@ -42,15 +31,16 @@ static inline gboolean
 pxl_neighbour_is_before (PxlNeighbour a, PxlNeighbour b)
 {
   return a.squared_distance < b.squared_distance ||
-      (a.squared_distance == b.squared_distance && a.blob < b.blob);
+      (a.squared_distance == b.squared_distance && a.spot < b.spot);
 }
 
 static inline void
-pxl_search_try (const PxlSearch *search, const PxlCentre *centres, guint n)
+pxl_search_try (const PxlSearch *search, const PxlCentre *spots, guint n)
 {
   for (guint i = 0; i < n; i++) {
-    gdouble dx = centres[i].x - search->x, dy = centres[i].y - search->y;
-    PxlNeighbour other = { dx * dx + dy * dy, centres[i].blob };
+    PxlNeighbour other = {
+      pxl_squared_distance (&spots[i].place, &search->place), spots[i].index
+    };
     guint at = search->n_wanted - 1;
 
     if (!pxl_neighbour_is_before (other, search->best[at]))
@@ -64,20 +54,22 @@ pxl_search_try (const PxlSearch *search, const PxlCentre *centres, guint n)
 
 typedef struct
 {
-  gdouble left, top, right, bottom;
+  PxlPlace least, most;
 } PxlBounds;
 
 /* @n is at least 1. */
 static inline PxlBounds
-pxl_bounds_of (const PxlCentre *centres, guint n)
+pxl_bounds_of (const PxlCentre *spots, guint n)
 {
-  PxlBounds box = { centres->x, centres->y, centres->x, centres->y };
+  PxlPlace least = spots->place, most = spots->place;
 
   for (guint i = 1; i < n; i++) {
-    box.left = MIN (box.left, centres[i].x);
-    box.top = MIN (box.top, centres[i].y);
-    box.right = MAX (box.right, centres[i].x);
-    box.bottom = MAX (box.bottom, centres[i].y);
+    PxlPlace at = spots[i].place;
+
+    least = (PxlPlace){ MIN (least.x, at.x), MIN (least.y, at.y),
+      MIN (least.z, at.z) };
+    most = (PxlPlace){ MAX (most.x, at.x), MAX (most.y, at.y),
+      MAX (most.z, at.z) };
   }
-  return box;
+  return (PxlBounds){ least, most };
 }

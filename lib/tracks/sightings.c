@@ -49,6 +49,20 @@ pxl_sightings_keep (
 }
 
 void
+pxl_sightings_move (PxlSightings *self, PxlSightingChain *from,
+    PxlSightingChain *to, const PxlTrack *track)
+{
+  PxlSightingLink *link = &self->links.at[*from];
+
+  link->sighting.track.vx = track->vx;
+  link->sighting.track.vy = track->vy;
+  link->sighting.track.age = track->age;
+  link->earlier = *to;
+  *to = *from;
+  *from = 0;
+}
+
+void
 pxl_sightings_confirm (
     PxlSightings *self, PxlSightingChain *chain, const PxlTrack *now)
 {

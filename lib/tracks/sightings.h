@@ -38,6 +38,11 @@ void pxl_sightings_end_frame (PxlSightings *sightings);
 void pxl_sightings_keep (PxlSightings *sightings, PxlSightingChain *chain,
     const PxlSighting *sighting);
 
+/* Appends the only sighting in *@from to *@to. It takes the velocity and the age
+ * of @track. */
+void pxl_sightings_move (PxlSightings *sightings, PxlSightingChain *from,
+    PxlSightingChain *to, const PxlTrack *track);
+
 /* Both empty *@chain. @now is its track in the frame that gives it its id. */
 void pxl_sightings_confirm (
     PxlSightings *sightings, PxlSightingChain *chain, const PxlTrack *now);

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/log.h"
+#include "core/scratch.h"
 
 /* The measurements of one frame's blobs. */
 typedef struct
@@ -32,6 +33,12 @@ struct PxlTrackSession
   GPtrArray *lists;
   GArray *events;
   guint32 n_frames;
+  PxlReporter *reporter;
+  gboolean has_warned;
+
+  /* For each blob of the present list. */
+  PXL_SCRATCH_OF (PxlCentre) spots;
+  PXL_SCRATCH_OF (guint32) ids;
 };
 
 static void
@@ -46,14 +53,15 @@ list_free (gpointer data)
 }
 
 PxlTrackSession *
-pxl_track_session_new (
-    guint32 *last_id, PxlTrackEventFunc on_event, gpointer listener)
+pxl_track_session_new (guint32 *last_id, PxlReporter *reporter,
+    PxlTrackEventFunc on_event, gpointer listener)
 {
   PxlTrackSession *self = g_new (PxlTrackSession, 1);
 
   *self = (PxlTrackSession){ listener, last_id, on_event,
     g_ptr_array_new_with_free_func (list_free),
-    g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent)), 0 };
+    g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent)),
+    .reporter = pxl_reporter_ref (reporter) };
   return self;
 }
 
@@ -62,6 +70,9 @@ pxl_track_session_free (PxlTrackSession *self)
 {
   g_ptr_array_unref (self->lists);
   g_array_unref (self->events);
+  pxl_reporter_unref (self->reporter);
+  pxl_scratch_clear (&self->spots);
+  pxl_scratch_clear (&self->ids);
   g_free (self);
 }
 
@@ -187,18 +198,44 @@ keep_measurements (List *list, const PxlResult *result)
 }
 
 static gboolean
-fail_for_memory (const PxlResult *result, GError **error)
+fail_for_memory (guint n_blobs, GError **error)
 {
   return PXL_FAIL (error, PXL_ERROR_MEMORY,
       "Out of memory for a result with %u blobs and their tracks. Lower "
       "max-blobs.",
-      result->blobs.stored);
+      n_blobs);
+}
+
+static gboolean
+link_blobs (PxlTrackSession *self, List *list, PxlResult *result,
+    const PxlOptions *options, PxlFrameStep step, guint64 time, GError **error)
+{
+  PxlLinkSettings settings = pxl_options_get_link_settings (options);
+  PxlBlob *blobs = result ? result->blobs.data : NULL;
+  guint n = result ? result->blobs.stored : 0;
+  PxlLinkFrame frame = { step, time, self->n_frames,
+    PXL_RESERVE (&self->spots.scratch, PxlCentre, n), n, blobs,
+    PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
+    (gfloat) list->width * (gfloat) list->height, list->width, list->height };
+
+  if (!frame.spots || !frame.ids)
+    return fail_for_memory (n, error);
+  for (guint i = 0; i < n; i++)
+    self->spots.at[i] =
+        (PxlCentre){ { blobs[i].x, blobs[i].y, 0 }, (gfloat) blobs[i].area, i };
+  if (!pxl_linker_link (list->linker, &settings, &frame, error))
+    return FALSE;
+  for (guint i = 0; i < n; i++)
+    blobs[i].track = frame.ids[i];
+  if (!self->has_warned)
+    pxl_reporter_advise (self->reporter, PXL_WARNING_TRACKS,
+        pxl_linker_make_advice (list->linker), &self->has_warned);
+  return TRUE;
 }
 
 const PxlLinker *
 pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
-    const PxlLinkSettings *settings, guint n_steps, guint64 time,
-    GError **error)
+    const PxlOptions *options, PxlFrameStep step, guint64 time, GError **error)
 {
   PxlResult *result;
   List *list;
@@ -206,7 +243,7 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
 
   if (!pxl_result_wait_for (*with_blobs, PXL_NEED_BLOBS, error) ||
       !(make_result_writable (with_blobs) ||
-          fail_for_memory (*with_blobs, error)))
+          fail_for_memory ((*with_blobs)->blobs.stored, error)))
     return NULL;
   result = *with_blobs;
   list = find_or_add_list (self, result->source);
@@ -215,12 +252,9 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
     pxl_linker_end_tracks (list->linker);
   list->width = result->width;
   list->height = result->height;
-  ok = pxl_linker_link (list->linker, settings,
-           &(PxlLinkFrame){ n_steps, time, result->blobs.data,
-               result->blobs.stored, self->n_frames },
-           error) &&
+  ok = link_blobs (self, list, result, options, step, time, error) &&
       (store_tracks (result, list->linker, self->n_frames) ||
-          fail_for_memory (result, error));
+          fail_for_memory (result->blobs.stored, error));
   if (ok) {
     find_early_measurements (list, result);
     keep_measurements (list, result);
@@ -230,8 +264,8 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
 }
 
 gboolean
-pxl_track_session_end_frame (PxlTrackSession *self,
-    const PxlLinkSettings *settings, guint n_steps, GError **error)
+pxl_track_session_end_frame (PxlTrackSession *self, const PxlOptions *options,
+    PxlFrameStep step, GError **error)
 {
   gboolean ok = TRUE;
 
@@ -242,12 +276,9 @@ pxl_track_session_end_frame (PxlTrackSession *self,
       list->is_in_frame = FALSE;
       continue;
     }
-    ok = ok &&
-        pxl_linker_link (list->linker, settings,
-            &(PxlLinkFrame){ .n_steps = n_steps, .number = self->n_frames },
-            error);
+    ok = ok && link_blobs (self, list, NULL, options, step, PXL_NO_TIME, error);
     report_events (self, list);
-    if (pxl_linker_count_tracks (list->linker) == 0)
+    if (pxl_linker_is_empty (list->linker))
       g_ptr_array_remove_index (self->lists, i);
   }
   self->n_frames++;
@@ -264,4 +295,12 @@ pxl_track_session_end_tracks (PxlTrackSession *self)
     report_events (self, list);
   }
   g_ptr_array_set_size (self->lists, 0);
+}
+
+PxlLearnt
+pxl_track_session_get_learnt (const PxlTrackSession *self)
+{
+  return self && self->lists->len > 0
+      ? pxl_linker_get_learnt (((const List *) self->lists->pdata[0])->linker)
+      : PXL_NOTHING_LEARNT;
 }

@@ -3,6 +3,8 @@
  * thread at a time may call these. */
 #pragma once
 
+#include "core/options.h"
+#include "core/reporter.h"
 #include "core/result.h"
 #include "linker.h"
 
@@ -12,23 +14,26 @@ typedef struct PxlTrackSession PxlTrackSession;
 typedef void (*PxlTrackEventFunc) (
     gpointer listener, const gchar *source, const PxlTrackEvent *event);
 
-/* Borrows @last_id, which is the last id that has been given. @on_event may be
- * NULL. */
-PxlTrackSession *pxl_track_session_new (
-    guint32 *last_id, PxlTrackEventFunc on_event, gpointer listener);
+/* Borrows @last_id, which is the last id that has been given, and
+ * keeps @reporter. @on_event may be NULL. */
+PxlTrackSession *pxl_track_session_new (guint32 *last_id, PxlReporter *reporter,
+    PxlTrackEventFunc on_event, gpointer listener);
 
 /* Reports no events. */
 void pxl_track_session_free (PxlTrackSession *session);
 
 /* Replaces *@result, which has blobs, by one with tracks too.
- * @n_steps and @time are as in PxlLinkFrame. Returns the list's linker, which
+ * @step and @time are as in PxlLinkFrame. Returns the list's linker, which
  * is valid until the end of the frame, or NULL on failure. */
 const PxlLinker *pxl_track_session_link (PxlTrackSession *session,
-    PxlResult **result, const PxlLinkSettings *settings, guint n_steps,
+    PxlResult **result, const PxlOptions *options, PxlFrameStep step,
     guint64 time, GError **error);
 
 /* Call this after each frame. The tracks of lists that it lacked are missed. */
 gboolean pxl_track_session_end_frame (PxlTrackSession *session,
-    const PxlLinkSettings *settings, guint n_steps, GError **error);
+    const PxlOptions *options, PxlFrameStep step, GError **error);
 
 void pxl_track_session_end_tracks (PxlTrackSession *session);
+
+/* That of the first list. @session is NULL for a stream that has none. */
+PxlLearnt pxl_track_session_get_learnt (const PxlTrackSession *session);

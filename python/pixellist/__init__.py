@@ -13,7 +13,8 @@ pixellisttrack. Their properties are the keywords, with underscores for dashes. 
 from ._errors import PixelListError, PixelListWarning
 from ._find import find
 from ._finder import Finder
+from ._link import link
 from ._result import Result
 from ._table import table
 
-__all__ = ["Finder", "PixelListError", "PixelListWarning", "Result", "find", "table"]
+__all__ = ["Finder", "PixelListError", "PixelListWarning", "Result", "find", "link", "table"]

@@ -12,7 +12,7 @@ import numpy.typing as npt
 from ._arrays import Frame, to_frame
 from ._errors import PixelListError, PixelListWarning, call
 from ._keywords import to_given, to_pictures
-from ._library import Figures, Given, Owned, library
+from ._library import Given, Owned, library
 from ._result import STALE, Result, copy_background
 
 GATE = ("hue_min", "hue_max", "saturation_min")
@@ -43,6 +43,7 @@ class Finder:
             described, title = picture.described, os.fsencode(name)
             call(library.pxl_array_finder_set_picture, self._owned, is_mask, described, title)
         self._inner = library.pxl_array_finder_get_finder(self._owned)
+        self._is_tracking = track
         self._is_running = properties.get("background") == "running"
         # A colour gate takes only unsigned integers, so for one the others have to be narrowed.
         has_memory = self._is_running or properties.get("reference") == "previous"
@@ -104,8 +105,9 @@ class Finder:
 
     @property
     def stats(self) -> dict[str, Union[int, float, str]]:
-        """What the stats property of pixellist has, with keys such as "frames", "backend" and "device"."""
+        """What the stats properties of pixellist and pixellisttrack have, such as "device" and "max-distance"."""
         with self._lock:
-            figures = library.pxl_finder_get_figures(self._inner)
-        values = {field[0].replace("_", "-"): getattr(figures, field[0]) for field in Figures._fields_}
+            parts = [library.pxl_finder_get_figures(self._inner)]
+            parts += [library.pxl_finder_get_learnt(self._inner)] if self._is_tracking else []
+        values = {name.replace("_", "-"): getattr(part, name) for part in parts for name, _ in part._fields_}
         return {name: value.decode() if isinstance(value, bytes) else value for name, value in values.items()}

@@ -2,7 +2,7 @@
 
 import ctypes
 import enum
-from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, Optional
 
@@ -53,6 +53,28 @@ class Figures(ctypes.Structure):
     ]
 
 
+class Learnt(ctypes.Structure):
+    """PxlLearnt"""
+
+    _fields_ = [
+        ("motion", c_char_p),
+        *((name, c_double) for name in ("max_distance", "prediction_error", "steadiness", "flow_x", "flow_y")),
+        ("jolts", c_uint64),
+    ]
+
+
+class Rows(ctypes.Structure):
+    """PxlRows"""
+
+    _fields_ = [
+        ("n_rows", c_uint64),
+        *((name, c_void_p) for name in ("frames", "x", "y", "z")),
+        *((name, c_double) for name in ("scale", "volume")),
+        ("stride", c_int64),
+        ("blob_columns", c_void_p * 5),
+    ]
+
+
 class ResultView(ctypes.Structure):
     """PxlResultView"""
 
@@ -70,7 +92,7 @@ ErrorCode = enum.IntEnum(
 )
 WarningCode = enum.IntEnum(
     "WarningCode",
-    "OVERFLOW BLOBS_OVERFLOW WHOLE_FRAME FAINT_FRAME NOTHING EVERYTHING NO_EFFECT PICTURE DEVICE",
+    "OVERFLOW BLOBS_OVERFLOW WHOLE_FRAME FAINT_FRAME NOTHING EVERYTHING NO_EFFECT PICTURE DEVICE TRACKS",
     start=0,
 )
 GivenKind = enum.IntEnum("GivenKind", "NOTHING BOOLEAN NUMBER TEXT IMAGE OTHER", start=0)
@@ -98,6 +120,8 @@ _SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
     "array_finder_reset": (None, [c_void_p]),
     "finder_pop_warning": (c_void_p, [c_void_p, POINTER(c_int)]),
     "finder_get_figures": (Figures, [c_void_p]),
+    "finder_get_learnt": (Learnt, [c_void_p]),
+    "rows_link": (c_int, [POINTER(Rows), POINTER(Given), c_uint32, c_void_p, POINTER(c_void_p), _FAILS]),
     "result_unref": (None, [c_void_p]),
     "column_read": (None, [POINTER(Column), c_void_p, c_int, c_void_p]),
     "background_map_bytes": (c_size_t, [c_void_p]),

@@ -9,12 +9,16 @@ from ._arrays import Array
 from ._columns import BLOB_COLUMNS, BLOB_FLAGS, POINT_DTYPE, TRACK_DTYPE, is_known, list_unstored, make_blob_dtype
 from ._library import ResultFlags
 from ._result import Result
+from ._summaries import summarise
 
 Columns = dict[str, Array]
 
 # These are real numbers in a table, also where a result holds integers.
 REAL = ("value", "sum", "peak")
 BOX = ("box_x", "box_y", "box_width", "box_height")
+# A row of a track ends with these of its blob, and with those that are measured.
+WITH_TRACK = ("area", "sum", "peak", "size", "snr", *BOX)
+MEASURED = [name for name, column in BLOB_COLUMNS.items() if column.known_with]
 
 
 def _flatten(records: Array) -> Columns:
@@ -41,7 +45,7 @@ def _check_each(results: Iterable[Result], rows: str) -> Iterator[Result]:
             )
         if rows == "blobs" and not int(result.get_flags()) & ResultFlags.HAS_BLOBS:
             raise ValueError(f'Result {frame} has only points. Use rows="points", or find it without blobs=False.')
-        if rows == "tracks" and not int(result.get_flags()) & ResultFlags.HAS_TRACKS:
+        if rows in ("tracks", "summaries") and not int(result.get_flags()) & ResultFlags.HAS_TRACKS:
             raise ValueError(f"Result {frame} was not tracked. Use a Finder with track=True.")
         yield result
 
@@ -73,15 +77,18 @@ class _Rows:
         return columns
 
 
+def _put_measured_last(columns: Columns, flags: int) -> Columns:
+    """Of the measured columns it keeps those that results with these flags have."""
+    usual = {name: values for name, values in columns.items() if name not in MEASURED}
+    return usual | {name: columns[name] for name in MEASURED if is_known(name, flags)}
+
+
 def _blob_columns(results: Iterable[Result]) -> Columns:
     rows, flags = _Rows(make_blob_dtype(list_unstored(0))), 0
     for frame, result in enumerate(results):
         rows.add(frame, result.blobs)
         flags |= int(result.get_flags())
-    columns = rows.to_columns()
-    measured = [name for name, column in BLOB_COLUMNS.items() if column.known_with]
-    usual = {name: values for name, values in columns.items() if name not in measured}
-    return usual | {name: columns[name] for name in measured if is_known(name, flags)}
+    return _put_measured_last(rows.to_columns(), flags)
 
 
 def _point_columns(results: Iterable[Result]) -> Columns:
@@ -94,26 +101,35 @@ def _point_columns(results: Iterable[Result]) -> Columns:
 
 def _track_columns(results: Iterable[Result], missed: bool) -> Columns:
     """An early sighting names its frame by the tracker's count. One whose frame is not in the table is left out."""
-    rows = _Rows(TRACK_DTYPE)
+    tracks, blobs, flags = _Rows(TRACK_DTYPE), _Rows(make_blob_dtype(list_unstored(0))), 0
     frames: dict[int, int] = {}
     for frame, result in enumerate(results):
         frames[result.tracker_frame] = frame
-        rows.add(frame, result.tracks)
-        early = result.early_sightings
+        flags |= int(result.get_flags())
+        indices, early = result.tracks["blob"], result.early_sightings
+        tracks.add(frame, result.tracks)
+        blobs.add(frame, result.blobs[indices[indices >= 0]])
         for number in np.unique(early["frame"]).tolist() if len(early) else ():
             if number in frames:
-                rows.add(frames[number], early["track"][early["frame"] == number])
-    columns = rows.to_columns()
+                own = early[early["frame"] == number]
+                tracks.add(frames[number], own["track"])
+                blobs.add(frames[number], own["blob"])
+    columns = tracks.to_columns()
+    is_seen = columns["missed"] == 0
+    for name, values in _put_measured_last(blobs.to_columns(), flags).items():
+        if name in WITH_TRACK or name in MEASURED:
+            columns[name] = np.full(len(is_seen), np.nan if values.dtype.kind == "f" else 0, values.dtype)
+            columns[name][is_seen] = values
     # Within a frame the ids rise already, since later rows belong to tracks that got theirs later.
     order = np.argsort(columns["frame"], kind="stable")
     if not missed:
-        order = order[columns["missed"][order] == 0]
+        order = order[is_seen[order]]
     return {name: values[order] for name, values in columns.items()}
 
 
 def table(
     results: Union[Result, Iterable[Result]],
-    rows: Literal["blobs", "points", "tracks"] = "blobs",
+    rows: Literal["blobs", "points", "tracks", "summaries"] = "blobs",
     *,
     missed: bool = False,
 ) -> "np.recarray[Any, np.dtype[np.record]]":
@@ -123,7 +139,9 @@ def table(
     result.tracks. A blob's box is four columns and each of its flags is one, and a point also has its "noise".
 
     A track that got an id has a row for every frame that it was seen in, from the first. With missed=True it also
-    has one for each frame that missed it, with the place where it was expected.
+    has one for each frame that missed it, with the place where it was expected. A row ends with the size, the box
+    and the measurements of its blob, which are NaN or 0 where it was missed. rows="summaries" has one row for each
+    track instead: its first and last frame and place, its sightings, its path's length and its mean speed.
 
     "value", "noise", "sum" and "peak" are real numbers in the image's own units. A missing "noise" or "snr" is NaN,
     and a missing "track" is 0. The columns are the same for all results, and for none, but for those that
@@ -131,14 +149,16 @@ def table(
 
     The results may come from a generator, and none of them is kept.
     """
-    if rows not in ("blobs", "points", "tracks"):
-        raise ValueError(f'rows cannot be {rows!r}. It takes "blobs", "points" or "tracks".')
+    if rows not in ("blobs", "points", "tracks", "summaries"):
+        raise ValueError(f'rows cannot be {rows!r}. It takes "blobs", "points", "tracks" or "summaries".')
     if missed and rows != "tracks":
         raise ValueError('missed=True is for rows="tracks". Give both, or leave it out.')
 
     checked = _check_each(results if isinstance(results, Iterable) else [results], rows)
     if rows == "tracks":
         columns = _track_columns(checked, missed)
+    elif rows == "summaries":
+        columns = summarise(_track_columns(checked, missed))
     else:
         columns = _blob_columns(checked) if rows == "blobs" else _point_columns(checked)
     dtype = [(name, values.dtype) for name, values in columns.items()]

@@ -53,9 +53,4 @@ test('numbers',
     include_directories: '../../gst/plugin', dependencies: [reference_dep, glib_dep, math_dep]),
   suite: ['cpu', 'one-thread'], kwargs: tap)
 
-test('linker',
-  executable('test-linker', 'linker.c', 'naive-tracks.c',
-    dependencies: [lib_dep, reference_dep]),
-  suite: ['cpu', 'one-thread'], kwargs: tap)
-
 soak = executable('pixellist-soak', 'soak.c', dependencies: rig_dep)

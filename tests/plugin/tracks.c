@@ -1,4 +1,4 @@
-/* pixellisttrack in real pipelines. linker.c tests the linking itself. */
+/* pixellisttrack in real pipelines. tests/tracks tests the linking itself. */
 #ifdef HAVE_ANALYTICS
 #include <gst/analytics/analytics.h>
 #endif
@@ -72,12 +72,13 @@ a_track_appears_coasts_returns_and_ends (const gchar *backend)
 }
 
 static void
-sightings_must_come_in_a_row (void)
+sightings_need_not_come_in_a_row (void)
 {
   g_autoptr (Rig) rig = tracker_new ("cpu", "");
 
-  for (guint i = 0; i < 12; i++)
-    expect (rig, i % 3 == 2 ? EMPTY : SPOT (10, 10), "");
+  for (guint i = 0; i < 4; i++)
+    expect (rig, i % 2 ? EMPTY : SPOT (10, 10), "");
+  expect (rig, SPOT (10, 10), "1@10,10 0,0 4 0");
 }
 
 static void
@@ -96,13 +97,13 @@ a_gap_counts_as_its_frames (void)
 }
 
 static void
-a_wrong_frame_rate_gets_a_warning (void)
+gaps_that_end_every_track_get_a_warning (void)
 {
-  g_autoptr (Rig) rig = tracker_new ("cpu", "");
+  g_autoptr (Rig) rig = tracker_new ("cpu", "max-missed=2");
 
-  for (guint i = 0; i < 12; i++, rig->n_pushed += 29)
+  for (guint i = 0; i < 12; i++, rig->n_pushed += 3)
     expect (rig, SPOT (9, 9), "");
-  g_assert_true (rig_warned (rig, "30 frames apart"));
+  g_assert_true (rig_warned (rig, "4 frames apart"));
   g_assert_cmpuint (rig->n_warnings, ==, 1);
 }
 
@@ -418,9 +419,9 @@ main (int argc, char **argv)
 {
   rig_init (&argc, &argv);
   ADD_BOTH (a_track_appears_coasts_returns_and_ends);
-  ADD_ONCE (sightings_must_come_in_a_row);
+  ADD_ONCE (sightings_need_not_come_in_a_row);
   ADD_ONCE (a_gap_counts_as_its_frames);
-  ADD_ONCE (a_wrong_frame_rate_gets_a_warning);
+  ADD_ONCE (gaps_that_end_every_track_get_a_warning);
   ADD_ONCE (properties_change_while_playing);
   ADD_ONCE (every_end_is_posted_and_no_id_comes_again);
   ADD_BOTH (each_list_has_its_own_tracks);

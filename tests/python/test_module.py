@@ -510,7 +510,7 @@ def test_pandas_takes_a_table_of_any_length(rows):
 
 def test_a_table_names_what_is_missing():
     for results, rows, kind, text in [
-        ([], "spots", ValueError, '"blobs", "points" or "tracks"'),
+        ([], "spots", ValueError, '"blobs", "points", "tracks" or "summaries"'),
         ([spots()], "blobs", TypeError, "Item 0 is of type ndarray"),
         ([pixellist.find(spots(), blobs=False)], "blobs", ValueError, 'rows="points"'),
         ([pixellist.find(spots())], "tracks", ValueError, "track=True"),

@@ -15,6 +15,7 @@
 #include "core/error.h"
 #include "live.h"
 #include "output/records.h"
+#include "output/summaries.h"
 #include "report.h"
 
 typedef enum
@@ -45,7 +46,9 @@ static const PxlOption option_table[] = {
           { PXL_ROWS_BLOBS, "blobs", "A blob from pixellistblobs" },
           { PXL_ROWS_FRAMES, "frames", "A list's counts" },
           { PXL_ROWS_TRACKS, "tracks",
-              "A sighting of a track from pixellisttrack, with all columns" }),
+              "A sighting of a track from pixellisttrack, with all columns" },
+          { PXL_ROWS_SUMMARIES, "summaries",
+              "A whole track from pixellisttrack" }),
       "What a row of CSV stands for" },
   { PXL_STEP_OUTPUT, "columns", PXL_WHILE_STOPPED,
       PXL_CHOICES (columns,
@@ -75,6 +78,7 @@ struct _GstPixelListEnc
   GstSegment input_segment;
   PxlTextStream output;
   PxlRowHistory *history;
+  PxlSummaries *summaries;
   /* As in PxlRecord. */
   PxlResultFlags known;
   gboolean warned_no_meta, warned_late_columns;
@@ -172,11 +176,12 @@ check_lists (GstPixelListEnc *self, GstBuffer *frame, PxlResultFlags *all_flags,
       !(flags & GST_PIXEL_LIST_FLAG_HAS_BLOBS))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "rows=blobs needs blobs. Put pixellistblobs before this element.");
-  else if (options->rows == PXL_ROWS_TRACKS &&
+  else if (options->rows >= PXL_ROWS_TRACKS &&
       !(flags & GST_PIXEL_LIST_FLAG_HAS_TRACKS))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "rows=tracks needs tracks. Put pixellistblobs and then pixellisttrack "
-        "before this element.");
+        "rows=%s needs tracks. Put pixellistblobs and then pixellisttrack "
+        "before this element.",
+        options->rows == PXL_ROWS_TRACKS ? "tracks" : "summaries");
   return TRUE;
 }
 
@@ -238,6 +243,9 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
     if (options->rows == PXL_ROWS_TRACKS)
       pxl_records_write_track_rows (&self->output, &record,
           get_earlier_frames (self, frame, i, meta->result), options->missed);
+    else if (options->rows == PXL_ROWS_SUMMARIES)
+      pxl_summaries_add (self->summaries, &self->output, &record,
+          get_earlier_frames (self, frame, i, meta->result));
     else if (options->format == FORMAT_CSV)
       pxl_records_write_csv (
           &self->output, &record, options->rows, options->columns);
@@ -258,6 +266,17 @@ prepare_for_event (GstPixelListEnc *self, GstClockTime pts)
 
   return push_caps (self) &&
       GST_CLOCK_TIME_IS_VALID (pxl_text_stream_place (&self->output, &times));
+}
+
+static void
+write_last_summaries (GstPixelListEnc *self)
+{
+  PxlTimes times =
+      pxl_times_in_segment (&self->input_segment, GST_CLOCK_TIME_NONE);
+
+  pxl_text_stream_begin_frame (&self->output, &times, GST_CLOCK_TIME_NONE);
+  pxl_summaries_finish (self->summaries, &self->output);
+  pxl_text_stream_end_frame (&self->output);
 }
 
 static gboolean
@@ -289,6 +308,9 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       settle_columns (self, 0);
       prepare_for_event (self, GST_CLOCK_TIME_NONE);
       pxl_text_stream_send_header (&self->output, GST_CLOCK_TIME_NONE);
+      if (GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
+          self->options->rows == PXL_ROWS_SUMMARIES)
+        write_last_summaries (self);
       break;
     default:
       break;
@@ -360,6 +382,7 @@ stop (GstPixelListEnc *self)
 {
   pxl_live_stop (self->live);
   g_clear_pointer (&self->output.header, g_free);
+  g_clear_pointer (&self->summaries, pxl_summaries_free);
   g_clear_pointer (&self->history, pxl_row_history_free);
   if (self->options)
     pxl_snapshot_unref (&g_steal_pointer (&self->options)->parent);
@@ -372,7 +395,9 @@ start (GstPixelListEnc *self)
   const Options *options = self->options =
       (Options *) pxl_live_start (self->live);
 
-  if (options->format == FORMAT_CSV && !has_measured_columns (options))
+  if (options->rows == PXL_ROWS_SUMMARIES)
+    self->output.header = g_strdup (PXL_SUMMARY_HEADER);
+  else if (options->format == FORMAT_CSV && !has_measured_columns (options))
     self->output.header =
         pxl_records_make_csv_header (options->rows, options->columns, 0);
   pxl_text_stream_reset (&self->output);
@@ -381,6 +406,7 @@ start (GstPixelListEnc *self)
   self->warned_no_meta = self->warned_late_columns = FALSE;
   self->n_frames = 0;
   self->history = pxl_row_history_new ();
+  self->summaries = pxl_summaries_new ();
   if (!check_options (options, &error)) {
     stop (self);
     pxl_report_error (self, error);

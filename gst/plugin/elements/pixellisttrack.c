@@ -9,17 +9,18 @@
  *     ! pixellisttrack ! pixellistenc format=csv rows=tracks ! fdsink
  * ]|
  */
+#include <gst/pixellist/messages.h>
+
 #include "elements.h"
 #include "list-element.h"
 #include "output/detections.h"
 #include "output/times.h"
 #include "report.h"
-#include "tracks/frame-counter.h"
+#include "tracks/frame-clock.h"
 #include "tracks/track-session.h"
 
-/* After this many frames in a row whose gap ended every track, the frame rate
- * is more likely wrong than the frames dropped. */
-#define SUSPICIOUS_GAPS 5
+/* The other properties have larger ids. */
+#define PROP_STATS 1
 
 /* Not GstPixelListTrack, which is the public struct. */
 G_DECLARE_FINAL_TYPE (
@@ -33,12 +34,13 @@ struct _GstPixelListTracker
 
   /* NULL while stopped. */
   PxlTrackSession *session;
-  PxlFrameCounter counter;
+  PxlFrameClock clock;
   /* For the messages about the present frame, or the last one at a flush. */
   gboolean posts_messages;
   PxlTimes times;
-  guint n_long_gaps;
-  gboolean warned_no_blobs, warned_gaps;
+  gboolean warned_no_blobs;
+  /* Under the object's lock. It outlasts a stop, so it can be read at the end. */
+  PxlLearnt learnt;
 };
 
 G_DEFINE_TYPE (
@@ -71,20 +73,32 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 
   gst_structure_get_fraction (
       gst_caps_get_structure (caps, 0), "framerate", &frames, &seconds);
-  self->counter.nominal_period =
+  self->clock.caps_period =
       frames > 0 ? (gdouble) GST_SECOND * seconds / frames : 0;
   return PARENT->set_caps (base, caps, same);
+}
+
+static void
+publish_learnt (GstPixelListTracker *self)
+{
+  PxlLearnt learnt = pxl_track_session_get_learnt (self->session);
+
+  GST_OBJECT_LOCK (self);
+  self->learnt = learnt;
+  GST_OBJECT_UNLOCK (self);
 }
 
 static void
 open_session (PxlListElement *base)
 {
   GstPixelListTracker *self = PXL_TRACK_ELEMENT (base);
+  g_autoptr (PxlReporter) reporter = pxl_report_to_bus (self);
 
-  self->warned_no_blobs = self->warned_gaps = FALSE;
-  self->n_long_gaps = 0;
-  self->counter = (PxlFrameCounter){ 0 };
-  self->session = pxl_track_session_new (&self->last_id, post_event, self);
+  self->warned_no_blobs = FALSE;
+  self->clock = (PxlFrameClock){ 0 };
+  self->session =
+      pxl_track_session_new (&self->last_id, reporter, post_event, self);
+  publish_learnt (self);
 }
 
 static void
@@ -101,7 +115,7 @@ flush (GstPixelListTracker *self)
   self->posts_messages =
       ((PxlOptionsSnapshot *) snapshot)->options.post_messages;
   pxl_track_session_end_tracks (self->session);
-  pxl_frame_counter_restart (&self->counter);
+  pxl_frame_clock_restart (&self->clock);
 }
 
 /* Some sources repeat their segment, which leaves timestamps comparable. */
@@ -113,8 +127,8 @@ take_segment (GstPixelListTracker *self, GstEvent *event)
   gst_event_parse_segment (event, &segment);
   if (segment->start != old->start || segment->base != old->base ||
       segment->rate != old->rate)
-    pxl_frame_counter_restart (&self->counter);
-  self->counter.is_reversed = segment->rate < 0;
+    pxl_frame_clock_restart (&self->clock);
+  self->clock.is_reversed = segment->rate < 0;
 }
 
 static gboolean
@@ -127,27 +141,6 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   else if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     take_segment (self, event);
   return PARENT->sink_event (base, event);
-}
-
-static guint
-count_steps (GstPixelListTracker *self, GstBuffer *buffer, guint max_missed)
-{
-  guint n_steps = pxl_frame_counter_step (
-      &self->counter, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
-
-  if (n_steps > 1)
-    GST_DEBUG_OBJECT (self, "%u frames are missing before %" GST_TIME_FORMAT,
-        n_steps - 1, GST_TIME_ARGS (GST_BUFFER_PTS (buffer)));
-  self->n_long_gaps = n_steps - 1 > max_missed ? self->n_long_gaps + 1 : 0;
-  if (self->n_long_gaps == SUSPICIOUS_GAPS && !self->warned_gaps) {
-    PXL_WARN (self,
-        "The timestamps are %u frames apart, so with max-missed=%u every frame "
-        "ends all tracks. Correct the frame rate in the caps, or raise "
-        "max-missed.",
-        n_steps, max_missed);
-    self->warned_gaps = TRUE;
-  }
-  return n_steps;
 }
 
 static void
@@ -163,12 +156,12 @@ warn_of_no_blobs (GstPixelListTracker *self, const gchar *source)
 
 static gboolean
 add_tracks (GstPixelListTracker *self, GstBuffer *buffer,
-    GstPixelListMeta *meta, const PxlOptions *options, guint n_steps,
+    GstPixelListMeta *meta, const PxlOptions *options, PxlFrameStep step,
     GError **error)
 {
   PxlResult *result = pxl_unwrap (meta->result);
   const PxlLinker *linker = pxl_track_session_link (
-      self->session, &result, &options->link, n_steps, self->times.pts, error);
+      self->session, &result, options, step, self->times.pts, error);
 
   meta->result = pxl_wrap (result);
   return linker &&
@@ -186,27 +179,43 @@ track_frame (PxlListElement *base, GstBuffer *buffer, const PxlOptions *options,
   const gchar *without_blobs = NULL;
   gboolean found = FALSE;
   GstPixelListMeta *meta;
-  guint n_steps;
+  PxlFrameStep step;
 
   /* Frames that nobody gets to see must not use up a track's first sightings, or
    * the message that it has appeared. */
   if (!pxl_segment_shows_buffer (segment, buffer))
     return TRUE;
-  n_steps = count_steps (self, buffer, options->link.max_missed);
+  step = pxl_frame_clock_step (&self->clock, GST_BUFFER_PTS (buffer));
   self->posts_messages = options->post_messages;
   self->times = pxl_times_in_segment (segment, GST_BUFFER_PTS (buffer));
   for (guint i = 0; (meta = pxl_list_element_find_meta (buffer, options, &i));
        i++) {
     if (!(pxl_unwrap (meta->result)->flags & PXL_RESULT_HAS_BLOBS))
       without_blobs = pxl_unwrap (meta->result)->source;
-    else if (!(found =
-                     add_tracks (self, buffer, meta, options, n_steps, error)))
+    else if (!(found = add_tracks (self, buffer, meta, options, step, error)))
       return FALSE;
   }
   if (!found && without_blobs)
     warn_of_no_blobs (self, without_blobs);
-  return pxl_track_session_end_frame (
-      self->session, &options->link, n_steps, error);
+  publish_learnt (self);
+  return pxl_track_session_end_frame (self->session, options, step, error);
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  GstPixelListTracker *self = PXL_TRACK_ELEMENT (object);
+  GstStructure *stats;
+
+  if (id != PROP_STATS) {
+    pxl_live_get_property (object, id, value, spec);
+    return;
+  }
+  stats = gst_structure_new_empty ("pixellisttrack-stats");
+  GST_OBJECT_LOCK (self);
+  pxl_learnt_to_structure (&self->learnt, stats);
+  GST_OBJECT_UNLOCK (self);
+  g_value_take_boxed (value, stats);
 }
 
 static void
@@ -218,6 +227,12 @@ pxl_track_element_class_init (GstPixelListTrackerClass *class)
       "Pixel list tracker",
       "Follows the blobs from pixellistblobs from frame to frame, and gives "
       "them ids");
+  G_OBJECT_CLASS (class)->get_property = get_property;
+  g_object_class_install_property (G_OBJECT_CLASS (class), PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "What has been learnt of the spots: motion, max-distance, "
+          "prediction-error, steadiness, flow-x, flow-y and jolts",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   base->parent.set_caps = set_caps;
   base->parent.sink_event = sink_event;
   base->open = open_session;
@@ -228,4 +243,5 @@ pxl_track_element_class_init (GstPixelListTrackerClass *class)
 static void
 pxl_track_element_init (GstPixelListTracker *self)
 {
+  self->learnt = PXL_NOTHING_LEARNT;
 }

@@ -165,6 +165,8 @@ put_fields (gchar *to, Columns columns, gconstpointer record, RealBatch *batch,
     to = put_name (to, column, is_json);
     if (record)
       to = put_field (to, column, record, batch, is_json, is_q8);
+    else if (column->type == PXL_COLUMN_BOX)
+      to = PUT_LITERAL (to, ",,,");
   }
   return to;
 }

@@ -2,6 +2,7 @@
 
 #include <gst/pixellist/result-private.h>
 
+#include "cells.h"
 #include "fields.h"
 
 #define YES_OR_NO(condition) ((condition) ? "true" : "false")
@@ -21,16 +22,6 @@ measurement_at (const PxlMeasurement *measurements, gint64 index)
 }
 
 static void
-append_real (GString *text, gdouble number)
-{
-  gchar digits[PXL_NUMBER_BYTES];
-  PxlReal real = { .number = number };
-
-  pxl_reals_prepare (&real, 1);
-  g_string_append_len (text, digits, pxl_put_real (digits, &real) - digits);
-}
-
-static void
 append_threshold (GString *text, GstPixelListResult *result)
 {
   gchar number[PXL_NUMBER_BYTES];
@@ -38,33 +29,6 @@ append_threshold (GString *text, GstPixelListResult *result)
       gst_pixel_list_result_get_threshold (result), has_q8_values (result));
 
   g_string_append_len (text, number, end - number);
-}
-
-/* Appends @before and a time or offset, or @none for one that is unknown. */
-static void
-append_optional (
-    GString *text, const gchar *before, guint64 number, const gchar *none)
-{
-  g_string_append (text, before);
-  if (number != G_MAXUINT64)
-    g_string_append_printf (text, "%" G_GUINT64_FORMAT, number);
-  else
-    g_string_append (text, none);
-}
-
-static void
-append_json_string (GString *text, const gchar *string)
-{
-  g_string_append_c (text, '"');
-  for (const gchar *c = string; *c; c++) {
-    if ((guchar) *c < ' ')
-      g_string_append_printf (text, "\\u%04x", *c);
-    else if (*c == '"' || *c == '\\')
-      g_string_append_printf (text, "\\%c", *c);
-    else
-      g_string_append_c (text, *c);
-  }
-  g_string_append_c (text, '"');
 }
 
 static void
@@ -178,9 +142,9 @@ pxl_records_write_json (
   GstPixelListFlags flags = gst_pixel_list_result_get_flags (result);
 
   g_string_append_printf (text, "{\"frame\":%" G_GUINT64_FORMAT, record->frame);
-  append_optional (text, ",\"pts\":", times->pts, "null");
+  pxl_append_optional (text, ",\"pts\":", times->pts, "null");
   g_string_append (text, ",\"source\":");
-  append_json_string (text, gst_pixel_list_result_get_source (result));
+  pxl_append_json_string (text, gst_pixel_list_result_get_source (result));
   g_string_append_printf (text, ",\"width\":%u,\"height\":%u,\"threshold\":",
       gst_pixel_list_result_get_width (result),
       gst_pixel_list_result_get_height (result));
@@ -202,32 +166,15 @@ pxl_records_write_json (
 
   /* Sending a piece has replaced the string. */
   text = stream->text;
-  append_optional (text, ",\"time\":", times->stream_time, "null");
-  append_optional (text, ",\"clock-time\":", times->clock_time, "null");
-  append_optional (text, ",\"reference-time\":", times->reference_time, "null");
-  append_optional (text, ",\"offset\":", times->offset, "null");
+  pxl_append_optional (text, ",\"time\":", times->stream_time, "null");
+  pxl_append_optional (text, ",\"clock-time\":", times->clock_time, "null");
+  pxl_append_optional (
+      text, ",\"reference-time\":", times->reference_time, "null");
+  pxl_append_optional (text, ",\"offset\":", times->offset, "null");
   if (flags & GST_PIXEL_LIST_FLAG_OF_SPOTS)
-    append_real (g_string_append (text, ",\"spot-size\":"),
+    pxl_append_real (g_string_append (text, ",\"spot-size\":"),
         gst_pixel_list_result_get_spot_size (result));
   g_string_append (text, "}\n");
-}
-
-/* A leading apostrophe keeps a spreadsheet from running the name as a formula.
- * Semicolons and tabs are quoted too, since some locales split at them. */
-static void
-append_csv_string (GString *text, const gchar *string)
-{
-  const gchar *first = string + strspn (string, " \t\r\n");
-  gboolean formula = *first && strchr ("=+-@", *first);
-  gboolean quoted = formula || strpbrk (string, "\",;\t\r\n");
-
-  g_string_append (text, formula ? "\"'" : quoted ? "\"" : "");
-  for (const gchar *c = string; *c; c++) {
-    if (*c == '"')
-      g_string_append_c (text, '"');
-    g_string_append_c (text, *c);
-  }
-  g_string_append (text, quoted ? "\"" : "");
 }
 
 gchar *
@@ -250,10 +197,13 @@ pxl_records_make_csv_header (
 
   if (rows == PXL_ROWS_BLOBS && set != PXL_COLUMNS_STANDARD)
     append_names (text, BLOB_COLUMNS (PXL_FURTHER | PXL_IF_KNOWN), known);
-  else if (rows == PXL_ROWS_TRACKS)
-    append_names (text, BLOB_COLUMNS (PXL_WITH_TRACK | PXL_IF_KNOWN), known);
   else if (rows == PXL_ROWS_POINTS && set == PXL_COLUMNS_ALL)
     g_string_append (text, ",noise");
+  if (rows == PXL_ROWS_TRACKS) {
+    append_names (text, BLOB_COLUMNS (PXL_WITH_TRACK), known);
+    append_names (
+        text, BLOB_COLUMNS (PXL_LAST_WITH_TRACK | PXL_IF_KNOWN), known);
+  }
   return g_string_free (g_string_append_c (text, '\n'), FALSE);
 }
 
@@ -266,9 +216,9 @@ make_row_start (const PxlRecord *record, PxlRowKind rows)
   GString *start = g_string_new (NULL);
 
   g_string_append_printf (start, "%" G_GUINT64_FORMAT, record->frame);
-  append_optional (start, ",", record->times.pts, "");
+  pxl_append_optional (start, ",", record->times.pts, "");
   g_string_append_c (start, ',');
-  append_csv_string (start, gst_pixel_list_result_get_source (result));
+  pxl_append_csv_string (start, gst_pixel_list_result_get_source (result));
   g_string_append_printf (start, ",%u,%s",
       gst_pixel_list_result_get_total (result),
       YES_OR_NO (flags & GST_PIXEL_LIST_FLAG_OVERFLOW));
@@ -288,10 +238,10 @@ make_time_columns (const PxlTimes *times, PxlColumnSet set)
   GString *text = g_string_new (NULL);
 
   if (set == PXL_COLUMNS_ALL) {
-    append_optional (text, ",", times->stream_time, "");
-    append_optional (text, ",", times->clock_time, "");
-    append_optional (text, ",", times->reference_time, "");
-    append_optional (text, ",", times->offset, "");
+    pxl_append_optional (text, ",", times->stream_time, "");
+    pxl_append_optional (text, ",", times->clock_time, "");
+    pxl_append_optional (text, ",", times->reference_time, "");
+    pxl_append_optional (text, ",", times->offset, "");
   }
   return text;
 }
@@ -324,6 +274,8 @@ write_track_row (PxlTextStream *stream, const PxlCommonColumns *common,
   to = put_text (to, times->str, times->len);
   to =
       put_fields (to, BLOB_COLUMNS (PXL_WITH_TRACK), blob, batch, FALSE, is_q8);
+  to = put_fields (
+      to, BLOB_COLUMNS (PXL_LAST_WITH_TRACK), blob, batch, FALSE, is_q8);
   if (known)
     to = put_known_fields (to, known, (const PxlBlob *) blob, measured, FALSE);
   pxl_text_stream_commit (stream, PUT_LITERAL (to, "\n"));
@@ -383,7 +335,7 @@ pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
 
   batch.n_gathered = 0;
   write_early_rows (stream, record, earlier_frames);
-  pxl_row_history_add (earlier_frames, result, start, times);
+  pxl_row_history_add (earlier_frames, result, &common);
   for (guint i = 0; i < n; i++) {
     for (guint k = i; i % BATCH_ITEMS == 0 && k < MIN (n, i + BATCH_ITEMS); k++)
       if (BLOB_OF (k) || with_missed)

@@ -14,6 +14,8 @@ typedef enum
   PXL_ROWS_BLOBS,
   PXL_ROWS_FRAMES,
   PXL_ROWS_TRACKS,
+  /* summaries.h writes these, and their header. */
+  PXL_ROWS_SUMMARIES,
 } PxlRowKind;
 
 typedef enum

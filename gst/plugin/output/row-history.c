@@ -13,8 +13,10 @@ columns_free (gpointer data)
 {
   PxlCommonColumns *columns = data;
 
-  g_string_free (columns->start, TRUE);
-  g_string_free (columns->times, TRUE);
+  if (columns->start) {
+    g_string_free (columns->start, TRUE);
+    g_string_free (columns->times, TRUE);
+  }
   g_free (columns);
 }
 
@@ -57,19 +59,22 @@ pxl_row_history_get (
 }
 
 void
-pxl_row_history_add (GQueue *frames, GstPixelListResult *result,
-    const GString *start, const GString *times)
+pxl_row_history_add (
+    GQueue *frames, GstPixelListResult *result, const PxlCommonColumns *columns)
 {
   const PxlEarlySightings *early = &pxl_unwrap (result)->early;
   const PxlCommonColumns *latest = g_queue_peek_tail (frames);
 
   /* An element such as videorate may repeat a frame. */
   if (!latest || latest->frame != early->frame) {
-    PxlCommonColumns *columns = g_new (PxlCommonColumns, 1);
+    PxlCommonColumns *copy = g_memdup2 (columns, sizeof *columns);
 
-    *columns = (PxlCommonColumns){ early->frame, g_string_new (start->str),
-      g_string_new (times->str) };
-    g_queue_push_tail (frames, columns);
+    copy->frame = early->frame;
+    if (columns->start) {
+      copy->start = g_string_new (columns->start->str);
+      copy->times = g_string_new (columns->times->str);
+    }
+    g_queue_push_tail (frames, copy);
   }
   while (frames->head &&
       early->frame - ((PxlCommonColumns *) frames->head->data)->frame >=

@@ -10,7 +10,10 @@ typedef struct
 {
   /* The tracker's number for the frame. */
   guint32 frame;
+  /* For rows of tracks, and else NULL. */
   GString *start, *times;
+  /* For summaries: the encoder's number for the frame, and its stream time. */
+  guint64 index, time;
 } PxlCommonColumns;
 
 typedef struct PxlRowHistory PxlRowHistory;
@@ -24,7 +27,7 @@ void pxl_row_history_free (PxlRowHistory *history);
 GQueue *pxl_row_history_get (
     PxlRowHistory *history, GstPixelListResult *result, guint namesakes);
 
-/* Adds copies of @result's columns to its list's @frames, and forgets those that
+/* Adds a copy of @result's @columns to its list's @frames, and forgets those that
  * no later result will refer to. */
 void pxl_row_history_add (GQueue *frames, GstPixelListResult *result,
-    const GString *start, const GString *times);
+    const PxlCommonColumns *columns);

@@ -1,0 +1,105 @@
+/* What a track asks of a frame, and what each spot is worth to it.
+ *
+ * A link's odds say how much likelier it is than the other explanation: that the
+ * track was missed and the spot is new. Errors of prediction follow Student's t
+ * with four degrees of freedom. A small share of them follow a still wider law,
+ * since things bounce, dart and stop. */
+#pragma once
+
+#include <math.h>
+
+#include "centre.h"
+
+#define PXL_LEAP_SHARE 0.03f
+/* An error whose square is so many variances is surely such a leap. */
+#define PXL_LEAP_VARIANCES 64
+/* One blob may be this many times as large as the last, and this many pixels
+ * more, before that counts against their link. */
+#define PXL_USUAL_GROWTH 2.0f
+#define PXL_USUAL_GROWTH_PIXELS 24.0f
+
+typedef struct
+{
+  /* Minus the logarithm of its odds, so that going without a spot costs 0. */
+  gdouble cost;
+  guint32 spot;
+} PxlBid;
+
+typedef struct
+{
+  PxlPlace expected;
+  /* Of the error along one axis. */
+  gfloat variance;
+  /* Those of a spot that lies just where it is expected. 0 claims nothing. */
+  gfloat odds;
+  /* The matcher's own: how far it searches, and a squared distance within which
+   * there is no spot but the nearest. */
+  gfloat reach, clearance;
+  /* That of its last blob. */
+  gfloat area;
+  /* How many frames have come since its last sighting, without this one, up to
+   * 255. */
+  guint8 n_absences;
+  /* It would rather be missed than take a blob that covers another track
+   * too. */
+  guint8 can_wait;
+  /* The matcher has found it in such a blob. */
+  guint8 is_merged;
+  /* The assigner has listed its choices. */
+  guint8 has_choices;
+  /* Of the link that it has got: the squared error, and the chance that it is
+   * true. */
+  gfloat error, certainty;
+  /* The answer. Its cost is the assigner's own. */
+  PxlBid match;
+} PxlClaim;
+
+/* How the density of the errors falls off. It is 1 at a distance of 0. */
+static inline gfloat
+pxl_falloff (gfloat squared_distance, gfloat variance)
+{
+  gfloat q = 4 * variance / (4 * variance + squared_distance);
+
+  return q * q * (PXL_LEAP_SHARE + (1 - PXL_LEAP_SHARE) * q);
+}
+
+/* The area or volume that would hold all the errors at their peak density. */
+static inline gfloat
+pxl_error_volume (gfloat variance, guint n_axes)
+{
+  gfloat area = (gfloat) (2 * G_PI) * variance;
+
+  return n_axes == 2 ? area : area * (gfloat) G_PI * sqrtf (variance);
+}
+
+/* How many times too large one of two areas is for the other. It is up to 1 if
+ * they are alike. */
+static inline gfloat
+pxl_mismatch_of_areas (gfloat a, gfloat b)
+{
+  return MAX (a, b) / (PXL_USUAL_GROWTH * MIN (a, b) + PXL_USUAL_GROWTH_PIXELS);
+}
+
+static inline gfloat
+pxl_claim_odds_at (const PxlClaim *claim, gfloat squared_distance, gfloat area)
+{
+  gfloat odds = claim->odds * pxl_falloff (squared_distance, claim->variance);
+  gfloat mismatch = pxl_mismatch_of_areas (claim->area, area);
+
+  return G_LIKELY (mismatch <= 1) ? odds
+                                  : odds / (mismatch * mismatch * mismatch);
+}
+
+/* A distance beyond which the odds are below 1, or a leap would pass over spots
+ * that are @spacing apart. It solves pxl_falloff() for q
+ * in two steps, which give too large a q and then too small a one. */
+static inline gfloat
+pxl_claim_reach (const PxlClaim *claim, gfloat spacing)
+{
+  gfloat q = MIN (1 / sqrtf (claim->odds * PXL_LEAP_SHARE), 1), square;
+
+  q = 1 / sqrtf (claim->odds * (PXL_LEAP_SHARE + (1 - PXL_LEAP_SHARE) * q));
+  square = 4 * claim->variance * MAX (1 / q - 1, 0);
+  return sqrtf (
+      MIN (square, spacing * spacing + PXL_LEAP_VARIANCES * claim->variance));
+}

@@ -1,0 +1,218 @@
+/* Where and how surely the linker expects each track in a new frame. */
+#include "linker-private.h"
+
+/* The timestamps are overruled by this much more evidence. */
+#define CLEAR_EVIDENCE 2
+/* Times that differ by less than this many frames are not told apart. */
+#define SAME_TIME 0.05f
+/* With a max-distance and nothing learnt, that is so many deviations. */
+#define DEVIATIONS_IN_LIMIT 3
+/* Where more than a few spots are new in each frame, that is mostly because
+ * blobs merge and divide. Such a spot is born beside a track, within about so
+ * many times the volume of its errors, and must not pass for a long step. */
+#define FEW_BIRTHS 2
+#define ERROR_VOLUMES_OF_REBIRTH 16
+
+static inline guint32
+add_or_saturate (guint32 a, guint32 b)
+{
+  return (guint32) MIN ((guint64) a + b, G_MAXUINT32);
+}
+
+/* The evidence that the tracks of the last frame have moved on for this
+ * @time. */
+static gfloat
+weigh_time (PxlLinker *self, gfloat time)
+{
+  PxlPopulation spots = { &self->matcher.grid, self->frame.n_axes,
+    self->outlook.volume > 0 ? self->outlook.volume : self->frame.volume };
+  PxlSample sample;
+
+  sample.n = 0;
+  for (guint i = 0; i < self->n_tracks && sample.n < PXL_QUICK_SAMPLE_SIZE;
+       i++) {
+    PxlLiveTrack track = self->tracks.at[i];
+    gfloat variance = pxl_live_track_get_variance (&track, &self->habits);
+
+    if (track.n_absences > 0)
+      continue;
+    pxl_live_track_set_steadiness (
+        &track, &self->habits, variance, self->settings.motion);
+    track.motion.unseen_time += time;
+    track.motion.carried += self->outlook.flow * time;
+    sample.places[sample.n] = pxl_motion_get_expected (&track.motion);
+    sample.variances[sample.n++] =
+        MAX (variance, pxl_live_track_get_least_variance (&track));
+  }
+  return pxl_census_weigh (&spots, &sample);
+}
+
+/* A camera that stalls and catches up, or delivers in bursts, stamps its frames
+ * with times at which they were not taken. The spots show that: they have moved
+ * on by just one frame. Spots at rest fit any time, so they speak only against a
+ * gap that would end their tracks. */
+static gboolean
+timestamp_is_wrong (PxlLinker *self)
+{
+  const PxlFrameStep *step = &self->frame.step;
+  gfloat stamped = step->elapsed * step->unit_factor, as_usual;
+  gboolean ends_tracks = step->n_frames - 1 > self->settings.max_missed;
+
+  if (step->usual == 0 || fabsf (stamped - step->usual) < SAME_TIME ||
+      self->frame.n_spots == 0 ||
+      (ends_tracks && self->settings.max_missed_is_given))
+    return FALSE;
+  as_usual = weigh_time (self, step->usual);
+  return as_usual > 0 &&
+      as_usual > weigh_time (self, stamped) +
+          (ends_tracks ? -CLEAR_EVIDENCE : CLEAR_EVIDENCE);
+}
+
+void
+pxl_linker_advance (PxlLinker *self)
+{
+  PxlFrameStep *step = &self->frame.step;
+
+  pxl_habits_conclude (&self->habits, self->frame.n_axes);
+  if (timestamp_is_wrong (self))
+    *step = (PxlFrameStep){ 1, step->usual, step->usual, 1 };
+  self->outlook.flow *=
+      self->settings.motion == PXL_MOTION_NONE ? 0 : step->unit_factor;
+  for (PxlLiveTrack *track = self->tracks.at;
+       track < self->tracks.at + self->n_tracks; track++) {
+    if (step->unit_factor != 1)
+      pxl_motion_change_unit (&track->motion, step->unit_factor);
+    track->age = add_or_saturate (track->age, step->n_frames);
+    track->missed = add_or_saturate (track->missed, step->n_frames);
+    track->motion.unseen_time += step->elapsed;
+    track->motion.carried += self->outlook.flow * step->elapsed;
+  }
+}
+
+static inline void
+set_variance (const PxlLinker *self, PxlLiveTrack *track, PxlClaim *claim)
+{
+  gfloat variance = pxl_live_track_get_variance (track, &self->habits);
+  gfloat least = pxl_live_track_get_least_variance (track) *
+      MAX (track->motion.unseen_time, 1);
+
+  pxl_live_track_set_steadiness (
+      track, &self->habits, variance, self->settings.motion);
+  claim->variance =
+      MAX (variance * pxl_motion_get_widening (&track->motion), least) +
+      track->motion.doubt / (gfloat) self->frame.n_axes;
+}
+
+/* What has left the frame must not take a spot that is just coming in. */
+static inline gboolean
+has_left (const PxlLinkFrame *frame, const PxlClaim *claim)
+{
+  const PxlPlace *at = &claim->expected;
+
+  return claim->n_absences > 0 && frame->width > 0 &&
+      (at->x < -1 || at->y < -1 || at->x > frame->width ||
+          at->y > frame->height);
+}
+
+/* How many of a frame's @n_new spots are expected in the volume of a track's
+ * errors. */
+static inline gfloat
+count_new_within (const PxlLinker *self, gfloat n_new, gfloat variance)
+{
+  return n_new / self->outlook.volume *
+      pxl_error_volume (variance, self->frame.n_axes) +
+      MAX (self->habits.later_births_per_frame - FEW_BIRTHS, 0) /
+      (ERROR_VOLUMES_OF_REBIRTH * (gfloat) MAX (self->frame.n_spots, 1));
+}
+
+static void
+set_odds (PxlLinker *self)
+{
+  const PxlOutlook *outlook = &self->outlook;
+  const PxlLinkFrame *frame = &self->frame;
+  PxlPopulation spots = { &self->matcher.grid, frame->n_axes, outlook->volume };
+  gfloat n_new = MAX (self->habits.births_per_frame,
+      outlook->new_share * (gfloat) frame->n_spots);
+  gfloat max_odds =
+      outlook->new_share > 0 ? 1.1f / outlook->new_share - 1 : G_MAXFLOAT;
+  gfloat limit = (gfloat) MIN (self->settings.max_distance, G_MAXINT) /
+      DEVIATIONS_IN_LIMIT;
+
+  for (guint i = 0; i < self->n_tracks; i++) {
+    PxlClaim *claim = &self->claims.at[i];
+    PxlTrackStage stage = pxl_live_track_get_stage (&self->tracks.at[i]);
+    gfloat odds =
+        self->habits.odds[stage][MIN (claim->n_absences, PXL_N_ABSENCES - 1)];
+    gboolean is_blind = !outlook->is_related &&
+        (stage == PXL_STAGE_NEW ||
+            pxl_census_is_at_chance (&spots, claim->variance));
+
+    claim->variance = MAX (
+        claim->variance, is_blind ? limit * limit : outlook->least_variance);
+    claim->odds =
+        MIN (odds, max_odds) / count_new_within (self, n_new, claim->variance);
+    if (limit == 0 && (is_blind || has_left (frame, claim)))
+      claim->odds = 0;
+  }
+}
+
+void
+pxl_linker_make_claims (PxlLinker *self)
+{
+  const PxlLinkSettings *settings = &self->settings;
+  gboolean moves = settings->motion != PXL_MOTION_NONE, has_restarted;
+  PxlOutlookFrame frame = { &self->matcher.grid, self->frame.n_axes,
+    self->frame.volume, self->frame.step.elapsed,
+    !moves                           ? 0
+        : settings->max_distance > 0 ? settings->max_distance
+                                     : G_MAXFLOAT };
+
+  for (guint i = 0; i < self->n_tracks; i++) {
+    PxlLiveTrack *track = &self->tracks.at[i];
+    PxlClaim *claim = &self->claims.at[i];
+
+    set_variance (self, track, claim);
+    claim->expected = pxl_motion_get_expected (&track->motion);
+    claim->area = track->area;
+    claim->n_absences = track->n_absences;
+    claim->is_merged = FALSE;
+    claim->can_wait =
+        moves && track->id && track->missed <= settings->max_missed;
+  }
+  has_restarted = pxl_outlook_update (
+      &self->outlook, &frame, self->claims.at, self->n_tracks, &self->habits);
+  if (has_restarted)
+    pxl_habits_conclude (&self->habits, frame.n_axes);
+  if (has_restarted || pxl_vector_square (self->outlook.shift) > 0) {
+    for (guint i = 0; i < self->n_tracks; i++) {
+      PxlLiveTrack *track = &self->tracks.at[i];
+
+      track->motion.carried += self->outlook.shift;
+      set_variance (self, track, &self->claims.at[i]);
+      self->claims.at[i].expected = pxl_motion_get_expected (&track->motion);
+    }
+  }
+  set_odds (self);
+}
+
+PxlLearnt
+pxl_linker_get_learnt (const PxlLinker *self)
+{
+  const PxlHabits *habits = &self->habits;
+  PxlMotion kind = self->settings.motion;
+  PxlClaim usual = { .variance =
+                         MAX (habits->variances[1], PXL_LEAST_VARIANCE) };
+  gdouble steadiness = kind == PXL_MOTION_AUTO
+      ? habits->steadiness
+      : (gfloat) (kind == PXL_MOTION_VELOCITY);
+
+  if (!self->outlook.is_related)
+    return PXL_NOTHING_LEARNT;
+  usual.odds = habits->odds[PXL_STAGE_OLD][0] /
+      count_new_within (self, habits->births_per_frame, usual.variance);
+  usual.reach = pxl_claim_reach (&usual, self->matcher.spacing);
+  return (PxlLearnt){ steadiness >= 0.5 ? "velocity" : "none",
+    pxl_matcher_get_reach (&self->matcher, &usual), sqrtf (usual.variance),
+    steadiness, self->outlook.flow[0], self->outlook.flow[1],
+    self->outlook.n_jolts };
+}
