@@ -223,7 +223,9 @@ def test_a_python_snippet_of_the_manual_finds_the_spot(gst, raw, code):
     pipeline.set_state(Gst.State.NULL)
     exec(code, names)
     assert (names["x"].mean(), names["y"].mean()) == pytest.approx((20.5, 30), abs=0.1)
-    if "stack" in code:
+    if ".link(" in code:
+        assert names["spots"]["track"].tolist() == [1] * 5
+    elif "stack" in code:
         assert names["blobs"]["track"].tolist() == [0, 0, 1, 1, 1]
 
 

@@ -4,6 +4,7 @@ import csv
 import sys
 
 import numpy as np
+import pixellist
 import pytest
 from conftest import ROOT, failure, launch, records
 from scipy.optimize import linear_sum_assignment
@@ -29,10 +30,10 @@ def frames_of_a_spot():
     return frames
 
 
-@pytest.mark.parametrize("speed, factor", [(4, 10), (10, 20)])
-def test_velocity_keeps_the_ids_of_crossing_markers(speed, factor):
-    (changes, share), (without, _) = scores.score_markers(speed, ("velocity", "none"), range(3))
-    assert changes * factor <= without and without > 50 and share >= 0.95
+@pytest.mark.parametrize("speed, most_changes", [(4, 4), (10, 12)])
+def test_crossing_markers_keep_their_ids(speed, most_changes):
+    [(changes, share)] = scores.score_markers(speed, [""], range(3))
+    assert changes <= most_changes and share >= 0.98
 
 
 def link_optimally(lists, distance, memory):
@@ -118,17 +119,61 @@ def test_csv_has_a_row_for_each_sighting(raw):
         return [",".join(value for name, value in row.items() if name != "clock-time") for row in table]
 
     sightings = [
-        "0,0,a,1,false,1,false,1,2.0,1.0,3.0,0.0,0,0,0,,0,1,200,200,0.0,",
-        "1,40000000,a,1,false,1,false,1,5.0,1.0,3.0,0.0,1,0,40000000,,64,1,200,200,0.0,",
-        "2,80000000,a,1,false,1,false,1,8.0,1.0,3.0,0.0,2,0,80000000,,128,1,200,200,0.0,",
+        "0,0,a,1,false,1,false,1,2.0,1.0,3.0,0.0,0,0,0,,0,1,200,200,0.0,,2,1,1,1",
+        "1,40000000,a,1,false,1,false,1,5.0,1.0,3.0,0.0,1,0,40000000,,64,1,200,200,0.0,,5,1,1,1",
+        "2,80000000,a,1,false,1,false,1,8.0,1.0,3.0,0.0,2,0,80000000,,128,1,200,200,0.0,,8,1,1,1",
     ]
     assert rows("") == sightings
-    guess = "3,120000000,a,0,false,0,false,1,11.0,1.0,3.0,0.0,3,1,120000000,,192,,,,,"
+    guess = "3,120000000,a,0,false,0,false,1,11.0,1.0,3.0,0.0,3,1,120000000,,192,,,,,,,,,"
     assert rows("missed=true") == [*sightings, guess]
     blobs = csv.DictReader(launch(f"{line} rows=blobs columns=all ! fdsink").stdout.splitlines())
     assert [row["track"] for row in blobs] == ["", "1", "1"]
 
 
-def test_rows_of_tracks_need_the_tracker(raw):
-    line = f"{raw(*frames_of_a_spot())} ! pixellist backend=cpu ! pixellistblobs ! pixellistenc format=csv rows=tracks"
+@pytest.mark.parametrize("rows", ["tracks", "summaries"])
+def test_rows_of_tracks_need_the_tracker(raw, rows):
+    line = f"{raw(*frames_of_a_spot())} ! pixellist backend=cpu ! pixellistblobs ! pixellistenc format=csv rows={rows}"
     assert "pixellisttrack before this element" in failure(line)
+
+
+def test_summaries_come_when_a_track_ends_and_at_the_end(raw):
+    """The first spot ends early. The second is missed before it has its id, and again later."""
+    frames = np.zeros((9, 64, 64), np.uint8)
+    frames[[0, 1, 2], [4, 8, 12], [3, 6, 9]] = frames[[1, 3, 4, 5, 7, 8], 50, [41, 43, 44, 45, 47, 48]] = 200
+    line = f"{raw(*frames)} ! pixellist name=-a backend=cpu ! pixellistblobs ! pixellisttrack max-missed=2"
+    assert launch(f"{line} ! pixellistenc format=csv rows=summaries ! fdsink").stdout.splitlines() == [
+        "source,id,first-frame,last-frame,first-time,last-time,sightings,first-x,first-y,last-x,last-y,path-length,"
+        "mean-speed",
+        "\"'-a\",1,0,2,0,80000000,3,3.0,4.0,9.0,12.0,10.0,5.0",
+        "\"'-a\",2,1,8,40000000,320000000,6,41.0,50.0,48.0,50.0,7.0,1.0",
+    ]
+
+
+def test_tables_of_tracks_are_what_csv_has(raw):
+    frames = list(scenes.random_walk(0, step=1, n_frames=25, n_spots=60))
+    line = f"{raw(*frames)} ! pixellist backend=cpu threshold=60 ! pixellistblobs aperture=3 ! pixellisttrack"
+    finder = pixellist.Finder(backend="cpu", threshold=60, aperture=3, track=True)
+    results = [finder(frame) for frame in frames]
+    for rows, missed, order in (("tracks", True, ["frame", "id"]), ("summaries", False, ["id"])):
+        text = launch(f"{line} ! pixellistenc format=csv rows={rows} missed={missed} ! fdsink").stdout
+        written = sorted(csv.DictReader(text.splitlines()), key=lambda row: [int(row[name]) for name in order])
+        table = pixellist.table(results, rows, missed=missed)
+        assert len(table) == len(written) > 50 and {"box_x", "aperture_flux", "path_length"} & set(table.dtype.names)
+        for name in set(table.dtype.names) - {"blob", "first_time", "last_time"}:
+            cells = [row[name.replace("_", "-")] for row in written]
+            words = {"": np.nan if table[name].dtype.kind == "f" else 0, "true": 1, "false": 0}
+            assert np.allclose(table[name], [float(words.get(cell, cell)) for cell in cells], equal_nan=True), name
+    assert len(pixellist.table([], "summaries")) == 0
+
+
+def test_stats_say_what_was_learnt():
+    with Player("pixellist backend=cpu threshold=60 ! pixellistblobs ! pixellisttrack name=track") as player:
+        assert player["track"].props.stats["motion"] == "unknown"
+        finder = pixellist.Finder(backend="cpu", threshold=60, track=True)
+        for i, frame in enumerate(scenes.random_walk(0, step=1.5, n_frames=12, n_spots=200)):
+            player.play(frame, i * PERIOD)
+            finder(frame)
+    stats = player["track"].props.stats
+    assert stats["motion"] == "none" and stats["steadiness"] < 0.1 and stats["jolts"] == 0
+    assert 1.2 < stats["prediction-error"] < 1.7 and 5 < stats["max-distance"] < 25
+    assert all(finder.stats[name] == stats[name] for name in stats.keys())

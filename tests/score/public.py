@@ -7,7 +7,7 @@ import importlib
 import os
 import warnings
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 
@@ -60,3 +60,55 @@ def spitzer() -> Optional[tuple[Array, Array]]:
 
 def stuck_beads() -> Optional[Array]:
     return read_stack("video/stuck.tif")
+
+
+class Linked(NamedTuple):
+    """True places as columns, and the true links as pairs of rows in successive frames."""
+
+    rows: dict[str, Array]
+    links: set[tuple[int, int]]
+
+
+def list_links(frames: Array, ids: Array, mothers: Optional[dict[int, int]] = None) -> set[tuple[int, int]]:
+    """An id of 0 is none. A daughter's first sighting is linked to her mother's last."""
+    rows = {(frame, own): row for row, (frame, own) in enumerate(zip(frames.tolist(), ids.tolist())) if own}
+    earlier = (rows.get((frame - 1, own), rows.get((frame - 1, (mothers or {}).get(own)))) for frame, own in rows)
+    return {(first, second) for first, second in zip(earlier, rows.values()) if first is not None}
+
+
+def cells(folder: str, x: str, y: str, every: int) -> Optional[Linked]:
+    table, lineage = find_file(f"{folder}/regionprops.csv"), find_file(f"{folder}/02_GT/TRA/man_track.txt")
+    if not table or not lineage:
+        return None
+    with open(table) as file:
+        rows = np.array([[row["frame"], row["track"], row[x], row[y]] for row in csv.DictReader(file)], float)
+    rows = rows[rows[:, 0] % every == 0]
+    frames, mothers = rows[:, 0].astype(int) // every, dict(np.loadtxt(lineage, int)[:, [0, 3]].tolist())
+    links = list_links(frames, rows[:, 1].astype(int), mothers)
+    return Linked({"frame": frames, "x": rows[:, 2], "y": rows[:, 3]}, links)
+
+
+def yeast() -> Optional[Linked]:
+    return cells("organized_data/TestSet3", "Position_X", "Position_Y", every=1)
+
+
+def muscle_cells() -> Optional[Linked]:
+    return cells("organized_data/BMP2_updated", "x", "y", every=20)
+
+
+def crowd() -> Optional[Linked]:
+    """Every second of the frames that it has, at 40 pixels a metre."""
+    if not (path := find_file("students03/obsmat.txt")):
+        return None
+    rows = np.loadtxt(path)
+    frames = np.unique(rows[:, 0], return_inverse=True)[1]
+    rows, frames = rows[frames % 2 == 0], frames[frames % 2 == 0] // 2
+    return Linked({"frame": frames, "x": 40 * rows[:, 2], "y": 40 * rows[:, 4]}, list_links(frames, rows[:, 1]))
+
+
+def bulk_water() -> Optional[Array]:
+    """300 frames of dark beads, 24 a second, at 2.85 pixels a micrometre."""
+    if not (first := find_file("bulk_water/bulk_water_000.png")):
+        return None
+    pictures: Any = importlib.import_module("PIL.Image")
+    return np.array([np.asarray(pictures.open(path).convert("L")) for path in sorted(first.parent.glob("*.png"))])

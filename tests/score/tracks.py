@@ -3,78 +3,36 @@
 
 It needs the build's plugin, typelib and override in its environment. PIXELLIST_TEST_SEED picks other scenes."""
 
-import json
 import os
-import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import tracks_scenes as scenes
 from tables import print_table
-from trackpy_python import fetch_trackpy
 from tracks_pipeline import PERIOD, Stopwatch, blobs_by_frame
 
 SEED = 100 * int(os.environ.get("PIXELLIST_TEST_SEED", 0))
 
 
-def score_markers(speed, motions, seeds):
-    """For each motion: the changes of id in all clips, and the share of the sightings that have an id."""
-    totals = np.zeros((len(motions), 3), int)
+def score_markers(speed, settings, seeds):
+    """For each of the settings: the changes of id in all clips, and the share of the sightings that have an id."""
+    totals = np.zeros((len(settings), 3), int)
     for seed in seeds:
         clip = scenes.Markers(seed, speed)
         frames = list(clip.frames())
-        for total, motion in zip(totals, motions):
-            total += clip.score(blobs_by_frame(f"{clip.FIND} ! pixellisttrack motion={motion}", frames))
+        for total, own in zip(totals, settings):
+            total += clip.score(blobs_by_frame(f"{clip.FIND} ! pixellisttrack {own}", frames))
     return [(changes, with_id / sightings) for changes, with_id, sightings in totals]
 
 
 def markers():
     def row(speed):
-        (changes, share), (without, _) = score_markers(speed, ("velocity", "none"), range(SEED, SEED + 9))
-        return speed, changes, without, f"1/{without / changes:.0f}" if changes else 0, f"{share:.1%}"
+        settings = "", "motion=none max-distance=20"
+        (changes, share), (without, _) = score_markers(speed, settings, range(SEED, SEED + 9))
+        return speed, changes, without, f"{share:.1%}"
 
-    header = ("Pixels a frame", "Changes of id", "With `motion=none`", "Ratio", "Sightings with an id")
+    header = ("Pixels a frame", "Changes of id", "With `motion=none max-distance=20`", "Sightings with an id")
     print_table("Crossing markers", header, map(row, (4, 10)))
-
-
-def compare_with_trackpy(python, find, frames, distance, memory=3):
-    track = f"pixellisttrack motion=none min-hits=1 max-distance={distance} max-missed={memory}"
-    lists = blobs_by_frame(f"{find} ! {track}", frames).values()
-    job = {"search_range": distance, "memory": memory, "frames": [b[["x", "y"]].tolist() for b in lists]}
-    peer = subprocess.run(
-        [python, "-I", Path(__file__).with_name("tracks_peer.py")],
-        input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True,
-    )
-    answer = json.loads(peer.stdout)
-    ours, theirs = scenes.links_of(blobs["track"] for blobs in lists), scenes.links_of(answer["ids"])
-    return distance, answer["version"], f"{len(theirs):,}", f"{len(ours & theirs) / len(theirs):.2%}"
-
-
-def colloids():
-    """The frames of trackpy's own example, if PIXELLIST_TEST_DATA has them."""
-    path = Path(os.environ.get("PIXELLIST_TEST_DATA", "")) / "colloids_gray8_640x424_12f.mkv"
-    if not path.exists():
-        return None
-    line = ["filesrc", f"location={path}", *"! decodebin ! videoconvert ! video/x-raw,format=GRAY8 ! fdsink".split()]
-    pixels = subprocess.run(["gst-launch-1.0", "-q", *line], stdout=subprocess.PIPE, check=True).stdout
-    return np.frombuffer(pixels, np.uint8).reshape(-1, 424, 640)
-
-
-def walk():
-    if not (python := fetch_trackpy()):
-        print("Skipped the random walk: trackpy comes through micromamba, which is missing or failed.\n")
-        return
-    find = "pixellist threshold=60 ! pixellistblobs"
-    cases = [
-        (f"500 spots, steps of {step} px", find, scenes.random_walk(SEED, step), distance)
-        for step, distance in ((0.7, 3), (0.7, 5), (1.5, 6), (2.5, 10))
-    ]
-    if (frames := colloids()) is not None:
-        find = "pixellist compare=below threshold=120 ! pixellistblobs min-area=5"
-        cases.append(("Colloids in water", find, frames, 5))
-    header = ("Scene", "`max-distance`", "trackpy version", "Its links", "Made here too")
-    print_table("Random walk", header, ((name, *compare_with_trackpy(python, *case)) for name, *case in cases))
 
 
 def score_runners(seed, **timing):
@@ -117,16 +75,12 @@ def line():
 def cost():
     """The cases take turns, a loop of frames at a time, so that a busy machine slows them alike."""
     cases = [
-        (scenes.swarm, 5000, 1920, 1080, "max-distance=20"),
-        (scenes.swarm, 50000, 1920, 1080, "max-distance=20"),
-        (scenes.swarm, 50000, 6072, 3416, "max-distance=20"),
-        (scenes.swarm, 50000, 1920, 1080, "max-distance=10000"),
-        (scenes.swarm, 5000, 1920, 1080, "motion=none"),
-        (scenes.swarm, 50000, 1920, 1080, "motion=none"),
-        (scenes.dust, 5000, 1920, 1080, "motion=none max-distance=5"),
-        (scenes.dust, 5000, 300, 300, "motion=none"),
-        (scenes.dust, 50000, 950, 950, "motion=none"),
-        (scenes.dust, 5000, 1920, 1080, "max-distance=20"),
+        (scenes.swarm, 5000, 1920, 1080, ""),
+        (scenes.swarm, 50000, 1920, 1080, ""),
+        (scenes.dust, 5000, 1920, 1080, ""),
+        (scenes.dust, 50000, 1920, 1080, ""),
+        (scenes.dust, 5000, 300, 300, ""),
+        (scenes.dust, 50000, 950, 950, ""),
         (scenes.dust, 5000, 300, 300, "max-distance=10000"),
         (scenes.dust, 50000, 950, 950, "max-distance=10000"),
     ]
@@ -142,17 +96,17 @@ def cost():
         with watch.player:
             finding, tracking = watch.microseconds(len(loops[0]))
         times = (f"{finding:,.0f}", f"{tracking:,.0f}", f"{tracking / finding:.2f}")
-        growth = f"{tracking / watches[0].microseconds(len(loops[0]))[1]:.1f}"
+        growth = f"{tracking / watches[len(rows) // 2 * 2].microseconds(len(loops[0]))[1]:.1f}"
         name = f"{scene.__name__.title()} of {n_spots:,} in {width}x{height}"
-        rows.append((name, f"`{settings}`", f"{n_tracks[watch]:,}", *times, growth))
+        rows.append((name, settings and f"`{settings}`", f"{n_tracks[watch]:,}", *times, growth))
     header = (
         "Spots", "`pixellisttrack`", "Tracks", "Finding, µs", "Tracking, µs", "Tracking / finding",
-        "Tracking / first row",
+        "Over that of 5,000",
     )
     print_table("Cost", header, rows)
 
 
-SECTIONS = {section.__name__: section for section in (markers, walk, dropped, line, cost)}
+SECTIONS = {section.__name__: section for section in (markers, dropped, line, cost)}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

@@ -87,8 +87,8 @@ def links_of(ids_by_frame):
 
 
 class Runners:
-    """Twelve spots that circle at 14 pixels a frame, so that two frames' motion is beyond max-distance. One more sets
-    off every fifth frame, so that tracks start at each place in a pattern of dropped frames."""
+    """Twelve spots that circle at 14 pixels a frame. One more sets off every fifth frame,
+    so that tracks start at each place in a pattern of dropped frames."""
 
     FIND = "pixellist threshold=60 ! pixellistblobs"
 
