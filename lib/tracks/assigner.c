@@ -185,7 +185,7 @@ add_claim (Search *search, guint32 index)
 
   search->new_claim = index;
   search->n_offers = search->n_settled = 0;
-  search->end.cost = G_MAXDOUBLE;
+  search->end = (Offer){ G_MAXDOUBLE, { 0, PXL_NO_SPOT }, NO_OFFER };
   extend (search, NO_OFFER);
   while (search->n_settled < PXL_MAX_SEARCHED_SPOTS && settle_cheapest (search))
     extend (search, search->n_settled - 1);

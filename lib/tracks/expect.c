@@ -133,6 +133,7 @@ set_odds (PxlLinker *self)
   PxlPopulation spots = { &self->matcher.grid, frame->n_axes, outlook->volume };
   gfloat n_new = MAX (self->habits.births_per_frame,
       outlook->new_share * (gfloat) frame->n_spots);
+  /* Where so many spots are new, as many old ones have gone. */
   gfloat max_odds =
       outlook->new_share > 0 ? 1.1f / outlook->new_share - 1 : G_MAXFLOAT;
   gfloat limit = (gfloat) MIN (self->settings.max_distance, G_MAXINT) /
@@ -143,14 +144,16 @@ set_odds (PxlLinker *self)
     PxlTrackStage stage = pxl_live_track_get_stage (&self->tracks.at[i]);
     gfloat odds =
         self->habits.odds[stage][MIN (claim->n_absences, PXL_N_ABSENCES - 1)];
+    /* Its place says nothing about which spot is its own. */
     gboolean is_blind = !outlook->is_related &&
         (stage == PXL_STAGE_NEW ||
             pxl_census_is_at_chance (&spots, claim->variance));
 
     claim->variance = MAX (
         claim->variance, is_blind ? limit * limit : outlook->least_variance);
-    claim->odds =
-        MIN (odds, max_odds) / count_new_within (self, n_new, claim->variance);
+    if (outlook->is_surprised || claim->n_absences > 0)
+      odds = MIN (odds, max_odds);
+    claim->odds = odds / count_new_within (self, n_new, claim->variance);
     if (limit == 0 && (is_blind || has_left (frame, claim)))
       claim->odds = 0;
   }
@@ -161,11 +164,10 @@ pxl_linker_make_claims (PxlLinker *self)
 {
   const PxlLinkSettings *settings = &self->settings;
   gboolean moves = settings->motion != PXL_MOTION_NONE, has_restarted;
+  gdouble limit =
+      settings->max_distance > 0 ? settings->max_distance : G_MAXFLOAT;
   PxlOutlookFrame frame = { &self->matcher.grid, self->frame.n_axes,
-    self->frame.volume, self->frame.step.elapsed,
-    !moves                           ? 0
-        : settings->max_distance > 0 ? settings->max_distance
-                                     : G_MAXFLOAT };
+    self->frame.volume, self->frame.step.elapsed, moves ? limit : 0 };
 
   for (guint i = 0; i < self->n_tracks; i++) {
     PxlLiveTrack *track = &self->tracks.at[i];

@@ -49,7 +49,8 @@ measure_volume (PxlOutlook *self, const PxlOutlookFrame *frame)
   self->n_spots_measured = n_spots;
 }
 
-/* Whether far fewer of @n tracks have found a spot than usually do. */
+/* Whether far fewer of @n tracks have found a spot than usually do: by 15%, and
+ * by 2.5 standard deviations more. */
 static gboolean
 is_surprising (const PxlOutlook *self, gfloat n_found, gfloat n)
 {
@@ -136,6 +137,7 @@ explain_surprise (PxlOutlook *self, const PxlOutlookFrame *frame,
   take_shift (self, shift, last_shift, frame->elapsed);
   if (sample->n < LEAST_WITNESSES || frame->grid->n_spots < LEAST_WITNESSES)
     return;
+  self->is_surprised = TRUE;
   self->is_related = verdict.is_related;
   self->least_variance = verdict.is_related ? verdict.variance : 0;
   self->new_share =
@@ -174,6 +176,7 @@ pxl_outlook_update (PxlOutlook *self, const PxlOutlookFrame *frame,
 
   self->shift = (PxlVector){ 0 };
   self->least_variance = self->new_share = 0;
+  self->is_surprised = FALSE;
   if (frame->grid->n_spots == 0 || n_claims == 0)
     return FALSE;
   measure_volume (self, frame);

@@ -17,7 +17,7 @@ typedef struct
   gfloat volume;
   guint64 n_jolts;
 
-  /* These three are for the present frame alone. Its common step beyond the
+  /* These four are for the present frame alone. Its common step beyond the
    * flow: */
   PxlVector shift;
   /* Every track has become at least so uncertain. */
@@ -25,6 +25,8 @@ typedef struct
   /* So large a share of the spots is thought to be new, where that is
    * unusual. */
   gfloat new_share;
+  /* Unusually many of the tracks that were just seen have found nothing. */
+  gboolean is_surprised;
 
   /* While frames are unrelated: from the last one's tracks, and from an earlier
    * one's. */

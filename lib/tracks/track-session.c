@@ -207,12 +207,10 @@ fail_for_memory (guint n_blobs, GError **error)
 }
 
 static gboolean
-link_blobs (PxlTrackSession *self, List *list, PxlResult *result,
+link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
     const PxlOptions *options, PxlFrameStep step, guint64 time, GError **error)
 {
   PxlLinkSettings settings = pxl_options_get_link_settings (options);
-  PxlBlob *blobs = result ? result->blobs.data : NULL;
-  guint n = result ? result->blobs.stored : 0;
   PxlLinkFrame frame = { step, time, self->n_frames,
     PXL_RESERVE (&self->spots.scratch, PxlCentre, n), n, blobs,
     PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
@@ -252,7 +250,8 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
     pxl_linker_end_tracks (list->linker);
   list->width = result->width;
   list->height = result->height;
-  ok = link_blobs (self, list, result, options, step, time, error) &&
+  ok = link_blobs (self, list, result->blobs.data, result->blobs.stored,
+           options, step, time, error) &&
       (store_tracks (result, list->linker, self->n_frames) ||
           fail_for_memory (result->blobs.stored, error));
   if (ok) {
@@ -276,7 +275,8 @@ pxl_track_session_end_frame (PxlTrackSession *self, const PxlOptions *options,
       list->is_in_frame = FALSE;
       continue;
     }
-    ok = ok && link_blobs (self, list, NULL, options, step, PXL_NO_TIME, error);
+    ok = ok &&
+        link_blobs (self, list, NULL, 0, options, step, PXL_NO_TIME, error);
     report_events (self, list);
     if (pxl_linker_is_empty (list->linker))
       g_ptr_array_remove_index (self->lists, i);

@@ -35,17 +35,19 @@ def _read_column(rows: Any, name: str) -> npt.NDArray[Any]:
     column = rows[name]
     if hasattr(column, "isna") and column.isna().to_numpy().any():
         column = column.astype(object).where(column.notna(), np.nan)
-    values = np.ma.asanyarray(column) if np.ma.is_masked(column) else np.asarray(column)
+    values: npt.NDArray[Any] = np.asarray(column)
+    is_masked = isinstance(column, np.ma.MaskedArray) and column.mask.any()
     if values.ndim != 1:
         raise ValueError(f'The column "{name}" has the shape {values.shape}. Give one number for each row.')
-    if values.dtype.kind in "iu" and not np.ma.is_masked(values):
+    if values.dtype.kind in "iu" and not is_masked:
         return values
     try:
         if values.dtype.kind in "cmM":
             raise TypeError(f"it is of type {values.dtype}")
-        return np.asarray(np.ma.filled(values.astype(np.float64, copy=False), np.nan))
+        values = values.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise TypeError(f'The column "{name}" must hold real numbers: {error}.') from None
+    return np.where(column.mask, np.nan, values) if is_masked else values
 
 
 def _read_table(rows: Any) -> tuple[npt.NDArray[Any], list[Reals]]:
@@ -90,8 +92,8 @@ def _measure_field(axes: list[Reals], rows_per_frame: float, is_in_pixels: bool)
     # A power of two changes no comparison with max_distance.
     scale = 1 if is_in_pixels else 2.0 ** np.ceil(np.log2(SPACING / spacing))
     # One or two spots have been to only a small part of their field.
-    sides = np.maximum(sides, spacing) * (1 + 4 / rows_per_frame**2)
-    return float(scale), float(np.prod(sides * scale))
+    whole_sides = np.maximum(sides, spacing) * (1 + 4 / rows_per_frame**2)
+    return float(scale), float(np.prod(whole_sides * scale))
 
 
 def _link_in_order(

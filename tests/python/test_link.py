@@ -85,7 +85,6 @@ def test_duplicates_get_tracks_of_their_own(walk):
     assert len(set(zip(rows["spot"], ids))) == 40
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("keywords", [{}, {"max_distance": 1e9}, {"max_distance": 1e9, "motion": "none"}])
 def test_a_heap_of_equal_rows_does_not_run_away(keywords):
     frames = np.repeat(np.arange(4), 20000)
@@ -157,7 +156,8 @@ def test_slow_and_fast_movers_keep_their_ids(rng, n_slow, n_fast, speed):
     is_fast = truth.rows["spot"] > n_slow
     ids = link(truth.rows)
     fast_links = public.list_links(truth.rows["frame"], truth.rows["spot"] * is_fast)
-    assert len(fast_links & public.list_links(truth.rows["frame"], ids)) >= (0.99 if n_fast < 10 else 0.9) * len(fast_links)
+    share_made = len(fast_links & public.list_links(truth.rows["frame"], ids)) / len(fast_links)
+    assert share_made >= (0.99 if n_fast < 10 else 0.9)
     assert scenes.jaccard(truth, ids) >= 0.99
 
 
@@ -180,6 +180,15 @@ def test_a_blinking_spot_has_one_id_for_all_its_sightings(rng, n_spots, period, 
 def test_unrelated_frames_give_a_warning_and_no_tracks(rng, n_spots):
     with pytest.warns(PixelListWarning, match="too far"):
         assert not link(scenes.unrelated(rng, n_spots).rows).any()
+
+
+@pytest.mark.parametrize("speed", [0, 10])
+def test_one_spot_is_followed_among_many_false_ones(rng, speed):
+    paths = rng.uniform(0, 600, (100, 40, 2))
+    paths[:, :1] = scenes.circle(rng, 1, 100, speed, 600) + rng.normal(0, 0.3, (100, 1, 2))
+    with pytest.warns(PixelListWarning, match="new in each"):
+        ids = link(scenes.to_table(paths).rows).reshape(100, 40)
+    assert (ids[:, 0] == 1).mean() >= 0.97 and np.count_nonzero(ids[:, 1:]) <= 2
 
 
 def test_tracks_start_anew_after_a_cut(rng):

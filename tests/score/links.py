@@ -48,9 +48,13 @@ def compare(name: str, truth: public.Linked, distances: Iterable[float]) -> tupl
 
 def sets() -> None:
     def rows() -> Iterator[tuple[object, ...]]:
-        for name, read in (("Yeast", public.yeast), ("Muscle cells", public.muscle_cells), ("A crowd", public.crowd)):
-            truth = read()
-            yield compare(name, truth, (15, 20, 30, 40, 50, 60, 80, 100)) if truth else (name, "absent", "", "", "")
+        # Longer distances only lower trackpy's score, and can take it many minutes.
+        for name, read, distances in (
+            ("Yeast", public.yeast, (20, 30, 40, 50, 60)),
+            ("Muscle cells", public.muscle_cells, (40, 50, 60, 80, 100)),
+            ("A crowd", public.crowd, (20, 30, 40, 50, 60)),
+        ):
+            yield compare(name, truth, distances) if (truth := read()) else (name, "absent", "", "", "")
         for step in (1, 3):
             truth = scenes.to_table(scenes.walk(np.random.default_rng(0), 500, 40, step))
             yield compare(f"Our random walk, steps of {step} px", truth, step * np.arange(3, 6))

@@ -192,7 +192,7 @@ check_one_clip (GRand *rand)
   gboolean is_whole = ONE_IN (3);
   PxlLinkSettings settings = random_settings (rand);
   gdouble sides[2] = { exp (UNIFORM (0, 8)), exp (UNIFORM (0, 8)) };
-  gdouble at[MAX_SPOTS][2], velocity[MAX_SPOTS][2];
+  gdouble at[MAX_SPOTS][2] = { { 0 } }, velocity[MAX_SPOTS][2] = { { 0 } };
   g_autofree Books *books = g_new0 (Books, 1);
   g_auto (Subject) subject;
 
