@@ -227,7 +227,8 @@ rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim)
 void
 pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
 {
-  guint32 *owners = matcher->owners.at;
+  guint32 *owners = matcher->owners.at, *rivals = matcher->rivals.at;
+  guint n_rivals = 0;
   Search search;
 
   search.matcher = matcher;
@@ -237,20 +238,24 @@ pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
   /* Those that can have their nearest spot go first, since they need no
    * search. */
   for (guint i = 0; i < n_claims; i++) {
-    guint32 spot = claims[i].match.spot;
+    guint32 spot = claims[i].match.spot, owner;
 
     claims[i].has_choices = FALSE;
-    if (spot != PXL_NO_SPOT && owners[spot] != PXL_MERGED &&
-        rank_nearest (matcher, &claims[i]) >=
-            (owners[spot] == PXL_UNCLAIMED
-                    ? 0
-                    : rank_nearest (matcher, &claims[owners[spot]]))) {
-      owners[spot] = i;
-      matcher->market.at[spot].price = UNPRICED;
+    if (spot == PXL_NO_SPOT)
+      continue;
+    owner = owners[spot];
+    if (owner == PXL_MERGED ||
+        rank_nearest (matcher, &claims[i]) <
+            (owner == PXL_UNCLAIMED ? 0
+                                    : rank_nearest (matcher, &claims[owner]))) {
+      rivals[n_rivals++] = i;
+      continue;
     }
+    if (owner != PXL_UNCLAIMED)
+      rivals[n_rivals++] = owner;
+    owners[spot] = i;
+    matcher->market.at[spot].price = UNPRICED;
   }
-  for (guint i = 0; i < n_claims; i++)
-    if (claims[i].match.spot != PXL_NO_SPOT &&
-        owners[claims[i].match.spot] != i)
-      add_claim (&search, i);
+  for (guint i = 0; i < n_rivals; i++)
+    add_claim (&search, rivals[i]);
 }

@@ -32,14 +32,17 @@ typedef struct
   gfloat variance;
   /* Those of a spot that lies just where it is expected. 0 claims nothing. */
   gfloat odds;
-  /* The matcher's own: how far it searches, and a squared distance within which
-   * there is no spot but the nearest. */
-  gfloat reach, clearance;
+  /* From pxl_claim_reach(). */
+  gfloat reach;
+  /* The matcher's own: no spot but the nearest is within this squared distance. */
+  gfloat clearance;
   /* That of its last blob. */
   gfloat area;
   /* How many frames have come since its last sighting, without this one, up to
    * 255. */
   guint8 n_absences;
+  /* Its PxlTrackStage. */
+  guint8 stage;
   /* It would rather be missed than take a blob that covers another track
    * too. */
   guint8 can_wait;

@@ -68,25 +68,33 @@ timestamp_is_wrong (PxlLinker *self)
           (ends_tracks ? -CLEAR_EVIDENCE : CLEAR_EVIDENCE);
 }
 
-void
-pxl_linker_advance (PxlLinker *self)
+static void
+settle_time (PxlLinker *self)
 {
   PxlFrameStep *step = &self->frame.step;
 
-  pxl_habits_conclude (&self->habits, self->frame.n_axes);
   if (timestamp_is_wrong (self))
     *step = (PxlFrameStep){ 1, step->usual, step->usual, 1 };
   self->outlook.flow *=
       self->settings.motion == PXL_MOTION_NONE ? 0 : step->unit_factor;
-  for (PxlLiveTrack *track = self->tracks.at;
-       track < self->tracks.at + self->n_tracks; track++) {
-    if (step->unit_factor != 1)
-      pxl_motion_change_unit (&track->motion, step->unit_factor);
-    track->age = add_or_saturate (track->age, step->n_frames);
-    track->missed = add_or_saturate (track->missed, step->n_frames);
-    track->motion.unseen_time += step->elapsed;
-    track->motion.carried += self->outlook.flow * step->elapsed;
-  }
+  self->n_long_gaps =
+      self->n_tracks > 0 && step->n_frames - 1 > self->settings.max_missed
+      ? self->n_long_gaps + 1
+      : 0;
+}
+
+/* Brings a track to the new frame, as if that missed it. */
+static inline void
+advance (const PxlLinker *self, PxlLiveTrack *track)
+{
+  const PxlFrameStep *step = &self->frame.step;
+
+  if (step->unit_factor != 1)
+    pxl_motion_change_unit (&track->motion, step->unit_factor);
+  track->age = add_or_saturate (track->age, step->n_frames);
+  track->missed = add_or_saturate (track->missed, step->n_frames);
+  track->motion.unseen_time += step->elapsed;
+  track->motion.carried += self->outlook.flow * step->elapsed;
 }
 
 static inline void
@@ -101,6 +109,47 @@ set_variance (const PxlLinker *self, PxlLiveTrack *track, PxlClaim *claim)
   claim->variance =
       MAX (variance * pxl_motion_get_widening (&track->motion), least) +
       track->motion.doubt / (gfloat) self->frame.n_axes;
+}
+
+/* Many tracks do not fit the processor's cache, so one pass does all this. Those
+ * that a gap before this frame has kept unseen for too long end. */
+static void
+advance_and_claim (PxlLinker *self)
+{
+  const PxlLinkSettings *settings = &self->settings;
+  guint n_kept = 0, n_with_id = 0;
+
+  for (guint i = 0; i < self->n_tracks; i++) {
+    PxlLiveTrack *track = &self->tracks.at[i];
+    PxlClaim *claim = &self->claims.at[n_kept];
+
+    advance (self, track);
+    if (track->missed - 1 > settings->max_missed) {
+      pxl_linker_end_track (self, track);
+      continue;
+    }
+    set_variance (self, track, claim);
+    claim->expected = pxl_motion_get_expected (&track->motion);
+    claim->area = track->area;
+    claim->stage = (guint8) pxl_live_track_get_stage (track);
+    claim->n_absences = track->n_absences;
+    claim->is_merged = FALSE;
+    claim->can_wait = settings->motion != PXL_MOTION_NONE && track->id &&
+        track->missed <= settings->max_missed;
+    n_with_id += track->id != 0;
+    if (n_kept++ != i)
+      self->tracks.at[n_kept - 1] = *track;
+  }
+  self->n_tracks = n_kept;
+  self->n_with_id = n_with_id;
+}
+
+/* The usual distance between the frame's spots. */
+static gfloat
+get_spacing (const PxlLinker *self)
+{
+  return powf (self->outlook.volume / (gfloat) MAX (self->frame.n_spots, 1),
+      1 / (gfloat) self->frame.n_axes);
 }
 
 /* What has left the frame must not take a spot that is just coming in. */
@@ -138,10 +187,11 @@ set_odds (PxlLinker *self)
       outlook->new_share > 0 ? 1.1f / outlook->new_share - 1 : G_MAXFLOAT;
   gfloat limit = (gfloat) MIN (self->settings.max_distance, G_MAXINT) /
       DEVIATIONS_IN_LIMIT;
+  gfloat spacing = get_spacing (self);
 
   for (guint i = 0; i < self->n_tracks; i++) {
     PxlClaim *claim = &self->claims.at[i];
-    PxlTrackStage stage = pxl_live_track_get_stage (&self->tracks.at[i]);
+    PxlTrackStage stage = claim->stage;
     gfloat odds =
         self->habits.odds[stage][MIN (claim->n_absences, PXL_N_ABSENCES - 1)];
     /* Its place says nothing about which spot is its own. */
@@ -156,6 +206,7 @@ set_odds (PxlLinker *self)
     claim->odds = odds / count_new_within (self, n_new, claim->variance);
     if (limit == 0 && (is_blind || has_left (frame, claim)))
       claim->odds = 0;
+    claim->reach = pxl_claim_reach (claim, spacing);
   }
 }
 
@@ -167,20 +218,12 @@ pxl_linker_make_claims (PxlLinker *self)
   gdouble limit =
       settings->max_distance > 0 ? settings->max_distance : G_MAXFLOAT;
   PxlOutlookFrame frame = { &self->matcher.grid, self->frame.n_axes,
-    self->frame.volume, self->frame.step.elapsed, moves ? limit : 0 };
+    self->frame.volume, 0, moves ? limit : 0 };
 
-  for (guint i = 0; i < self->n_tracks; i++) {
-    PxlLiveTrack *track = &self->tracks.at[i];
-    PxlClaim *claim = &self->claims.at[i];
-
-    set_variance (self, track, claim);
-    claim->expected = pxl_motion_get_expected (&track->motion);
-    claim->area = track->area;
-    claim->n_absences = track->n_absences;
-    claim->is_merged = FALSE;
-    claim->can_wait =
-        moves && track->id && track->missed <= settings->max_missed;
-  }
+  pxl_habits_conclude (&self->habits, frame.n_axes);
+  settle_time (self);
+  frame.elapsed = self->frame.step.elapsed;
+  advance_and_claim (self);
   has_restarted = pxl_outlook_update (
       &self->outlook, &frame, self->claims.at, self->n_tracks, &self->habits);
   if (has_restarted)
@@ -212,7 +255,7 @@ pxl_linker_get_learnt (const PxlLinker *self)
     return PXL_NOTHING_LEARNT;
   usual.odds = habits->odds[PXL_STAGE_OLD][0] /
       count_new_within (self, habits->births_per_frame, usual.variance);
-  usual.reach = pxl_claim_reach (&usual, self->matcher.spacing);
+  usual.reach = pxl_claim_reach (&usual, get_spacing (self));
   return (PxlLearnt){ steadiness >= 0.5 ? "velocity" : "none",
     pxl_matcher_get_reach (&self->matcher, &usual), sqrtf (usual.variance),
     steadiness, self->outlook.flow[0], self->outlook.flow[1],

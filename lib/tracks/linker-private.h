@@ -38,11 +38,8 @@ struct PxlLinker
   PXL_SCRATCH_OF (guint32) origins[PXL_MAX_CHAIN];
 };
 
-/* Decides how much time has passed, and brings the tracks to the new frame as
- * if it missed them all. */
-void pxl_linker_advance (PxlLinker *linker);
-
-/* Makes the claims of the tracks that have advanced. */
+/* Decides how much time has passed, brings the tracks to the new frame as if it
+ * missed them all, and makes their claims. */
 void pxl_linker_make_claims (PxlLinker *linker);
 
 /* After the matcher has run, this gives leftover spots to the tracks with which
@@ -52,3 +49,6 @@ void pxl_linker_link_leftovers (PxlLinker *linker);
 
 PxlTrack pxl_linker_describe (
     const PxlLinker *linker, const PxlLiveTrack *track);
+
+/* Reports that, but leaves the track in the list. */
+void pxl_linker_end_track (PxlLinker *linker, PxlLiveTrack *track);

@@ -4,6 +4,8 @@
 
 #include "core/error.h"
 
+/* Links are judged so many at a time, so that their spots stay in the cache. */
+#define JUDGED_LINKS 64
 /* A spot beyond this many variances, in squared distance, has next to no
  * chance. */
 #define UNMADE_LINK_VARIANCES 16
@@ -48,8 +50,8 @@ add_event (PxlLinker *self, const PxlLiveTrack *track, gboolean is_lost)
     g_array_append_val (self->events, event);
 }
 
-static void
-end_track (PxlLinker *self, PxlLiveTrack *track)
+void
+pxl_linker_end_track (PxlLinker *self, PxlLiveTrack *track)
 {
   add_event (self, track, TRUE);
   pxl_sightings_forget (&self->sightings, &track->early);
@@ -75,32 +77,6 @@ pxl_linker_describe (const PxlLinker *self, const PxlLiveTrack *track)
     .age = track->age,
     .missed = track->missed,
     .blob = (gint32) track->spot };
-}
-
-/* Ends the tracks that a gap before this frame has kept unseen for too long. */
-static void
-end_expired_tracks (PxlLinker *self)
-{
-  guint n_kept = 0, n_with_id = 0;
-
-  for (guint i = 0; i < self->n_tracks; i++) {
-    PxlLiveTrack *track = &self->tracks.at[i];
-
-    if (track->missed - 1 > self->settings.max_missed) {
-      end_track (self, track);
-      continue;
-    }
-    n_with_id += track->id != 0;
-    if (n_kept != i)
-      self->tracks.at[n_kept] = *track;
-    n_kept++;
-  }
-  self->n_long_gaps = self->n_tracks > 0 &&
-          self->frame.step.n_frames - 1 > self->settings.max_missed
-      ? self->n_long_gaps + 1
-      : 0;
-  self->n_tracks = n_kept;
-  self->n_with_id = n_with_id;
 }
 
 /* For a track that was seen in this frame. */
@@ -182,10 +158,12 @@ take_answer (PxlLinker *self, PxlLiveTrack *track, const PxlClaim *claim)
 
 /* In a loop of its own, this does not hold up the tracks' long arithmetic. */
 static void
-judge_links (PxlLinker *self)
+judge_links (PxlLinker *self, guint first)
 {
-  for (PxlClaim *claim = self->claims.at;
-       claim < self->claims.at + self->n_tracks; claim++) {
+  const PxlClaim *end =
+      self->claims.at + MIN (first + JUDGED_LINKS, self->n_tracks);
+
+  for (PxlClaim *claim = self->claims.at + first; claim < end; claim++) {
     const PxlCentre *spot;
 
     if (claim->match.spot == PXL_NO_SPOT)
@@ -208,12 +186,14 @@ continue_tracks (PxlLinker *self)
     const PxlClaim *claim = &self->claims.at[i];
     PxlLiveTrack *track = &self->tracks.at[i];
 
+    if (i % JUDGED_LINKS == 0)
+      judge_links (self, i);
     if (track->hits == 0)
       continue;
     n_known += take_answer (self, track, claim);
     if (track->missed > self->settings.max_missed ||
         (track->missed > 0 && ++n_missed > PXL_MAX_MISSED_TRACKS))
-      end_track (self, track);
+      pxl_linker_end_track (self, track);
     else if (!track->id)
       self->waiting.at[n_waiting++] = *track;
     else if (n_with_id++ != i)
@@ -293,12 +273,7 @@ match (PxlLinker *self)
 {
   const PxlLinkSettings *settings = &self->settings;
 
-  pxl_linker_advance (self);
-  end_expired_tracks (self);
   pxl_linker_make_claims (self);
-  self->matcher.spacing =
-      powf (self->outlook.volume / (gfloat) MAX (self->frame.n_spots, 1),
-          1 / (gfloat) self->frame.n_axes);
   self->matcher.max_distance = settings->max_distance;
   self->matcher.uses_least_squares =
       settings->max_distance > 0 && settings->motion == PXL_MOTION_NONE;
@@ -331,7 +306,6 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
         frame->n_spots);
   }
   had_tracks = self->n_tracks > 0;
-  judge_links (self);
   n_known = continue_tracks (self);
   if (had_tracks)
     note_births (self, n_known);
@@ -344,7 +318,7 @@ void
 pxl_linker_end_tracks (PxlLinker *self)
 {
   for (guint i = 0; i < self->n_tracks; i++)
-    end_track (self, &self->tracks.at[i]);
+    pxl_linker_end_track (self, &self->tracks.at[i]);
   self->n_tracks = self->n_with_id = self->n_unrelated = self->n_long_gaps = 0;
   self->habits = (PxlHabits){ 0 };
   self->outlook = (PxlOutlook){ 0 };

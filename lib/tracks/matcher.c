@@ -21,9 +21,6 @@ choose_nearest (PxlMatcher *self, PxlClaim *claims, guint n_claims)
 {
   gboolean prefetches = self->grid.n_spots > CACHED_SPOTS;
 
-  /* In a loop of their own, the roots do not hold up the searches. */
-  for (guint i = 0; i < n_claims; i++)
-    claims[i].reach = pxl_claim_reach (&claims[i], self->spacing);
   for (guint i = 0; i < n_claims; i++) {
     PxlClaim *claim = &claims[i];
     PxlNeighbour nearest = { 0, PXL_NO_SPOT };
@@ -72,6 +69,7 @@ find_merged_blobs (
     PxlMatcher *self, PxlClaim *claims, guint n_claims, const PxlBlob *blobs)
 {
   guint32 *owners = self->owners.at;
+  gboolean has_merged = FALSE;
 
   for (guint i = 0; i < n_claims; i++) {
     guint32 spot = claims[i].match.spot, *owner;
@@ -87,10 +85,12 @@ find_merged_blobs (
       *owner = i;
     else if (have_merged (&claims[*owner], &claims[i], &blobs[spot]))
       *owner = PXL_MERGED;
+    has_merged |= *owner == PXL_MERGED;
   }
   for (guint i = 0; i < self->grid.n_spots; i++)
     owners[i] = owners[i] == PXL_MERGED ? PXL_MERGED : PXL_UNCLAIMED;
-  for (PxlClaim *claim = claims; claim < claims + n_claims; claim++) {
+  for (PxlClaim *claim = claims; has_merged && claim < claims + n_claims;
+       claim++) {
     guint32 spot = claim->match.spot;
 
     claim->is_merged = spot != PXL_NO_SPOT && owners[spot] == PXL_MERGED &&
@@ -108,7 +108,8 @@ pxl_matcher_run (
 
   if (!PXL_RESERVE (&self->owners.scratch, guint32, n_spots) ||
       !PXL_RESERVE (&self->market.scratch, PxlMarket, n_spots) ||
-      !PXL_RESERVE (&self->choices.scratch, PxlChoices, n_claims))
+      !PXL_RESERVE (&self->choices.scratch, PxlChoices, n_claims) ||
+      !PXL_RESERVE (&self->rivals.scratch, guint32, n_claims))
     return FALSE;
   memset (self->owners.at, 0xff, n_spots * sizeof *self->owners.at);
   choose_nearest (self, claims, n_claims);
@@ -124,5 +125,6 @@ pxl_matcher_clear (PxlMatcher *self)
   pxl_spot_grid_clear (&self->grid);
   pxl_scratch_clear (&self->owners);
   pxl_scratch_clear (&self->choices);
+  pxl_scratch_clear (&self->rivals);
   pxl_scratch_clear (&self->market);
 }

@@ -29,7 +29,7 @@ typedef struct
   guint offer;
 } PxlMarket;
 
-/* Starts as zeros. The caller fills the grid and sets the next three fields. */
+/* Starts as zeros. The caller fills the grid and sets the next two fields. */
 typedef struct
 {
   PxlSpotGrid grid;
@@ -39,14 +39,14 @@ typedef struct
   /* With a @max_distance: a link costs its squared length, whatever its odds,
    * and going without a spot costs as much as the longest link. */
   gboolean uses_least_squares;
-  /* Without one: the usual distance between spots. No leap is longer. */
-  gfloat spacing;
 
   /* For each spot. */
   PXL_SCRATCH_OF (guint32) owners;
   PXL_SCRATCH_OF (PxlMarket) market;
   /* For each claim. Most have no rival and need none. */
   PXL_SCRATCH_OF (PxlChoices) choices;
+  /* The claims that cannot simply have their nearest spot. */
+  PXL_SCRATCH_OF (guint32) rivals;
 } PxlMatcher;
 
 /* Answers @claims and sets the owners. @blobs are those of the grid's spots, or

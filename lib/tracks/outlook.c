@@ -14,23 +14,30 @@
 #define LEAST_WITNESSES 6
 #define MEMORY 0.9f
 
-/* An even sample of the claims with so many absences. */
+/* An even sample of the claims with so many absences: the first from each of
+ * @size parts of the range that they lie in. */
 static void
 take_sample (PxlSample *sample, guint size, const PxlClaim *claims,
     guint n_claims, guint n_absences)
 {
-  guint64 n_eligible = 0, n_passed = 0, n_wanted;
+  guint64 first = 0, end = n_claims;
 
-  for (guint i = 0; i < n_claims; i++)
-    n_eligible += claims[i].n_absences == n_absences;
-  n_wanted = MIN (n_eligible, size);
+  while (end > 0 && claims[end - 1].n_absences != n_absences)
+    end--;
+  while (first < end && claims[first].n_absences != n_absences)
+    first++;
+  size = (guint) MIN (size, end - first);
   sample->n = 0;
-  for (guint i = 0; sample->n < n_wanted; i++) {
-    if (claims[i].n_absences != n_absences ||
-        n_passed++ * n_wanted < sample->n * n_eligible)
-      continue;
-    sample->places[sample->n] = claims[i].expected;
-    sample->variances[sample->n++] = claims[i].variance;
+  for (guint64 part = 1, i = first; part <= size; part++) {
+    guint64 part_end = first + part * (end - first) / size;
+
+    while (i < part_end && claims[i].n_absences != n_absences)
+      i++;
+    if (i < part_end) {
+      sample->places[sample->n] = claims[i].expected;
+      sample->variances[sample->n++] = claims[i].variance;
+    }
+    i = part_end;
   }
 }
 

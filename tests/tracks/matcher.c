@@ -122,7 +122,7 @@ static void
 rivals_get_the_best_assignment (void)
 {
   g_autoptr (GRand) rand = seeded_rand (2);
-  PxlMatcher matcher = { .spacing = 100 };
+  PxlMatcher matcher = { 0 };
 
   for (guint round = 0; round < 300 + rounds (3000); round++) {
     guint n_spots = (guint) g_rand_int_range (rand, 0, PXL_MAX_CHOICES + 1);
@@ -140,6 +140,8 @@ rivals_get_the_best_assignment (void)
         .variance = (gfloat) exp (UNIFORM (-2, 4)),
         .odds = (gfloat) exp (UNIFORM (-1, 16)),
         .area = (gfloat) UNIFORM (0, largest_area) };
+    for (guint i = 0; i < n_claims; i++)
+      claims[i].reach = pxl_claim_reach (&claims[i], 100);
     matcher.max_distance = round % 3 ? UNIFORM (2, 30) : 0;
     matcher.uses_least_squares = round % 3 == 2;
     g_assert_true (pxl_spot_grid_fill (&matcher.grid, spots, n_spots));
