@@ -156,8 +156,10 @@ weigh_all_scales (const PxlPopulation *spots, const PxlSample *sample,
     pxl_spot_grid_find_several (
         spots->grid, &place, ANY_DISTANCE, nearest, N_NEIGHBOURS);
     room = volume_for_each (spots);
+    /* In a clump chance gives more neighbours. The room that seems to lie at the
+     * field's edge is not there, so it never counts as more than usual. */
     if (spots->grid->n_spots >= 2 * N_NEIGHBOURS)
-      room = MIN (local_volume_for_each (spots, nearest), 2 * room);
+      room = MIN (local_volume_for_each (spots, nearest), room);
     for (guint scale = 0; scale < n_scales; scale++) {
       gfloat ratio = 0;
 

@@ -12,32 +12,28 @@
 #define LEAST_VOLUME (256.0f * 256.0f)
 /* Fewer tracks than this can all be lost at once without a change of scene. */
 #define LEAST_WITNESSES 6
+#define CLAIMS_FOR_EACH_SAMPLED 16
 #define MEMORY 0.9f
 
-/* An even sample of the claims with so many absences: the first from each of
- * @size parts of the range that they lie in. */
+/* An even sample of up to @size claims with so many absences. Of very many claims
+ * it looks only at a part. */
 static void
 take_sample (PxlSample *sample, guint size, const PxlClaim *claims,
     guint n_claims, guint n_absences)
 {
-  guint64 first = 0, end = n_claims;
+  gsize stride = 1 + n_claims / (CLAIMS_FOR_EACH_SAMPLED * size);
+  guint n_eligible = 0, n_passed = 0, n_wanted;
 
-  while (end > 0 && claims[end - 1].n_absences != n_absences)
-    end--;
-  while (first < end && claims[first].n_absences != n_absences)
-    first++;
-  size = (guint) MIN (size, end - first);
+  for (gsize i = 0; i < n_claims; i += stride)
+    n_eligible += claims[i].n_absences == n_absences;
+  n_wanted = MIN (n_eligible, size);
   sample->n = 0;
-  for (guint64 part = 1, i = first; part <= size; part++) {
-    guint64 part_end = first + part * (end - first) / size;
-
-    while (i < part_end && claims[i].n_absences != n_absences)
-      i++;
-    if (i < part_end) {
-      sample->places[sample->n] = claims[i].expected;
-      sample->variances[sample->n++] = claims[i].variance;
-    }
-    i = part_end;
+  for (gsize i = 0; sample->n < n_wanted; i += stride) {
+    if (claims[i].n_absences != n_absences ||
+        n_passed++ * n_wanted < sample->n * n_eligible)
+      continue;
+    sample->places[sample->n] = claims[i].expected;
+    sample->variances[sample->n++] = claims[i].variance;
   }
 }
 
