@@ -94,15 +94,16 @@ pxl_claim_odds_at (const PxlClaim *claim, gfloat squared_distance, gfloat area)
 }
 
 /* A distance beyond which the odds are below 1, or a leap would pass over spots
- * that are @spacing apart. It solves pxl_falloff() for q
- * in two steps, which give too large a q and then too small a one. */
+ * that are @spacing apart. The leaps alone give too large a q for pxl_falloff(),
+ * and with that in its bracket it gives a slightly too small one. */
 static inline gfloat
 pxl_claim_reach (const PxlClaim *claim, gfloat spacing)
 {
-  gfloat q = MIN (1 / sqrtf (claim->odds * PXL_LEAP_SHARE), 1), square;
+  gfloat odds = claim->odds;
+  gfloat inverse_q = sqrtf (PXL_LEAP_SHARE * odds +
+      (1 - PXL_LEAP_SHARE) * sqrtf (odds * (1 / PXL_LEAP_SHARE)));
+  gfloat square = 4 * claim->variance * fabsf (inverse_q - 1);
 
-  q = 1 / sqrtf (claim->odds * (PXL_LEAP_SHARE + (1 - PXL_LEAP_SHARE) * q));
-  square = 4 * claim->variance * MAX (1 / q - 1, 0);
   return sqrtf (
       MIN (square, spacing * spacing + PXL_LEAP_VARIANCES * claim->variance));
 }

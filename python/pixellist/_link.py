@@ -98,7 +98,7 @@ def _measure_field(axes: list[Reals], rows_per_frame: float, is_in_pixels: bool)
 
 def _link_in_order(
     frames: Integers, axes: list[Reals], of_blobs: list[Reals], keywords: dict[str, object]
-) -> tuple[Integers, Optional[str]]:
+) -> tuple[npt.NDArray[np.uint32], Optional[str]]:
     """The ids of rows that are sorted by frame, and the library's warning."""
     later = np.flatnonzero(frames[1:] != frames[:-1]) + 1
     if len(axes) == 3 and (axes[2] == axes[2][:1]).all():
@@ -113,7 +113,7 @@ def _link_in_order(
     call(library.pxl_rows_link, table, given, len(given), ids.ctypes.data, advice)
     text = ctypes.string_at(advice).decode() if advice else None
     library.pxl_binding_free(advice)
-    return ids.astype(np.int64), text
+    return ids, text
 
 
 def link(rows: Any, **keywords: object) -> Integers:
