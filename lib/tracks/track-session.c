@@ -216,6 +216,7 @@ link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
     PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
     (gfloat) list->width * (gfloat) list->height, list->width, list->height };
 
+  g_assert (blobs || n == 0);
   if (!frame.spots || !frame.ids)
     return fail_for_memory (n, error);
   for (guint i = 0; i < n; i++)
