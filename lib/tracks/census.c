@@ -57,10 +57,10 @@ volume_for_each (const PxlPopulation *spots)
 static gfloat
 local_volume_for_each (const PxlPopulation *spots, const PxlNeighbour *nearest)
 {
-  gfloat square = MAX ((gfloat) nearest[N_NEIGHBOURS - 1].squared_distance, 1);
+  gdouble square = MAX (nearest[N_NEIGHBOURS - 1].squared_distance, 1);
 
-  return (gfloat) G_PI * square *
-      (spots->n_axes == 2 ? 1 : 4 * sqrtf (square) / 3) / (N_NEIGHBOURS - 1);
+  return (gfloat) pxl_volume_within (square, spots->n_axes) /
+      (N_NEIGHBOURS - 1);
 }
 
 gfloat

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 
 /* In pixels. In two dimensions z is 0. */
 typedef struct
@@ -56,4 +57,12 @@ pxl_squared_distance (const PxlPlace *a, const PxlPlace *b)
   gdouble dx = a->x - b->x, dy = a->y - b->y, dz = a->z - b->z;
 
   return dx * dx + dy * dy + dz * dz;
+}
+
+/* The area of a disc, or the volume of a ball. */
+static inline gdouble
+pxl_volume_within (gdouble squared_radius, guint n_axes)
+{
+  return G_PI * squared_radius *
+      (n_axes == 2 ? 1 : 4 * sqrt (squared_radius) / 3);
 }

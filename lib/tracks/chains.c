@@ -28,9 +28,8 @@ static gdouble
 count_by_chance (
     const PxlChainSearch *search, guint frame, gdouble squared_distance)
 {
-  gdouble square = squared_distance + LEAST_SQUARED_ERROR;
-
-  return G_PI * square * (search->n_axes == 2 ? 1 : 4 * sqrt (square) / 3) *
+  return pxl_volume_within (
+             squared_distance + LEAST_SQUARED_ERROR, search->n_axes) *
       search->frames[frame].n_spots / search->volume;
 }
 

@@ -160,12 +160,11 @@ static PxlFrameStep
 measure_step (PxlFrameClock *self, guint64 span)
 {
   gdouble usual = learn_period (self, (gdouble) span / (self->n_untimed + 1));
-  gdouble last_period = self->period > 0 ? self->period : self->caps_period,
-          elapsed;
+  gdouble last_period = self->period, elapsed;
 
-  for (self->resolution = self->resolution ? self->resolution
-                                           : COARSEST_RESOLUTION;
-       span % self->resolution != 0;)
+  if (self->resolution == 0)
+    self->resolution = COARSEST_RESOLUTION;
+  while (span % self->resolution != 0)
     self->resolution /= 10;
   self->period =
       caps_are_credible (self) ? self->caps_period : self->learnt_period;
@@ -174,7 +173,7 @@ measure_step (PxlFrameClock *self, guint64 span)
     (gfloat) (are_far_apart (usual, self->period, INCREDIBLE_FACTOR)
             ? 1
             : usual / self->period),
-    self->n_intervals > 1 ? (gfloat) (self->period / last_period) : 1 };
+    last_period > 0 ? (gfloat) (self->period / last_period) : 1 };
 }
 
 static gboolean

@@ -102,14 +102,9 @@ label_spot (PxlLinker *self, PxlLiveTrack *track)
 }
 
 static inline gfloat
-chance_of_link (const PxlClaim *claim, const PxlCentre *spot)
+chance_of_link (const PxlClaim *claim, gfloat squared_distance, gfloat area)
 {
-  return 1 -
-      1 /
-      (1 +
-          pxl_claim_odds_at (claim,
-              (gfloat) pxl_squared_distance (&claim->expected, &spot->place),
-              spot->area));
+  return 1 - 1 / (1 + pxl_claim_odds_at (claim, squared_distance, area));
 }
 
 /* A link that was too unlikely to be made may still be true. If that did not
@@ -125,7 +120,8 @@ chance_of_unmade_link (PxlLinker *self, const PxlClaim *claim)
   for (gsize i = 0;
        i < G_N_ELEMENTS (nearest) && nearest[i].spot != PXL_NO_SPOT; i++)
     if (self->matcher.owners.at[nearest[i].spot] == PXL_UNCLAIMED)
-      return chance_of_link (claim, &self->frame.spots[nearest[i].spot]);
+      return chance_of_link (claim, (gfloat) nearest[i].squared_distance,
+          self->frame.spots[nearest[i].spot].area);
   return 0;
 }
 
@@ -171,15 +167,16 @@ judge_links (PxlLinker *self, guint first)
     spot = &self->frame.spots[claim->match.spot];
     claim->error =
         (gfloat) pxl_squared_distance (&claim->expected, &spot->place);
-    claim->certainty = chance_of_link (claim, spot);
+    claim->certainty = chance_of_link (claim, claim->error, spot->area);
   }
 }
 
-/* Returns how many of the spots are thought to have been seen before. */
+/* Leaves only the tracks with ids in the list, and sets *@n_waiting others aside.
+ * Returns how many of the spots are thought to have been seen before. */
 static gdouble
-continue_tracks (PxlLinker *self)
+continue_tracks (PxlLinker *self, guint *n_waiting)
 {
-  guint n_with_id = 0, n_waiting = 0, n_missed = 0;
+  guint n_with_id = 0, n_missed = 0;
   gdouble n_known = 0;
 
   for (guint i = 0; i < self->n_tracks; i++) {
@@ -195,19 +192,22 @@ continue_tracks (PxlLinker *self)
         (track->missed > 0 && ++n_missed > PXL_MAX_MISSED_TRACKS))
       pxl_linker_end_track (self, track);
     else if (!track->id)
-      self->waiting.at[n_waiting++] = *track;
+      self->waiting.at[(*n_waiting)++] = *track;
     else if (n_with_id++ != i)
       self->tracks.at[n_with_id - 1] = *track;
   }
   self->n_tracks = self->n_with_id = n_with_id;
-  memcpy (self->tracks.at + n_with_id, self->waiting.at,
-      n_waiting * sizeof *self->waiting.at);
-  self->n_tracks += n_waiting;
   return n_known;
 }
 
-/* With min-hits=1 a new track has an id at once, and so goes before those that
- * still wait from a time when it was higher. */
+static void
+put_waiting_back (PxlLinker *self, guint n_waiting)
+{
+  memcpy (self->tracks.at + self->n_tracks, self->waiting.at,
+      n_waiting * sizeof *self->waiting.at);
+  self->n_tracks += n_waiting;
+}
+
 static void
 start_track (PxlLinker *self, const PxlCentre *spot)
 {
@@ -224,21 +224,12 @@ start_track (PxlLinker *self, const PxlCentre *spot)
 static void
 start_tracks (PxlLinker *self)
 {
-  guint n_waiting =
-      self->settings.min_hits == 1 ? self->n_tracks - self->n_with_id : 0;
-
-  self->n_tracks -= n_waiting;
   for (guint i = 0; i < self->frame.n_spots; i++) {
     if (self->matcher.owners.at[i] == PXL_MERGED)
       self->frame.ids[i] = 0;
     else if (self->matcher.owners.at[i] == PXL_UNCLAIMED)
       start_track (self, &self->frame.spots[i]);
   }
-  if (self->settings.min_hits == 1)
-    self->n_with_id = self->n_tracks;
-  memcpy (self->tracks.at + self->n_tracks, self->waiting.at,
-      n_waiting * sizeof *self->waiting.at);
-  self->n_tracks += n_waiting;
 }
 
 static void
@@ -290,6 +281,7 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
     const PxlLinkFrame *frame, GError **error)
 {
   gboolean had_tracks;
+  guint n_waiting = 0;
   gdouble n_known;
 
   g_assert (frame->step.n_frames > 0);
@@ -306,10 +298,19 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
         frame->n_spots);
   }
   had_tracks = self->n_tracks > 0;
-  n_known = continue_tracks (self);
+  n_known = continue_tracks (self, &n_waiting);
   if (had_tracks)
     note_births (self, n_known);
-  start_tracks (self);
+  /* With min-hits=1 a new track has an id at once, and so goes before those that
+   * still wait from a time when it was higher. */
+  if (settings->min_hits == 1) {
+    start_tracks (self);
+    self->n_with_id = self->n_tracks;
+    put_waiting_back (self, n_waiting);
+  } else {
+    put_waiting_back (self, n_waiting);
+    start_tracks (self);
+  }
   pxl_sightings_end_frame (&self->sightings);
   return TRUE;
 }
