@@ -11,8 +11,8 @@ import numpy.typing as npt
 
 from ._arrays import Frame, to_frame
 from ._errors import PixelListError, PixelListWarning, call
-from ._keywords import to_given, to_pictures
-from ._library import Given, Owned, library
+from ._keywords import to_given_array, to_pictures
+from ._library import Owned, library, take_text
 from ._result import STALE, Result, copy_background
 
 GATE = ("hue_min", "hue_max", "saturation_min")
@@ -36,8 +36,7 @@ class Finder:
     """
 
     def __init__(self, *, blobs: bool = True, track: bool = False, **properties: object) -> None:
-        keywords: dict[str, object] = {"blobs": blobs, "track": track, **properties}
-        given = (Given * len(keywords))(*(to_given(name, value) for name, value in keywords.items()))
+        given = to_given_array({"blobs": blobs, "track": track, **properties})
         self._owned = Owned(call(library.pxl_array_finder_new, given, len(given)), library.pxl_array_finder_free)
         for is_mask, picture, name in to_pictures(properties):
             described, title = picture.described, os.fsencode(name)
@@ -70,8 +69,7 @@ class Finder:
     def _pop_warnings(self) -> list[tuple[int, str]]:
         reports, code = [], ctypes.c_int()
         while text := library.pxl_finder_pop_warning(self._inner, code):
-            reports.append((code.value, ctypes.string_at(text).decode(errors="replace")))
-            library.pxl_binding_free(text)
+            reports.append((code.value, take_text(text)))
         return reports
 
     def _find(self, frame: Frame) -> tuple[Result, list[tuple[int, str]]]:

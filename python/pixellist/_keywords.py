@@ -1,5 +1,6 @@
 """From keywords to the values that the library takes. It checks their names, types and ranges by its table."""
 
+import ctypes
 import os
 import reprlib
 from collections.abc import Iterator, Mapping
@@ -39,6 +40,10 @@ def to_given(name: str, value: object) -> Given:
         kind = GivenKind.BOOLEAN if isinstance(value, bool) else GivenKind.NUMBER
         number, text = float(value), reprlib.repr(value).encode()
     return Given(name.encode(), kind, number, text)
+
+
+def to_given_array(keywords: Mapping[str, object]) -> "ctypes.Array[Given]":
+    return (Given * len(keywords))(*(to_given(name, value) for name, value in keywords.items()))
 
 
 def to_pictures(keywords: Mapping[str, object]) -> Iterator[tuple[bool, Frame, str]]:

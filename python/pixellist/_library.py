@@ -97,6 +97,7 @@ WarningCode = enum.IntEnum(
 )
 GivenKind = enum.IntEnum("GivenKind", "NOTHING BOOLEAN NUMBER TEXT IMAGE OTHER", start=0)
 ColumnType = enum.IntEnum("ColumnType", "REAL COMPUTED MEASURED COUNT ID INDEX SUM PEAK BOX FLAG", start=0)
+ColumnUses = enum.IntFlag("ColumnUses", "STANDARD FURTHER WITH_TRACK IF_KNOWN LAST_WITH_TRACK")
 ResultFlags = enum.IntFlag(
     "ResultFlags",
     "OVERFLOW COUNT_ONLY NO_REFERENCE HAS_BLOBS BLOBS_OVERFLOW FAILED HAS_NOISE HAS_TRACKS "
@@ -134,6 +135,13 @@ _SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
 for _name, (_result, _arguments) in _SIGNATURES.items():
     _function = getattr(library, "pxl_" + _name)
     _function.restype, _function.argtypes = _result, _arguments
+
+
+def take_text(address: int) -> str:
+    """A string that the library has handed over. This frees it."""
+    text = ctypes.string_at(address).decode(errors="replace")
+    library.pxl_binding_free(address)
+    return text
 
 
 class Owned:

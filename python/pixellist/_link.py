@@ -8,11 +8,11 @@ import numpy as np
 import numpy.typing as npt
 
 from ._errors import PixelListWarning, call
-from ._keywords import to_given
-from ._library import Given, Rows, library
+from ._keywords import to_given_array
+from ._library import Rows, library, take_text
+from ._result import Reals
 from ._table import BOX
 
-Reals = npt.NDArray[np.float64]
 Integers = npt.NDArray[np.int64]
 
 # The linker takes a quarter of a pixel for the best that a place is known. With spots this many pixels apart, that is
@@ -20,7 +20,7 @@ Integers = npt.NDArray[np.int64]
 SPACING = 64
 # The field's size is judged by so many rows, without the outermost hundredth on each side.
 N_SAMPLED = 4096
-BLOB_COLUMNS = ("area", *BOX)
+AREA_AND_BOX = ("area", *BOX)
 
 
 def _list_columns(rows: Any) -> list[Any]:
@@ -67,9 +67,9 @@ def _read_table(rows: Any) -> tuple[npt.NDArray[Any], list[Reals]]:
 
 def _read_blob_columns(rows: Any, axes: list[Reals]) -> list[Reals]:
     """The areas and boxes of a table of blobs. There are none if its places have been moved out of their boxes."""
-    if len(axes) > 2 or not set(BLOB_COLUMNS) <= set(_list_columns(rows)):
+    if len(axes) > 2 or not set(AREA_AND_BOX) <= set(_list_columns(rows)):
         return []
-    columns = [np.asarray(_read_column(rows, name), np.float64) for name in BLOB_COLUMNS]
+    columns = [np.asarray(_read_column(rows, name), np.float64) for name in AREA_AND_BOX]
     if any(len(column) != len(axes[0]) for column in columns):
         return []
     is_inside = [(at >= start - 1) & (at <= start + side) for at, start, side in zip(axes, columns[1:], columns[3:])]
@@ -106,14 +106,12 @@ def _link_in_order(
     x, y, z, *_ = *(axis.ctypes.data for axis in axes), None
     scale, volume = _measure_field(axes, len(frames) / (len(later) + 1), bool(of_blobs)) if len(frames) else (1, 1)
     stride = max(int(np.gcd.reduce(frames[later] - frames[later - 1])), 1)
-    given = (Given * len(keywords))(*(to_given(name, value) for name, value in keywords.items()))
+    given = to_given_array(keywords)
     ids, advice = np.zeros(len(frames), np.uint32), ctypes.c_void_p()
     addresses = tuple(column.ctypes.data for column in of_blobs)
     table = Rows(len(frames), frames.ctypes.data, x, y, z, scale, volume, stride, addresses)
     call(library.pxl_rows_link, table, given, len(given), ids.ctypes.data, advice)
-    text = ctypes.string_at(advice).decode() if advice else None
-    library.pxl_binding_free(advice)
-    return ids, text
+    return ids, take_text(advice.value) if advice.value else None
 
 
 def link(rows: Any, **keywords: object) -> Integers:

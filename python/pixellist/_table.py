@@ -7,7 +7,7 @@ import numpy as np
 
 from ._arrays import Array
 from ._columns import BLOB_COLUMNS, BLOB_FLAGS, POINT_DTYPE, TRACK_DTYPE, is_known, list_unstored, make_blob_dtype
-from ._library import ResultFlags
+from ._library import ColumnUses, ResultFlags
 from ._result import Result
 from ._summaries import summarise
 
@@ -17,7 +17,12 @@ Columns = dict[str, Array]
 REAL = ("value", "sum", "peak")
 BOX = ("box_x", "box_y", "box_width", "box_height")
 # A row of a track ends with these of its blob, and with those that are measured.
-WITH_TRACK = ("area", "sum", "peak", "size", "snr", *BOX)
+WITH_TRACK = [
+    flat
+    for name, column in BLOB_COLUMNS.items()
+    if column.uses & (ColumnUses.WITH_TRACK | ColumnUses.LAST_WITH_TRACK)
+    for flat in (BOX if name == "box" else [name])
+]
 MEASURED = [name for name, column in BLOB_COLUMNS.items() if column.known_with]
 
 
