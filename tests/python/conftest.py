@@ -90,6 +90,15 @@ def need_elements(*names):
             pytest.skip(f"No {name} element")
 
 
+def need_typelib():
+    """For a whole file of tests, before it imports what reads pipelines."""
+    gi = pytest.importorskip("gi")
+    try:
+        gi.require_version("GstPixelList", "1.0")
+    except ValueError:
+        pytest.skip("Built without introspection", allow_module_level=True)
+
+
 @pytest.fixture(scope="session")
 def opencl():
     if launch("videotestsrc num-buffers=0 ! pixellist backend=opencl ! fakesink", check=None).returncode:

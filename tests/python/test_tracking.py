@@ -6,13 +6,9 @@ import sys
 import numpy as np
 import pixellist
 import pytest
-from conftest import ROOT, launch, warnings_of
+from conftest import ROOT, launch, need_typelib, warnings_of
 
-gi = pytest.importorskip("gi")
-try:
-    gi.require_version("GstPixelList", "1.0")
-except ValueError:
-    pytest.skip("Built without introspection", allow_module_level=True)
+need_typelib()
 sys.path.insert(0, str(ROOT / "tests/score"))
 import public  # noqa: E402
 from tracks_pipeline import Player  # noqa: E402

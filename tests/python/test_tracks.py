@@ -6,15 +6,11 @@ import sys
 import numpy as np
 import pixellist
 import pytest
-from conftest import ROOT, failure, launch, records
+from conftest import ROOT, failure, launch, need_typelib, records
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-gi = pytest.importorskip("gi")
-try:
-    gi.require_version("GstPixelList", "1.0")
-except ValueError:
-    pytest.skip("Built without introspection", allow_module_level=True)
+need_typelib()
 sys.path.insert(0, str(ROOT / "tests/score"))
 import tracks as scores  # noqa: E402
 import tracks_scenes as scenes  # noqa: E402

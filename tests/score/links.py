@@ -5,7 +5,6 @@ It needs the build in its environment, as tools/score provides. public.py says w
 
 import itertools
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
@@ -19,7 +18,7 @@ import pixellist
 import link_scenes as scenes
 import public
 from synthetic import Array
-from tables import print_table
+from tables import print_sections, print_table
 from trackpy_python import fetch_trackpy
 
 # From square pixels a frame to square micrometres a second, for the colloids.
@@ -86,7 +85,7 @@ def colloids() -> None:
         return name, f"{len(rows['id']):,}", *(f"{constant:.3f}" for constant in constants)
 
     if (stack := public.bulk_water()) is None:
-        return print("Skipped the colloids: not in the folder that PIXELLIST_PUBLIC_DATA names\n")
+        return public.skip("the colloids")
     table = [row("Ours", track_colloids(stack))]
     if peer := ask_trackpy([(5, 3, False)], stack=stack):
         table.append(row("trackpy", peer | {"id": peer["ids"][0]}))
@@ -111,10 +110,5 @@ def speed() -> None:
     print_table("A million rows", header, itertools.starmap(row, ((100, 0), (1000, 0), (1000, 0.05), (10000, 0))))
 
 
-SECTIONS = {section.__name__: section for section in (sets, colloids, speed)}
-
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"No section is named {', '.join(unknown)}. There are: {', '.join(SECTIONS)}")
-    for name in sys.argv[1:] or SECTIONS:
-        SECTIONS[name]()
+    print_sections(sets, colloids, speed)

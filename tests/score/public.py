@@ -28,6 +28,10 @@ def find_file(ending: str) -> Optional[Path]:
     return next(Path(folder).rglob(ending), None) if folder else None
 
 
+def skip(what: str) -> None:
+    print(f"Skipped {what}: not in the folder that PIXELLIST_PUBLIC_DATA names\n")
+
+
 def read_stack(ending: str) -> Optional[Array]:
     tifffile: Any = importlib.import_module("tifffile")
     return np.asarray(tifffile.imread(path)) if (path := find_file(ending)) else None

@@ -8,7 +8,6 @@ import itertools
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -23,7 +22,7 @@ from scipy import spatial
 import rivals
 import synthetic
 from synthetic import Array
-from tables import print_table
+from tables import print_sections, print_table
 
 SEED = int(os.environ.get("PIXELLIST_TEST_SEED", 0))
 STARS: dict[str, Any] = dict(detect="spots")
@@ -196,10 +195,5 @@ def captures() -> None:
     print_table("Real captures", header, map(row, ("starfield", "microscopy")))
 
 
-SECTIONS = {section.__name__: section for section in (stars, edges, pairs, motion, colour, captures)}
-
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"No section is named {', '.join(unknown)}. There are: {', '.join(SECTIONS)}")
-    for name in sys.argv[1:] or SECTIONS:
-        SECTIONS[name]()
+    print_sections(stars, edges, pairs, motion, colour, captures)

@@ -3,7 +3,6 @@
 
 It needs the build in its environment, as tools/score provides. public.py says where the data is looked for."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ import synthetic
 from quality import SEED, pair_up
 from spot_peers import PEERS
 from synthetic import Array
-from tables import print_table
+from tables import print_sections, print_table
 
 Field = tuple[Array, Array]
 OURS: dict[str, dict[str, Any]] = {
@@ -92,10 +91,6 @@ def jaccard(found: Sequence[Array], fields: Sequence[Field]) -> tuple[float, flo
     return 100 * len(misses) / n_all, public.NANOMETRES_PER_PIXEL * float(np.sqrt(np.mean(misses or [0])))
 
 
-def skip(what: str) -> None:
-    print(f"Skipped {what}: not in the folder that PIXELLIST_PUBLIC_DATA names\n")
-
-
 def molecules() -> None:
     def cell(name: str, fields: Sequence[Field]) -> str:
         stack = np.array([frame for frame, _ in fields])
@@ -104,7 +99,7 @@ def molecules() -> None:
         return "{:.1f} ({:.0f})".format(*max(scores)) if scores else "not run"
 
     if not (sets := {name: fields for name in public.MOLECULES if (fields := public.molecules(name))}):
-        return skip("the molecules")
+        return public.skip("the molecules")
     rows = ((name, *(cell(name, fields) for fields in sets.values())) for name in [*OURS, *PEERS])
     print_table("Molecules: Jaccard index in percent (RMSE in nm)", ("Finder", *sets), rows)
 
@@ -112,7 +107,7 @@ def molecules() -> None:
 def stars() -> None:
     """The catalogue has only bright stars, so of a peer's settings that find as many the one with fewest spots wins."""
     if not (field := public.spitzer()):
-        return skip("the Spitzer image")
+        return public.skip("the Spitzer image")
     image, catalogue = field
     # Not all peers take NaN.
     filled = np.nan_to_num(image, nan=np.nanmedian(image))
@@ -138,7 +133,7 @@ def scatter(found: Sequence[Array], beads: Array) -> float:
 
 def beads() -> None:
     if (stack := public.stuck_beads()) is None:
-        return skip("the stuck beads")
+        return public.skip("the stuck beads")
     (truth,) = our_spots([stack.mean(0)], {"sigma": 10})
 
     def row(name: str) -> tuple[object, ...]:
@@ -150,10 +145,5 @@ def beads() -> None:
     print_table(f"{len(truth)} stuck beads", ("Finder", "Scatter, px"), map(row, [*list(OURS)[:2], *PEERS]))
 
 
-SECTIONS = {section.__name__: section for section in (fits, molecules, stars, beads)}
-
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"No section is named {', '.join(unknown)}. There are: {', '.join(SECTIONS)}")
-    for name in sys.argv[1:] or SECTIONS:
-        SECTIONS[name]()
+    print_sections(fits, molecules, stars, beads)

@@ -4,11 +4,10 @@
 It needs the build's plugin, typelib and override in its environment. PIXELLIST_TEST_SEED picks other scenes."""
 
 import os
-import sys
 
 import numpy as np
 import tracks_scenes as scenes
-from tables import print_table
+from tables import print_sections, print_table
 from tracks_pipeline import PERIOD, Stopwatch, blobs_by_frame
 
 SEED = 100 * int(os.environ.get("PIXELLIST_TEST_SEED", 0))
@@ -106,10 +105,5 @@ def cost():
     print_table("Cost", header, rows)
 
 
-SECTIONS = {section.__name__: section for section in (markers, dropped, line, cost)}
-
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"There is no section {unknown.pop()}. Choose from: {', '.join(SECTIONS)}.")
-    for name in sys.argv[1:] or SECTIONS:
-        SECTIONS[name]()
+    print_sections(markers, dropped, line, cost)
