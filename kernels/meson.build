@@ -1,8 +1,8 @@
-kernels_include = include_directories('common', 'measure')
+kernels_include = include_directories('common', 'measure', 'objects')
 
 # Each has a folder in lib/stages, and an OpenCL program of its own here.
 stage_names = ['yuv-to-rgb', 'hold', 'smooth', 'local-background', 'running-background', 'auto-threshold',
-  'select', 'colour-gate', 'peaks', 'strongest', 'compact']
+  'objects', 'select', 'colour-gate', 'closing', 'peaks', 'strongest', 'compact']
 
 programs = ['blobs.cl', 'gated-append.cl', 'measure.cl', 'ordered.cl', 'split.cl']
 foreach name : stage_names
@@ -23,7 +23,9 @@ kernel_sources = custom_target('kernel-source',
     'common/strip-output.cl', 'common/types.h', 'common/uint256.h', 'common/window.h',
     'common/yuv.h', 'common/background-map.h', 'common/doubles.h', 'common/held-value.h',
     'measure/aperture.h', 'measure/fit-task.h', 'measure/fit-model.h', 'measure/fit-step.h',
-    'measure/tasks.h', 'measure/team.h',
+    'measure/tasks.h', 'measure/team.h', 'common/dilation.h',
+    'objects/cells.h', 'objects/cover.h', 'objects/ghosts.h', 'objects/judge.h', 'objects/learn.h',
+    'objects/light.h', 'objects/modes.h', 'objects/outline.h', 'objects/scene.h', 'objects/upheaval.h',
   ),
   output: 'kernel-source.c',
   command: [find_program('../tools/embed_kernels.py'), '@OUTPUT@', '@INPUT@'],

@@ -146,7 +146,7 @@ needs_real_path (const PxlArrayFinder *self, const PxlArray *image)
 {
   const PxlSettings *settings = &self->options->settings;
   gboolean has_memory = settings->reference == PXL_REFERENCE_PREVIOUS ||
-      settings->background == PXL_BACKGROUND_RUNNING;
+      pxl_settings_have_history (settings);
 
   return pxl_array_is_real (image) ||
       (has_fixed_reference (self) &&
@@ -214,7 +214,7 @@ warn_of_faint_image (PxlArrayFinder *self, PxlResult *result)
 {
   const PxlSettings *settings = &self->options->settings;
 
-  if (self->is_first && !settings->auto_threshold &&
+  if (self->is_first && !settings->auto_threshold && !settings->models_scene &&
       !pxl_options_is_given (self->options, "threshold") &&
       !(result->flags & PXL_RESULT_NO_REFERENCE) &&
       pxl_result_wait_for (result, PXL_NEED_COUNTS, NULL)->total == 0)

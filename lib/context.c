@@ -210,9 +210,11 @@ pxl_context_select (PxlContext *self, const PxlFrame *frame,
   result = pxl_job_result_new (g_steal_pointer (&selection.job),
       g_utf8_make_valid (origin->source, -1), &frame->shape,
       get_suspicious_total (self, settings, &frame->shape), self->stats);
-  result->flags |=
-      settings->detect == PXL_DETECT_SPOTS ? PXL_RESULT_OF_SPOTS : 0;
+  result->flags |= settings->detect == PXL_DETECT_SPOTS ? PXL_RESULT_OF_SPOTS
+      : settings->detect == PXL_DETECT_OBJECTS          ? PXL_RESULT_OF_OBJECTS
+                                                        : 0;
   result->spots = selection.spots;
+  result->object_size = selection.object_size;
   result->region = pxl_settings_region (settings, &frame->shape);
   result->mask = settings->mask ? g_bytes_ref (settings->mask) : NULL;
   result->background = g_steal_pointer (&selection.background);

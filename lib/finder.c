@@ -1,5 +1,6 @@
 #include "finder.h"
 
+#include "detect.h"
 #include "real/points.h"
 #include "results/blob-result.h"
 #include "spots/choices.h"
@@ -149,8 +150,7 @@ add_tracks (PxlFinder *self, PxlResult **result, GError **error)
 {
   return pxl_track_session_link (self->tracks, result, self->options,
              PXL_ONE_FRAME, PXL_NO_TIME, error) &&
-      pxl_track_session_end_frame (
-          self->tracks, self->options, PXL_ONE_FRAME, error);
+      pxl_track_session_end_frame (self->tracks, PXL_ONE_FRAME, error);
 }
 
 /* It waits for a device, so that this frame's overflow or failure is reported by

@@ -1,6 +1,7 @@
 #include "selector.h"
 
 #include "cpu/cpu.h"
+#include "objects/choices.h"
 #include "opencl/opencl.h"
 #include "spots/choices.h"
 #include "spots/size.h"
@@ -95,7 +96,8 @@ only_looking (const PxlSettings *settings)
   looking.compare = PXL_COMPARE_ABOVE;
   looking.threshold = G_MAXDOUBLE;
   looking.max_points = 0;
-  looking.peak_radius = 0;
+  looking.close_radius = looking.peak_radius = 0;
+  looking.models_scene = FALSE;
   looking.holds_frame = FALSE;
   return looking;
 }
@@ -185,6 +187,10 @@ submit (PxlSelector *self, PxlEngine *engine, const PxlFrame *frame,
         ? (PxlSpotShape){ round (100 * settings->spot_size) / 100, TRUE, TRUE }
         : self->sizer->spots;
   *chosen = pxl_choose_for_size (settings, selection->spots, &self->filter);
+  if (settings->detect == PXL_DETECT_OBJECTS) {
+    pxl_choose_object_sizes (chosen, &frame->shape);
+    selection->object_size = chosen->object_size;
+  }
   return (selection->job = pxl_engine_submit (engine, frame, chosen, error)) !=
       NULL;
 }

@@ -23,6 +23,7 @@ typedef struct
 {
   PxlJob *job;
   PxlSpotShape spots;
+  gdouble object_size;
   PxlBackgroundMap *background;
   PxlHeldFrame *held;
 } PxlSelection;

@@ -97,7 +97,7 @@ find_locked (GstPixelListFinder *self, GstBuffer *buffer, GstCaps *caps,
       !pxl_finder_advise (
           self->finder, &settings, &self->stream.shape, error) ||
       !add_frame_mask (self, mask, &settings, error) ||
-      (pxl_settings_have_gate (&settings) &&
+      (pxl_settings_need_chroma (&settings) &&
           !pxl_input_add_chroma (&input, error)) ||
       !pxl_input_map (&input, error))
     return NULL;

@@ -13,7 +13,7 @@ G_BEGIN_DECLS
  * @GST_PIXEL_LIST_FLAG_OVERFLOW: more points were selected than stored
  * @GST_PIXEL_LIST_FLAG_COUNT_ONLY: max-points was 0
  * @GST_PIXEL_LIST_FLAG_NO_REFERENCE: nothing was selected, because there was no
- *   previous frame to subtract, or the running background was still being
+ *   previous frame to subtract, or the background was still being
  *   learnt
  * @GST_PIXEL_LIST_FLAG_HAS_BLOBS: pixellistblobs or pixellistline has worked on
  *   the list
@@ -28,6 +28,7 @@ G_BEGIN_DECLS
  *   pixels, for a fit, an aperture or a saturation
  * @GST_PIXEL_LIST_FLAG_HAS_FIT: the blobs have the columns of a fit
  * @GST_PIXEL_LIST_FLAG_HAS_APERTURE: the blobs have those of an aperture
+ * @GST_PIXEL_LIST_FLAG_OF_OBJECTS: the list came from detect=objects
  */
 typedef enum
 {
@@ -43,6 +44,7 @@ typedef enum
   GST_PIXEL_LIST_FLAG_HAS_MEASUREMENTS = 1 << 9,
   GST_PIXEL_LIST_FLAG_HAS_FIT = 1 << 10,
   GST_PIXEL_LIST_FLAG_HAS_APERTURE = 1 << 11,
+  GST_PIXEL_LIST_FLAG_OF_OBJECTS = 1 << 12,
 } GstPixelListFlags;
 
 /**

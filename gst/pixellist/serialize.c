@@ -22,7 +22,9 @@
 
 /* This one stands for PxlSpotShape's field. */
 #define SPOTS_ARE_ALIKE (1u << 31)
-#define VERSION_4_FLAGS (PXL_FLAGS_THAT_ADD_COLUMNS | SPOTS_ARE_ALIKE)
+#define FLAGS_THAT_NEED_VERSION_4 \
+  (PXL_FLAGS_THAT_ADD_COLUMNS | PXL_RESULT_OF_OBJECTS)
+#define VERSION_4_FLAGS (FLAGS_THAT_NEED_VERSION_4 | SPOTS_ARE_ALIKE)
 
 /* Stored as it lies in memory: the build allows little-endian hosts only. */
 typedef struct
@@ -36,8 +38,9 @@ typedef struct
   guint32 n_tracks;
   /* All zero before version 3. */
   PxlEarlySightings early;
-  /* In hundredths of a pixel. It is 0 before version 4. */
-  guint32 spot_size;
+  /* Of the spots or of the smallest object, in hundredths of a pixel. It is 0
+   * before version 4. */
+  guint32 size;
 } Head;
 
 #define VERSION_1_HEAD_BYTES offsetof (Head, criterion.threshold_high)
@@ -106,7 +109,7 @@ needs_version_3 (const PxlEarlySightings *early)
 guint8
 pxl_serial_version (GstPixelListResult *wrapped)
 {
-  if (pxl_unwrap (wrapped)->flags & PXL_FLAGS_THAT_ADD_COLUMNS)
+  if (pxl_unwrap (wrapped)->flags & FLAGS_THAT_NEED_VERSION_4)
     return 4;
   return needs_version_3 (&pxl_unwrap (wrapped)->early) ? 3 : 2;
 }
@@ -134,7 +137,7 @@ pxl_serialize (GstPixelListResult *wrapped, const PxlMap *map)
     listing->threshold, listing->total, listing->stored, result->blobs.total,
     result->blobs.stored, (guint32) strlen (result->source), result->criterion,
     result->n_tracks, result->early,
-    (guint32) lround (100 * result->spots.size) };
+    (guint32) lround (100 * MAX (result->spots.size, result->object_size)) };
   if (all_bytes (&head, version) > MAX_BYTES ||
       !(data = g_try_malloc (all_bytes (&head, version))))
     return NULL;
@@ -160,18 +163,22 @@ pxl_serialize (GstPixelListResult *wrapped, const PxlMap *map)
   return g_bytes_new_take (data, all_bytes (&head, version));
 }
 
-/* A list is written in version 4 just if it is of spots or has measurements. */
+/* A list is written in version 4 just if it is of spots or objects, or has
+ * measurements. */
 static gboolean
 flags_are_possible (const Head *head, guint version)
 {
   guint32 flags = head->flags;
 
   if (flags & ~(STORED_FLAGS | VERSION_4_FLAGS) ||
-      (version == 4) != ((flags & PXL_FLAGS_THAT_ADD_COLUMNS) != 0))
+      (version == 4) != ((flags & FLAGS_THAT_NEED_VERSION_4) != 0))
     return FALSE;
-  if (flags & PXL_RESULT_OF_SPOTS
-          ? head->spot_size > 100 * PXL_MAX_SPOT_SIZE
-          : head->spot_size > 0 || flags & SPOTS_ARE_ALIKE)
+  if (flags & PXL_RESULT_OF_SPOTS ? head->size > 100 * PXL_MAX_SPOT_SIZE ||
+              flags & PXL_RESULT_OF_OBJECTS
+                                  : head->size >
+                  (flags & PXL_RESULT_OF_OBJECTS ? 100 * PXL_MAX_OBJECT_SIZE
+                                                 : 0) ||
+              flags & SPOTS_ARE_ALIKE)
     return FALSE;
   return !(flags & PXL_FLAGS_OF_MEASURING) ||
       (flags & PXL_RESULT_HAS_MEASUREMENTS && flags & PXL_RESULT_HAS_BLOBS);
@@ -404,8 +411,11 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
     (head.flags & PXL_RESULT_BLOBS_OVERFLOW) != 0,
     g_memdup2 (blobs, (gsize) (noise - blobs)),
     g_memdup2 (measurements, (gsize) (early_measurements - measurements)) };
-  result->spots = (PxlSpotShape){ head.spot_size / 100.0,
-    (head.flags & SPOTS_ARE_ALIKE) != 0, FALSE };
+  if (head.flags & PXL_RESULT_OF_OBJECTS)
+    result->object_size = head.size / 100.0;
+  else
+    result->spots = (PxlSpotShape){ head.size / 100.0,
+      (head.flags & SPOTS_ARE_ALIKE) != 0, FALSE };
   result->tracks = g_memdup2 (tracks, (gsize) (sightings - tracks));
   result->n_tracks = head.n_tracks;
   result->sightings = g_memdup2 (sightings, (gsize) (measurements - sightings));

@@ -50,7 +50,8 @@ typedef struct
   guint32 diagonal;
 } PxlBlobRules;
 
-/* Measures a value by how far it lies below @low, or else above @high. */
+/* Measures a value by how far it lies below @low, or else above @high. One
+ * between them, as in a gap that was closed, measures 0. */
 typedef struct
 {
   gint32 low, high;
@@ -73,8 +74,9 @@ typedef struct
 PXL_INLINE guint32
 pxl_measure (PxlMeasure measure, gint32 value)
 {
-  return value < measure.low ? (guint32) measure.low - (guint32) value
-                             : (guint32) value - (guint32) measure.high;
+  return value < measure.low
+      ? (guint32) measure.low - (guint32) value
+      : (guint32) PXL_MAX (value, measure.high) - (guint32) measure.high;
 }
 
 PXL_INLINE PxlMeasures
@@ -86,8 +88,13 @@ pxl_measures_for (const PxlBlobRules *rules, gint32 threshold)
   guint32 by_excess = rules->weight == PXL_WEIGHT_AUTO
       ? is_dark || rules->is_q8
       : rules->weight == PXL_WEIGHT_EXCESS;
+  gint32 farthest = rules->is_q8 ? PXL_BEYOND_VALUES : 65535;
   PxlMeasures measures;
 
+  if (rules->compare == PXL_COMPARE_ABOVE)
+    excess.low = PXL_MIN (threshold, -farthest);
+  if (rules->compare == PXL_COMPARE_BELOW)
+    excess.high = PXL_MAX (threshold, farthest);
   if (rules->compare == PXL_COMPARE_INSIDE)
     excess = magnitude;
   if (rules->compare == PXL_COMPARE_OUTSIDE)
@@ -107,9 +114,9 @@ PXL_INLINE guint32
 pxl_weight (const PxlMeasures *measures, gint32 value, guint32 noise)
 {
   if (measures->weighs_by_noise)
-    return (guint32) pxl_distance (value, 0) -
-        (guint32) pxl_noise_threshold (
-            measures->sigma, measures->threshold, noise);
+    return (guint32) PXL_MAX (pxl_distance (value, 0) -
+            pxl_noise_threshold (measures->sigma, measures->threshold, noise),
+        0);
   return pxl_measure (measures->weight, value);
 }
 

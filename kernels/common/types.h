@@ -3,12 +3,14 @@
 #define PXL_TYPES_H
 
 #ifdef __OPENCL_VERSION__
+typedef char gint8;
 typedef uchar guint8;
 typedef ushort guint16;
 typedef int gint32;
 typedef uint guint32;
 typedef long gint64;
 typedef ulong guint64;
+#define G_MAXINT32 INT_MAX
 #define KERNEL(items) \
   kernel __attribute__ ((reqd_work_group_size (items, 1, 1))) void
 #define PXL_GLOBAL global

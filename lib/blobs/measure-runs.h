@@ -54,8 +54,8 @@ static const gint64 row_factors[2 * VECTOR_REACH][4] = { ROWS_16 (0),
 G_STATIC_ASSERT (offsetof (PxlBlobSums, area) == 56 &&
     offsetof (PxlBlobSums, not_left) == 64);
 
-/* Whether the measure of any value is below 2^17, and is the larger of its two
- * differences. */
+/* Whether the measure of any value is below 2^17, and is the largest of 0 and its
+ * two differences. */
 static gboolean
 suits_vectors (PxlMeasure measure)
 {
@@ -67,7 +67,9 @@ PXL_INLINE __m256i
 measure_vector (PxlMeasure measure, __m256i values)
 {
   return _mm256_max_epi32 (
-      _mm256_sub_epi32 (_mm256_set1_epi32 (measure.low), values),
+      _mm256_max_epi32 (
+          _mm256_sub_epi32 (_mm256_set1_epi32 (measure.low), values),
+          _mm256_setzero_si256 ()),
       _mm256_sub_epi32 (values, _mm256_set1_epi32 (measure.high)));
 }
 

@@ -41,6 +41,7 @@ share_of_values (const PxlSettings *settings, const PxlLayout *layout)
 
   /* Q8 samples stand for real numbers, which have no range. */
   if (layout->packing != PXL_PACKING_SAMPLES || layout->is_q8 ||
+      settings->models_scene ||
       (has_noise && settings->auto_threshold_floor < highest))
     return SELECTS_SOME;
   if (has_noise)
@@ -152,6 +153,7 @@ advise_no_effect (const PxlSettings *settings, const PxlShape *shape,
   const PxlAuto automatic = settings->auto_threshold;
   gboolean is_bit_mask = shape->format.layout.packing != PXL_PACKING_SAMPLES;
   gboolean has_two_ends = automatic != PXL_AUTO_NOISE &&
+      !settings->models_scene &&
       (settings->compare == PXL_COMPARE_INSIDE ||
           settings->compare == PXL_COMPARE_OUTSIDE);
 #define IS_SET(name) pxl_options_is_given (options, name)
@@ -173,17 +175,20 @@ advise_no_effect (const PxlSettings *settings, const PxlShape *shape,
     { !has_two_ends && IS_SET ("threshold-high"),
         "threshold-high needs compare=inside or outside, and no auto-threshold=noise." },
     { automatic != PXL_AUTO_SIGMA && automatic != PXL_AUTO_NOISE &&
-            IS_SET ("sigma"),
+            !settings->models_scene && IS_SET ("sigma"),
         "sigma needs auto-threshold=noise or auto-threshold=sigma." },
     { !automatic && IS_SET ("auto-threshold-floor"),
         "auto-threshold-floor needs an auto-threshold." },
     { settings->background != PXL_BACKGROUND_LOCAL && IS_SET ("tile-size"),
         "tile-size needs background=local." },
-    { settings->background != PXL_BACKGROUND_RUNNING &&
-            IS_SET ("background-frames"),
-        "background-frames needs background=running." },
+    { !pxl_settings_have_history (settings) && IS_SET ("background-frames"),
+        "background-frames needs background=running or detect=objects." },
     { settings->detect != PXL_DETECT_SPOTS && settings->spot_size > 0,
         "spot-size needs detect=spots." },
+    { settings->detect != PXL_DETECT_OBJECTS && settings->object_size > 0,
+        "object-size needs detect=objects." },
+    { settings->models_scene && options->settings.smooth > 0,
+        "smooth is not used by detect=objects, which averages cells of pixels. Raise object-size for larger cells." },
     { !settings->background && IS_SET ("noise-floor"),
         "noise-floor needs background=local or running." },
   };

@@ -32,6 +32,10 @@ assert_settings_are_sound (const PxlSettings *settings, const PxlShape *shape)
   g_assert (
       settings->max_points >= -1 && settings->max_points <= PXL_MAX_POINTS);
   g_assert (settings->peak_radius <= PXL_MAX_PEAK_RADIUS);
+  g_assert (settings->close_radius <= PXL_MAX_CLOSE_RADIUS);
+  g_assert (!settings->models_scene ||
+      (settings->object_size <= PXL_MAX_OBJECT_SIZE && !settings->reference &&
+          !settings->background && !settings->auto_threshold));
   g_assert (settings->n_threads <= PXL_MAX_THREADS);
   g_assert (ABS (settings->sigma) <= PXL_MAX_SIGMA);
   g_assert (settings->smooth <= PXL_MAX_SMOOTH);
@@ -81,8 +85,8 @@ submit (PxlEngine *engine, const PxlFrame *input, const PxlFrame *frame,
   g_clear_pointer (&engine->held, pxl_held_frame_unref);
   criterion = pxl_plan_criterion (&plan);
   pxl_history_follow (&engine->history, &frame->shape, settings);
-  plan.q8.n_learnt = engine->history.n_learnt;
-  is_warming_up = is_running && plan.q8.n_learnt < PXL_WARM_UP_FRAMES;
+  plan.n_learnt = engine->history.n_learnt;
+  is_warming_up = is_running && plan.n_learnt < PXL_WARM_UP_FRAMES;
   if (is_warming_up) {
     plan.compare = PXL_COMPARE_NOTHING;
     plan.automatic = PXL_AUTO_NONE;
@@ -92,11 +96,13 @@ submit (PxlEngine *engine, const PxlFrame *input, const PxlFrame *frame,
     return NULL;
   }
 
-  job->no_reference = no_reference || is_warming_up;
+  job->no_reference = no_reference || is_warming_up ||
+      (settings->models_scene && plan.n_learnt == 0);
   job->count_only = settings->max_points == 0;
   job->criterion = criterion;
   job->least_threshold = plan.threshold;
-  engine->history.n_learnt += is_running && plan.is_q8;
+  engine->history.n_learnt +=
+      (is_running && plan.is_q8) || plan.objects.cell_size > 0;
   if (plan.keep_frame)
     engine->previous_shape = frame->shape;
   else if (settings->reference != PXL_REFERENCE_PREVIOUS)

@@ -100,7 +100,7 @@ typedef struct
   /* There are no pixels, and the planes are unset. */
   gboolean is_gap;
   PxlYuv yuv;
-  /* U and V can be read too. Only the colour gate needs them. */
+  /* U and V can be read too. Only the colour gate and objects need them. */
   gboolean with_chroma;
 } PxlFrame;
 

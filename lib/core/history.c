@@ -17,7 +17,10 @@ gives_same_values (
   PxlRegion one = pxl_settings_region (a, shape),
             other = pxl_settings_region (b, shape);
 
-  return a->channel == b->channel && a->smooth == b->smooth &&
+  return a->models_scene == b->models_scene &&
+      a->models_colour == b->models_colour &&
+      pxl_settings_get_cell_size (a) == pxl_settings_get_cell_size (b) &&
+      a->channel == b->channel && a->smooth == b->smooth &&
       a->filter == b->filter && a->reference == b->reference &&
       (a->reference == PXL_REFERENCE_NONE || a->difference == b->difference) &&
       (a->reference != PXL_REFERENCE_FIXED ||
@@ -36,18 +39,17 @@ void
 pxl_history_follow (
     PxlHistory *history, const PxlShape *shape, const PxlSettings *settings)
 {
-  gboolean is_running = settings->background == PXL_BACKGROUND_RUNNING;
+  gboolean learns = pxl_settings_have_history (settings);
   guint64 n_learnt = history->n_learnt;
 
   if (n_learnt > 0 &&
-      !(is_running && pxl_shape_equal (shape, &history->shape) &&
+      !(learns && pxl_shape_equal (shape, &history->shape) &&
           gives_same_values (settings, &history->settings, shape))) {
-    PXL_LOG (
-        "the running background is forgotten, since the values have changed");
+    PXL_LOG ("the background is forgotten, since the values have changed");
     n_learnt = 0;
   }
   pxl_history_clear (history);
-  if (!is_running)
+  if (!learns)
     return;
   *history = (PxlHistory){ n_learnt, *shape, *settings };
   history->settings.mask = keep_picture (settings->mask);

@@ -1,5 +1,5 @@
-/* Counts the frames that a running background has learnt, and notices when what
- * it has learnt no longer applies. The stages keep the background itself. */
+/* Counts the frames that a running background or a model of the scene has
+ * learnt, and notices when what it has learnt no longer applies. The stages keep the background itself. */
 #pragma once
 
 #include "plan.h"
@@ -19,7 +19,7 @@ typedef struct
 } PxlHistory;
 
 /* Empties @history unless @settings give the same values for frames of @shape
- * as before, for the same pixels, and have a running background. */
+ * as before, for the same pixels, and learn a background. */
 void pxl_history_follow (
     PxlHistory *history, const PxlShape *shape, const PxlSettings *settings);
 

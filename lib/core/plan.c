@@ -90,6 +90,19 @@ plan_q8_values (PxlPlan *plan, const PxlSettings *settings)
   q8->rule.difference = PXL_DIFFERENCE_NONE;
 }
 
+static PxlObjectPlan
+plan_objects (const PxlSettings *settings)
+{
+  return (PxlObjectPlan){ pxl_settings_get_cell_size (settings),
+    settings->models_colour, settings->compare, settings->threshold,
+    settings->sigma, settings->background_frames,
+    { .layout = { .packing = PXL_PACKING_BITS_LSB,
+          .sample_bytes = 1,
+          .step_bytes = 1,
+          .max = 1 },
+        .difference = PXL_DIFFERENCE_NONE } };
+}
+
 PxlPlan
 pxl_plan_make (
     const PxlFrame *frame, const PxlSettings *settings, gboolean blank)
@@ -118,7 +131,7 @@ pxl_plan_make (
   guint pixels;
 
   choose_components (&plan, format, settings->channel);
-  if (format->layout.packing != PXL_PACKING_SAMPLES) {
+  if (format->layout.packing != PXL_PACKING_SAMPLES || settings->models_scene) {
     plan.compare = PXL_COMPARE_ABOVE;
     plan.threshold = 0;
   }
@@ -139,7 +152,10 @@ pxl_plan_make (
     plan.has_gate = pxl_settings_have_gate (settings);
     plan.automatic =
         plan.q8.has_noise ? PXL_AUTO_NONE : settings->auto_threshold;
+    plan.close_radius = settings->close_radius;
     plan.peak_radius = settings->peak_radius;
+    if (settings->models_scene)
+      plan.objects = plan_objects (settings);
   }
   if (plan.cap > 0)
     plan.method = settings->method;

@@ -18,8 +18,6 @@ typedef struct
   gdouble noise_left;
   PxlBackground background;
   guint tile_size, background_frames;
-  /* How many frames a running background has learnt before this one. */
-  guint64 n_learnt;
   /* The values that pixels can have before a background is subtracted, and
    * those of no light and of a saturated sensor. */
   gint lowest, highest, black, white;
@@ -31,6 +29,20 @@ typedef struct
   /* How later stages read the Q8 plane. */
   PxlRule rule;
 } PxlQ8Plan;
+
+/* The plan for a model of the scene; all zero without one, and when there is
+ * nothing to look at. */
+typedef struct
+{
+  guint cell_size;
+  gboolean reads_colour;
+  /* As in the settings. The plan's own are those of a bit mask. */
+  PxlCompare compare;
+  gdouble threshold, sigma;
+  guint patience;
+  /* How later stages read what it has selected. */
+  PxlRule rule;
+} PxlObjectPlan;
 
 typedef struct
 {
@@ -50,11 +62,14 @@ typedef struct
   /* One of the methods that need a histogram, or none. */
   PxlAuto automatic;
   gint64 sigma;
-  guint peak_radius;
+  guint close_radius, peak_radius;
 
   /* These two are FALSE also when there is nothing to look at. */
   gboolean is_q8, has_gate;
   PxlQ8Plan q8;
+  PxlObjectPlan objects;
+  /* How many frames a background has learnt before this one. */
+  guint64 n_learnt;
   gdouble hue_min, hue_max;
   guint saturation_min;
 

@@ -50,6 +50,7 @@ share_points (PxlResult *base, PxlResultFlags flags, PxlHeldFrame *held)
   result->owner = pxl_result_ref (base->owner ? base->owner : base);
   result->criterion = base->criterion;
   result->spots = base->spots;
+  result->object_size = base->object_size;
   result->region = base->region;
   result->mask = base->mask;
   result->held = held;

@@ -24,6 +24,7 @@ typedef enum
   PXL_RESULT_HAS_MEASUREMENTS = 1 << 9,
   PXL_RESULT_HAS_FIT = 1 << 10,
   PXL_RESULT_HAS_APERTURE = 1 << 11,
+  PXL_RESULT_OF_OBJECTS = 1 << 12,
 } PxlResultFlags;
 
 #define PXL_FLAGS_OF_MEASURING \
@@ -154,6 +155,8 @@ struct PxlResult
   PxlResultFlags flags;
   PxlCriterion criterion;
   PxlSpotShape spots;
+  /* With detect=objects, the side of the smallest one, to a hundredth. */
+  gdouble object_size;
   /* What was looked at. The region is all zero, and the mask NULL, if that is
    * not known. */
   PxlRegion region;

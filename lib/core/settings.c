@@ -24,6 +24,12 @@ pxl_settings_get_filter (const PxlSettings *settings)
   return filter;
 }
 
+guint
+pxl_settings_get_cell_size (const PxlSettings *settings)
+{
+  return (guint) MAX (lround (settings->object_size / PXL_CELLS_PER_OBJECT), 1);
+}
+
 static gint
 to_whole (gdouble threshold, gint scale, gboolean rounds_up)
 {
@@ -75,6 +81,9 @@ check_for_bit_mask (const PxlSettings *settings, GError **error)
   if (settings->detect == PXL_DETECT_SPOTS)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "A video/x-bitmask has no values to find spots in. Set detect=pixels.");
+  if (settings->models_scene)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "A video/x-bitmask has no values to learn a background from. Set detect=pixels.");
   if (settings->reference != PXL_REFERENCE_NONE)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
         "A video/x-bitmask has no values to subtract a reference from. Set "
@@ -104,6 +113,28 @@ check_noise (const PxlSettings *settings, GError **error)
   return TRUE;
 }
 
+static gboolean
+check_scene (const PxlSettings *settings, const PxlShape *shape, GError **error)
+{
+  PxlRegion region = pxl_settings_region (settings, shape);
+  guint64 n_pixels =
+      (guint64) (region.right - region.left) * (region.bottom - region.top);
+  guint64 cell_size = pxl_settings_get_cell_size (settings);
+
+  if (settings->compare == PXL_COMPARE_INSIDE)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "Objects differ from their background, so compare=inside cannot find them. Leave compare out, or set above or below for only the brighter or the darker ones.");
+  if (settings->sigma < 1)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "With detect=objects, sigma says how much an object must stand out. Set 1 or more; 5 is usual.");
+  if (settings->object_size > 0 &&
+      n_pixels > PXL_MAX_CELLS * cell_size * cell_size)
+    return PXL_FAIL (error, PXL_ERROR_SETTINGS,
+        "object-size=%g is too small for frames of %ux%u: their background would have over %u cells. Raise it, or set a region.",
+        settings->object_size, shape->width, shape->height, PXL_MAX_CELLS);
+  return TRUE;
+}
+
 gboolean
 pxl_settings_check_spot_size (const PxlSettings *settings, GError **error)
 {
@@ -121,6 +152,7 @@ pxl_settings_check (const PxlSettings *settings, const PxlShape *shape,
   if (!pxl_settings_check_spot_size (settings, error) ||
       (shape->format.layout.packing != PXL_PACKING_SAMPLES &&
           !check_for_bit_mask (settings, error)) ||
+      (settings->models_scene && !check_scene (settings, shape, error)) ||
       (settings->auto_threshold == PXL_AUTO_NOISE &&
           !check_noise (settings, error)))
     return FALSE;

@@ -18,6 +18,12 @@
 #define PXL_MAX_NOISE_FLOOR 65535
 #define PXL_MIN_SPOT_SIZE 1.5
 #define PXL_MAX_SPOT_SIZE 128
+#define PXL_MAX_OBJECT_SIZE 512
+#define PXL_MAX_CLOSE_RADIUS 64
+/* For detect=objects. A cell takes about a hundred bytes. */
+#define PXL_MAX_CELLS (1u << 24)
+/* The smallest object is about so many cells wide. */
+#define PXL_CELLS_PER_OBJECT 8.125
 #define PXL_MAX_APERTURE 256
 /* In a frame that is smoothed or has a background. Its Q8 plane and noise
  * then stay within 32-bit offsets. */
@@ -62,6 +68,7 @@ typedef enum
 {
   PXL_DETECT_PIXELS,
   PXL_DETECT_SPOTS,
+  PXL_DETECT_OBJECTS,
 } PxlDetect;
 
 typedef struct
@@ -71,6 +78,13 @@ typedef struct
   gdouble spot_size;
   /* The user has left these to the size of the spots: see spots/choices.h. */
   gboolean size_sets_filter, size_sets_tiles;
+  /* 0 if it is to follow the frame's size. */
+  gdouble object_size;
+  gboolean size_sets_closing;
+  /* A model of the scene selects the pixels, perhaps by their
+ * colour. Then @threshold is negative unless it is given, and
+   * @background_frames 0. See objects/choices.h. */
+  gboolean models_scene, models_colour;
 
   /* In the frame's own units. */
   gdouble threshold, threshold_high;
@@ -85,7 +99,7 @@ typedef struct
   PxlAuto auto_threshold;
   gdouble sigma;
   gdouble auto_threshold_floor;
-  guint peak_radius;
+  guint close_radius, peak_radius;
   guint smooth;
   /* Borrowed. Unless it is NULL, it stands in for @smooth, and the values take
    * the plain path. A frame of Q8 values needs it. */
@@ -195,6 +209,9 @@ gboolean pxl_format_has_channel (const PxlFormat *format, PxlChannel channel);
 gboolean pxl_format_check_channel (
     const PxlFormat *format, PxlChannel channel, GError **error);
 
+/* The side of the model's cells, once the size of the objects is known. */
+guint pxl_settings_get_cell_size (const PxlSettings *settings);
+
 /* The one that @settings smooth with. */
 PxlFilter pxl_settings_get_filter (const PxlSettings *settings);
 
@@ -209,8 +226,9 @@ gint pxl_settings_high_threshold (const PxlSettings *settings, gint scale);
 static inline gboolean
 pxl_settings_are_q8 (const PxlSettings *settings)
 {
-  return settings->smooth > 0 || settings->filter ||
-      settings->background != PXL_BACKGROUND_NONE;
+  return !settings->models_scene &&
+      (settings->smooth > 0 || settings->filter ||
+          settings->background != PXL_BACKGROUND_NONE);
 }
 
 static inline gboolean
@@ -218,6 +236,20 @@ pxl_settings_have_gate (const PxlSettings *settings)
 {
   return settings->hue_min > 0 || settings->hue_max < 360 ||
       settings->saturation_min > 0;
+}
+
+static inline gboolean
+pxl_settings_need_chroma (const PxlSettings *settings)
+{
+  return pxl_settings_have_gate (settings) || settings->models_colour;
+}
+
+/* Whether a background is learnt from frame to frame. */
+static inline gboolean
+pxl_settings_have_history (const PxlSettings *settings)
+{
+  return settings->background == PXL_BACKGROUND_RUNNING ||
+      settings->models_scene;
 }
 
 /* Whether frames with that @yuv are read as RGB, in pxl_shape_as_rgb(). */

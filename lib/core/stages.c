@@ -2,10 +2,12 @@
 
 #include "log.h"
 #include "stages/auto-threshold/auto-threshold.h"
+#include "stages/closing/closing.h"
 #include "stages/colour-gate/colour-gate.h"
 #include "stages/compact/compact.h"
 #include "stages/hold/hold.h"
 #include "stages/local-background/local-background.h"
+#include "stages/objects/objects.h"
 #include "stages/peaks/peaks.h"
 #include "stages/running-background/running-background.h"
 #include "stages/select/select.h"
@@ -39,8 +41,10 @@ static const Stage table[] = {
   STAGE (local_background, PXL_PRODUCT_Q8, PXL_PRODUCT_Q8),
   STAGE (running_background, PXL_PRODUCT_Q8, PXL_PRODUCT_Q8),
   STAGE (auto_threshold, PXL_PRODUCT_VALUES, PXL_PRODUCT_THRESHOLD),
+  STAGE (objects, PXL_PRODUCT_VALUES, PXL_PRODUCT_BITMAP),
   STAGE (select, PXL_PRODUCT_VALUES | PXL_PRODUCT_THRESHOLD, PXL_PRODUCT_BITMAP | PXL_PRODUCT_POINTS),
   STAGE (colour_gate, PXL_PRODUCT_BITMAP, PXL_PRODUCT_BITMAP),
+  STAGE (closing, PXL_PRODUCT_BITMAP, PXL_PRODUCT_BITMAP),
   STAGE (peaks, PXL_PRODUCT_VALUES | PXL_PRODUCT_BITMAP, PXL_PRODUCT_BITMAP),
   STAGE (strongest, PXL_PRODUCT_VALUES | PXL_PRODUCT_BITMAP, PXL_PRODUCT_BITMAP),
   STAGE (compact, PXL_PRODUCT_VALUES | PXL_PRODUCT_BITMAP, PXL_PRODUCT_POINTS),

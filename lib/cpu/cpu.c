@@ -90,8 +90,9 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
 {
   CpuEngine *self = (CpuEngine *) engine;
   const PxlShape *shape = &plan->frame->shape;
-  gsize row_bytes = plan->is_q8 ? (gsize) PXL_Q8_BYTES * shape->width
-                                : pxl_shape_row_bytes (shape);
+  gsize row_bytes = plan->is_q8 || plan->objects.cell_size
+      ? (gsize) PXL_Q8_BYTES * shape->width
+      : pxl_shape_row_bytes (shape);
   gsize region_bytes = row_bytes * (plan->region.bottom - plan->region.top);
   PxlCpuTask task = {
     .parent.plan = plan,

@@ -7,6 +7,7 @@
 #include "q8-loops.h"
 #include "rows.h"
 #include "stages/local-background/cpu-loops.h"
+#include "stages/objects/cpu-loops.h"
 #include "stages/yuv-to-rgb/cpu-loop.h"
 
 #define PXL_MAX_INSTRUCTION_SETS 3
@@ -20,6 +21,7 @@ typedef struct
   const PxlMeshLoops *mesh;
   PxlColourLoop *colours;
   PxlYuvLoop *yuv;
+  const PxlSceneLoops *scene;
 } PxlInstructionSet;
 
 /* Fills @sets, fastest first, and returns how many there are. */

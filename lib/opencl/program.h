@@ -7,7 +7,7 @@
 #include "device.h"
 #include "fence.h"
 
-#define PXL_MAX_KERNELS 6
+#define PXL_MAX_KERNELS 7
 
 typedef struct
 {

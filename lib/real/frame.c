@@ -12,7 +12,8 @@ count_pixels (const PxlRealFrame *self)
 static gboolean
 tests_bare_values (const PxlSettings *settings)
 {
-  return !settings->auto_threshold && !pxl_settings_are_q8 (settings);
+  return !settings->auto_threshold && !pxl_settings_are_q8 (settings) &&
+      !settings->models_scene;
 }
 
 static gdouble
@@ -30,9 +31,9 @@ suit_settings (const PxlOptions *options, const PxlArray *image)
 
   if (!pxl_options_is_given (options, "threshold-high"))
     settings.threshold_high = INFINITY;
-  if (!pxl_options_is_given (options, "auto-threshold-floor") &&
-      settings.auto_threshold != PXL_AUTO_NOISE)
-    settings.auto_threshold_floor = -INFINITY;
+  if (!pxl_options_is_given (options, "auto-threshold-floor"))
+    settings.auto_threshold_floor =
+        settings.auto_threshold == PXL_AUTO_NOISE ? 0 : -INFINITY;
   if (image->type == PXL_SAMPLE_FLOAT32 && !settings.reference &&
       tests_bare_values (&settings)) {
     settings.threshold = round_to_float (settings.threshold);
@@ -103,7 +104,7 @@ convert_threshold (const PxlRealFrame *self, gdouble threshold)
 {
   gdouble steps = round (threshold / self->scale.unit);
 
-  if (self->settings.background)
+  if (self->settings.background || self->settings.models_scene)
     return (gint32) CLAMP (steps, -PXL_BEYOND_VALUES, PXL_BEYOND_VALUES);
   return pxl_real_scale_to_q8 (&self->scale, threshold);
 }
@@ -177,8 +178,9 @@ convert_settings (PxlRealFrame *self, const PxlOptions *options)
       ? real->noise_floor
       : self->scale.noise_floor;
 
-  q8->threshold =
-      convert_threshold (self, real->threshold) / (gdouble) PXL_Q8_SCALE;
+  q8->threshold = real->models_scene && real->threshold < 0
+      ? -1
+      : convert_threshold (self, real->threshold) / (gdouble) PXL_Q8_SCALE;
   q8->threshold_high =
       convert_threshold (self, real->threshold_high) / (gdouble) PXL_Q8_SCALE;
   q8->auto_threshold_floor =
@@ -192,7 +194,7 @@ static gboolean
 make_room (PxlRealFrame *self, GError **error)
 {
   gsize n = count_pixels (self);
-  gsize n_kept = self->settings.background == PXL_BACKGROUND_RUNNING ? n : 0;
+  gsize n_kept = pxl_settings_have_history (&self->settings) ? n : 0;
 
   if (n > PXL_MAX_Q8_PIXELS)
     return PXL_FAIL (error, PXL_ERROR_FRAME,
@@ -232,7 +234,7 @@ pxl_real_frame_make (PxlRealFrame *self, const PxlArray *image,
     const PxlArray *reference, GBytes *mask, const PxlOptions *options,
     GError **error)
 {
-  gboolean is_running = options->settings.background == PXL_BACKGROUND_RUNNING;
+  gboolean learns = pxl_settings_have_history (&options->settings);
 
   if (pxl_settings_have_gate (&options->settings))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
@@ -249,13 +251,13 @@ pxl_real_frame_make (PxlRealFrame *self, const PxlArray *image,
   }
 
   pxl_real_values_read (image, reference, &self->settings, self->values.at);
-  if (is_running)
+  if (learns)
     fill_gaps (self);
   blank_out_unwanted (self, mask);
   choose_scale (self,
       !pxl_array_has_floats (image) &&
           !(reference && pxl_array_has_floats (reference)));
-  self->has_history = is_running;
+  self->has_history = learns;
   self->q8_settings.mask = convert_values (self);
   if (tests_bare_values (&self->settings))
     keep_sides (self);

@@ -18,6 +18,8 @@ pxl_real_point_value (const PxlRealFrame *frame, PxlPoint point)
   /* Shares of the whole, so that even the largest doubles add up. */
   gdouble share = 1.0 / pxl_filter_sum (filter), sum = 0, weights = 0;
 
+  if (frame->settings.models_scene)
+    return point.value;
   for (guint j = 0; j <= 2 * filter->radius; j++) {
     for (guint i = 0; i <= 2 * filter->radius; i++) {
       guint x = point.x + i - filter->radius, y = point.y + j - filter->radius;
@@ -42,6 +44,8 @@ find_threshold (const PxlRealFrame *frame, gint q8)
 {
   const PxlSettings *settings = &frame->settings;
 
+  if (settings->models_scene)
+    return q8;
   if (!settings->auto_threshold)
     return settings->threshold;
   if (frame->q8.is_gap || settings->auto_threshold == PXL_AUTO_NOISE ||
@@ -137,6 +141,7 @@ pxl_real_points_measure (
   *result->real = (PxlRealList){ find_threshold (frame, all->threshold),
     frame->scale.unit, g_steal_pointer (&values), NULL, frame };
   result->spots = selected->spots;
+  result->object_size = selected->object_size;
   result->region = selected->region;
   result->mask = selected->mask ? g_bytes_ref (selected->mask) : NULL;
   if (selected->background)

@@ -27,7 +27,7 @@ measure_threshold (const PxlSettings *settings, const PxlSurvey *survey)
   gdouble high =
       is_one_sided (settings) ? INFINITY : fabs (settings->threshold_high);
 
-  if (settings->auto_threshold)
+  if (settings->auto_threshold || settings->models_scene)
     return 0;
   return isfinite (high) ? MAX (low, high) : low;
 }
@@ -38,7 +38,7 @@ static gdouble
 choose_range (const PxlRealPlane *plane, const PxlSurvey *survey,
     const PxlSettings *settings, gdouble least, gdouble *farthest)
 {
-  gboolean is_held = settings->background == PXL_BACKGROUND_RUNNING;
+  gboolean is_held = pxl_settings_have_history (settings);
   gboolean is_global =
       settings->auto_threshold && settings->auto_threshold != PXL_AUTO_NOISE;
   gdouble threshold = measure_threshold (settings, survey);
@@ -63,7 +63,8 @@ PxlRealScale
 pxl_real_scale_choose (const PxlRealPlane *plane, const PxlSettings *settings,
     gboolean has_whole_numbers)
 {
-  gboolean is_biased = !settings->background && is_one_sided (settings);
+  gboolean is_biased = !settings->background && !settings->models_scene &&
+      is_one_sided (settings);
   PxlSurvey survey = pxl_survey_make (
       plane, is_biased || settings->background == PXL_BACKGROUND_LOCAL);
   PxlRealScale scale = { .offset = survey.centre,

@@ -6,7 +6,7 @@
 #include "pending-results.h"
 #include "real/blobs.h"
 #include "spot-result.h"
-#include "spots/choices.h"
+#include "detect.h"
 
 /* For one of a frame's lists. Each is made when it is first needed. */
 typedef struct

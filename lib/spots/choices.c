@@ -18,21 +18,16 @@
 /* A spot then covers less than a tenth of its tile. */
 #define SPOTS_PER_TILE 8
 
-PxlSettings
-pxl_choose_settings (const PxlOptions *options)
+void
+pxl_choose_for_spots (PxlSettings *settings, const PxlOptions *options)
 {
-  PxlSettings settings = options->settings;
-
-  if (settings.detect != PXL_DETECT_SPOTS)
-    return settings;
   if (!pxl_options_is_given (options, "background"))
-    settings.background = PXL_BACKGROUND_LOCAL;
+    settings->background = PXL_BACKGROUND_LOCAL;
   if (!pxl_options_is_given (options, "auto-threshold") &&
-      !pxl_options_is_given (options, "threshold") && settings.background)
-    settings.auto_threshold = PXL_AUTO_NOISE;
-  settings.size_sets_filter = !pxl_options_is_given (options, "smooth");
-  settings.size_sets_tiles = !pxl_options_is_given (options, "tile-size");
-  return settings;
+      !pxl_options_is_given (options, "threshold") && settings->background)
+    settings->auto_threshold = PXL_AUTO_NOISE;
+  settings->size_sets_filter = !pxl_options_is_given (options, "smooth");
+  settings->size_sets_tiles = !pxl_options_is_given (options, "tile-size");
 }
 
 gboolean
@@ -99,18 +94,13 @@ pxl_choose_for_size (
  * gains, so a dip must be a share of the peak. A top that is much wider than
  * the filter has room for many peaks of noise, so its dips must be deeper
  * still. */
-PxlBlobSettings
-pxl_choose_blob_settings (const PxlOptions *options, const PxlResult *list)
+void
+pxl_choose_spot_blobs (
+    PxlBlobSettings *settings, const PxlOptions *options, PxlSpotShape spots)
 {
-  PxlBlobSettings settings = options->blobs;
-  gboolean are_small = pxl_spots_are_small (list->spots);
-
-  if (!(list->flags & PXL_RESULT_OF_SPOTS))
-    return settings;
   if (!pxl_options_is_given (options, "split"))
-    settings.split = TRUE;
-  settings.split_extra_noise =
-      FILTER_SHARE * list->spots.size > WIDEST_FILTER ? 2 : 0;
-  settings.split_share = are_small ? 4 : 16;
-  return settings;
+    settings->split = TRUE;
+  settings->split_extra_noise =
+      FILTER_SHARE * spots.size > WIDEST_FILTER ? 2 : 0;
+  settings->split_share = pxl_spots_are_small (spots) ? 4 : 16;
 }

@@ -15,17 +15,16 @@ pxl_spot_size_or_usual (PxlSpotShape spots)
   return spots.size > 0 ? spots.size : PXL_USUAL_SPOT_SIZE;
 }
 
-/* The settings of @options, with all choices that do not depend on the size. */
-PxlSettings pxl_choose_settings (const PxlOptions *options);
+/* Makes all choices for @settings that do not depend on the size. */
+void pxl_choose_for_spots (PxlSettings *settings, const PxlOptions *options);
 
 /* Makes the other choices. A filter that is not binomial goes to @filter, which
  * the result then borrows. */
 PxlSettings pxl_choose_for_size (
     const PxlSettings *settings, PxlSpotShape spots, PxlFilter *filter);
 
-/* The settings for the blobs of @list. */
-PxlBlobSettings pxl_choose_blob_settings (
-    const PxlOptions *options, const PxlResult *list);
+void pxl_choose_spot_blobs (
+    PxlBlobSettings *settings, const PxlOptions *options, PxlSpotShape spots);
 
 /* Whether such spots are as small as optics make a point. All then have one
  * shape, and the binomial filters suit them. */

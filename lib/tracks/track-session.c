@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/log.h"
 #include "core/scratch.h"
+#include "detect.h"
 
 /* The measurements of one frame's blobs. */
 typedef struct
@@ -19,6 +20,8 @@ typedef struct
   gchar *source;
   guint width, height;
   PxlLinker *linker;
+  /* Those of its last frame. */
+  PxlLinkSettings settings;
   /* The Measured of the frames that early sightings may yet come from, oldest
    * first. */
   GQueue measured;
@@ -208,9 +211,8 @@ fail_for_memory (guint n_blobs, GError **error)
 
 static gboolean
 link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
-    const PxlOptions *options, PxlFrameStep step, guint64 time, GError **error)
+    PxlFrameStep step, guint64 time, GError **error)
 {
-  PxlLinkSettings settings = pxl_options_get_link_settings (options);
   PxlLinkFrame frame = { step, time, self->n_frames,
     PXL_RESERVE (&self->spots.scratch, PxlCentre, n), n, blobs,
     PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
@@ -222,7 +224,7 @@ link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
   for (guint i = 0; i < n; i++)
     self->spots.at[i] =
         (PxlCentre){ { blobs[i].x, blobs[i].y, 0 }, (gfloat) blobs[i].area, i };
-  if (!pxl_linker_link (list->linker, &settings, &frame, error))
+  if (!pxl_linker_link (list->linker, &list->settings, &frame, error))
     return FALSE;
   for (guint i = 0; i < n; i++)
     blobs[i].track = frame.ids[i];
@@ -251,8 +253,9 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
     pxl_linker_end_tracks (list->linker);
   list->width = result->width;
   list->height = result->height;
-  ok = link_blobs (self, list, result->blobs.data, result->blobs.stored,
-           options, step, time, error) &&
+  list->settings = pxl_choose_link_settings (options, result);
+  ok = link_blobs (self, list, result->blobs.data, result->blobs.stored, step,
+           time, error) &&
       (store_tracks (result, list->linker, self->n_frames) ||
           fail_for_memory (result->blobs.stored, error));
   if (ok) {
@@ -264,8 +267,8 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
 }
 
 gboolean
-pxl_track_session_end_frame (PxlTrackSession *self, const PxlOptions *options,
-    PxlFrameStep step, GError **error)
+pxl_track_session_end_frame (
+    PxlTrackSession *self, PxlFrameStep step, GError **error)
 {
   gboolean ok = TRUE;
 
@@ -276,8 +279,7 @@ pxl_track_session_end_frame (PxlTrackSession *self, const PxlOptions *options,
       list->is_in_frame = FALSE;
       continue;
     }
-    ok = ok &&
-        link_blobs (self, list, NULL, 0, options, step, PXL_NO_TIME, error);
+    ok = ok && link_blobs (self, list, NULL, 0, step, PXL_NO_TIME, error);
     report_events (self, list);
     if (pxl_linker_is_empty (list->linker))
       g_ptr_array_remove_index (self->lists, i);

@@ -30,8 +30,8 @@ const PxlLinker *pxl_track_session_link (PxlTrackSession *session,
     guint64 time, GError **error);
 
 /* Call this after each frame. The tracks of lists that it lacked are missed. */
-gboolean pxl_track_session_end_frame (PxlTrackSession *session,
-    const PxlOptions *options, PxlFrameStep step, GError **error);
+gboolean pxl_track_session_end_frame (
+    PxlTrackSession *session, PxlFrameStep step, GError **error);
 
 void pxl_track_session_end_tracks (PxlTrackSession *session);
 

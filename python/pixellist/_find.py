@@ -13,7 +13,7 @@ import numpy.typing as npt
 
 from ._arrays import SAMPLE_TYPES, get_masked, to_frame
 from ._errors import PixelListWarning
-from ._finder import Finder
+from ._finder import WITH_MEMORY, Finder
 from ._keywords import takes_file, takes_image
 from ._library import ResultFlags, WarningCode
 from ._result import Result
@@ -99,7 +99,7 @@ def _describe_whole_selection(result: Result) -> Iterator[str]:
 
 
 def _describe_needs_of_a_sequence(keywords: dict[str, object]) -> Iterator[str]:
-    for name, value in (("track", True), ("reference", "previous"), ("background", "running")):
+    for name, value in (("track", True), *WITH_MEMORY):
         if keywords.get(name) == value:
             yield (
                 f"{name}={value!r} needs a sequence of images, and find() sees each one alone. "
@@ -113,8 +113,8 @@ def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **pro
         result = find(image, threshold=200, min_area=3)
         x, y = result.blobs["x"], result.blobs["y"]
 
-    No call depends on an earlier one. So use a Finder for reference="previous", background="running" and tracks,
-    which need a sequence. See there for the keywords and the kinds of image.
+    No call depends on an earlier one. So use a Finder for detect="objects", reference="previous",
+    background="running" and tracks, which need a sequence. See there for the keywords and the kinds of image.
     """
     frame = to_frame(image)
     layout = tuple(getattr(frame.described, name) for name in ("width", "height", "type", "n_channels"))

@@ -16,6 +16,8 @@ from ._library import Owned, library, take_text
 from ._result import STALE, Result, copy_background
 
 GATE = ("hue_min", "hue_max", "saturation_min")
+# The keywords with which a finder compares each image with earlier ones.
+WITH_MEMORY = (("detect", "objects"), ("reference", "previous"), ("background", "running"))
 
 
 class Finder:
@@ -31,8 +33,8 @@ class Finder:
 
     An unknown keyword or a value of the wrong type raises TypeError, and a value that cannot work ValueError.
 
-    reference="previous", background="running" and the tracks carry on from one call to the next. Threads may
-    share a finder, and then take turns.
+    detect="objects", reference="previous", background="running" and the tracks carry on from one call to the next.
+    Threads may share a finder, and then take turns.
     """
 
     def __init__(self, *, blobs: bool = True, track: bool = False, **properties: object) -> None:
@@ -45,7 +47,7 @@ class Finder:
         self._is_tracking = track
         self._is_running = properties.get("background") == "running"
         # A colour gate takes only unsigned integers, so for one the others have to be narrowed.
-        has_memory = self._is_running or properties.get("reference") == "previous"
+        has_memory = any(properties.get(name) == value for name, value in WITH_MEMORY)
         self._remembers_types = has_memory and not any(name in properties for name in GATE)
         self._lock = threading.Lock()
         # It changes with each image and each reset.

@@ -101,7 +101,7 @@ ColumnUses = enum.IntFlag("ColumnUses", "STANDARD FURTHER WITH_TRACK IF_KNOWN LA
 ResultFlags = enum.IntFlag(
     "ResultFlags",
     "OVERFLOW COUNT_ONLY NO_REFERENCE HAS_BLOBS BLOBS_OVERFLOW FAILED HAS_NOISE HAS_TRACKS "
-    "OF_SPOTS HAS_MEASUREMENTS HAS_FIT HAS_APERTURE",
+    "OF_SPOTS HAS_MEASUREMENTS HAS_FIT HAS_APERTURE OF_OBJECTS",
 )
 
 # An installed module has its own copy of the library: from Meson in its folder, and from a wheel in one beside that.

@@ -36,6 +36,18 @@ def mog2(history: int = 500, variance_threshold: float = 16, shadows: bool = Tru
     return (lambda frame: subtractor.apply(frame) == 255) if shadows else subtractor.apply
 
 
+def cleaned_subtractor(name: str, closing: int = 7) -> Callable[[Array], Array]:
+    """MOG2 or KNN at its defaults, less shadows, after a 5x5 median and a square closing."""
+    cv2 = load_opencv()
+    subtractor, square = getattr(cv2, f"createBackgroundSubtractor{name}")(), np.ones((closing, closing), np.uint8)
+
+    def find(frame: Array) -> Array:
+        moving = cv2.threshold(subtractor.apply(frame), 254, 255, cv2.THRESH_BINARY)[1]
+        return np.asarray(cv2.morphologyEx(cv2.medianBlur(moving, 5), cv2.MORPH_CLOSE, square))
+
+    return find
+
+
 def green_range(shape: tuple[int, ...]) -> Callable[[Array], Array]:
     """From an RGB frame of that shape to a mask of its green pixels."""
     cv2, hsv, mask = load_opencv(), np.empty((*shape[:2], 3), np.uint8), np.empty(shape[:2], np.uint8)

@@ -3,7 +3,7 @@
  * refused before it reaches any frame. */
 #include "pixellist.h"
 #include "report.h"
-#include "spots/choices.h"
+#include "detect.h"
 
 /* Fills @settings for frames of @stream. Clear it also after a failure. */
 static gboolean

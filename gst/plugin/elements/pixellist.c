@@ -266,7 +266,7 @@ select_pixels (GstPixelList *self, GstBuffer *buffer, GError **error)
   stream.shape = input.frame.shape;
   pxl_element_see_stream (self, &stream);
   if (!pxl_element_update_settings (self, error) ||
-      (pxl_settings_have_gate (&self->settings) &&
+      (pxl_settings_need_chroma (&self->settings) &&
           !pxl_input_add_chroma (&input, error)))
     return NULL;
   if (g_atomic_int_compare_and_exchange (&self->must_ask, TRUE, FALSE))

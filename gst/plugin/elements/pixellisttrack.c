@@ -198,7 +198,7 @@ track_frame (PxlListElement *base, GstBuffer *buffer, const PxlOptions *options,
   if (!found && without_blobs)
     warn_of_no_blobs (self, without_blobs);
   publish_learnt (self);
-  return pxl_track_session_end_frame (self->session, options, step, error);
+  return pxl_track_session_end_frame (self->session, step, error);
 }
 
 static void

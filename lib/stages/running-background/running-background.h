@@ -30,14 +30,14 @@ pxl_learning_for (const PxlPlan *plan)
 {
   const PxlQ8Plan *q8 = &plan->q8;
   guint shift = g_bit_storage (q8->background_frames * 4 / 3) - 1;
-  guint64 frame = q8->n_learnt + 1;
+  guint64 frame = plan->n_learnt + 1;
   guint n = (guint) CLAMP (frame, 1, 2 * PXL_MAX_BACKGROUND_FRAMES);
   PxlLearning learning = {
     .is_first = n == 1,
     .background_rate = pxl_rate (MIN (shift, g_bit_storage (n) - 1), frame),
     .deviation_rate = pxl_rate (MIN (shift, g_bit_storage (n - 1) - 1), frame),
     .mover_rate = pxl_rate (shift + 3, frame),
-    .has_deviation = q8->n_learnt >= PXL_WARM_UP_FRAMES,
+    .has_deviation = plan->n_learnt >= PXL_WARM_UP_FRAMES,
     .noise_floor = q8->noise_floor,
     .caution = 256 + 4 * 256 / n,
     .lowest = q8->lowest,

@@ -50,19 +50,21 @@ lay_out (Band *band, const PxlRegion *region, guint8 *base)
   return bytes + PXL_LINE_BYTES;
 }
 
-/* Sets the bits of all pixels that are selected. With noise it sets more. */
+/* Sets the bits of all pixels that are selected. It may set more. */
 static void
 test_row (const PxlCpuTask *task, const PxlQ8Row *row, guint32 *words)
 {
   const PxlPlan *plan = task->parent.plan;
   gsize n_words = plan->region.row_words;
 
-  if (!plan->q8.has_noise || plan->compare == PXL_COMPARE_NOTHING)
+  /* Any pixel may be in a gap that is closed, and then needs its value. */
+  if (plan->close_radius > 0 ||
+      (plan->q8.has_noise && plan->compare == PXL_COMPARE_INSIDE))
+    memset (words, 255, n_words * sizeof *words);
+  else if (!plan->q8.has_noise || plan->compare == PXL_COMPARE_NOTHING)
     task->loops->q8->test_range (row->values,
         pxl_range (plan->compare, task->threshold, plan->threshold_high),
         n_words, words);
-  else if (plan->compare == PXL_COMPARE_INSIDE)
-    memset (words, 255, n_words * sizeof *words);
   else
     task->loops->q8->test_noise (row->values, row->least_noise,
         pxl_noise_test_for (plan), n_words, words);
@@ -161,21 +163,27 @@ static void
 add_to_planes (const PxlCpuTask *task, const Selection *selection,
     const PxlQ8Pixels *pixels)
 {
-  const PxlRegion *region = &task->input.region;
   gsize first =
       pixels->y * pxl_plan_q8_row_pixels (task->parent.plan) + pixels->left;
+
+  for (gsize i = 0; i < pixels->n; i++) {
+    selection->values[first + pixels->indices[i]] = pixels->values[i];
+    if (selection->noise)
+      selection->noise[first + pixels->indices[i]] = pixels->noise[i];
+  }
+}
+
+static void
+add_to_bitmap (const PxlCpuTask *task, const PxlQ8Pixels *pixels)
+{
+  const PxlRegion *region = &task->input.region;
   guint32 *words =
       task->bitmap + (gsize) (pixels->y - region->top) * region->row_words;
 
   memset (words, 0, region->row_words * sizeof *words);
-  for (gsize i = 0; i < pixels->n; i++) {
-    guint32 index = pixels->indices[i];
-
-    words[index / PXL_WORD_PIXELS] |= 1u << index % PXL_WORD_PIXELS;
-    selection->values[first + index] = pixels->values[i];
-    if (selection->noise)
-      selection->noise[first + index] = pixels->noise[i];
-  }
+  for (gsize i = 0; i < pixels->n; i++)
+    words[pixels->indices[i] / PXL_WORD_PIXELS] |= 1u
+        << pixels->indices[i] % PXL_WORD_PIXELS;
 }
 
 static void
@@ -192,13 +200,16 @@ select_band (
       selection->rows + index * selection->band_bytes);
   memset (band.words + task->input.region.row_words, 0,
       PXL_WORD_GROUP * sizeof *band.words);
-  band.has_screen = pxl_screen_start (&band.screen, task, index);
+  band.has_screen = task->parent.plan->close_radius == 0 &&
+      pxl_screen_start (&band.screen, task, index);
   for (guint y = pxl_cpu_task_band_top (task, index); y < bottom; y++) {
     find_candidates (&band, y);
+    if (selection->values)
+      add_to_planes (task, selection, &band.pixels);
     test_candidates (task, &band.pixels, band.passes);
     add_to_list (&band.pixels, points);
     if (selection->values)
-      add_to_planes (task, selection, &band.pixels);
+      add_to_bitmap (task, &band.pixels);
   }
 }
 

@@ -52,12 +52,13 @@ select_pixels (PxlTask *base, gpointer state, GError **error)
   const PxlPlan *plan = base->plan;
   State *self = state;
   gboolean needs_bitmap = (base->written_later & PXL_PRODUCT_BITMAP) != 0;
+  gboolean only_ranks_follow = !plan->has_gate && plan->close_radius == 0;
   /* method=strongest changes only a list that overflows. */
   gboolean list_may_stand = !needs_bitmap ||
       (plan->method == PXL_METHOD_STRONGEST && plan->peak_radius == 0 &&
-          !plan->has_gate);
+          only_ranks_follow);
   /* Peaks are found faster in a list, if that holds all selected pixels. */
-  gboolean peaks_want_list = plan->peak_radius > 0 && !plan->has_gate;
+  gboolean peaks_want_list = plan->peak_radius > 0 && only_ranks_follow;
   guint cap = list_may_stand ? plan->cap
       : peaks_want_list      ? PEAK_LIST_CAP (plan)
                              : 0;

@@ -61,7 +61,7 @@ is_gated_in_one_launch (const PxlOpenclTask *task)
 {
   const PxlPlan *plan = task->parent.plan;
 
-  return plan->has_gate && plan->peak_radius == 0 &&
+  return plan->has_gate && plan->peak_radius == 0 && plan->close_radius == 0 &&
       plan->method == PXL_METHOD_APPEND;
 }
 

@@ -10,7 +10,7 @@
 static inline gboolean
 pxl_select_is_needed (const PxlTask *task)
 {
-  return !(task->filled & PXL_PRODUCT_POINTS);
+  return !(task->filled & (PXL_PRODUCT_BITMAP | PXL_PRODUCT_POINTS));
 }
 
 extern const PxlStageCode pxl_select_cpu, pxl_select_opencl;

@@ -1,0 +1,194 @@
+/* Tells an object that has stopped from a ghost: the place of something that
+ * was learnt as background and has left. Both lie still and differ from the
+ * background. But an object has its outline in the frame, a ghost has it in the
+ * background, and a patch of light has none.
+ *
+ * So a still cell looks along eight rays, and compares the edges where they come
+ * out. On a patterned ground some rays mislead. The cell therefore also takes on
+ * the beliefs of the cells that its rays cross, and a whole patch comes to one
+ * view within a few looks. */
+#ifndef PXL_GHOSTS_H
+#define PXL_GHOSTS_H
+
+#include "modes.h"
+
+/* A cell looks when it has been still for so many frames, and then in one frame
+ * of every so many. */
+#define PXL_FIRST_LOOK 2
+#define PXL_FRAMES_PER_LOOK 4
+/* In cells. A larger ghost is cleared from its rim inwards. */
+#define PXL_RAY_LENGTH 48
+/* A ray goes on through holes, where the object is like the ground. */
+#define PXL_WIDEST_HOLE 8
+/* An object's outline has at least so many 256ths of the cell's own difference
+ * from its background, or else so many steps. */
+#define PXL_LEAST_EDGE_SHARE 100
+#define PXL_CLEAR_EDGE_STEPS 20
+/* Edges of fewer steps than this say little. */
+#define PXL_EDGE_NOISE_STEPS 8
+/* A belief runs from minus this, for a ghost, to this for an object. */
+#define PXL_SURE 127
+/* A look makes so many 16ths of it, and the other cells the rest. */
+#define PXL_OWN_SAY 5
+/* Fewer rays than this that come out have less say. */
+#define PXL_ENOUGH_RAYS 4
+/* A ghost lies where its object began to move. So a cell is one below the first
+ * belief, or below the second if it was reached after a journey of so many
+ * cells. */
+#define PXL_GHOST_BELIEF 8
+#define PXL_TRAVELLED_GHOST_BELIEF 45
+#define PXL_LONG_JOURNEY 64
+/* How far away a cell looks for the object that has reached it. */
+#define PXL_JOURNEY_STEP 6
+
+PXL_INLINE gint32
+pxl_ray_length (
+    const PxlSceneParams *params, gint32 x, gint32 y, gint32 dx, gint32 dy)
+{
+  gint32 x_room = dx > 0 ? params->columns - 1 - x
+      : dx < 0           ? x
+                         : PXL_RAY_LENGTH;
+  gint32 y_room = dy > 0 ? params->rows - 1 - y : dy < 0 ? y : PXL_RAY_LENGTH;
+
+  return PXL_MIN (PXL_MIN (x_room, y_room), PXL_RAY_LENGTH);
+}
+
+PXL_INLINE guint32
+pxl_is_inside (const PxlScene *scene, gint32 cell)
+{
+  return scene->kinds[cell] == PXL_CELL_OBJECT;
+}
+
+/* How many times @step leads from @cell to the last cell of its patch. Only
+ * every second cell is tried. */
+PXL_INLINE gint32
+pxl_find_rim (const PxlScene *scene, gint32 cell, gint32 step, gint32 length)
+{
+  gint32 last = 0;
+
+  for (gint32 n = 2; n <= PXL_MIN (length, last + PXL_WIDEST_HOLE); n += 2)
+    last = pxl_is_inside (scene, cell + n * step) &&
+            pxl_is_covered (scene->covers[cell + n * step])
+        ? n
+        : last;
+  return last +
+      (last < length && pxl_is_inside (scene, cell + (last + 1) * step));
+}
+
+PXL_INLINE PxlCellColour
+pxl_ground_at (const PxlScene *scene, const PxlZone *zone, gint32 cell)
+{
+  return pxl_relight_mode (scene->modes[0][cell], zone->gain).colour;
+}
+
+/* The belief that one ray gives. An edge is blurred, so it is measured between
+ * the cells on either side of it. */
+PXL_INLINE gint32
+pxl_weigh_edges (const PxlScene *scene, const PxlZone *zone, gint32 inside,
+    gint32 outside, gint32 least_edge)
+{
+  gint32 in_frame =
+      pxl_contrast (scene->colours[inside], scene->colours[outside]);
+  gint32 in_background = PXL_MAX (least_edge,
+      pxl_contrast (pxl_ground_at (scene, zone, inside),
+          pxl_ground_at (scene, zone, outside)));
+
+  return (in_frame - in_background) * PXL_SURE /
+      (in_frame + in_background + PXL_EDGE_NOISE_STEPS * PXL_STEP);
+}
+
+/* Rows take turns, so that a large object that stays costs each frame alike. */
+PXL_INLINE guint32
+pxl_is_due_to_look (const PxlSceneParams *params, PxlCellPast past, gint32 y)
+{
+  gint32 n_frames = PXL_MIN (past.n_still, past.n_hidden);
+
+  return n_frames == PXL_FIRST_LOOK ||
+      (n_frames > PXL_FIRST_LOOK &&
+          (params->frame + (guint32) y) % PXL_FRAMES_PER_LOOK == 0);
+}
+
+/* For a cell that has just been covered: the longest journey of those near it
+ * that were covered before, and the way from there. What comes in at the edge
+ * has come a long way. */
+PXL_INLINE guint8
+pxl_continue_journey (
+    const PxlSceneParams *params, const PxlScene *scene, gint32 x, gint32 y)
+{
+  gint32 longest =
+      x == 0 || y == 0 || x == params->columns - 1 || y == params->rows - 1
+      ? PXL_LONG_JOURNEY
+      : 0;
+
+  PXL_UNROLL
+  for (gint32 i = 0; i < 9; i++) {
+    gint32 from =
+        pxl_clamp (y + (i / 3 - 1) * PXL_JOURNEY_STEP, 0, params->rows - 1) *
+            params->columns +
+        pxl_clamp (x + (i % 3 - 1) * PXL_JOURNEY_STEP, 0, params->columns - 1);
+
+    if (scene->pasts[from].n_hidden > 0)
+      longest = PXL_MAX (longest, scene->journeys[from] + PXL_JOURNEY_STEP);
+  }
+  return (guint8) PXL_MIN (longest, 255);
+}
+
+PXL_INLINE guint32
+pxl_is_ghost (gint32 belief, gint32 journey)
+{
+  return belief < -(journey < PXL_LONG_JOURNEY ? PXL_GHOST_BELIEF
+                                               : PXL_TRAVELLED_GHOST_BELIEF);
+}
+
+/* The new belief of a covered cell. */
+PXL_INLINE gint32
+pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
+    const PxlZone *zone, gint32 x, gint32 y)
+{
+  gint32 cell = y * params->columns + x, seen = 0, n_seen = 0, heard = 0,
+         least_edge;
+  PxlCellPast past = scene->pasts[cell];
+
+  if (!pxl_is_due_to_look (params, past, y))
+    return past.belief;
+  least_edge = PXL_MIN (PXL_CLEAR_EDGE_STEPS * PXL_STEP,
+      (pxl_contrast (scene->colours[cell], pxl_ground_at (scene, zone, cell)) >>
+          8) *
+          PXL_LEAST_EDGE_SHARE);
+  for (gint32 ray = 0; ray < 8; ray++) {
+    /* The eight neighbours, of a square of nine. */
+    gint32 dx = (ray + (ray >= 4)) % 3 - 1, dy = (ray + (ray >= 4)) / 3 - 1;
+    gint32 step = dy * params->columns + dx,
+           length = pxl_ray_length (params, x, y, dx, dy);
+    gint32 rim = pxl_find_rim (scene, cell, step, length);
+
+    heard += scene->pasts[cell + (rim + 1) * 2 / 3 * step].belief;
+    if (rim + 2 > length || scene->is_masked[cell + (rim + 2) * step])
+      continue;
+    seen += pxl_weigh_edges (scene, zone, cell + PXL_MAX (rim - 1, 0) * step,
+        cell + (rim + 2) * step, least_edge);
+    n_seen++;
+  }
+  return (PXL_OWN_SAY * seen * 8 / PXL_MAX (n_seen, PXL_ENOUGH_RAYS) +
+             (16 - PXL_OWN_SAY) * heard) /
+      (16 * 8);
+}
+
+/* For a cell that is not of the background. */
+PXL_INLINE void
+pxl_examine_cell (const PxlSceneParams *params, const PxlScene *scene,
+    const PxlZone *zone, gint32 x, gint32 y)
+{
+  gint32 cell = y * params->columns + x;
+  guint8 cover = scene->covers[cell];
+  guint32 is_new = scene->pasts[cell].n_hidden == 0;
+
+  if (is_new)
+    scene->journeys[cell] =
+        pxl_is_covered (cover) ? pxl_continue_journey (params, scene, x, y) : 0;
+  scene->beliefs[cell] = (gint8) (!is_new && pxl_is_covered (cover)
+          ? pxl_look_around (params, scene, zone, x, y)
+          : 0);
+}
+
+#endif

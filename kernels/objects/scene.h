@@ -1,0 +1,227 @@
+/* What detect=objects remembers of a scene, for the CPU and for OpenCL.
+ *
+ * The region is cut into square cells, a few hundred across whatever the size
+ * of the frame, and the cells into zones. All work but reading the pixels and
+ * drawing the outline is done on those. Each step below is one function for a
+ * cell or a zone, and never reads what the same step writes for another one. So
+ * they can run in any order, and the back ends agree exactly.
+ *
+ *   cells.h     each cell's colour, for deep grey through stretch.h
+ *   light.h     how the light has changed in each zone
+ *   judge.h     whether the cell shows its background, a shadow or an object
+ *   upheaval.h  whether the frame is believed, or the scene is a new one
+ *   cover.h     the vote of its neighbours
+ *   ghosts.h    whether what lies still there has come or has gone
+ *   learn.h     the background takes the frame in
+ *   outline.h   the pixels that are selected */
+#ifndef PXL_SCENE_H
+#define PXL_SCENE_H
+
+#include "../common/window.h"
+#include "../common/yuv.h"
+
+/* The side of a zone, in cells. */
+#define PXL_ZONE_CELLS 16
+#define PXL_N_MODES 3
+/* The brightness of white in any format, and a step, which is a code value of 8
+ * bits. */
+#define PXL_STEP 4096
+#define PXL_WHITE (255 * PXL_STEP)
+/* A gain of 1. */
+#define PXL_SAME_LIGHT 1024
+
+/* Brightness, and the two differences of colour, which are 0 for grey. */
+typedef struct
+{
+  gint32 y, u, v;
+} PxlCellColour;
+
+/* One way in which a cell's background looks. Leaves and water have several. */
+typedef struct
+{
+  PxlCellColour colour;
+  /* The mean absolute deviations of y, and of u and v together. */
+  gint32 brightness_spread, colour_spread;
+  /* How often it has been seen of late. */
+  gint32 weight;
+} PxlMode;
+
+typedef struct
+{
+  /* Its colour when it last changed much. */
+  PxlCellColour anchor;
+  /* The frames since then, and since it last showed its background. Both stop
+   * at their type's limit. */
+  guint16 n_still;
+  guint8 n_hidden;
+  /* Above 0 if it is rather of an object than of a ghost. */
+  gint8 belief;
+} PxlCellPast;
+
+typedef enum
+{
+  PXL_CELL_BACKGROUND,
+  PXL_CELL_SHADOW,
+  PXL_CELL_OBJECT,
+} PxlCellKind;
+
+typedef struct
+{
+  /* The gain that its own cells show, or 0 if too few of them can tell. */
+  gint32 own_gain;
+  /* The gain of its surroundings, and the range that its cells may have. */
+  gint32 gain, least_gain, most_gain;
+  /* There is no object near that could cast a shadow. */
+  guint32 has_no_caster;
+  /* The range of its levels, for deep grey. */
+  gint32 darkest, brightest;
+} PxlZone;
+
+/* How many of a zone's cells are like deep shadow, and how many differ from their
+ * background and are like no shadow. */
+typedef struct
+{
+  guint32 n_shaded, n_solid;
+} PxlZoneTally;
+
+/* What holds for the whole scene. */
+typedef struct
+{
+  /* The frames since the background was started, up to a limit. */
+  gint32 age;
+  /* So many changed cells are put down to objects that came in the usual way. */
+  guint32 n_explained;
+  guint32 was_passed_over;
+  /* For how many frames nearly all cells have differed. */
+  guint32 n_flooded;
+  /* That of the params, for a stretched scene too. */
+  gint32 least_contrast;
+} PxlSceneState;
+
+/* The level that is taken for black, and in 1/65536 the brightness for each level
+ * above that. */
+typedef struct
+{
+  gint32 black, scale;
+} PxlLevelWindow;
+
+/* The numbers of one frame. The host works them out. */
+typedef struct
+{
+  /* The cells start at the region's corner. */
+  gint32 cell_size, columns, rows, zone_columns, zone_rows;
+  /* How many cells are unmasked, and how many an upheaval is a share of. */
+  guint32 n_unmasked, n_in_view;
+  /* It counts the frames, and is 0 for the first. */
+  guint32 frame;
+  /* One code value, as a brightness. */
+  gint32 code_value;
+  /* The scene may fill only a small part of the format's range. Real numbers
+   * have no such range at all. */
+  guint32 is_deep_grey, has_any_range;
+  /* In 1/256. Differences count for this much. */
+  gint32 sensitivity;
+  /* The least difference of brightness that counts, or -1 to follow the light. */
+  gint32 least_contrast;
+  /* A PxlCompare: above, below, or outside for both. */
+  guint32 compare;
+  /* What lies still for so many frames becomes background. 0 is never. */
+  guint32 patience;
+} PxlSceneParams;
+
+/* Every second cell of every second row is a probe of the light. */
+#define PXL_PROBES_ACROSS (PXL_ZONE_CELLS / 2)
+#define PXL_ZONE_PROBES (PXL_PROBES_ACROSS * PXL_PROBES_ACROSS)
+
+/* The arrays of cells and of zones lie row by row. */
+typedef struct
+{
+  PXL_GLOBAL PxlSceneState *state;
+  /* How many cells of this frame differ from their background. */
+  PXL_GLOBAL guint32 *n_changed;
+  /* These and the levels are for deep grey: see stretch.h. */
+  PXL_GLOBAL PxlLevelWindow *window, *next_window;
+  PXL_GLOBAL gint32 *levels;
+  PXL_GLOBAL PxlZone *zones;
+  PXL_GLOBAL PxlZoneTally *tallies;
+  /* Those of a cell, from the most frequent. */
+  PXL_GLOBAL PxlMode *modes[PXL_N_MODES];
+  PXL_GLOBAL PxlCellColour *colours;
+  PXL_GLOBAL PxlCellPast *pasts;
+  /* For each zone, the gain of each of its probes, or 0. */
+  PXL_GLOBAL guint16 *probes;
+  /* From 0 to 255: how surely each cell is of an object, by itself and by the
+   * votes of its neighbours. */
+  PXL_GLOBAL guint8 *votes, *covers;
+  /* Whether the mask leaves out any of a cell's pixels. */
+  PXL_GLOBAL guint8 *is_masked;
+  /* A PxlCellKind. */
+  PXL_GLOBAL guint8 *kinds;
+  /* For a cell that is not of the background: how many cells the object had
+   * come when it reached this one, up to 255. */
+  PXL_GLOBAL guint8 *journeys;
+  /* The new one of each cell that is not of the background. */
+  PXL_GLOBAL gint8 *beliefs;
+} PxlScene;
+
+/* Each array's size is a multiple of the next one's alignment. */
+#define PXL_SCENE_HEAD_BYTES \
+  (sizeof (PxlSceneState) + sizeof (guint32) + 2 * sizeof (PxlLevelWindow))
+#define PXL_SCENE_CELL_BYTES                                 \
+  (PXL_N_MODES * sizeof (PxlMode) + sizeof (PxlCellColour) + \
+      sizeof (PxlCellPast) + sizeof (gint32) + 6)
+#define PXL_SCENE_ZONE_BYTES                  \
+  (sizeof (PxlZone) + sizeof (PxlZoneTally) + \
+      PXL_ZONE_PROBES * sizeof (guint16))
+
+PXL_INLINE PxlScene
+pxl_scene_at (const PxlSceneParams *params, PXL_GLOBAL void *memory)
+{
+  gint32 n_cells = params->columns * params->rows,
+         n_zones = params->zone_columns * params->zone_rows;
+  PxlScene scene;
+
+  scene.state = (PXL_GLOBAL PxlSceneState *) memory;
+  scene.n_changed = (PXL_GLOBAL guint32 *) (scene.state + 1);
+  scene.window = (PXL_GLOBAL PxlLevelWindow *) (scene.n_changed + 1);
+  scene.next_window = scene.window + 1;
+  scene.levels = (PXL_GLOBAL gint32 *) (scene.next_window + 1);
+  scene.zones = (PXL_GLOBAL PxlZone *) (scene.levels + n_cells);
+  scene.tallies = (PXL_GLOBAL PxlZoneTally *) (scene.zones + n_zones);
+  scene.modes[0] = (PXL_GLOBAL PxlMode *) (scene.tallies + n_zones);
+  PXL_UNROLL
+  for (gint32 k = 1; k < PXL_N_MODES; k++)
+    scene.modes[k] = scene.modes[k - 1] + n_cells;
+  scene.colours =
+      (PXL_GLOBAL PxlCellColour *) (scene.modes[PXL_N_MODES - 1] + n_cells);
+  scene.pasts = (PXL_GLOBAL PxlCellPast *) (scene.colours + n_cells);
+  scene.probes = (PXL_GLOBAL guint16 *) (scene.pasts + n_cells);
+  scene.votes =
+      (PXL_GLOBAL guint8 *) (scene.probes + n_zones * PXL_ZONE_PROBES);
+  scene.covers = scene.votes + n_cells;
+  scene.is_masked = scene.covers + n_cells;
+  scene.kinds = scene.is_masked + n_cells;
+  scene.journeys = scene.kinds + n_cells;
+  scene.beliefs = (PXL_GLOBAL gint8 *) (scene.journeys + n_cells);
+  return scene;
+}
+
+PXL_INLINE gint32
+pxl_zone_of (const PxlSceneParams *params, gint32 x, gint32 y)
+{
+  return y / PXL_ZONE_CELLS * params->zone_columns + x / PXL_ZONE_CELLS;
+}
+
+PXL_INLINE gint32
+pxl_colour_distance (PxlCellColour a, PxlCellColour b)
+{
+  return pxl_distance (a.u, b.u) + pxl_distance (a.v, b.v);
+}
+
+PXL_INLINE gint32
+pxl_contrast (PxlCellColour a, PxlCellColour b)
+{
+  return pxl_distance (a.y, b.y) + pxl_colour_distance (a, b);
+}
+
+#endif
