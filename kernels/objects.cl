@@ -101,11 +101,7 @@ KERNEL (GROUP_SIZE)
 examine_cells (SCENE_ARGUMENTS)
 {
   FIND_CELL;
-  PxlSceneState now = *scene.state;
-
-  if (y < own.scene.rows &&
-      pxl_get_fate (&own.scene, &scene, &now) == PXL_FRAME_BELIEVED &&
-      scene.kinds[cell] != PXL_CELL_BACKGROUND) {
+  if (y < own.scene.rows && pxl_is_hidden (&scene, cell)) {
     PxlZone zone = scene.zones[pxl_zone_of (&own.scene, x, y)];
 
     pxl_examine_cell (&own.scene, &scene, &zone, x, y);

@@ -79,7 +79,7 @@ if have_opencl
     'results/spot-result.c', 'results/stats.c', 'selector.c',
     'measure/cpu.c', 'measure/crowd.c', 'measure/field.c', 'measure/fit.c', 'measure/groups.c',
     'measure/measure.c', 'measure/measurer.c', 'measure/round.c',
-    'spots/box-grid.c', 'spots/masked.c', 'spots/pairs.c', 'spots/scale-space.c',
+    'objects/scraps.c', 'spots/box-grid.c', 'spots/masked.c', 'spots/pairs.c', 'spots/scale-space.c',
     'spots/size.c', 'spots/sizer.c', 'spots/table.c', 'spots/votes.c',
     'opencl/buffer.c', 'opencl/device.c', 'opencl/device-job.c', 'opencl/discover.c',
     'opencl/external-memory.c', 'opencl/fence.c', 'opencl/growing-job.c',

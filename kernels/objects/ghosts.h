@@ -174,21 +174,25 @@ pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
       (16 * 8);
 }
 
-/* For a cell that is not of the background. */
+/* Only a cell that differs and is covered is hidden by an object. */
+PXL_INLINE guint32
+pxl_is_hidden (const PxlScene *scene, gint32 cell)
+{
+  return pxl_is_covered (scene->covers[cell]) &&
+      scene->kinds[cell] != PXL_CELL_BACKGROUND;
+}
+
+/* For a hidden cell. */
 PXL_INLINE void
 pxl_examine_cell (const PxlSceneParams *params, const PxlScene *scene,
     const PxlZone *zone, gint32 x, gint32 y)
 {
   gint32 cell = y * params->columns + x;
-  guint8 cover = scene->covers[cell];
-  guint32 is_new = scene->pasts[cell].n_hidden == 0;
 
-  if (is_new)
-    scene->journeys[cell] =
-        pxl_is_covered (cover) ? pxl_continue_journey (params, scene, x, y) : 0;
-  scene->beliefs[cell] = (gint8) (!is_new && pxl_is_covered (cover)
-          ? pxl_look_around (params, scene, zone, x, y)
-          : 0);
+  if (scene->pasts[cell].n_hidden == 0)
+    scene->journeys[cell] = pxl_continue_journey (params, scene, x, y);
+  else
+    scene->beliefs[cell] = (gint8) pxl_look_around (params, scene, zone, x, y);
 }
 
 #endif

@@ -185,11 +185,11 @@ pxl_learn_cell (const PxlSceneParams *params, const PxlScene *scene,
     const PxlSceneState *state, const PxlZone *zone, gint32 cell)
 {
   guint32 is_covered = pxl_is_covered (scene->covers[cell]);
-  guint32 is_hidden = scene->kinds[cell] != PXL_CELL_BACKGROUND;
+  guint32 differs = scene->kinds[cell] != PXL_CELL_BACKGROUND;
 
   if (zone->least_gain < zone->most_gain)
-    pxl_follow_light (scene, zone, cell, !is_hidden && !is_covered);
-  if (is_hidden) {
+    pxl_follow_light (scene, zone, cell, !differs && !is_covered);
+  if (pxl_is_hidden (scene, cell)) {
     PxlCellPast past = pxl_next_past (scene, cell);
     PxlMode mode = scene->modes[0][cell];
 
@@ -200,7 +200,7 @@ pxl_learn_cell (const PxlSceneParams *params, const PxlScene *scene,
       pxl_start_cell (scene, cell, mode);
       return;
     }
-    if (is_covered && past.n_hidden > PXL_LEARNT_WHILE_HIDDEN)
+    if (past.n_hidden > PXL_LEARNT_WHILE_HIDDEN)
       return;
   } else if (scene->pasts[cell].n_hidden > 0) {
     scene->pasts[cell].n_hidden = 0;

@@ -356,7 +356,8 @@ pxl_blob_session_label (PxlBlobSession *self, guint index, PxlResult *list,
   PxlResult *result;
 
   give_advice (self, list, &settings, &options->measure);
-  if (!measures && !(list->flags & PXL_RESULT_OF_SPOTS))
+  if (!measures &&
+      !(list->flags & (PXL_RESULT_OF_SPOTS | PXL_RESULT_OF_OBJECTS)))
     return label (self, index, list, &settings, error);
   /* A blob beyond the cap is still its neighbours' neighbour. */
   settings.max_blobs = -1;

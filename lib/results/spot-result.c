@@ -1,5 +1,6 @@
 #include "spot-result.h"
 
+#include "objects/scraps.h"
 #include "spots/masked.h"
 #include "spots/pairs.h"
 
@@ -20,6 +21,8 @@ make_table (const PxlResult *labelled)
   pxl_flag_masked_blobs (&table);
   if (labelled->flags & PXL_RESULT_OF_SPOTS)
     pxl_join_masked_blobs (&table);
+  if (labelled->flags & PXL_RESULT_OF_OBJECTS)
+    pxl_join_scraps (&table);
   return table;
 }
 

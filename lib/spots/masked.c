@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "blob-shape.h"
 #include "box-grid.h"
 #include "choices.h"
 
@@ -58,62 +57,6 @@ are_halves (
   return gap > 0 && gap <= size + 1 && distance <= 1.1 * size + gap;
 }
 
-/* Adds a blob's moments about (@x, @y), as its size, elongation and angle give
- * them. Those count each pixel's own variance of 1/12. */
-static void
-add_moments (gdouble moments[PXL_N_MOMENTS], const PxlBlob *blob,
-    gdouble weight, gdouble x, gdouble y)
-{
-  gdouble mean = blob->size * blob->size / 2,
-          squared = blob->elongation * blob->elongation;
-  gdouble spread = (mean + 1.0 / 12) * (squared - 1) / (squared + 1),
-          dx = blob->x - x, dy = blob->y - y;
-
-  moments[PXL_MOMENT_X] += weight * dx;
-  moments[PXL_MOMENT_Y] += weight * dy;
-  moments[PXL_MOMENT_XX] +=
-      weight * (mean + spread * cos (2 * blob->angle) + dx * dx);
-  moments[PXL_MOMENT_YY] +=
-      weight * (mean - spread * cos (2 * blob->angle) + dy * dy);
-  moments[PXL_MOMENT_XY] += weight * (spread * sin (2 * blob->angle) + dx * dy);
-}
-
-/* The earlier row has the larger sum, and keeps its peak. */
-static void
-join (PxlSpotTable *table, guint row, guint other_row)
-{
-  PxlBlob *blob = pxl_spot_table_blob (table, row),
-          *other = pxl_spot_table_blob (table, other_row);
-  gdouble sum = pxl_spot_table_get_sum (table, row) +
-      pxl_spot_table_get_sum (table, other_row);
-  gdouble share = sum > 0 && isfinite (sum)
-      ? pxl_spot_table_get_sum (table, row) / sum
-      : 0.5;
-  gint right =
-      MAX (blob->box_x + blob->box_width, other->box_x + other->box_width);
-  gint bottom =
-      MAX (blob->box_y + blob->box_height, other->box_y + other->box_height);
-  gdouble moments[PXL_N_MOMENTS] = { 0 };
-  PxlBlobShape shape;
-
-  add_moments (moments, blob, share, blob->x, blob->y);
-  add_moments (moments, other, 1 - share, blob->x, blob->y);
-  shape = pxl_blob_shape (1, moments);
-  blob->x += shape.x;
-  blob->y += shape.y;
-  blob->angle = pxl_blob_angle (&shape);
-  blob->elongation = shape.elongation;
-  blob->size = shape.size;
-  blob->box_x = MIN (blob->box_x, other->box_x);
-  blob->box_y = MIN (blob->box_y, other->box_y);
-  blob->box_width = (guint16) (right - blob->box_x);
-  blob->box_height = (guint16) (bottom - blob->box_y);
-  blob->flags |= other->flags;
-  blob->area += other->area;
-  other->area = 0;
-  pxl_spot_table_set_sum (table, row, sum);
-}
-
 void
 pxl_join_masked_blobs (PxlSpotTable *table)
 {
@@ -143,7 +86,7 @@ pxl_join_masked_blobs (PxlSpotTable *table)
 
       if (near[k] > i && other->flags & PXL_BLOB_MASKED && other->area > 0 &&
           are_halves (list, blob, other, size))
-        join (table, i, near[k]);
+        pxl_spot_table_join (table, i, near[k]);
     }
   }
 }

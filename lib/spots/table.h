@@ -40,6 +40,10 @@ void pxl_spot_table_set_sum (PxlSpotTable *table, guint row, gdouble sum);
  * the same. Both are flagged as blended. Returns the new row. */
 guint pxl_spot_table_share_out (PxlSpotTable *table, guint row, gdouble share);
 
+/* Adds the blob of @other_row to that of @row, which keeps its peak, and drops
+ * it. */
+void pxl_spot_table_join (PxlSpotTable *table, guint row, guint other_row);
+
 /* Takes the dropped rows out, before there are any measurements. */
 void pxl_spot_table_compact (PxlSpotTable *table);
 

@@ -181,10 +181,9 @@ static void
 examine_row (const PxlSceneWork *shared, gint32 y, gint32 *room)
 {
   const PxlSceneWork work = *shared;
-  const guint8 *kinds = work.scene.kinds + (gsize) y * work.params.columns;
 
   for (gint32 x = 0; x < work.params.columns; x++)
-    if (kinds[x] != PXL_CELL_BACKGROUND)
+    if (pxl_is_hidden (&work.scene, y * work.params.columns + x))
       pxl_examine_cell (&work.params, &work.scene,
           &work.scene.zones[pxl_zone_of (&work.params, x, y)], x, y);
 }
