@@ -38,8 +38,24 @@
 #define PXL_GHOST_BELIEF 8
 #define PXL_TRAVELLED_GHOST_BELIEF 45
 #define PXL_LONG_JOURNEY 64
-/* How far away a cell looks for the object that has reached it. */
+/* How far away a cell looks for the object that has reached it. It also looks
+ * three times as far, for a fast one. */
 #define PXL_JOURNEY_STEP 6
+
+/* The rays lead to the eight neighbours in a square of nine. */
+#define PXL_N_RAYS 8
+
+PXL_INLINE gint32
+pxl_ray_dx (gint32 ray)
+{
+  return (ray + (ray >= 4)) % 3 - 1;
+}
+
+PXL_INLINE gint32
+pxl_ray_dy (gint32 ray)
+{
+  return (ray + (ray >= 4)) / 3 - 1;
+}
 
 PXL_INLINE gint32
 pxl_ray_length (
@@ -115,17 +131,18 @@ PXL_INLINE guint8
 pxl_continue_journey (
     const PxlSceneParams *params, const PxlScene *scene, gint32 x, gint32 y)
 {
-  gint32 longest =
-      x == 0 || y == 0 || x == params->columns - 1 || y == params->rows - 1
-      ? PXL_LONG_JOURNEY
-      : 0;
+  gint32 to_edge = PXL_MIN (
+      PXL_MIN (x, params->columns - 1 - x), PXL_MIN (y, params->rows - 1 - y));
+  gint32 longest = to_edge < PXL_JOURNEY_STEP ? PXL_LONG_JOURNEY : 0;
 
   PXL_UNROLL
-  for (gint32 i = 0; i < 9; i++) {
+  for (gint32 i = 0; i < 2 * PXL_N_RAYS; i++) {
+    gint32 way = i < PXL_N_RAYS ? PXL_JOURNEY_STEP : 3 * PXL_JOURNEY_STEP;
     gint32 from =
-        pxl_clamp (y + (i / 3 - 1) * PXL_JOURNEY_STEP, 0, params->rows - 1) *
+        pxl_clamp (y + pxl_ray_dy (i % PXL_N_RAYS) * way, 0, params->rows - 1) *
             params->columns +
-        pxl_clamp (x + (i % 3 - 1) * PXL_JOURNEY_STEP, 0, params->columns - 1);
+        pxl_clamp (
+            x + pxl_ray_dx (i % PXL_N_RAYS) * way, 0, params->columns - 1);
 
     if (scene->pasts[from].n_hidden > 0)
       longest = PXL_MAX (longest, scene->journeys[from] + PXL_JOURNEY_STEP);
@@ -155,9 +172,8 @@ pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
       (pxl_contrast (scene->colours[cell], pxl_ground_at (scene, zone, cell)) >>
           8) *
           PXL_LEAST_EDGE_SHARE);
-  for (gint32 ray = 0; ray < 8; ray++) {
-    /* The eight neighbours, of a square of nine. */
-    gint32 dx = (ray + (ray >= 4)) % 3 - 1, dy = (ray + (ray >= 4)) / 3 - 1;
+  for (gint32 ray = 0; ray < PXL_N_RAYS; ray++) {
+    gint32 dx = pxl_ray_dx (ray), dy = pxl_ray_dy (ray);
     gint32 step = dy * params->columns + dx,
            length = pxl_ray_length (params, x, y, dx, dy);
     gint32 rim = pxl_find_rim (scene, cell, step, length);
@@ -169,9 +185,9 @@ pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
         cell + (rim + 2) * step, least_edge);
     n_seen++;
   }
-  return (PXL_OWN_SAY * seen * 8 / PXL_MAX (n_seen, PXL_ENOUGH_RAYS) +
+  return (PXL_OWN_SAY * seen * PXL_N_RAYS / PXL_MAX (n_seen, PXL_ENOUGH_RAYS) +
              (16 - PXL_OWN_SAY) * heard) /
-      (16 * 8);
+      (16 * PXL_N_RAYS);
 }
 
 /* Only a cell that differs and is covered is hidden by an object. */
