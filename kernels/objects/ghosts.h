@@ -22,10 +22,10 @@
 #define PXL_WIDEST_HOLE 8
 /* An object's outline has at least so many 256ths of the cell's own difference
  * from its background, or else so many steps. */
-#define PXL_LEAST_EDGE_SHARE 100
+#define PXL_LEAST_EDGE_SHARE 150
 #define PXL_CLEAR_EDGE_STEPS 20
 /* Edges of fewer steps than this say little. */
-#define PXL_EDGE_NOISE_STEPS 8
+#define PXL_EDGE_NOISE_STEPS 5
 /* A belief runs from minus this, for a ghost, to this for an object. */
 #define PXL_SURE 127
 /* A look makes so many 16ths of it, and the other cells the rest. */

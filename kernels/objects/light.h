@@ -23,6 +23,10 @@
 /* How many zones away those lie that have a say in a zone's gain. */
 #define PXL_LIGHT_REACH 2
 #define PXL_LIGHT_SIDE (2 * PXL_LIGHT_REACH + 1)
+/* So many of them must be able to tell, or else so many of as large a sample of
+ * the whole scene. Those beside an object are misled by its shadow. */
+#define PXL_ZONES_FOR_LOCAL_GAIN 15
+#define PXL_ZONES_FOR_SCENE_GAIN 6
 /* A shadow needs an object within so many zones, of at least this share of its
  * own size. */
 #define PXL_CASTER_REACH 2
@@ -87,10 +91,10 @@ pxl_probe_light (
       pxl_gain_at_probe (scene, y * params->columns + x);
 }
 
-/* The median of those of @n gains that are not 0, or 0 if fewer than a quarter
- * are. It is found bit by bit, which needs no sorting and no branch. */
+/* The median of those of @n gains that are not 0, or 0 if there are fewer
+ * than @least. It is found bit by bit, which needs no sorting and no branch. */
 PXL_INLINE gint32
-pxl_median_gain (const guint16 *gains, gint32 n)
+pxl_median_gain (const guint16 *gains, gint32 n, gint32 least)
 {
   guint16 n_known = 0, median = 0;
 
@@ -106,11 +110,11 @@ pxl_median_gain (const guint16 *gains, gint32 n)
       n_above += gains[i] >= tried;
     median = 2 * n_above > n_known ? tried : median;
   }
-  return 4 * n_known >= n ? median : 0;
+  return n_known >= least ? median : 0;
 }
 
 /* Light keeps the ground's pattern, so most probes agree on it. Where they do
- * not, an object has come, and the light is taken to be as it was. */
+ * not, an object has come, and the zone cannot tell. */
 PXL_INLINE gint32
 pxl_measure_own_gain (const PxlScene *scene, gint32 zone)
 {
@@ -120,14 +124,14 @@ pxl_measure_own_gain (const PxlScene *scene, gint32 zone)
   PXL_UNROLL
   for (gint32 i = 0; i < PXL_ZONE_PROBES; i++)
     gains[i] = scene->probes[zone * PXL_ZONE_PROBES + i];
-  median = pxl_median_gain (gains, PXL_ZONE_PROBES);
+  median = pxl_median_gain (gains, PXL_ZONE_PROBES, PXL_ZONE_PROBES / 4);
   play = median * PXL_GAIN_PLAY >> 8;
   PXL_UNROLL
   for (gint32 i = 0; i < PXL_ZONE_PROBES; i++)
     agreement += gains[i] == 0                    ? 0
         : pxl_distance (gains[i], median) <= play ? 1
                                                   : -1;
-  return agreement >= 0 ? median : PXL_SAME_LIGHT;
+  return agreement >= 0 ? median : 0;
 }
 
 /* The first frame also clears what the later ones add to, and the probes that
@@ -150,7 +154,7 @@ pxl_survey_zone (
  * @y_span across. */
 PXL_INLINE gint32
 pxl_median_of_zones (const PxlSceneParams *params, const PxlScene *scene,
-    gint32 x, gint32 y, gint32 x_span, gint32 y_span)
+    gint32 x, gint32 y, gint32 x_span, gint32 y_span, gint32 least)
 {
   guint16 gains[PXL_LIGHT_SIDE * PXL_LIGHT_SIDE];
 
@@ -164,7 +168,7 @@ pxl_median_of_zones (const PxlSceneParams *params, const PxlScene *scene,
     gains[i] =
         (guint16) scene->zones[row * params->zone_columns + column].own_gain;
   }
-  return pxl_median_gain (gains, PXL_LIGHT_SIDE * PXL_LIGHT_SIDE);
+  return pxl_median_gain (gains, PXL_LIGHT_SIDE * PXL_LIGHT_SIDE, least);
 }
 
 PXL_INLINE guint32
@@ -198,11 +202,11 @@ pxl_settle_gain (
   gint32 gain = pxl_median_of_zones (params, scene,
       pxl_clamp (x - PXL_LIGHT_REACH, 0, params->zone_columns - x_span),
       pxl_clamp (y - PXL_LIGHT_REACH, 0, params->zone_rows - y_span), x_span,
-      y_span);
+      y_span, PXL_ZONES_FOR_LOCAL_GAIN);
 
   if (gain == 0)
-    gain = pxl_median_of_zones (
-        params, scene, 0, 0, params->zone_columns, params->zone_rows);
+    gain = pxl_median_of_zones (params, scene, 0, 0, params->zone_columns,
+        params->zone_rows, PXL_ZONES_FOR_SCENE_GAIN);
   scene->zones[zone].gain =
       gain == 0 || pxl_distance (gain, PXL_SAME_LIGHT) < PXL_LEAST_LIGHT_CHANGE
       ? PXL_SAME_LIGHT
