@@ -13,6 +13,9 @@
 #define PXL_COLOUR_FRAMES 16
 #define PXL_SPREAD_FRAMES 64
 #define PXL_WEIGHT_FRAMES 256
+/* A large object darkens the ground around it too gradually to be noticed. That
+ * would be learnt, and stand out when it has gone. */
+#define PXL_COLOUR_FRAMES_BY_OBJECT 64
 /* The weight of one frame, and how many the first one counts for. */
 #define PXL_FRAME_WEIGHT 4096
 #define PXL_FIRST_FRAMES 16
@@ -82,9 +85,12 @@ pxl_follow (gint32 mean, gint32 value, gint32 n_frames)
 }
 
 PXL_INLINE void
-pxl_teach_mode (PxlMode *mode, PxlCellColour colour, gint32 n_seen)
+pxl_teach_mode (
+    const PxlZone *zone, PxlMode *mode, PxlCellColour colour, gint32 n_seen)
 {
-  gint32 n_colours = PXL_MIN (n_seen + 1, PXL_COLOUR_FRAMES);
+  gint32 n_colours = PXL_MIN (n_seen + 1,
+      zone->is_by_large_object ? PXL_COLOUR_FRAMES_BY_OBJECT
+                               : PXL_COLOUR_FRAMES);
   gint32 n_spreads = PXL_MIN (n_seen + PXL_GUESS_FRAMES, PXL_SPREAD_FRAMES);
 
   mode->brightness_spread = PXL_MIN (PXL_WIDEST_SPREAD * PXL_STEP,
@@ -103,7 +109,8 @@ pxl_teach_mode (PxlMode *mode, PxlCellColour colour, gint32 n_seen)
  * the rarest. */
 PXL_INLINE void
 pxl_learn_colour (const PxlSceneParams *params, const PxlScene *scene,
-    const PxlSceneState *state, gint32 cell, gint32 most_misfit)
+    const PxlSceneState *state, const PxlZone *zone, gint32 cell,
+    gint32 most_misfit)
 {
   PxlCellColour colour = scene->colours[cell];
   PxlMode mode;
@@ -115,7 +122,7 @@ pxl_learn_colour (const PxlSceneParams *params, const PxlScene *scene,
     if (mode.weight > 0 &&
         pxl_fits (params, pxl_tolerance_of (state, &mode), mode.colour, colour,
             most_misfit)) {
-      pxl_teach_mode (&mode, colour,
+      pxl_teach_mode (zone, &mode, colour,
           k == 0 ? state->age + PXL_GUESS_FRAMES
                  : mode.weight / PXL_FRAME_WEIGHT);
       break;
@@ -206,8 +213,8 @@ pxl_learn_cell (const PxlSceneParams *params, const PxlScene *scene,
     scene->pasts[cell].n_hidden = 0;
     scene->pasts[cell].belief = 0;
   }
-  pxl_learn_colour (
-      params, scene, state, cell, is_covered ? PXL_LIMIT : PXL_NEAR_MISFIT);
+  pxl_learn_colour (params, scene, state, zone, cell,
+      is_covered ? PXL_LIMIT : PXL_NEAR_MISFIT);
   if (scene->modes[0][cell].weight > PXL_WEIGHT_FRAMES * PXL_FRAME_WEIGHT) {
     PXL_UNROLL
     for (gint32 k = 0; k < PXL_N_MODES; k++)

@@ -31,6 +31,7 @@
  * own size. */
 #define PXL_CASTER_REACH 2
 #define PXL_SHADOW_PER_CASTER 4
+#define PXL_LARGE_OBJECT_CELLS 512
 /* Probes agree with a gain if they are within so many 256ths of it. */
 #define PXL_GAIN_PLAY 32
 
@@ -171,8 +172,8 @@ pxl_median_of_zones (const PxlSceneParams *params, const PxlScene *scene,
   return pxl_median_gain (gains, PXL_LIGHT_SIDE * PXL_LIGHT_SIDE, least);
 }
 
-PXL_INLINE guint32
-pxl_lacks_caster (
+PXL_INLINE void
+pxl_look_for_objects (
     const PxlSceneParams *params, const PxlScene *scene, gint32 x, gint32 y)
 {
   guint32 n_shaded = 0, n_solid = 0;
@@ -186,7 +187,10 @@ pxl_lacks_caster (
       n_solid += scene->tallies[row * params->zone_columns + column].n_solid;
     }
   }
-  return n_shaded > PXL_SHADOW_PER_CASTER * n_solid;
+  scene->zones[y * params->zone_columns + x].has_no_caster =
+      n_shaded > PXL_SHADOW_PER_CASTER * n_solid;
+  scene->zones[y * params->zone_columns + x].is_by_large_object =
+      n_solid >= PXL_LARGE_OBJECT_CELLS;
 }
 
 /* The square of zones is moved inwards at the frame's edge, so that an object
@@ -211,7 +215,7 @@ pxl_settle_gain (
       gain == 0 || pxl_distance (gain, PXL_SAME_LIGHT) < PXL_LEAST_LIGHT_CHANGE
       ? PXL_SAME_LIGHT
       : gain;
-  scene->zones[zone].has_no_caster = pxl_lacks_caster (params, scene, x, y);
+  pxl_look_for_objects (params, scene, x, y);
 }
 
 /* Light changes some things and not others: the ground and not the sky, a wall

@@ -73,6 +73,7 @@ typedef struct
   gint32 gain, least_gain, most_gain;
   /* There is no object near that could cast a shadow. */
   guint32 has_no_caster;
+  guint32 is_by_large_object;
   /* The range of its levels, for deep grey. */
   gint32 darkest, brightest;
 } PxlZone;
