@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ rivals: Any = importlib.import_module("rivals")
 
 STARS = "smooth=1 background=local auto-threshold=noise sigma=4.5"
 MOVERS = "background=running auto-threshold=noise compare=outside sigma=4 auto-threshold-floor=15"
+N_WALKERS = 8
 
 
 def to_nv12(rgb: Array) -> Array:
@@ -26,8 +28,21 @@ def to_nv12(rgb: Array) -> Array:
     return rows.round().astype(np.uint8)
 
 
+def film_walkers(rng: np.random.Generator, shape: tuple[int, int]) -> Iterator[Array]:
+    """Figures walk in circles over a coloured ground, and cover 3% of it. The last frame leads on to the first."""
+    ground = np.stack([40 + 120 * synthetic.texture(rng, shape)] * 3, 2) * (1, 1.1, 0.8)
+    colours, unit = rng.choice([10, 235], (N_WALKERS, 3)), shape[0] // 30
+    for turn in np.linspace(0, 2 * np.pi, 32, endpoint=False):
+        light = ground + 3 * rng.standard_normal((*shape, 1), np.float32)
+        for i, colour in enumerate(colours):
+            left = round(unit * (5.5 + 13 * (i % 4) + 4 * np.cos(turn + i)))
+            top = round(unit * (5.5 + 15 * (i // 4) + 4 * np.sin(turn + i)))
+            light[top : top + 4 * unit, left : left + 3 * unit // 2] = colour
+        yield light.clip(0, 255)
+
+
 class RealScene(Scene):
-    """Its content is "500 stars", "movers" or "green". n_true is how many stars or pixels a frame has to find."""
+    """Its content is "500 stars", "movers", "walkers" or "green". n_true is how many things or pixels a frame has."""
 
     def __post_init__(self) -> None:
         rng = np.random.default_rng(1)
@@ -44,6 +59,8 @@ class RealScene(Scene):
                 light = rng.normal(still, 3)
                 light[side : 2 * side, i * side : (i + 1) * side] += 70
                 self.frames.append(synthetic.to_samples(light, np.uint8))
+        elif self.content == "walkers":
+            self.frames, self.n_true = [to_nv12(frame) for frame in film_walkers(rng, shape)], N_WALKERS
         else:
             for _ in range(N_FRAMES):
                 frame, target = synthetic.green_targets(rng, 1, shape)
@@ -73,6 +90,15 @@ def mog2(scene: RealScene, seconds: float) -> float:
         recipe(frame)
     scene.check_count("MOG2", np.count_nonzero(recipe(scene.frames[0])))
     return time_calls(recipe, scene.rotation(), seconds)
+
+
+def mog2_in_colour(scene: RealScene, seconds: float) -> float:
+    """It gives only a mask. It is spared the conversion to RGB, the cleaning, the blobs and the tracks."""
+    cv2, recipe = rivals.load_opencv(), rivals.mog2()
+    frames = [cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12) for frame in scene.frames]
+    masks = [recipe(frame) for frame in frames * 3]
+    assert 0.01 < masks[-1].mean() < 0.06, f"MOG2 selects {masks[-1].mean():.1%} of {scene}"
+    return time_calls(recipe, frames, seconds)
 
 
 def in_range(scene: RealScene, seconds: float) -> float:

@@ -24,6 +24,8 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
     ("GRAY16_LE 1080p 500 stars", "SEP", "cpu split", 30, 0),
     ("GRAY8 1080p movers", "gpu points", "upload", 0, 1.3),
     ("GRAY8 1080p movers", "MOG2", "cpu points", 5, 0),
+    ("NV12 1080p walkers", "gpu tracks", "upload", 0, 2),
+    ("NV12 1080p walkers", "MOG2", "cpu tracks", 5, 0),
     *((f"{kind} 1080p green", "gpu points", "upload", 0, 1.3) for kind in ("RGB", "NV12")),
     *((f"{kind} 1080p green", "OpenCV", "cpu points", 2, 0) for kind in ("RGB", "NV12")),
     ("a million points", "Python array", "one copy", 0, 2),

@@ -243,6 +243,16 @@ def uneven(run: Run) -> None:
             run.peer(who, peer)
 
 
+def objects(run: Run) -> None:
+    """detect=objects, from the frame to the tracks."""
+    run.use("NV12", "1080p", "walkers", real.RealScene)
+    for _ in run.rounds():
+        ours_on_both(run, "blobs", "detect=objects ! pixellistblobs")
+        ours_on_both(run, "tracks", "detect=objects ! pixellistblobs ! pixellisttrack")
+        run.measure("upload")
+        run.peer("MOG2", real.mog2_in_colour)
+
+
 def gpu(run: Run) -> None:
     for size in ("1080p", "4K"):
         run.use("RGB", size, "0.1%")
@@ -339,7 +349,9 @@ def python(run: Run) -> None:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (gpu, blobs, uneven, floors, shapes, kernels, decode, options, cpu, scale.scale, start, python, scenes)
+    for suite in (
+        gpu, blobs, uneven, objects, floors, shapes, kernels, decode, options, cpu, scale.scale, start, python, scenes
+    )
 }
 
 

@@ -70,6 +70,11 @@ settings_for (const Choices *choices)
     .auto_threshold = index_of (automatics, choices->automatic),
     .sigma = choices->sigma,
     .auto_threshold_floor = choices->floor,
+    .object_size = choices->object_size,
+    .models_scene = choices->object_size > 0,
+    .models_colour =
+        choices->object_size > 0 && g_str_equal (choices->channel, "max"),
+    .close_radius = choices->close_radius,
     .peak_radius = choices->peak_radius,
     .smooth = choices->smooth,
     .background = index_of (backgrounds, choices->background),

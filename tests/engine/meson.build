@@ -1,7 +1,7 @@
 engine_test_args = have_opencl ? ['-DHAVE_OPENCL'] : []
 engine_rig = static_library('engine-rig', 'engines.c', 'stream.c', c_args: engine_test_args,
   dependencies: [lib_dep, reference_dep.partial_dependency(includes: true)])
-foreach name : ['selection', 'scenes', 'labelling']
+foreach name : ['selection', 'scenes', 'objects', 'labelling']
   program = executable('test-' + name, name + '.c',
     link_with: engine_rig,
     c_args: engine_test_args,

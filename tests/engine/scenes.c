@@ -149,7 +149,7 @@ gated_appends_match_the_reference (gconstpointer set)
     draw_numbers (&rig.choices, rig.rand, image);
     draw_gate (&rig.choices, rig.rand);
     rig.choices.method = "append";
-    rig.choices.peak_radius = 0;
+    rig.choices.close_radius = rig.choices.peak_radius = 0;
     rig.mask = mask;
     check_image (&rig, image);
   }

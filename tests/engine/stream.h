@@ -4,7 +4,8 @@
 
 #include "engines.h"
 
-extern const PxlFormat formats[];
+#define N_FORMATS 15
+extern const PxlFormat formats[N_FORMATS];
 
 #define GRAY8 (&formats[0])
 #define RGB (&formats[1])

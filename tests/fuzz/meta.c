@@ -288,7 +288,9 @@ plan_head (Plan *plan, guint version)
       head.flags |= GST_PIXEL_LIST_FLAG_HAS_MEASUREMENTS |
           (measured - 1) * GST_PIXEL_LIST_FLAG_HAS_FIT;
     if (measured == 0 || choose (plan, 2)) {
-      head.flags |= GST_PIXEL_LIST_FLAG_OF_SPOTS | choose (plan, 2) << 31;
+      head.flags |= choose (plan, 3) == 0
+          ? GST_PIXEL_LIST_FLAG_OF_OBJECTS
+          : GST_PIXEL_LIST_FLAG_OF_SPOTS | choose (plan, 2) << 31;
       head.spot_size = choose (plan, 2) ? 300 : choose_word (plan);
     }
   }

@@ -1,7 +1,7 @@
 /* Runs frames through the elements and checks each list. Fails unless memory,
  * descriptors and threads stay flat after the warm-up.
  *
- *   pixellist-soak [-p /plain|/local|/running] [FRAMES [PROPERTY=VALUE...]]
+ *   pixellist-soak [-p /plain|/local|/running|/objects] [FRAMES [PROPERTY=VALUE...]]
  *
  * The properties are those of pixellist. Without -p, each case runs in turn. */
 #include <math.h>
@@ -349,6 +349,87 @@ soak_whole_chain (gconstpointer background)
   g_assert_cmpstr (rig->warnings->str, ==, "");
 }
 
+/* A square crosses the frame in each period, each time at another height and in
+ * another shade. The model learns the light's slow swell beneath it. */
+static Spot
+square_at (guint frame)
+{
+  guint age = frame < EMPTY_FRAMES ? PERIOD : (frame - EMPTY_FRAMES) % PERIOD;
+  guint dice = (frame - EMPTY_FRAMES) / PERIOD * 0x9e3779b9 >> 16;
+
+  return (Spot){ (gint) (6 + 3 * age), (gint) (6 + dice % 36), age };
+}
+
+static GstBuffer *
+shoot_square (const Scene *scene, GstAllocator *allocator, guint frame)
+{
+  GstBuffer *buffer =
+      gst_buffer_new_allocate (allocator, (gsize) WIDTH * HEIGHT, NULL);
+  const guint8 *noise = scene->noise + (frame * 0x9e3779b9 >> 16);
+  gdouble light = 1 + 0.3 * sin (frame / 50.0);
+  Spot square = square_at (frame);
+  GstMapInfo map;
+
+  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_WRITE));
+  for (gint i = 0; i < WIDTH * HEIGHT; i++) {
+    gint x = i % WIDTH, y = i / WIDTH;
+    gboolean is_in =
+        square.age < LIFE && ABS (x - square.x) < 5 && ABS (y - square.y) < 5;
+
+    map.data[i] =
+        (guint8) (light * (is_in ? 150 + square.y : 30 + y / 2) + noise[i]);
+  }
+  gst_buffer_unmap (buffer, &map);
+  GST_BUFFER_PTS (buffer) = frame * GST_SECOND / 10;
+  return buffer;
+}
+
+static void
+run_square_frames (
+    Rig *rig, GstAllocator *allocator, guint first, guint end, gpointer data)
+{
+  Scene *scene = data;
+
+  for (guint frame = first, next = first; frame < end; frame++) {
+    g_autoptr (GstSample) sample = NULL;
+    GstPixelListResult *result;
+    Spot square = square_at (frame);
+
+    for (; next < MIN (end, frame + N_AHEAD); next++)
+      gst_app_src_push_buffer (
+          GST_APP_SRC (rig->source), shoot_square (scene, allocator, next));
+    if (!(sample = rig_pull (rig)))
+      g_error ("%s", rig->errors->str);
+    result =
+        gst_buffer_get_pixel_list_meta (gst_sample_get_buffer (sample))->result;
+    g_assert_cmpuint (
+        gst_pixel_list_result_get_blobs_total (result), ==, square.age < LIFE);
+    if (square.age == LIFE - 1)
+      g_assert_cmpuint (
+          blob_of (result, square, frame)->track, ==, ++scene->last_id);
+  }
+}
+
+static void
+soak_objects (void)
+{
+  g_autoptr (GRand) rand = seeded_rand (41);
+  g_autofree Scene *scene = g_new0 (Scene, 1);
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist name=list detect=objects object-size=5 %s ! queue ! pixellistblobs ! pixellisttrack ! "
+      "tee name=t ! queue ! pixellistenc ! fakesink async=false t. ! queue",
+      properties);
+
+  for (gsize i = 0; i < sizeof scene->noise; i++)
+    scene->noise[i] = (guint8) g_rand_int_range (rand, 0, 7);
+  rig_set_gray8 (rig, WIDTH, HEIGHT);
+  if (!rig_play (rig))
+    g_error ("%s", rig->errors->str);
+  soak (rig, run_square_frames, scene);
+  g_print ("%u tracks\n", scene->last_id);
+  g_assert_cmpstr (rig->warnings->str, ==, "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -366,5 +447,6 @@ main (int argc, char **argv)
   g_test_add_func ("/plain", soak_plain_lists);
   g_test_add_data_func ("/local", "local", soak_whole_chain);
   g_test_add_data_func ("/running", "running", soak_whole_chain);
+  g_test_add_func ("/objects", soak_objects);
   return rig_run ();
 }

@@ -23,6 +23,7 @@ noise_at (const Rules *rules, NaivePoint point)
       : 0;
 }
 
+/* It is negative in a gap that was closed. */
 static gint64
 excess_of (const Rules *rules, NaivePoint point)
 {
@@ -44,13 +45,14 @@ excess_of (const Rules *rules, NaivePoint point)
 static gint64
 weight_of (const Rules *rules, NaivePoint point)
 {
-  return rules->by_excess ? excess_of (rules, point) : abs (point.value);
+  return rules->by_excess ? MAX (excess_of (rules, point), 0)
+                          : abs (point.value);
 }
 
 static gint64
 strength_of (const Rules *rules, NaivePoint point)
 {
-  return rules->is_dark ? excess_of (rules, point) : abs (point.value);
+  return rules->is_dark ? MAX (excess_of (rules, point), 0) : abs (point.value);
 }
 
 /* @members are row by row. */

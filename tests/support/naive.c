@@ -234,6 +234,44 @@ make_plane (const Image *frame, const Image *reference, const Image *mask,
   return plane;
 }
 
+/* Along x or y, sets each of @cells to @wanted if any within @radius is that. */
+static void
+spread (guint8 *cells, gint width, gint height, gint radius, gboolean along_x,
+    guint8 wanted)
+{
+  g_autofree guint8 *before = g_memdup2 (cells, (gsize) width * height);
+  gint step = along_x ? 1 : width, length = along_x ? width : height;
+
+  for (gint i = 0; i < width * height; i++) {
+    gint at = along_x ? i % width : i / width;
+
+    for (gint k = MAX (-radius, -at);
+         k <= MIN (radius, length - 1 - at) && cells[i] != wanted; k++)
+      cells[i] = before[i + k * step];
+  }
+}
+
+/* A pixel gets its value back if no square of the radius can cover it without
+ * covering a selected one. Such squares may reach beyond the frame. */
+static void
+close_gaps (
+    gint *values, const gint *all_values, const Image *frame, gint radius)
+{
+  gint width = (gint) frame->width + 2 * radius,
+       height = (gint) frame->height + 2 * radius;
+  g_autofree guint8 *cells = g_malloc0 ((gsize) width * height);
+  gsize n = (gsize) frame->width * frame->height;
+
+#define CELL(i) \
+  cells[((i) / frame->width + radius) * width + (i) % frame->width + radius]
+  for (gsize i = 0; i < n; i++)
+    CELL (i) = values[i] != LEFT_OUT;
+  for (guint pass = 0; pass < 4; pass++)
+    spread (cells, width, height, radius, pass % 2 == 0, pass < 2);
+  for (gsize i = 0; i < n; i++)
+    values[i] = CELL (i) ? all_values[i] : LEFT_OUT;
+}
+
 static GArray *
 select_next (NaiveStream *stream, const Image *frame, const Image *reference,
     const Image *mask, const Choices *choices, gint *threshold)
@@ -242,6 +280,7 @@ select_next (NaiveStream *stream, const Image *frame, const Image *reference,
   gsize n = (gsize) frame->width * frame->height;
   Plane plane = make_plane (frame, reference, mask, choices);
   g_autofree gint *values = plane.values;
+  g_autofree gint *all_values = g_new (gint, n);
 
   stream->was_warming_up =
       IS (choices->background, "running") && stream->n_learnt < 7;
@@ -259,12 +298,15 @@ select_next (NaiveStream *stream, const Image *frame, const Image *reference,
     gint high = by_noise ? threshold_at (stream->noise[i], choices)
                          : in_scale (choices->threshold_high, choices);
 
+    all_values[i] = frame->bits && values[i] != LEFT_OUT ? 1 : values[i];
     if (frame->bits ? values[i] != 1
                     : !passes (values[i], by_noise ? -high : *threshold, high,
                           choices) ||
                 !naive_passes_gate (frame, i, choices))
       values[i] = LEFT_OUT;
   }
+  if (choices->close_radius > 0)
+    close_gaps (values, all_values, frame, (gint) choices->close_radius);
   for (gsize i = 0; i < n; i++) {
     NaivePoint point = { i % frame->width, i / frame->width, values[i] };
 
@@ -414,6 +456,10 @@ draw_numbers (Choices *choices, GRand *rand, const Image *like)
   choices->sigma = (UP_TO (400) - 100) / 100.0;
   choices->floor = ONE_IN (2) ? 0 : draw_threshold (rand, like->max);
   choices->peak_radius = ONE_IN (4) ? UP_TO (ONE_IN (4) ? 40 : 4) : 0;
+  choices->close_radius =
+      ONE_IN (6) && like->width < 5000 && like->height < 5000
+      ? UP_TO (ONE_IN (4) ? 64 : 4)
+      : 0;
   choices->roi_x = ONE_IN (4) ? UP_TO (like->width) : 0;
   choices->roi_y = ONE_IN (4) ? UP_TO (like->height) : 0;
   choices->roi_width = ONE_IN (4) ? UP_TO (like->width) : 0;
@@ -482,7 +528,7 @@ describe_choices (const Choices *choices)
       "auto-threshold-floor=%d peak-radius=%u roi-x=%u roi-y=%u roi-width=%u "
       "roi-height=%u smooth=%u background=%s tile-size=%u "
       "background-frames=%u noise-floor=%s hue-min=%s hue-max=%s "
-      "saturation-min=%u",
+      "saturation-min=%u close-radius=%u",
       choices->threshold, choices->threshold_high, choices->compare,
       choices->channel, choices->max_points, choices->method,
       choices->reference, choices->difference, choices->automatic,
@@ -490,5 +536,5 @@ describe_choices (const Choices *choices)
       choices->roi_y, choices->roi_width, choices->roi_height, choices->smooth,
       choices->background, choices->tile_size, choices->background_frames,
       REAL (1, noise_floor), REAL (2, hue_min), REAL (3, hue_max),
-      choices->saturation_min);
+      choices->saturation_min, choices->close_radius);
 }

@@ -8,13 +8,15 @@ typedef struct
 {
   gint threshold, threshold_high, max_points, floor;
   const gchar *compare, *channel, *method, *reference, *difference, *automatic;
-  guint roi_x, roi_y, roi_width, roi_height, peak_radius;
+  guint roi_x, roi_y, roi_width, roi_height, close_radius, peak_radius;
   gdouble sigma;
   const gchar *background;
   guint smooth, tile_size, background_frames, saturation_min;
   gdouble noise_floor, hue_min, hue_max;
   /* NULL, or a filter of the radius @smooth, which may then be any. */
   const guint32 *taps;
+  /* Above 0, a model of the scene selects. This reference has none. */
+  gdouble object_size;
 } Choices;
 
 #define DEFAULT_CHOICES         \
