@@ -4,7 +4,7 @@
 
 #include "light.h"
 
-#define PXL_CELL_SCALE_BITS 24
+#define PXL_CELL_SCALE_BITS 18
 /* Q8 samples lose so many bits, so that a cell's sum of them fits in 32. */
 #define PXL_CELL_Q8_SHIFT 5
 
@@ -22,8 +22,7 @@ typedef struct
 {
   /* For each component, a cell's sum less @zeros is multiplied by this, in
    * 1 / 2^PXL_CELL_SCALE_BITS. */
-  gint64 scales[3];
-  gint32 zeros[3];
+  gint32 scales[3], zeros[3];
   PxlYuvSamples samples[3];
   /* On a device, where the plane of each starts in its buffer. */
   guint32 plane_offset_bytes[3];
@@ -85,7 +84,7 @@ pxl_add_up_cell (const PxlSceneParams *params, const PxlCellReader *reader,
 PXL_INLINE gint32
 pxl_scale_sum (const PxlCellReader *reader, gint32 c, gint32 sum)
 {
-  return (gint32) ((sum - reader->zeros[c]) * reader->scales[c] >>
+  return (gint32) ((gint64) (sum - reader->zeros[c]) * reader->scales[c] >>
       PXL_CELL_SCALE_BITS);
 }
 
@@ -149,7 +148,7 @@ pxl_store_colour (const PxlSceneParams *params, const PxlScene *scene,
   }
   if (region->mask_row_words && scene->is_masked[cell])
     colour.y = colour.u = colour.v = 0;
-  scene->colours[cell] = colour;
+  pxl_save_colour (scene, scene->colours + cell, colour);
 }
 
 #endif

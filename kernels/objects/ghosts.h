@@ -94,7 +94,7 @@ pxl_find_rim (const PxlScene *scene, gint32 cell, gint32 step, gint32 length)
 PXL_INLINE PxlCellColour
 pxl_ground_at (const PxlScene *scene, const PxlZone *zone, gint32 cell)
 {
-  return pxl_relight_mode (scene->modes[0][cell], zone->gain).colour;
+  return pxl_relight_mode (pxl_get_mode (scene, 0, cell), zone->gain).colour;
 }
 
 /* The belief that one ray gives. An edge is blurred, so it is measured between
@@ -103,8 +103,8 @@ PXL_INLINE gint32
 pxl_weigh_edges (const PxlScene *scene, const PxlZone *zone, gint32 inside,
     gint32 outside, gint32 least_edge)
 {
-  gint32 in_frame =
-      pxl_contrast (scene->colours[inside], scene->colours[outside]);
+  gint32 in_frame = pxl_contrast (
+      pxl_get_colour (scene, inside), pxl_get_colour (scene, outside));
   gint32 in_background = PXL_MAX (least_edge,
       pxl_contrast (pxl_ground_at (scene, zone, inside),
           pxl_ground_at (scene, zone, outside)));
@@ -115,10 +115,8 @@ pxl_weigh_edges (const PxlScene *scene, const PxlZone *zone, gint32 inside,
 
 /* Rows take turns, so that a large object that stays costs each frame alike. */
 PXL_INLINE guint32
-pxl_is_due_to_look (const PxlSceneParams *params, PxlCellPast past, gint32 y)
+pxl_is_due_to_look (const PxlSceneParams *params, gint32 n_frames, gint32 y)
 {
-  gint32 n_frames = PXL_MIN (past.n_still, past.n_hidden);
-
   return n_frames == PXL_FIRST_LOOK ||
       (n_frames > PXL_FIRST_LOOK &&
           (params->frame + (guint32) y) % PXL_FRAMES_PER_LOOK == 0);
@@ -144,7 +142,7 @@ pxl_continue_journey (
         pxl_clamp (
             x + pxl_ray_dx (i % PXL_N_RAYS) * way, 0, params->columns - 1);
 
-    if (scene->pasts[from].n_hidden > 0)
+    if (scene->n_hidden[from] > 0)
       longest = PXL_MAX (longest, scene->journeys[from] + PXL_JOURNEY_STEP);
   }
   return (guint8) PXL_MIN (longest, 255);
@@ -157,7 +155,13 @@ pxl_is_ghost (gint32 belief, gint32 journey)
                                                : PXL_TRAVELLED_GHOST_BELIEF);
 }
 
-/* The new belief of a covered cell. */
+PXL_INLINE gint32
+pxl_get_belief (const PxlScene *scene, gint32 cell)
+{
+  return scene->n_hidden[cell] > 0 ? scene->pasts[cell].belief : 0;
+}
+
+/* The new belief of a cell that was hidden before too. */
 PXL_INLINE gint32
 pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
     const PxlZone *zone, gint32 x, gint32 y)
@@ -166,10 +170,11 @@ pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
          least_edge;
   PxlCellPast past = scene->pasts[cell];
 
-  if (!pxl_is_due_to_look (params, past, y))
+  if (!pxl_is_due_to_look (params, past.n_still, y))
     return past.belief;
   least_edge = PXL_MIN (PXL_CLEAR_EDGE_STEPS * PXL_STEP,
-      (pxl_contrast (scene->colours[cell], pxl_ground_at (scene, zone, cell)) >>
+      (pxl_contrast (
+           pxl_get_colour (scene, cell), pxl_ground_at (scene, zone, cell)) >>
           8) *
           PXL_LEAST_EDGE_SHARE);
   for (gint32 ray = 0; ray < PXL_N_RAYS; ray++) {
@@ -178,7 +183,7 @@ pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
            length = pxl_ray_length (params, x, y, dx, dy);
     gint32 rim = pxl_find_rim (scene, cell, step, length);
 
-    heard += scene->pasts[cell + (rim + 1) * 2 / 3 * step].belief;
+    heard += pxl_get_belief (scene, cell + (rim + 1) * 2 / 3 * step);
     if (rim + 2 > length || scene->is_masked[cell + (rim + 2) * step])
       continue;
     seen += pxl_weigh_edges (scene, zone, cell + PXL_MAX (rim - 1, 0) * step,
@@ -205,7 +210,7 @@ pxl_examine_cell (const PxlSceneParams *params, const PxlScene *scene,
 {
   gint32 cell = y * params->columns + x;
 
-  if (scene->pasts[cell].n_hidden == 0)
+  if (scene->n_hidden[cell] == 0)
     scene->journeys[cell] = pxl_continue_journey (params, scene, x, y);
   else
     scene->beliefs[cell] = (gint8) pxl_look_around (params, scene, zone, x, y);

@@ -33,7 +33,7 @@ PXL_INLINE gint32
 pxl_gain_at (const PxlScene *scene, gint32 cell)
 {
   return pxl_gain_between (
-      scene->modes[0][cell].colour.y, scene->colours[cell].y);
+      pxl_get_mode (scene, 0, cell).colour.y, pxl_get_colour (scene, cell).y);
 }
 
 /* A shadow lets the ground's pattern through, so the gain is even in it. Along
@@ -81,13 +81,14 @@ pxl_misfit_of_others (const PxlSceneParams *params, const PxlScene *scene,
 
   PXL_UNROLL
   for (gint32 k = 0; k < PXL_N_MODES; k++)
-    weight += scene->modes[k][cell].weight;
+    weight += pxl_get_mode (scene, k, cell).weight;
   PXL_UNROLL
   for (gint32 k = 1; k < PXL_N_MODES; k++) {
-    if (scene->modes[k][cell].weight > (weight >> 8) * PXL_BACKGROUND_SHARE) {
-      PxlMode mode = pxl_relight_mode (scene->modes[k][cell], gain);
+    if (pxl_get_mode (scene, k, cell).weight >
+        (weight >> 8) * PXL_BACKGROUND_SHARE) {
+      PxlMode mode = pxl_relight_mode (pxl_get_mode (scene, k, cell), gain);
       gint32 misfit = pxl_misfit (params, pxl_tolerance_of (state, &mode),
-          mode.colour, scene->colours[cell]);
+          mode.colour, pxl_get_colour (scene, cell));
 
       least = PXL_MIN (least, misfit);
     }
@@ -111,8 +112,8 @@ pxl_judge_cell (const PxlSceneParams *params, const PxlScene *scene,
     const PxlSceneState *state, const PxlZone *zone, gint32 x, gint32 y)
 {
   gint32 cell = y * params->columns + x, misfit, depth;
-  PxlCellColour colour = scene->colours[cell], ground;
-  PxlMode usual = scene->modes[0][cell];
+  PxlCellColour colour = pxl_get_colour (scene, cell), ground;
+  PxlMode usual = pxl_get_mode (scene, 0, cell);
   PxlMode nearest =
       pxl_relight_mode (usual, pxl_best_gain (zone, &usual, colour));
   PxlTolerance tolerance = pxl_tolerance_of (state, &nearest);

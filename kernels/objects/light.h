@@ -66,8 +66,8 @@ pxl_relight (PxlCellColour colour, gint32 gain)
 PXL_INLINE guint16
 pxl_gain_at_probe (const PxlScene *scene, gint32 cell)
 {
-  PxlCellColour colour = scene->colours[cell];
-  PxlCellColour before = scene->modes[0][cell].colour;
+  PxlCellColour colour = pxl_get_colour (scene, cell);
+  PxlCellColour before = pxl_get_mode (scene, 0, cell).colour;
   gint32 gain;
 
   if (pxl_is_covered (scene->covers[cell]) || scene->is_masked[cell] ||

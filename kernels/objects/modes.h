@@ -26,14 +26,16 @@ PXL_INLINE PxlTolerance
 pxl_tolerance_of (const PxlSceneState *state, const PxlMode *mode)
 {
   gint32 light = pxl_light_in (mode->colour.y);
-  gint32 brightness = state->least_contrast >= 0
-      ? state->least_contrast + 1
-      : PXL_LEAST_BRIGHTNESS_STEPS * PXL_STEP +
-          (light * PXL_LEAST_BRIGHTNESS_SHARE >> 8);
-  gint32 colour = state->least_contrast >= 0
-      ? state->least_contrast + 1
-      : PXL_LEAST_COLOUR_STEPS * PXL_STEP +
-          (light * PXL_LEAST_COLOUR_SHARE >> 8);
+  gint32 follows_light = state->least_contrast < 0 ? -1 : 0,
+         given = state->least_contrast + 1;
+  gint32 brightness = given +
+      (follows_light &
+          (PXL_LEAST_BRIGHTNESS_STEPS * PXL_STEP +
+              (light * PXL_LEAST_BRIGHTNESS_SHARE >> 8)));
+  gint32 colour = given +
+      (follows_light &
+          (PXL_LEAST_COLOUR_STEPS * PXL_STEP +
+              (light * PXL_LEAST_COLOUR_SHARE >> 8)));
   PxlTolerance tolerance = {
     PXL_MAX (brightness, mode->brightness_spread * PXL_BRIGHTNESS_SPREADS >> 4),
     PXL_MAX (colour, mode->colour_spread * PXL_COLOUR_SPREADS >> 4)
@@ -42,21 +44,23 @@ pxl_tolerance_of (const PxlSceneState *state, const PxlMode *mode)
   return tolerance;
 }
 
-/* As a multiple of 1 / PXL_LIMIT. */
 PXL_INLINE gint32
-pxl_misfit_of (const PxlSceneParams *params, gint32 distance, gint32 tolerance)
+pxl_weigh_distance (const PxlSceneParams *params, gint32 distance)
 {
-  return PXL_MIN (distance, PXL_WHITE) * params->sensitivity / tolerance;
+  return PXL_MIN (distance, PXL_WHITE) * params->sensitivity;
 }
 
+/* As a multiple of 1 / PXL_LIMIT. */
 PXL_INLINE gint32
 pxl_misfit (const PxlSceneParams *params, PxlTolerance tolerance,
     PxlCellColour expected, PxlCellColour colour)
 {
-  gint32 of_brightness = pxl_misfit_of (
-      params, pxl_distance (colour.y, expected.y), tolerance.brightness);
-  gint32 of_colour = pxl_misfit_of (
-      params, pxl_colour_distance (colour, expected), tolerance.colour);
+  gint32 of_brightness =
+      pxl_weigh_distance (params, pxl_distance (colour.y, expected.y)) /
+      tolerance.brightness;
+  gint32 of_colour =
+      pxl_weigh_distance (params, pxl_colour_distance (colour, expected)) /
+      tolerance.colour;
 
   return PXL_MAX (of_brightness, of_colour);
 }
@@ -66,10 +70,10 @@ PXL_INLINE guint32
 pxl_fits (const PxlSceneParams *params, PxlTolerance tolerance,
     PxlCellColour expected, PxlCellColour colour, gint32 most)
 {
-  return (gint64) pxl_distance (colour.y, expected.y) * params->sensitivity <
-      (gint64) tolerance.brightness * most &&
-      (gint64) pxl_colour_distance (colour, expected) * params->sensitivity <
-      (gint64) tolerance.colour * most;
+  return (pxl_weigh_distance (params, pxl_distance (colour.y, expected.y)) <
+             tolerance.brightness * most) &
+      (pxl_weigh_distance (params, pxl_colour_distance (colour, expected)) <
+          tolerance.colour * most);
 }
 
 /* The gain within the zone's range that brings the @mode nearest to @colour. */

@@ -46,14 +46,13 @@ typedef struct
   gint32 weight;
 } PxlMode;
 
+/* What a cell remembers while it is hidden. */
 typedef struct
 {
   /* Its colour when it last changed much. */
   PxlCellColour anchor;
-  /* The frames since then, and since it last showed its background. Both stop
-   * at their type's limit. */
+  /* The frames since then, up to the type's limit. */
   guint16 n_still;
-  guint8 n_hidden;
   /* Above 0 if it is rather of an object than of a ghost. */
   gint8 belief;
 } PxlCellPast;
@@ -145,9 +144,11 @@ typedef struct
   PXL_GLOBAL gint32 *levels;
   PXL_GLOBAL PxlZone *zones;
   PXL_GLOBAL PxlZoneTally *tallies;
-  /* Those of a cell, from the most frequent. */
-  PXL_GLOBAL PxlMode *modes[PXL_N_MODES];
-  PXL_GLOBAL PxlCellColour *colours;
+  /* Each number of a colour or a mode has an array of its own, which suits
+   * vectors and a GPU's loads. They lie @plane numbers apart. A cell's modes come
+   * in the order of their weights. */
+  PXL_GLOBAL gint32 *colours, *modes;
+  gint32 plane;
   PXL_GLOBAL PxlCellPast *pasts;
   /* For each zone, the gain of each of its probes, or 0. */
   PXL_GLOBAL guint16 *probes;
@@ -156,6 +157,8 @@ typedef struct
   PXL_GLOBAL guint8 *votes, *covers;
   /* Whether the mask leaves out any of a cell's pixels. */
   PXL_GLOBAL guint8 *is_masked;
+  /* For how many frames an object has hidden the cell, up to 255. */
+  PXL_GLOBAL guint8 *n_hidden;
   /* A PxlCellKind. */
   PXL_GLOBAL guint8 *kinds;
   /* For a cell that is not of the background: how many cells the object had
@@ -165,12 +168,21 @@ typedef struct
   PXL_GLOBAL gint8 *beliefs;
 } PxlScene;
 
+#define PXL_MODE_PLANES 6
+
+/* The padding keeps the arrays from all falling on the same lines of a cache. */
+PXL_INLINE gint32
+pxl_scene_plane (const PxlSceneParams *params)
+{
+  return (params->columns * params->rows + 1023) / 1024 * 1024 + 96;
+}
+
 /* Each array's size is a multiple of the next one's alignment. */
-#define PXL_SCENE_HEAD_BYTES \
+#define PXL_SCENE_FIXED_BYTES \
   (sizeof (PxlSceneState) + sizeof (guint32) + 2 * sizeof (PxlLevelWindow))
 #define PXL_SCENE_CELL_BYTES                                 \
   (PXL_N_MODES * sizeof (PxlMode) + sizeof (PxlCellColour) + \
-      sizeof (PxlCellPast) + sizeof (gint32) + 6)
+      sizeof (PxlCellPast) + sizeof (gint32) + 7)
 #define PXL_SCENE_ZONE_BYTES                  \
   (sizeof (PxlZone) + sizeof (PxlZoneTally) + \
       PXL_ZONE_PROBES * sizeof (guint16))
@@ -178,33 +190,79 @@ typedef struct
 PXL_INLINE PxlScene
 pxl_scene_at (const PxlSceneParams *params, PXL_GLOBAL void *memory)
 {
-  gint32 n_cells = params->columns * params->rows,
+  gint32 plane = pxl_scene_plane (params),
          n_zones = params->zone_columns * params->zone_rows;
   PxlScene scene;
 
-  scene.state = (PXL_GLOBAL PxlSceneState *) memory;
+  scene.plane = plane;
+  scene.colours = (PXL_GLOBAL gint32 *) memory;
+  scene.modes = scene.colours + 3 * plane;
+  scene.levels = scene.modes + PXL_N_MODES * PXL_MODE_PLANES * plane;
+  scene.pasts = (PXL_GLOBAL PxlCellPast *) (scene.levels + plane);
+  scene.votes = (PXL_GLOBAL guint8 *) (scene.pasts + plane);
+  scene.covers = scene.votes + plane;
+  scene.is_masked = scene.covers + plane;
+  scene.n_hidden = scene.is_masked + plane;
+  scene.kinds = scene.n_hidden + plane;
+  scene.journeys = scene.kinds + plane;
+  scene.beliefs = (PXL_GLOBAL gint8 *) (scene.journeys + plane);
+  scene.probes = (PXL_GLOBAL guint16 *) (scene.beliefs + plane);
+  scene.zones =
+      (PXL_GLOBAL PxlZone *) (scene.probes + n_zones * PXL_ZONE_PROBES);
+  scene.tallies = (PXL_GLOBAL PxlZoneTally *) (scene.zones + n_zones);
+  scene.state = (PXL_GLOBAL PxlSceneState *) (scene.tallies + n_zones);
   scene.n_changed = (PXL_GLOBAL guint32 *) (scene.state + 1);
   scene.window = (PXL_GLOBAL PxlLevelWindow *) (scene.n_changed + 1);
   scene.next_window = scene.window + 1;
-  scene.levels = (PXL_GLOBAL gint32 *) (scene.next_window + 1);
-  scene.zones = (PXL_GLOBAL PxlZone *) (scene.levels + n_cells);
-  scene.tallies = (PXL_GLOBAL PxlZoneTally *) (scene.zones + n_zones);
-  scene.modes[0] = (PXL_GLOBAL PxlMode *) (scene.tallies + n_zones);
-  PXL_UNROLL
-  for (gint32 k = 1; k < PXL_N_MODES; k++)
-    scene.modes[k] = scene.modes[k - 1] + n_cells;
-  scene.colours =
-      (PXL_GLOBAL PxlCellColour *) (scene.modes[PXL_N_MODES - 1] + n_cells);
-  scene.pasts = (PXL_GLOBAL PxlCellPast *) (scene.colours + n_cells);
-  scene.probes = (PXL_GLOBAL guint16 *) (scene.pasts + n_cells);
-  scene.votes =
-      (PXL_GLOBAL guint8 *) (scene.probes + n_zones * PXL_ZONE_PROBES);
-  scene.covers = scene.votes + n_cells;
-  scene.is_masked = scene.covers + n_cells;
-  scene.kinds = scene.is_masked + n_cells;
-  scene.journeys = scene.kinds + n_cells;
-  scene.beliefs = (PXL_GLOBAL gint8 *) (scene.journeys + n_cells);
   return scene;
+}
+
+PXL_INLINE PxlCellColour
+pxl_load_colour (const PxlScene *scene, PXL_GLOBAL const gint32 *at)
+{
+  PxlCellColour colour = { at[0], at[scene->plane],
+    at[2 * (gint64) scene->plane] };
+
+  return colour;
+}
+
+PXL_INLINE void
+pxl_save_colour (
+    const PxlScene *scene, PXL_GLOBAL gint32 *at, PxlCellColour colour)
+{
+  at[0] = colour.y;
+  at[scene->plane] = colour.u;
+  at[2 * (gint64) scene->plane] = colour.v;
+}
+
+PXL_INLINE PxlCellColour
+pxl_get_colour (const PxlScene *scene, gint32 cell)
+{
+  return pxl_load_colour (scene, scene->colours + cell);
+}
+
+PXL_INLINE PxlMode
+pxl_get_mode (const PxlScene *scene, gint32 k, gint32 cell)
+{
+  gint64 plane = scene->plane;
+  PXL_GLOBAL const gint32 *at =
+      scene->modes + plane * PXL_MODE_PLANES * k + cell;
+  PxlMode mode = { pxl_load_colour (scene, at), at[3 * plane], at[4 * plane],
+    at[5 * plane] };
+
+  return mode;
+}
+
+PXL_INLINE void
+pxl_set_mode (const PxlScene *scene, gint32 k, gint32 cell, PxlMode mode)
+{
+  gint64 plane = scene->plane;
+  PXL_GLOBAL gint32 *at = scene->modes + plane * PXL_MODE_PLANES * k + cell;
+
+  pxl_save_colour (scene, at, mode.colour);
+  at[3 * plane] = mode.brightness_spread;
+  at[4 * plane] = mode.colour_spread;
+  at[5 * plane] = mode.weight;
 }
 
 PXL_INLINE gint32

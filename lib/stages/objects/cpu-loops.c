@@ -1,5 +1,8 @@
 /* Compiled once for each instruction set, with PXL_SCENE_LOOPS naming the table.
  *
+ * Nearly all cells show their first mode in unchanged light. Those are judged and
+ * learnt with vectors, and only the rest go through the general functions.
+ *
  * Each function works on copies of the numbers, since the compiler must assume
  * that any store to the scene changes the originals. */
 #include "cpu-loops.h"
@@ -12,6 +15,13 @@
 
 /* The samples that are read at a time. */
 #define SPAN 1024u
+
+/* The compiler cannot see that the scene's arrays do not overlap. */
+#ifdef __clang__
+#define INDEPENDENT _Pragma ("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT _Pragma ("GCC ivdep")
+#endif
 
 static void
 add_row (const PxlLayout *layout, const guint8 *from, gsize step_bytes, gsize n,
@@ -93,6 +103,9 @@ read_row (const PxlSceneWork *shared, gint32 y, gint32 *room)
 {
   const PxlSceneWork work = *shared;
   gsize n = (gsize) work.params.columns;
+  gint32 first = y * work.params.columns;
+  gboolean needs_more =
+      work.params.frame == 0 || work.params.is_deep_grey || work.mask;
   gint32 *sums[3] = { room, room + n, room + 2 * n };
 
   for (gint32 c = 0; c < 3; c++) {
@@ -101,9 +114,13 @@ read_row (const PxlSceneWork *shared, gint32 y, gint32 *room)
     else
       sums[c] = room;
   }
+  INDEPENDENT
   for (gint32 x = 0; x < work.params.columns; x++)
-    pxl_store_colour (&work.params, &work.scene, &work.region, work.mask, x, y,
+    pxl_save_colour (&work.scene, work.scene.colours + first + x,
         pxl_colour_of_cell (&work.reader, sums[0][x], sums[1][x], sums[2][x]));
+  for (gint32 x = 0; needs_more && x < work.params.columns; x++)
+    pxl_store_colour (&work.params, &work.scene, &work.region, work.mask, x, y,
+        pxl_get_colour (&work.scene, first + x));
   if (work.params.frame > 0 && y % 2 == 0)
     for (gint32 x = 0; x < work.params.columns; x += 2)
       pxl_probe_light (&work.params, &work.scene, x, y);
@@ -124,31 +141,45 @@ follow_light (const PxlSceneWork *shared)
     pxl_settle_range_of_gains (&work.params, &work.scene, zone);
 }
 
+static gboolean
+light_is_steady (const PxlZone *zone)
+{
+  return zone->least_gain == zone->most_gain;
+}
+
 static guint32
-judge_row (const PxlSceneWork *shared, gint32 y, gint32 *room)
+judge_row (const PxlSceneWork *shared, gint32 y, gint32 *restrict fits)
 {
   const PxlSceneWork work = *shared;
-  const PxlSceneState state = *work.scene.state;
-  gint32 first = y * work.params.columns;
+  const PxlScene *scene = &work.scene;
+  const PxlSceneState state = *scene->state;
+  gint32 n = work.params.columns, first = y * n;
   guint32 n_changed = 0;
 
-  for (gint32 x = 0, index = pxl_zone_of (&work.params, 0, y);
-       x < work.params.columns; index++) {
-    const PxlZone zone = work.scene.zones[index];
-    PxlZoneTally tally = work.scene.tallies[index];
+  for (gint32 x = 0; x < n; x++) {
+    PxlMode mode = pxl_get_mode (scene, 0, first + x);
 
-    for (gint32 end = MIN (x + PXL_ZONE_CELLS, work.params.columns); x < end;
-         x++) {
-      PxlJudgement judgement =
-          pxl_judge_cell (&work.params, &work.scene, &state, &zone, x, y);
+    fits[x] = (gint32) pxl_fits (&work.params, pxl_tolerance_of (&state, &mode),
+        mode.colour, pxl_get_colour (scene, first + x), PXL_DOUBTFUL_MISFIT);
+  }
+  memset (scene->votes + first, 0, (guint) n);
+  memset (scene->kinds + first, PXL_CELL_BACKGROUND, (guint) n);
+  for (gint32 x = 0, index = pxl_zone_of (&work.params, 0, y); x < n; index++) {
+    const PxlZone *zone = &scene->zones[index];
+    gint32 is_steady = light_is_steady (zone);
 
-      work.scene.votes[first + x] = judgement.vote;
-      work.scene.kinds[first + x] = judgement.kind;
-      tally.n_shaded += judgement.is_shaded;
-      tally.n_solid += judgement.is_solid;
+    for (gint32 end = MIN (x + PXL_ZONE_CELLS, n); x < end; x++) {
+      PxlJudgement judgement;
+
+      if (G_LIKELY (fits[x] & is_steady))
+        continue;
+      judgement = pxl_judge_cell (&work.params, scene, &state, zone, x, y);
+      scene->votes[first + x] = judgement.vote;
+      scene->kinds[first + x] = judgement.kind;
+      scene->tallies[index].n_shaded += judgement.is_shaded;
+      scene->tallies[index].n_solid += judgement.is_solid;
       n_changed += judgement.kind != PXL_CELL_BACKGROUND;
     }
-    work.scene.tallies[index] = tally;
   }
   return n_changed;
 }
@@ -188,21 +219,67 @@ examine_row (const PxlSceneWork *shared, gint32 y, gint32 *room)
           &work.scene.zones[pxl_zone_of (&work.params, x, y)], x, y);
 }
 
+/* With @when all ones this gives @a, and with 0 @b. */
+PXL_INLINE gint32
+pick (gint32 when, gint32 a, gint32 b)
+{
+  return b ^ ((a ^ b) & when);
+}
+
+/* Teaches the first mode of those cells that need no more than that. @shifts has
+ * each cell's pace for its colour, or 0 where the light has changed. It is left
+ * at 0 for all cells that are not done. */
+PXL_INLINE void
+learn_calm_cells (const PxlSceneWork *work, const PxlSceneState *state,
+    gint32 first, gint32 spread_shift, gint32 *restrict shifts)
+{
+  const PxlScene *scene = &work->scene;
+
+  INDEPENDENT
+  for (gint32 x = 0; x < work->params.columns; x++) {
+    PxlCellColour colour = pxl_get_colour (scene, first + x);
+    PxlMode old = pxl_get_mode (scene, 0, first + x);
+    PxlMode new =
+        pxl_teach_mode (old, colour, (PxlPace){ shifts[x], spread_shift });
+    gint32 is_calm = -(gint32) ((shifts[x] > 0) &
+        ((scene->kinds[first + x] | scene->n_hidden[first + x]) == 0) &
+        pxl_is_of_mode (
+            &work->params, state, old, colour, scene->covers[first + x]) &
+        !pxl_is_due_to_fade (new));
+
+    pxl_set_mode (scene, 0, first + x,
+        (PxlMode){ { pick (is_calm, new.colour.y, old.colour.y),
+                       pick (is_calm, new.colour.u, old.colour.u),
+                       pick (is_calm, new.colour.v, old.colour.v) },
+            pick (is_calm, new.brightness_spread, old.brightness_spread),
+            pick (is_calm, new.colour_spread, old.colour_spread),
+            pick (is_calm, new.weight, old.weight) });
+    shifts[x] = is_calm;
+  }
+}
+
 static void
 learn_row (const PxlSceneWork *shared, gint32 y, gint32 *room)
 {
   const PxlSceneWork work = *shared;
   const PxlSceneState state = *work.scene.state;
+  const PxlZone *zones = work.scene.zones + pxl_zone_of (&work.params, 0, y);
   gint32 first = y * work.params.columns;
 
-  for (gint32 x = 0, index = pxl_zone_of (&work.params, 0, y);
-       x < work.params.columns; index++) {
-    const PxlZone zone = work.scene.zones[index];
+  for (gint32 i = 0; i < work.params.zone_columns; i++) {
+    gint32 shift = light_is_steady (&zones[i])
+        ? pxl_pace_of_first_mode (&state, &zones[i]).colour_shift
+        : 0;
 
-    for (gint32 end = MIN (x + PXL_ZONE_CELLS, work.params.columns); x < end;
-         x++)
-      pxl_learn_cell (&work.params, &work.scene, &state, &zone, first + x);
+    for (gint32 k = 0; k < PXL_ZONE_CELLS; k++)
+      room[i * PXL_ZONE_CELLS + k] = shift;
   }
+  learn_calm_cells (&work, &state, first,
+      pxl_pace_of_first_mode (&state, zones).spread_shift, room);
+  for (gint32 x = 0; x < work.params.columns; x++)
+    if (G_UNLIKELY (!room[x]))
+      pxl_learn_cell (&work.params, &work.scene, &state,
+          &zones[x / PXL_ZONE_CELLS], first + x);
 }
 
 const PxlSceneLoops PXL_SCENE_LOOPS = { read_row, count_votes_in_row,

@@ -20,7 +20,7 @@ typedef struct
 static inline gsize
 pxl_scene_room (const PxlSceneParams *params)
 {
-  return (gsize) (params->cell_size + 3) * (params->columns + 2);
+  return (gsize) (params->cell_size + 3) * (params->columns + PXL_ZONE_CELLS);
 }
 
 typedef void PxlSceneStep (const PxlSceneWork *work, gint32 y, gint32 *room);

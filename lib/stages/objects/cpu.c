@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "cpu/task.h"
+#include "cpu/bitmap.h"
 #include "learn.h"
 #include "outline.h"
 
@@ -76,15 +76,30 @@ start_row (const PxlSceneWork *work, gint32 y, gint32 *room)
         &work->params, &work->scene, y * work->params.columns + x);
 }
 
-static gboolean
-has_object (const PxlSceneWork *work, gint32 y)
+/* Marks the words that the objects in these two rows of cells can reach. */
+static void
+find_words_near_objects (
+    const PxlSceneWork *work, PxlBetween rows, gboolean *is_near)
 {
-  const guint8 *covers = work->scene.covers + (gsize) y * work->params.columns;
-  guint8 most = 0;
+  const PxlRegion *region = &work->region;
+  const guint8 *above = work->scene.covers +
+      (gsize) rows.before * work->params.columns,
+               *below = work->scene.covers +
+      (gsize) rows.after * work->params.columns;
+  guint size = (guint) work->params.cell_size;
 
-  for (gint32 x = 0; x < work->params.columns; x++)
-    most = MAX (most, covers[x]);
-  return most > PXL_OBJECT_COVER;
+  memset (is_near, 0, region->row_words * sizeof *is_near);
+  for (guint x = 0; x < (guint) work->params.columns; x++) {
+    guint left, right;
+
+    if (G_LIKELY (MAX (above[x], below[x]) <= PXL_OBJECT_COVER))
+      continue;
+    left = region->left + (MAX (x, 1) - 1) * size;
+    right = MIN (region->left + (x + 2) * size, region->right);
+    for (guint word = left / PXL_WORD_PIXELS; word * PXL_WORD_PIXELS < right;
+         word++)
+      is_near[word - region->first_word] = TRUE;
+  }
 }
 
 static void
@@ -94,23 +109,25 @@ outline_band (gpointer data, guint band)
   const PxlSceneWork work = run->work;
   const PxlRegion *region = &work.region;
   guint32 *words = run->task->bitmap + pxl_cpu_task_band_word (run->task, band);
+  gboolean *is_near = room_of (run, band);
+  PxlBetween last = { -1, -1, 0 };
   guint total = 0;
 
   for (guint y = pxl_cpu_task_band_top (run->task, band);
        y < pxl_cpu_task_band_top (run->task, band + 1);
        y++, words += region->row_words) {
-    PxlBetween row =
+    PxlBetween rows =
         pxl_locate_pixel (&work.params, y - region->top, work.params.rows);
 
+    if (rows.before != last.before || rows.after != last.after)
+      find_words_near_objects (&work, last = rows, is_near);
     memset (words, 0, region->row_words * sizeof *words);
-    if (!has_object (&work, row.before) && !has_object (&work, row.after))
-      continue;
-    for (guint i = 0; i < region->row_words; i++) {
-      guint x = (region->first_word + i) * PXL_WORD_PIXELS;
+    PXL_FOR_EACH_WORD (i, (const guint32 *) is_near, 0, region->row_words) {
+      guint x = (region->first_word + (guint) i) * PXL_WORD_PIXELS;
 
       words[i] = pxl_outline_word (&work.params, &work.scene, region, x, y) &
           pxl_unmasked_bits (region, work.mask, x, y);
-      total += words[i] ? pxl_popcount (words[i]) : 0;
+      total += pxl_popcount (words[i]);
     }
   }
   run->totals[band] = total;

@@ -21,8 +21,8 @@ void pxl_object_params_update (PxlObjectParams *params, const PxlPlan *plan);
 static inline gsize
 pxl_scene_bytes (const PxlSceneParams *params)
 {
-  return PXL_SCENE_HEAD_BYTES +
-      (gsize) params->columns * params->rows * PXL_SCENE_CELL_BYTES +
+  return PXL_SCENE_FIXED_BYTES +
+      (gsize) pxl_scene_plane (params) * PXL_SCENE_CELL_BYTES +
       (gsize) params->zone_columns * params->zone_rows * PXL_SCENE_ZONE_BYTES;
 }
 

@@ -56,8 +56,8 @@ choose_scales (
                                        : yuv->chroma_range;
 
     reader->zeros[c] = (gint32) (zero * n);
-    reader->scales[c] =
-        ((gint64) PXL_WHITE << PXL_CELL_SCALE_BITS) / ((gint64) range * n);
+    reader->scales[c] = (gint32) (((gint64) PXL_WHITE << PXL_CELL_SCALE_BITS) /
+        ((gint64) range * n));
   }
   return reader->layout.is_q8
       ? PXL_Q8_SCALE >> PXL_CELL_Q8_SHIFT
