@@ -118,7 +118,7 @@ learn_cells (SCENE_ARGUMENTS)
   if (y >= own.scene.rows)
     return;
   if (fate == PXL_FRAME_STARTS_SCENE) {
-    pxl_start_with_frame (&own.scene, &scene, cell);
+    pxl_start_with_frame (&own.scene, &scene, &now, cell);
   } else if (fate == PXL_FRAME_BELIEVED) {
     PxlZone zone = scene.zones[pxl_zone_of (&own.scene, x, y)];
 

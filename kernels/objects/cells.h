@@ -88,7 +88,7 @@ pxl_scale_sum (const PxlCellReader *reader, gint32 c, gint32 sum)
       PXL_CELL_SCALE_BITS);
 }
 
-/* From the sums of a cell's components. RGB goes by the matrix of JPEG. */
+/* From the sums of a cell's components. */
 PXL_INLINE PxlCellColour
 pxl_colour_of_cell (
     const PxlCellReader *reader, gint32 sum_0, gint32 sum_1, gint32 sum_2)
@@ -101,9 +101,7 @@ pxl_colour_of_cell (
   if (reader->source == PXL_CELLS_FROM_YUV) {
     colour.y = pxl_clamp (a, 0, PXL_WHITE);
   } else if (reader->source == PXL_CELLS_FROM_RGB) {
-    colour.y = (77 * a + 150 * b + 29 * c) >> 8;
-    colour.u = (c - colour.y) * 144 >> 8;
-    colour.v = (a - colour.y) * 183 >> 8;
+    colour = pxl_colour_of_rgb (a, b, c);
   } else {
     if (reader->source == PXL_CELLS_FROM_CHANNEL)
       colour.y = pxl_reduce ((PxlReduce) reader->reduce, a >> 4, b >> 4, c >> 4)

@@ -133,7 +133,7 @@ pxl_judge_cell (const PxlSceneParams *params, const PxlScene *scene,
   judgement.is_shaded =
       depth && depth < PXL_DEEP_SHADOW && misfit > PXL_CERTAIN_MISFIT;
   judgement.is_solid = !depth && misfit > PXL_LIMIT;
-  if ((depth && !(judgement.is_shaded && zone->has_no_caster)) ||
+  if ((depth && !(judgement.is_shaded && zone->to_caster == PXL_NO_CASTER)) ||
       pxl_is_on_wrong_side (params, colour.y, nearest.colour.y)) {
     judgement.kind = misfit > PXL_LIMIT ? PXL_CELL_SHADOW : PXL_CELL_BACKGROUND;
     return judgement;

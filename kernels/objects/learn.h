@@ -19,8 +19,7 @@
 /* The weight of one frame, and how many the first one counts for. */
 #define PXL_FRAME_WEIGHT 4096
 #define PXL_FIRST_FRAMES 16
-/* In steps: the spread of the first mode and of later ones, and the widest. */
-#define PXL_FIRST_SPREAD 8
+/* In steps: the least spread of a new mode, and the widest of any. */
 #define PXL_NEW_SPREAD 4
 #define PXL_WIDEST_SPREAD 24
 /* A first guess at the spreads counts for so many frames. */
@@ -33,8 +32,10 @@
 #define PXL_STILL_STEPS 6
 #define PXL_STILL_SHARE 38
 /* A hidden cell's light is only a guess. Its spread grows by so many 256ths of
- * each change. */
+ * each change, but for only so many frames, or it would come to include an object
+ * that stays. */
 #define PXL_RELIGHTING_ERROR 24
+#define PXL_PASSING_FRAMES 32
 
 PXL_INLINE PxlMode
 pxl_new_mode (PxlCellColour colour, gint32 brightness_spread,
@@ -60,18 +61,19 @@ pxl_start_cell (const PxlScene *scene, gint32 cell, PxlMode mode)
 
 /* The frame becomes the cell's background. */
 PXL_INLINE void
-pxl_start_with_frame (
-    const PxlSceneParams *params, const PxlScene *scene, gint32 cell)
+pxl_start_with_frame (const PxlSceneParams *params, const PxlScene *scene,
+    const PxlSceneState *state, gint32 cell)
 {
   PxlCellColour colour = pxl_get_colour (scene, cell);
+  gint32 spread = pxl_first_spread (state) * PXL_STEP;
 
   if (params->is_deep_grey && !scene->is_masked[cell])
     colour = pxl_colour_in_window (*scene->next_window, scene->levels[cell]);
   if (params->is_deep_grey && cell == 0)
     *scene->window = *scene->next_window;
   pxl_start_cell (scene, cell,
-      pxl_new_mode (colour, PXL_FIRST_SPREAD * PXL_STEP,
-          PXL_FIRST_SPREAD * PXL_STEP / 2, PXL_FIRST_FRAMES));
+      pxl_new_mode (colour, PXL_MIN (spread, PXL_WIDEST_SPREAD * PXL_STEP),
+          spread / 2, PXL_FIRST_FRAMES));
 }
 
 /* A mean moves 1 / 2^shift of the way to each new value. */
@@ -223,7 +225,8 @@ pxl_follow_light (const PxlScene *scene, const PxlZone *zone, gint32 cell)
   for (gint32 k = 0; k < PXL_N_MODES && gain != PXL_SAME_LIGHT; k++) {
     PxlMode mode = pxl_relight_mode (pxl_get_mode (scene, k, cell), gain);
 
-    if (k == 0 && !shows_background)
+    if (k == 0 && !shows_background &&
+        scene->n_hidden[cell] < PXL_PASSING_FRAMES)
       mode.brightness_spread = PXL_MIN (PXL_WIDEST_SPREAD * PXL_STEP,
           usual.brightness_spread +
               (pxl_distance (mode.colour.y, usual.colour.y) *

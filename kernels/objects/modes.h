@@ -15,6 +15,8 @@
 #define PXL_LEAST_BRIGHTNESS_SHARE 16
 #define PXL_LEAST_COLOUR_STEPS 9
 #define PXL_LEAST_COLOUR_SHARE 15
+/* In steps. */
+#define PXL_SATURATED_SPREAD 10
 
 /* How far the brightness and the colour may be off. */
 typedef struct
@@ -86,9 +88,14 @@ pxl_best_gain (const PxlZone *zone, const PxlMode *mode, PxlCellColour colour)
       zone->least_gain, zone->most_gain);
 }
 
+/* What was saturated may turn out to have any colour when the light falls. */
 PXL_INLINE PxlMode
 pxl_relight_mode (PxlMode mode, gint32 gain)
 {
+  if (gain < PXL_SAME_LIGHT &&
+      pxl_beyond_white (mode.colour, PXL_NEARLY_WHITE).y > 0)
+    mode.colour_spread =
+        PXL_MAX (mode.colour_spread, PXL_SATURATED_SPREAD * PXL_STEP);
   if (gain != PXL_SAME_LIGHT)
     mode.colour = pxl_relight (mode.colour, gain);
   return mode;

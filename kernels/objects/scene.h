@@ -70,8 +70,10 @@ typedef struct
   gint32 own_gain;
   /* The gain of its surroundings, and the range that its cells may have. */
   gint32 gain, least_gain, most_gain;
-  /* There is no object near that could cast a shadow. */
-  guint32 has_no_caster;
+  /* Over how many shaded zones it is joined to an object that could cast their
+   * shadow, up to PXL_NO_CASTER. The second is the new value, until all zones
+ * have read the old one. */
+  gint32 to_caster, next_to_caster;
   guint32 is_by_large_object;
   /* The range of its levels, for deep grey. */
   gint32 darkest, brightest;
@@ -89,6 +91,8 @@ typedef struct
 {
   /* The frames since the background was started, up to a limit. */
   gint32 age;
+  /* The spread that it was started with, in steps. */
+  gint32 first_spread;
   /* So many changed cells are put down to objects that came in the usual way. */
   guint32 n_explained;
   guint32 was_passed_over;
@@ -269,6 +273,16 @@ PXL_INLINE gint32
 pxl_zone_of (const PxlSceneParams *params, gint32 x, gint32 y)
 {
   return y / PXL_ZONE_CELLS * params->zone_columns + x / PXL_ZONE_CELLS;
+}
+
+/* By the matrix of JPEG. */
+PXL_INLINE PxlCellColour
+pxl_colour_of_rgb (gint32 red, gint32 green, gint32 blue)
+{
+  gint32 y = (77 * red + 150 * green + 29 * blue) >> 8;
+  PxlCellColour colour = { y, (blue - y) * 144 >> 8, (red - y) * 183 >> 8 };
+
+  return colour;
 }
 
 PXL_INLINE gint32

@@ -14,6 +14,9 @@
 #define PXL_FLOOD 85
 #define PXL_FLOOD_FRAMES 32
 #define PXL_MAX_SCENE_AGE 1024
+/* In steps: the first guess at a new background's spread, and the largest. */
+#define PXL_FIRST_SPREAD 8
+#define PXL_WIDEST_FIRST_SPREAD 48
 
 typedef enum
 {
@@ -43,11 +46,21 @@ pxl_get_fate (const PxlSceneParams *params, const PxlScene *scene,
   return pxl_fate_of (params, state, params->frame, *scene->n_changed);
 }
 
+/* A background that did not last for two frames may have been too narrow for the
+ * noise, so the next one is wider. */
+PXL_INLINE gint32
+pxl_first_spread (const PxlSceneState *state)
+{
+  return state->age > 2 ? PXL_FIRST_SPREAD
+                        : pxl_clamp (2 * state->first_spread, PXL_FIRST_SPREAD,
+                              PXL_WIDEST_FIRST_SPREAD);
+}
+
 /* Takes in what became of the last frame, before this one is judged. */
 PXL_INLINE void
 pxl_begin_frame (const PxlSceneParams *params, const PxlScene *scene)
 {
-  PxlSceneState state = { 0, 0, 0, 0, -1 };
+  PxlSceneState state = { 0, 0, 0, 0, 0, -1 };
 
   if (params->frame > 0) {
     guint32 n_changed = *scene->n_changed, most;
@@ -58,6 +71,7 @@ pxl_begin_frame (const PxlSceneParams *params, const PxlScene *scene)
     fate = pxl_fate_of (params, &state, params->frame - 1, n_changed);
     state.was_passed_over = fate == PXL_FRAME_PASSED_OVER;
     if (fate == PXL_FRAME_STARTS_SCENE) {
+      state.first_spread = pxl_first_spread (&state);
       state.age = 1;
       state.n_explained = state.n_flooded = 0;
     } else if (fate == PXL_FRAME_BELIEVED) {

@@ -9,7 +9,7 @@ python_env = run_env
 python_env.set('PIXELLIST_BUILD', meson.project_build_root())
 python_env.set('PYTHONDONTWRITEBYTECODE', '1')
 foreach name : ['accuracy', 'binding', 'captures', 'defaults', 'diffusion', 'fit', 'layers', 'link', 'module',
-  'module_pictures', 'pictures', 'real', 'records', 'released', 'runner', 'samples',
+  'module_pictures', 'objects', 'pictures', 'real', 'records', 'released', 'runner', 'samples',
   'scenes', 'sinks', 'spots', 'tracking', 'tracks']
   test(name, test_python, args: files('run_tap.py', 'test_' + name + '.py'),
     suite: 'python', env: python_env, kwargs: tap,

@@ -72,8 +72,8 @@ static void
 start_row (const PxlSceneWork *work, gint32 y, gint32 *room)
 {
   for (gint32 x = 0; x < work->params.columns; x++)
-    pxl_start_with_frame (
-        &work->params, &work->scene, y * work->params.columns + x);
+    pxl_start_with_frame (&work->params, &work->scene, work->scene.state,
+        y * work->params.columns + x);
 }
 
 /* Marks the words that the objects in these two rows of cells can reach. */
