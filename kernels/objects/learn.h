@@ -220,7 +220,8 @@ pxl_follow_light (const PxlScene *scene, const PxlZone *zone, gint32 cell)
   PxlMode usual = pxl_get_mode (scene, 0, cell);
   gint32 gain = shows_background
       ? pxl_best_gain (zone, &usual, pxl_get_colour (scene, cell))
-      : zone->gain;
+      : scene->n_hidden[cell] > 0 ? zone->hidden_gain
+                                  : zone->gain;
 
   for (gint32 k = 0; k < PXL_N_MODES && gain != PXL_SAME_LIGHT; k++) {
     PxlMode mode = pxl_relight_mode (pxl_get_mode (scene, k, cell), gain);

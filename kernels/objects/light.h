@@ -226,9 +226,18 @@ pxl_look_for_objects (
   zone->is_by_large_object = n_solid >= PXL_LARGE_OBJECT_CELLS;
 }
 
+PXL_INLINE gint32
+pxl_gain_if_clear (gint32 gain)
+{
+  return gain == 0 ||
+          pxl_distance (gain, PXL_SAME_LIGHT) < PXL_LEAST_LIGHT_CHANGE
+      ? PXL_SAME_LIGHT
+      : gain;
+}
+
 /* The square of zones is moved inwards at the frame's edge, so that an object
- * that comes in there is outvoted as well as anywhere. Under a large object the
- * whole scene's gain is taken. */
+ * that comes in there is outvoted as well as anywhere. A large object shades the
+ * zones around it, so the whole scene's gain is taken for what it hides. */
 PXL_INLINE void
 pxl_settle_gain (
     const PxlSceneParams *params, const PxlScene *scene, gint32 zone)
@@ -240,15 +249,14 @@ pxl_settle_gain (
       pxl_clamp (x - PXL_LIGHT_REACH, 0, params->zone_columns - x_span),
       pxl_clamp (y - PXL_LIGHT_REACH, 0, params->zone_rows - y_span), x_span,
       y_span, PXL_ZONES_FOR_LOCAL_GAIN);
+  gint32 of_scene = pxl_median_of_zones (params, scene, 0, 0,
+      params->zone_columns, params->zone_rows, PXL_ZONES_FOR_SCENE_GAIN);
+  PXL_GLOBAL PxlZone *own = &scene->zones[zone];
 
-  if (gain == 0)
-    gain = pxl_median_of_zones (params, scene, 0, 0, params->zone_columns,
-        params->zone_rows, PXL_ZONES_FOR_SCENE_GAIN);
-  scene->zones[zone].gain =
-      gain == 0 || pxl_distance (gain, PXL_SAME_LIGHT) < PXL_LEAST_LIGHT_CHANGE
-      ? PXL_SAME_LIGHT
-      : gain;
   pxl_look_for_objects (params, scene, x, y);
+  own->gain = pxl_gain_if_clear (gain > 0 ? gain : of_scene);
+  own->hidden_gain =
+      own->is_by_large_object ? pxl_gain_if_clear (of_scene) : own->gain;
 }
 
 /* Light changes some things and not others: the ground and not the sky, a wall
@@ -259,7 +267,8 @@ pxl_settle_range_of_gains (
     const PxlSceneParams *params, const PxlScene *scene, gint32 zone)
 {
   gint32 x = zone % params->zone_columns, y = zone / params->zone_columns;
-  gint32 least = PXL_SAME_LIGHT, most = PXL_SAME_LIGHT;
+  gint32 least = PXL_MIN (scene->zones[zone].hidden_gain, PXL_SAME_LIGHT),
+         most = PXL_MAX (scene->zones[zone].hidden_gain, PXL_SAME_LIGHT);
 
   PXL_UNROLL
   for (gint32 i = 0; i < 9; i++) {

@@ -6,6 +6,8 @@
 #include <gst/pixellist/pixellist.h>
 #include <gst/pixellist/pixellist-opencl.h>
 
+#define MAX_FRAMES 32
+
 /* A few different frames, and the checksum of the right list for each. */
 typedef struct
 {
@@ -13,7 +15,7 @@ typedef struct
   const guint8 *frames;
   gsize frame_bytes;
   guint n_frames;
-  guint64 expected[16];
+  guint64 expected[MAX_FRAMES];
   /* How many buffers to rotate through, so that no cache holds them. */
   guint n_buffers;
   gdouble seconds;

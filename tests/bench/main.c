@@ -133,7 +133,8 @@ run_case (const GstStructure *options)
   g_autoptr (GString) reply = g_string_new (NULL);
   g_autoptr (GMappedFile) file = NULL;
   Case job = { .options = options, .reply = reply };
-  g_auto (GStrv) expected = g_strsplit (case_string (&job, "expect"), " ", 16);
+  g_auto (GStrv) expected =
+      g_strsplit (case_string (&job, "expect"), " ", MAX_FRAMES);
 
   job.seconds = case_int (&job, "ms", 300) / 1e3;
   if ((file = g_mapped_file_new (case_string (&job, "scene"), FALSE, NULL))) {

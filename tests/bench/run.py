@@ -210,7 +210,7 @@ def shapes(run: Run) -> None:
 
 def ours_on_both(run: Run, name: str, line: str) -> None:
     """The tests compare the CPU with the reference. Here its count must suit a real scene, and the GPU must match."""
-    options = {"caps": run.scene.caps, "skip": 16}
+    options = {"caps": run.scene.caps, "skip": max(16, len(run.scene.frames))}
     on_cpu = f"backend=cpu n-threads=1 {line}"
     run.expected[modes.plain] = " ".join("0" * len(run.scene.frames))
     figures = run.measure("pipeline", f"cpu {name}", settings=on_cpu, memory="recycled", record=1, **options)

@@ -183,7 +183,7 @@ def test_a_scrap_joins_its_object_but_a_neighbour_does_not():
     def things(x):
         return [(box(x, 60, 60, 50), DARK), (box(x + 20, 114, 14, 12), DARK), (box(x + 65, 60, 30, 40), DARK)]
 
-    blobs = find(shoot(i, GROUND, *things(4 * i - 110)) for i in range(50))[-1].table()
+    blobs = pixellist.table(find(shoot(i, GROUND, *things(4 * i - 110)) for i in range(50))[-1:])
     assert blobs["box_height"].tolist() == [66, 40]
 
 
