@@ -36,7 +36,7 @@
  * belief, or below the second if it was reached after a journey of so many
  * cells. */
 #define PXL_GHOST_BELIEF 8
-#define PXL_TRAVELLED_GHOST_BELIEF 45
+#define PXL_TRAVELLED_GHOST_BELIEF 42
 #define PXL_LONG_JOURNEY 64
 /* How far away a cell looks for the object that has reached it. It also looks
  * three times as far, for a fast one. */

@@ -15,7 +15,7 @@
 #define PXL_WEIGHT_FRAMES 256
 /* A large object darkens the ground around it too gradually to be noticed. That
  * would be learnt, and stand out when it has gone. */
-#define PXL_COLOUR_FRAMES_BY_OBJECT 64
+#define PXL_COLOUR_FRAMES_BY_OBJECT 256
 /* The weight of one frame, and how many the first one counts for. */
 #define PXL_FRAME_WEIGHT 4096
 #define PXL_FIRST_FRAMES 16
@@ -220,9 +220,11 @@ pxl_follow_light (const PxlScene *scene, const PxlZone *zone, gint32 cell)
   PxlMode usual = pxl_get_mode (scene, 0, cell);
   gint32 gain = shows_background
       ? pxl_best_gain (zone, &usual, pxl_get_colour (scene, cell))
-      : scene->n_hidden[cell] > 0 ? zone->hidden_gain
-                                  : zone->gain;
+      : zone->lasting_gain;
 
+  if (zone->is_by_large_object)
+    gain = pxl_clamp (gain, PXL_MIN (zone->lasting_gain, PXL_SAME_LIGHT),
+        PXL_MAX (zone->lasting_gain, PXL_SAME_LIGHT));
   for (gint32 k = 0; k < PXL_N_MODES && gain != PXL_SAME_LIGHT; k++) {
     PxlMode mode = pxl_relight_mode (pxl_get_mode (scene, k, cell), gain);
 

@@ -237,7 +237,7 @@ pxl_gain_if_clear (gint32 gain)
 
 /* The square of zones is moved inwards at the frame's edge, so that an object
  * that comes in there is outvoted as well as anywhere. A large object shades the
- * zones around it, so the whole scene's gain is taken for what it hides. */
+ * zones around it, so their background follows only the whole scene's gain. */
 PXL_INLINE void
 pxl_settle_gain (
     const PxlSceneParams *params, const PxlScene *scene, gint32 zone)
@@ -255,7 +255,7 @@ pxl_settle_gain (
 
   pxl_look_for_objects (params, scene, x, y);
   own->gain = pxl_gain_if_clear (gain > 0 ? gain : of_scene);
-  own->hidden_gain =
+  own->lasting_gain =
       own->is_by_large_object ? pxl_gain_if_clear (of_scene) : own->gain;
 }
 
@@ -267,8 +267,8 @@ pxl_settle_range_of_gains (
     const PxlSceneParams *params, const PxlScene *scene, gint32 zone)
 {
   gint32 x = zone % params->zone_columns, y = zone / params->zone_columns;
-  gint32 least = PXL_MIN (scene->zones[zone].hidden_gain, PXL_SAME_LIGHT),
-         most = PXL_MAX (scene->zones[zone].hidden_gain, PXL_SAME_LIGHT);
+  gint32 least = PXL_MIN (scene->zones[zone].lasting_gain, PXL_SAME_LIGHT),
+         most = PXL_MAX (scene->zones[zone].lasting_gain, PXL_SAME_LIGHT);
 
   PXL_UNROLL
   for (gint32 i = 0; i < 9; i++) {

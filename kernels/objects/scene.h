@@ -68,9 +68,9 @@ typedef struct
 {
   /* The gain that its own cells show, or 0 if too few of them can tell. */
   gint32 own_gain;
-  /* The gain of its surroundings, that for its hidden cells, and the range that
+  /* The gain of its surroundings, that which its background takes on, and the range that
  * its cells may have. */
-  gint32 gain, hidden_gain, least_gain, most_gain;
+  gint32 gain, lasting_gain, least_gain, most_gain;
   /* Over how many shaded zones it is joined to an object that could cast their
    * shadow, up to PXL_NO_CASTER. The second is the new value, until all zones
  * have read the old one. */
