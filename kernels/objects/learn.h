@@ -15,7 +15,7 @@
 #define PXL_WEIGHT_FRAMES 256
 /* A large object darkens the ground around it too gradually to be noticed. That
  * would be learnt, and stand out when it has gone. */
-#define PXL_COLOUR_FRAMES_BY_OBJECT 256
+#define PXL_COLOUR_FRAMES_BY_OBJECT 64
 /* The weight of one frame, and how many the first one counts for. */
 #define PXL_FRAME_WEIGHT 4096
 #define PXL_FIRST_FRAMES 16

@@ -175,8 +175,8 @@ transfer_frame (
   const PxlShape *shape = &frame->shape;
   guint top = plan->keep_frame ? 0 : plan->region.top;
   guint bottom = plan->keep_frame ? shape->height : plan->region.bottom;
-  gboolean all_planes =
-      plan->keep_frame || plan->has_gate || pxl_components (&plan->rule) > 1;
+  gboolean all_planes = plan->keep_frame || plan->has_gate ||
+      plan->objects.reads_colour || pxl_components (&plan->rule) > 1;
   PxlTransfer transfers[PXL_MAX_PLANES];
   guint n_transfers = 0;
 
