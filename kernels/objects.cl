@@ -34,26 +34,41 @@ read_cells (SCENE_ARGUMENTS)
     pxl_probe_light (&own.scene, &scene, x, y);
 }
 
-#define FOR_OWN_ZONES(zone)                                 \
-  for (int zone = (int) get_local_id (0);                   \
-       zone < own.scene.zone_columns * own.scene.zone_rows; \
-       zone += SINGLE_GROUP_SIZE)
+/* Declares the scene and the item's zone, or returns if it has none. There are
+ * few zones, so each group takes only a few, and all of a GPU's units share the
+ * work. */
+#define FIND_ZONE                                                    \
+  const PxlScene scene = pxl_scene_at (&own.scene, memory);          \
+  const int zone =                                                   \
+      (int) (get_group_id (0) * ZONES_PER_GROUP + get_local_id (0)); \
+  if (get_local_id (0) >= ZONES_PER_GROUP ||                         \
+      zone >= own.scene.zone_columns * own.scene.zone_rows)          \
+  return
+#define ZONES_PER_GROUP min (GROUP_SIZE, PXL_ZONES_PER_GROUP)
 
-/* It runs as a single group. */
-KERNEL (SINGLE_GROUP_SIZE)
-follow_light (SCENE_ARGUMENTS)
+KERNEL (GROUP_SIZE)
+survey_zones (SCENE_ARGUMENTS)
 {
-  const PxlScene scene = pxl_scene_at (&own.scene, memory);
+  FIND_ZONE;
 
-  FOR_OWN_ZONES (zone)
   pxl_survey_zone (&own.scene, &scene, zone);
-  barrier (CLK_GLOBAL_MEM_FENCE);
-  if (get_local_id (0) == SINGLE_GROUP_SIZE - 1)
-    pxl_begin_frame (&own.scene, &scene);
-  FOR_OWN_ZONES (zone)
+}
+
+KERNEL (GROUP_SIZE)
+settle_gains (SCENE_ARGUMENTS)
+{
+  FIND_ZONE;
+
   pxl_settle_gain (&own.scene, &scene, zone);
-  barrier (CLK_GLOBAL_MEM_FENCE);
-  FOR_OWN_ZONES (zone)
+}
+
+KERNEL (GROUP_SIZE)
+settle_ranges (SCENE_ARGUMENTS)
+{
+  FIND_ZONE;
+
+  if (zone == 0)
+    pxl_begin_frame (&own.scene, &scene);
   pxl_settle_range_of_gains (&own.scene, &scene, zone);
 }
 

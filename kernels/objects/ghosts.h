@@ -80,13 +80,22 @@ pxl_is_inside (const PxlScene *scene, gint32 cell)
 PXL_INLINE gint32
 pxl_find_rim (const PxlScene *scene, gint32 cell, gint32 step, gint32 length)
 {
-  gint32 last = 0;
+  gint32 last = 0, from;
 
-  for (gint32 n = 2; n <= PXL_MIN (length, last + PXL_WIDEST_HOLE); n += 2)
-    last = pxl_is_inside (scene, cell + n * step) &&
-            pxl_is_covered (scene->covers[cell + n * step])
-        ? n
-        : last;
+  /* The cells within a hole's width are read together, so that on a GPU none of
+   * them waits for another. */
+  do {
+    from = last;
+    PXL_UNROLL
+    for (gint32 further = 2; further <= PXL_WIDEST_HOLE; further += 2) {
+      gint32 n = from + further, at = cell + PXL_MIN (n, length) * step;
+
+      last = (n <= length) & pxl_is_inside (scene, at) &
+              pxl_is_covered (scene->covers[at])
+          ? n
+          : last;
+    }
+  } while (last > from);
   return last +
       (last < length && pxl_is_inside (scene, cell + (last + 1) * step));
 }

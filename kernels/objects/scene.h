@@ -22,6 +22,8 @@
 
 /* The side of a zone, in cells. */
 #define PXL_ZONE_CELLS 16
+/* How many of them an OpenCL work-group takes. */
+#define PXL_ZONES_PER_GROUP 8
 #define PXL_N_MODES 3
 /* The brightness of white in any format, and a step, which is a code value of 8
  * bits. */

@@ -7,7 +7,7 @@
 #include "device.h"
 #include "fence.h"
 
-#define PXL_MAX_KERNELS 7
+#define PXL_MAX_KERNELS 9
 
 typedef struct
 {

@@ -471,7 +471,7 @@ static const Scenario scenarios[] = {
       .faulty_frames = 1 | 1 << 3 | 1 << 7, .reads_late = TRUE },
   { "objects", SCENE, 6,
       .line =
-          "detect=objects object-size=3 close-radius=1 sigma=1 ! pixellistblobs min-area=1",
+          "detect=objects channel=luma close-radius=1 sigma=2 ! pixellistblobs min-area=1",
       .faulty_frames = 1 | 1 << 2 },
   { "the previous frame, read late", SCENE, 5,
       .line = "reference=previous threshold=20", .faulty_frames = 0xf,

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pixellist
 import pytest
-from conftest import ROOT, launch, need_elements, records, warnings_of
+from conftest import BUILD, ROOT, launch, need_elements, records, warnings_of
 from scipy import ndimage
 
 sys.path.insert(0, str(ROOT / "tests/score"))
@@ -207,8 +207,12 @@ def test_a_colour_alone_shows_an_object_in_any_format(format, raw, backend):
     """The figure is as bright as the ground. Its frames are three times as large, and its region starts at odd places."""
     frames = [shoot(i, 110, (box(9 * i - 20), (200, 70, 80))).repeat(3, 0).repeat(3, 1) for i in range(8)]
     line = f"{raw(*frames)} ! videoconvert ! video/x-raw,format={format} ! pixellist detect=objects roi-x=5 roi-y=3"
-    found, right = ([(record["points"], record["blobs"]) for record in records(f"{line} {where} ! pixellistblobs")]
-                    for where in (backend, "backend=cpu"))
+    # With the layer PoCL poses as a device with memory of its own, to which the chroma has to be sent.
+    layer = {"OPENCL_LAYERS": str(BUILD / "tests/faults/liblayer.so")}
+    found, right = (
+        [(record["points"], record["blobs"]) for record in records(f"{line} {where} ! pixellistblobs", **layer)]
+        for where in (backend, "backend=cpu")
+    )
     (blob,) = found[-1][1]
     assert (blob["x"], blob["y"]) == pytest.approx((158.5, 359.5), abs=1.2) and blob["area"] == pytest.approx(7200, 0.1)
     assert found == right

@@ -6,7 +6,9 @@
 enum
 {
   READ_CELLS,
-  FOLLOW_LIGHT,
+  SURVEY_ZONES,
+  SETTLE_GAINS,
+  SETTLE_RANGES,
   JUDGE_CELLS,
   COUNT_VOTES,
   EXAMINE_CELLS,
@@ -20,7 +22,9 @@ static const PxlProgramSource source = {
   pxl_objects_source,
   {
       [READ_CELLS] = { "read_cells", FALSE },
-      [FOLLOW_LIGHT] = { "follow_light", TRUE },
+      [SURVEY_ZONES] = { "survey_zones", FALSE },
+      [SETTLE_GAINS] = { "settle_gains", FALSE },
+      [SETTLE_RANGES] = { "settle_ranges", FALSE },
       [JUDGE_CELLS] = { "judge_cells", FALSE },
       [COUNT_VOTES] = { "count_votes", FALSE },
       [EXAMINE_CELLS] = { "examine_cells", FALSE },
@@ -42,15 +46,18 @@ launch_steps (PxlOpenclTask *task, const State *state, const PxlKernel *kernels,
     GError **error)
 {
   const PxlObjectParams *params = &state->params;
-  gsize n_groups = pxl_groups_for (
+  gsize zone_groups = pxl_groups_for (
+      (gsize) params->scene.zone_columns * params->scene.zone_rows,
+      MIN (kernels->group_size, PXL_ZONES_PER_GROUP));
+  gsize cell_groups = pxl_groups_for (
       (gsize) params->scene.columns * params->scene.rows, kernels->group_size);
   cl_mem scene = state->usual.buffer.mem;
 
   for (guint k = READ_CELLS; k < DRAW_OUTLINES; k++)
     if (!(k == JUDGE_CELLS && params->scene.frame == 0) &&
         !pxl_opencl_task_launch_with (task, &kernels[k],
-            k == FOLLOW_LIGHT ? 1 : n_groups, params, sizeof *params,
-            PXL_BUFFERS (scene), error))
+            k >= SURVEY_ZONES && k <= SETTLE_RANGES ? zone_groups : cell_groups,
+            params, sizeof *params, PXL_BUFFERS (scene), error))
       return FALSE;
   return pxl_opencl_task_launch_with (task, &kernels[DRAW_OUTLINES],
       task->n_chunks, params, sizeof *params, PXL_BUFFERS (scene, task->bitmap),
