@@ -213,6 +213,8 @@ pxl_context_select (PxlContext *self, const PxlFrame *frame,
   result->flags |= settings->detect == PXL_DETECT_SPOTS ? PXL_RESULT_OF_SPOTS
       : settings->detect == PXL_DETECT_OBJECTS          ? PXL_RESULT_OF_OBJECTS
                                                         : 0;
+  result->has_gaps = !settings->models_scene &&
+      (settings->close_radius > 0 || settings->size_sets_closing);
   result->spots = selection.spots;
   result->object_size = selection.object_size;
   result->region = pxl_settings_region (settings, &frame->shape);

@@ -242,25 +242,6 @@ points_are_distinct (const PxlPoint *points, guint n)
   return TRUE;
 }
 
-/* Readers weight a point by how far it passes its test, which must not be
- * negative. Against a single threshold they take the distance on either side,
- * since version 1 does not say which side was selected. */
-static gboolean
-has_excess (const PxlResult *result, guint index)
-{
-  const PxlCriterion *criterion = &result->criterion;
-  const PxlListing *listing = result->list;
-  gint32 value = listing->points[index].value;
-
-  if (!listing->noise)
-    return criterion->compare != PXL_LIST_OUTSIDE ||
-        value < listing->threshold || value > criterion->threshold_high;
-  return criterion->compare == PXL_LIST_INSIDE ||
-      (ABS (value) > listing->threshold &&
-          (guint64) ABS (value) >
-              (guint64) criterion->sigma * listing->noise[index] >> 16);
-}
-
 /* A fit may lie in the outer half of a pixel on the edge. */
 static gboolean
 blob_is_possible (const PxlResult *result, const PxlBlob *blob)
@@ -287,7 +268,7 @@ contents_are_possible (PxlResult *result)
 
     if (point.x >= result->width || point.y >= result->height ||
         point.value < -largest || point.value > largest ||
-        (listing->noise && listing->noise[i] == 0) || !has_excess (result, i))
+        (listing->noise && listing->noise[i] == 0))
       return FALSE;
   }
   for (guint i = 0; i < result->blobs.stored; i++)
@@ -407,6 +388,10 @@ pxl_deserialize (const guint8 *data, gsize size, guint version, PxlMap *map)
       head.height, head.flags & ~(PXL_RESULT_BLOBS_OVERFLOW | SPOTS_ARE_ALIKE),
       &listing);
   result->criterion = head.criterion;
+  /* That version does not say which side of the threshold was selected. */
+  if (version == 1)
+    result->criterion =
+        (PxlCriterion){ PXL_LIST_OUTSIDE, head.threshold, PXL_VALUES_CODE, 0 };
   result->blobs = (PxlBlobListing){ head.blobs_total, head.blobs_stored,
     (head.flags & PXL_RESULT_BLOBS_OVERFLOW) != 0,
     g_memdup2 (blobs, (gsize) (noise - blobs)),

@@ -38,6 +38,8 @@ typedef struct
   gint32 threshold_high;
   /* What is known of the list's values. With noise, @sigma is as in noise.h. */
   guint32 is_q8, has_background, has_noise, sigma;
+  /* Some points may fail their test, since they lie in gaps that were closed. */
+  guint32 has_gaps;
   guint32 weight;
   /* Blobs are cut apart between peaks that stand more than @split_depth above
    * their saddle. A depth of -1 follows the peak's noise or excess. */

@@ -284,7 +284,7 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
   PxlBlobSums *sums = work->sums = reserve_sums (self, work->n_blobs);
   const PxlLabelledRuns *list = &work->list;
   guint32 dark_threshold = (guint32) work->measures.strength.low;
-  gboolean any_weightless = FALSE,
+  gboolean any_weightless = FALSE, any_in_gap = FALSE,
            any_unwanted = pxl_filters_shape (work->rules);
 
   if (!sums)
@@ -297,10 +297,11 @@ measure_blobs (PxlCpuLabeller *self, Work *work)
     /* Only a dark list measures strength down from a threshold. */
     sums[i].peak =
         (gint32) (dark_threshold > 0 ? dark_threshold - strength : strength);
+    any_in_gap |= dark_threshold > 0 && strength == 0;
     any_weightless |= sums[i].weight == 0;
     any_unwanted |= !pxl_area_is_wanted (work->rules, sums[i].area);
   }
-  if (list->has_negative_values || list->noise)
+  if (list->has_negative_values || list->noise || any_in_gap)
     find_peak_values (work, sums);
   if (any_weightless)
     add_weightless_runs (work, sums);

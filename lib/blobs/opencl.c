@@ -226,15 +226,15 @@ pxl_device_labeller_can_take (
       bytes <= MIN (MAX_WORKING_BYTES, list->device->max_buffer_bytes / 2);
 }
 
-/* Whether the list can have a point of weight 0, which costs a launch more. An
- * excess is never 0, and nor is a value beyond its noise, or above a threshold
+/* Whether the list can have a point of weight 0, which costs a launch more. Outside
+ * closed gaps an excess is never 0, and nor is a value beyond its noise, or above a threshold
  * of 0 or more. */
 static gboolean
 may_have_weightless_points (const BlobJob *job)
 {
   PxlCompare compare = job->rules.compare;
 
-  if (compare == PXL_COMPARE_INSIDE)
+  if (compare == PXL_COMPARE_INSIDE || job->rules.has_gaps)
     return TRUE;
   if (job->rules.weight == PXL_WEIGHT_EXCESS || job->rules.has_noise ||
       (job->rules.weight == PXL_WEIGHT_AUTO && job->rules.is_q8))

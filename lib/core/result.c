@@ -49,6 +49,7 @@ share_points (PxlResult *base, PxlResultFlags flags, PxlHeldFrame *held)
 
   result->owner = pxl_result_ref (base->owner ? base->owner : base);
   result->criterion = base->criterion;
+  result->has_gaps = base->has_gaps;
   result->spots = base->spots;
   result->object_size = base->object_size;
   result->region = base->region;

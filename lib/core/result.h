@@ -154,6 +154,8 @@ struct PxlResult
   /* The flags apart from the two overflows and failure. */
   PxlResultFlags flags;
   PxlCriterion criterion;
+  /* As in PxlBlobRules. Only a device needs to be told. */
+  gboolean has_gaps;
   PxlSpotShape spots;
   /* With detect=objects, the side of the smallest one, to a hundredth. */
   gdouble object_size;

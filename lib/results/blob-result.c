@@ -308,6 +308,7 @@ label (PxlBlobSession *self, guint index, PxlResult *list,
   g_autoptr (GError) failure = NULL;
   Labellers *labellers;
 
+  rules.has_gaps = list->has_gaps;
   if (index >= self->labellers->len)
     g_array_set_size (self->labellers, index + 1);
   labellers = &g_array_index (self->labellers, Labellers, index);

@@ -169,25 +169,6 @@ check_indices (GstPixelListResult *result)
             tracks[i].id);
 }
 
-/* A point that fails its test would have a negative weight. It takes a rare mix
- * of those to put a centre outside the frame. */
-static void
-check_excesses (PxlResult *result)
-{
-  const PxlCriterion *test = &result->criterion;
-  const PxlListing *list = pxl_result_wait_for (result, PXL_NEED_ALL, NULL);
-
-  for (guint i = 0; list && i < list->stored; i++) {
-    gdouble value = list->points[i].value;
-
-    if (list->noise && test->compare != PXL_LIST_INSIDE)
-      g_assert_cmpfloat (fabs (value), >,
-          fmax (list->threshold, test->sigma / 65536.0 * list->noise[i]));
-    else if (test->compare == PXL_LIST_OUTSIDE)
-      g_assert_true (value < list->threshold || value > test->threshold_high);
-  }
-}
-
 /* Returns whether they opened. */
 static gboolean
 try_bytes (const guint8 *data, gsize size, guint version, guint reader)
@@ -201,7 +182,6 @@ try_bytes (const guint8 *data, gsize size, guint version, guint reader)
   if (!result)
     return FALSE;
   check_indices (result);
-  check_excesses (pxl_unwrap (result));
   /* A list is written in version 2 unless it needs a later one. */
   if ((own_version = pxl_serial_version (result)) != version) {
     g_assert_cmpuint (own_version, ==, 2);

@@ -422,8 +422,7 @@ shake_all_elements (gpointer data)
 }
 
 /* Whatever the properties were, a list must open from its bytes. That checks
- * its points against their test, and its blobs and tracks against each
- * other. */
+ * its points against the frame, and its blobs and tracks against each other. */
 static void
 check_is_consistent (GstPixelListResult *result)
 {

@@ -65,13 +65,15 @@ measure (const Rules *rules, const NaivePoint *members, guint n)
     .peak = members[0].value,
     .peak_noise = noise_at (rules, members[0]) };
   long double all = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+  gint64 strongest = strength_of (rules, members[0]);
   gboolean unweighted = TRUE;
 
   for (guint i = 0; i < n; i++) {
     gint value = members[i].value;
 
     blob.sum += (guint64) strength_of (rules, members[i]);
-    if (rules->is_dark ? value < blob.peak : abs (value) > abs (blob.peak)) {
+    if (strength_of (rules, members[i]) > strongest) {
+      strongest = strength_of (rules, members[i]);
       blob.peak = value;
       blob.peak_noise = noise_at (rules, members[i]);
     }
