@@ -1,11 +1,13 @@
 """detect=objects with nothing else set, on scenes that mislead a simpler background, and on real clips."""
 
+import csv
+import re
 import sys
 
 import numpy as np
 import pixellist
 import pytest
-from conftest import BUILD, ROOT, launch, need_elements, records, warnings_of
+from conftest import BUILD, ROOT, launch, need_elements, records, run, warnings_of
 from scipy import ndimage
 
 sys.path.insert(0, str(ROOT / "tests/score"))
@@ -281,6 +283,14 @@ def follow_capture(path, caps, rows):
     text = launch(f"{line} ! pixellist backend=cpu detect=objects ! pixellistblobs ! pixellisttrack "
                   f"! pixellistenc format=csv rows={rows} ! fdsink").stdout
     return np.genfromtxt(text.splitlines(), None, delimiter=",", names=True, encoding="utf-8")
+
+
+def test_the_manuals_line_sums_a_clip_up(raw, tmp_path):
+    need_elements("x264enc", "avdec_h264")
+    launch(f"{raw(*walk(90)[0])} ! videoconvert ! x264enc ! mp4mux ! filesink location={tmp_path}/clip.mp4")
+    run("bash", "-c", re.search(r"```sh\n(.*?)```", (ROOT / "docs/objects.md").read_text(), re.S)[1], cwd=tmp_path)
+    (row,) = csv.DictReader((tmp_path / "objects.csv").read_text().splitlines())
+    assert int(row["sightings"]) >= 68 and float(row["mean-speed"]) == pytest.approx(3, abs=0.2)
 
 
 def test_a_real_mouse(data):

@@ -13,8 +13,8 @@ import pytest
 from conftest import BUILD, ROOT, launch, need_elements, run
 from PIL import Image
 
-# These need a camera, a screen, a GPU or another process, or test_scenes.py runs them on real captures.
-NOT_HERE = ("v4l2src", "autovideosink", "nvh264dec", "unixfd", "stars.csv", "movers.jsonl")
+# These need a camera, a screen, a GPU or another process, or other files run them on real captures.
+NOT_HERE = ("v4l2src", "autovideosink", "nvh264dec", "unixfd", "stars.csv", "movers.jsonl", "objects.csv")
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
 LINES = [
     line
