@@ -73,7 +73,7 @@ def test_a_figure_is_one_blob_and_one_track(colour, where):
 
 @pytest.mark.parametrize("speed", [0.1, 12])
 def test_it_may_creep_or_rush(speed):
-    places = [box(speed * (i - 10) - (20 if speed > 1 else 0) if i >= 10 else -99) for i in range(int(10 + 280 / max(speed, 1)))]
+    places = [box(-99)] * 10 + [box(speed * i) for i in range(round(280 / max(speed, 1)))]
     results = find(shoot(i, GROUND, (place, DARK)) for i, place in enumerate(places))
     assert count_wrong(results, places, 12) == 0 and count_ids(results) == 1
 
@@ -192,9 +192,14 @@ def test_a_scrap_joins_its_object_but_a_neighbour_does_not():
 @pytest.mark.parametrize(
     "convert",
     [
-        lambda rgb: rgb.astype(np.uint16) * 257, lambda rgb: rgb[..., 1], lambda rgb: rgb[..., 1].astype(np.uint16) * 16,
-        lambda rgb: rgb[..., 1].astype(np.uint16) + 7000, lambda rgb: rgb[..., 1] / 255, lambda rgb: rgb / np.float32(255),
-        lambda rgb: rgb[..., 1] * 1e-6 + 1e-3, lambda rgb: rgb[..., 1].astype(np.int16) - 100,
+        lambda rgb: rgb.astype(np.uint16) * 257,
+        lambda rgb: rgb[..., 1],
+        lambda rgb: rgb[..., 1].astype(np.uint16) * 16,
+        lambda rgb: rgb[..., 1].astype(np.uint16) + 7000,
+        lambda rgb: rgb[..., 1] / 255,
+        lambda rgb: rgb / np.float32(255),
+        lambda rgb: rgb[..., 1] * 1e-6 + 1e-3,
+        lambda rgb: rgb[..., 1].astype(np.int16) - 100,
     ],
     ids=["deep RGB", "grey", "12 bits", "thermal", "floats", "RGB floats", "tiny floats", "signed"],
 )
@@ -206,7 +211,7 @@ def test_any_kind_of_number_will_do(convert, where):
 
 @pytest.mark.parametrize("format", ["NV12", "I420", "YUY2", "Y41B", "P010_10LE", "AYUV64", "BGRx", "GBR"])
 def test_a_colour_alone_shows_an_object_in_any_format(format, raw, backend):
-    """The figure is as bright as the ground. Its frames are three times as large, and its region starts at odd places."""
+    """The figure is as bright as the ground. The frames are enlarged, and the region starts at odd places."""
     frames = [shoot(i, 110, (box(9 * i - 20), (200, 70, 80))).repeat(3, 0).repeat(3, 1) for i in range(8)]
     line = f"{raw(*frames)} ! videoconvert ! video/x-raw,format={format} ! pixellist detect=objects roi-x=5 roi-y=3"
     # With the layer PoCL poses as a device with memory of its own, to which the chroma has to be sent.
@@ -234,8 +239,8 @@ def test_the_sizes_follow_the_frames():
     [
         ({}, 3), ({"compare": "below"}, 1), ({"compare": "above"}, 2), ({"sigma": 10}, 2), ({"threshold": 60}, 2),
         ({"threshold": 150}, 0), ({"channel": "red-excess"}, 0), ({"roi_y": 80}, 2), ({"close_radius": 25}, 1),
-        ({"mask_sample": np.indices(SHAPE)[0] > 150}, 1), ({"reference": "fixed", "reference_sample": shoot(0, 120)}, 2),
-        ({"background": "none", "threshold": 200}, 1),
+        ({"mask_sample": np.indices(SHAPE)[0] > 150}, 1), ({"background": "none", "threshold": 200}, 1),
+        ({"reference": "fixed", "reference_sample": shoot(0, 120)}, 2),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, dict) else None,
 )
