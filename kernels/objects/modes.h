@@ -72,10 +72,14 @@ PXL_INLINE guint32
 pxl_fits (const PxlSceneParams *params, PxlTolerance tolerance,
     PxlCellColour expected, PxlCellColour colour, gint32 most)
 {
-  return (pxl_weigh_distance (params, pxl_distance (colour.y, expected.y)) <
-             tolerance.brightness * most) &
-      (pxl_weigh_distance (params, pxl_colour_distance (colour, expected)) <
-          tolerance.colour * most);
+  guint32 brightness_fits =
+      pxl_weigh_distance (params, pxl_distance (colour.y, expected.y)) <
+      tolerance.brightness * most;
+  guint32 colour_fits =
+      pxl_weigh_distance (params, pxl_colour_distance (colour, expected)) <
+      tolerance.colour * most;
+
+  return brightness_fits & colour_fits;
 }
 
 /* The gain within the zone's range that brings the @mode nearest to @colour. */

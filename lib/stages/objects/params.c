@@ -87,7 +87,8 @@ lay_out_cells (PxlSceneParams *scene, const PxlPlan *plan)
   scene->zone_rows = cells_across ((guint) scene->rows, PXL_ZONE_CELLS);
   for (gint32 y = 0; y < scene->rows; y++)
     for (gint32 x = 0; x < scene->columns; x++)
-      scene->n_unmasked += !pxl_cell_is_masked (scene, region, mask, x, y);
+      scene->n_unmasked +=
+          !mask || !pxl_cell_is_masked (scene, region, mask, x, y);
   scene->n_in_view = MAX (scene->n_unmasked,
       MIN (shape->width * shape->height / (2 * size * size), PXL_MAX_CELLS));
 }
