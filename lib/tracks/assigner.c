@@ -92,13 +92,14 @@ choices_of (const Search *search, guint32 index)
 {
   PxlMatcher *matcher = search->matcher;
   PxlClaim *claim = &search->claims[index];
-  PxlBid *bids = matcher->choices.at[index].bids;
+  PxlBid *bids;
   PxlNeighbour nearest[PXL_MAX_CHOICES];
   guint n = 0;
 
-  if (claim->has_choices)
-    return bids;
-  claim->has_choices = TRUE;
+  if (claim->choices != PXL_NO_CHOICES)
+    return matcher->choices.at + claim->choices;
+  claim->choices = matcher->n_choices;
+  bids = matcher->choices.at + claim->choices;
   claim->match.cost = cost_of (
       matcher, claim, (PxlNeighbour){ claim->match.cost, claim->match.spot });
   pxl_spot_grid_find_several (&matcher->grid, &claim->expected,
@@ -109,7 +110,8 @@ choices_of (const Search *search, guint32 index)
     n += bids[n].cost < 0 && matcher->owners.at[bids[n].spot] != PXL_MERGED;
   }
   if (n < PXL_MAX_CHOICES)
-    bids[n].spot = PXL_NO_SPOT;
+    bids[n++].spot = PXL_NO_SPOT;
+  matcher->n_choices += n;
   return bids;
 }
 
@@ -233,6 +235,7 @@ pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
 
   search.matcher = matcher;
   search.claims = claims;
+  matcher->n_choices = 0;
   memset (matcher->market.at, 0,
       matcher->grid.n_spots * sizeof *matcher->market.at);
   /* Those that can have their nearest spot go first, since they need no
@@ -240,7 +243,7 @@ pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
   for (guint i = 0; i < n_claims; i++) {
     guint32 spot = claims[i].match.spot, owner;
 
-    claims[i].has_choices = FALSE;
+    claims[i].choices = PXL_NO_CHOICES;
     if (spot == PXL_NO_SPOT)
       continue;
     owner = owners[spot];

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "glance.h"
 #include "habits.h"
 
 #define ANY_DISTANCE G_MAXFLOAT

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "glance.h"
+
 /* How many spots of the frame before are tried as a chain's last but one. */
 #define N_FIRST_STEPS 3
 /* A chain is taken if chance makes one as good in this share of the frames. One

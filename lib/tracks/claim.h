@@ -10,6 +10,7 @@
 
 #include "centre.h"
 
+#define PXL_NO_CHOICES G_MAXUINT32
 #define PXL_LEAP_SHARE 0.03f
 /* An error whose square is so many variances is surely such a leap. */
 #define PXL_LEAP_VARIANCES 64
@@ -48,8 +49,8 @@ typedef struct
   guint8 can_wait;
   /* The matcher has found it in such a blob. */
   guint8 is_merged;
-  /* The assigner has listed its choices. */
-  guint8 has_choices;
+  /* Where the assigner has listed its choices, or PXL_NO_CHOICES. */
+  guint32 choices;
   /* Of the link that it has got: the squared error, and the chance that it is
    * true. */
   gfloat error, certainty;

@@ -12,6 +12,7 @@
  * many times the volume of its errors, and must not pass for a long step. */
 #define FEW_BIRTHS 2
 #define ERROR_VOLUMES_OF_REBIRTH 16
+#define BLOCK 32
 
 static inline guint32
 add_or_saturate (guint32 a, guint32 b)
@@ -111,8 +112,20 @@ set_variance (const PxlLinker *self, PxlLiveTrack *track, PxlClaim *claim)
       track->motion.doubt / (gfloat) self->frame.n_axes;
 }
 
-/* Many tracks do not fit the processor's cache, so one pass does all this. Those
- * that a gap before this frame has kept unseen for too long end. */
+/* For the tracks from @first to before @end. Each loop has long divisions that the
+ * next one waits for, and the processor overlaps them only within a short loop. */
+static void
+claim_places (PxlLinker *self, guint first, guint end)
+{
+  for (guint i = first; i < end; i++)
+    set_variance (self, &self->tracks.at[i], &self->claims.at[i]);
+  for (guint i = first; i < end; i++)
+    self->claims.at[i].expected =
+        pxl_motion_get_expected (&self->tracks.at[i].motion);
+}
+
+/* Many tracks do not fit the processor's cache, so one pass does all this, a block
+ * at a time. Those that a gap before this frame has kept unseen for too long end. */
 static void
 advance_and_claim (PxlLinker *self)
 {
@@ -128,8 +141,6 @@ advance_and_claim (PxlLinker *self)
       pxl_linker_end_track (self, track);
       continue;
     }
-    set_variance (self, track, claim);
-    claim->expected = pxl_motion_get_expected (&track->motion);
     claim->area = track->area;
     claim->stage = (guint8) pxl_live_track_get_stage (track);
     claim->n_absences = track->n_absences;
@@ -139,7 +150,10 @@ advance_and_claim (PxlLinker *self)
     n_with_id += track->id != 0;
     if (n_kept++ != i)
       self->tracks.at[n_kept - 1] = *track;
+    if (n_kept % BLOCK == 0)
+      claim_places (self, n_kept - BLOCK, n_kept);
   }
+  claim_places (self, n_kept - n_kept % BLOCK, n_kept);
   self->n_tracks = n_kept;
   self->n_with_id = n_with_id;
 }
@@ -163,33 +177,45 @@ has_left (const PxlLinkFrame *frame, const PxlClaim *claim)
           at->y > frame->height);
 }
 
-/* How many of a frame's @n_new spots are expected in the volume of a track's
- * errors. */
-static inline gfloat
-count_new_within (const PxlLinker *self, gfloat n_new, gfloat variance)
+/* Where new spots are expected: so many in each unit of volume, and so many
+ * beside any track. */
+typedef struct
 {
-  return n_new / self->outlook.volume *
-      pxl_error_volume (variance, self->frame.n_axes) +
-      MAX (self->habits.later_births_per_frame - FEW_BIRTHS, 0) /
-      (ERROR_VOLUMES_OF_REBIRTH * (gfloat) MAX (self->frame.n_spots, 1));
+  gfloat density, beside_track;
+} Births;
+
+static Births
+expect_births (const PxlLinker *self, gfloat n_new)
+{
+  return (Births){ n_new / self->outlook.volume,
+    MAX (self->habits.later_births_per_frame - FEW_BIRTHS, 0) /
+        (ERROR_VOLUMES_OF_REBIRTH * (gfloat) MAX (self->frame.n_spots, 1)) };
+}
+
+/* How many are expected in the volume of a track's errors. */
+static inline gfloat
+count_births_within (Births births, gfloat variance, guint n_axes)
+{
+  return births.density * pxl_error_volume (variance, n_axes) +
+      births.beside_track;
 }
 
 static void
-set_odds (PxlLinker *self)
+set_odds (PxlLinker *self, guint first, guint end, gfloat spacing)
 {
   const PxlOutlook *outlook = &self->outlook;
   const PxlLinkFrame *frame = &self->frame;
   PxlPopulation spots = { &self->matcher.grid, frame->n_axes, outlook->volume };
-  gfloat n_new = MAX (self->habits.births_per_frame,
-      outlook->new_share * (gfloat) frame->n_spots);
+  Births births = expect_births (self,
+      MAX (self->habits.births_per_frame,
+          outlook->new_share * (gfloat) frame->n_spots));
   /* Where so many spots are new, as many old ones have gone. */
   gfloat max_odds =
       outlook->new_share > 0 ? 1.1f / outlook->new_share - 1 : G_MAXFLOAT;
   gfloat limit = (gfloat) MIN (self->settings.max_distance, G_MAXINT) /
       DEVIATIONS_IN_LIMIT;
-  gfloat spacing = get_spacing (self);
 
-  for (guint i = 0; i < self->n_tracks; i++) {
+  for (guint i = first; i < end; i++) {
     PxlClaim *claim = &self->claims.at[i];
     PxlTrackStage stage = claim->stage;
     gfloat odds =
@@ -203,11 +229,13 @@ set_odds (PxlLinker *self)
         claim->variance, is_blind ? limit * limit : outlook->least_variance);
     if (outlook->is_surprised || claim->n_absences > 0)
       odds = MIN (odds, max_odds);
-    claim->odds = odds / count_new_within (self, n_new, claim->variance);
+    claim->odds =
+        odds / count_births_within (births, claim->variance, frame->n_axes);
     if (limit == 0 && (is_blind || has_left (frame, claim)))
       claim->odds = 0;
-    claim->reach = pxl_claim_reach (claim, spacing);
   }
+  for (guint i = first; i < end; i++)
+    self->claims.at[i].reach = pxl_claim_reach (&self->claims.at[i], spacing);
 }
 
 void
@@ -219,6 +247,7 @@ pxl_linker_make_claims (PxlLinker *self)
       settings->max_distance > 0 ? settings->max_distance : G_MAXFLOAT;
   PxlOutlookFrame frame = { &self->matcher.grid, self->frame.n_axes,
     self->frame.volume, 0, moves ? limit : 0 };
+  gfloat spacing;
 
   pxl_habits_conclude (&self->habits, frame.n_axes);
   settle_time (self);
@@ -229,15 +258,13 @@ pxl_linker_make_claims (PxlLinker *self)
   if (has_restarted)
     pxl_habits_conclude (&self->habits, frame.n_axes);
   if (has_restarted || pxl_vector_square (self->outlook.shift) > 0) {
-    for (guint i = 0; i < self->n_tracks; i++) {
-      PxlLiveTrack *track = &self->tracks.at[i];
-
-      track->motion.carried += self->outlook.shift;
-      set_variance (self, track, &self->claims.at[i]);
-      self->claims.at[i].expected = pxl_motion_get_expected (&track->motion);
-    }
+    for (guint i = 0; i < self->n_tracks; i++)
+      self->tracks.at[i].motion.carried += self->outlook.shift;
+    claim_places (self, 0, self->n_tracks);
   }
-  set_odds (self);
+  spacing = get_spacing (self);
+  for (guint i = 0; i < self->n_tracks; i += BLOCK)
+    set_odds (self, i, MIN (i + BLOCK, self->n_tracks), spacing);
 }
 
 PxlLearnt
@@ -254,7 +281,8 @@ pxl_linker_get_learnt (const PxlLinker *self)
   if (!self->outlook.is_related)
     return PXL_NOTHING_LEARNT;
   usual.odds = habits->odds[PXL_STAGE_OLD][0] /
-      count_new_within (self, habits->births_per_frame, usual.variance);
+      count_births_within (expect_births (self, habits->births_per_frame),
+          usual.variance, self->frame.n_axes);
   usual.reach = pxl_claim_reach (&usual, get_spacing (self));
   return (PxlLearnt){ steadiness >= 0.5 ? "velocity" : "none",
     pxl_matcher_get_reach (&self->matcher, &usual), sqrtf (usual.variance),

@@ -3,37 +3,36 @@
 #include <string.h>
 
 #include "assigner.h"
+#include "glance.h"
 
 /* How far outside a blob's box a track may be expected and still lie in it, in
  * pixels. It allows for the error of the prediction. */
 #define MERGE_MARGIN 1.5
 /* A blob that hides another one has grown by at least this factor. */
 #define LEAST_MERGED_GROWTH 1.15f
-/* In claims. */
-#define PREFETCH_DISTANCE 8
-/* A grid of so many spots stays in the processor's cache. */
-#define CACHED_SPOTS 16384
+/* So many claims take each step of a glance together. */
+#define BLOCK 32
 
 /* Answers each claim with its nearest spot, and with the squared distance in
  * place of the cost. */
 static void
 choose_nearest (PxlMatcher *self, PxlClaim *claims, guint n_claims)
 {
-  gboolean prefetches = self->grid.n_spots > CACHED_SPOTS;
+  /* A copy, which no store can be taken to change. */
+  const PxlSpotGrid grid = self->grid;
+  PxlGlance glances[BLOCK];
 
+  for (guint i = 0; i < n_claims && grid.n_spots > 0; i++)
+    pxl_glance_aim (&glances[i], &grid, &claims[i].expected);
+  for (guint i = 0; i < n_claims && grid.n_spots > 0; i++)
+    pxl_glance_look (&glances[i], &grid);
   for (guint i = 0; i < n_claims; i++) {
     PxlClaim *claim = &claims[i];
     PxlNeighbour nearest = { 0, PXL_NO_SPOT };
     gdouble clearance = 0;
 
-    if (prefetches && i + PREFETCH_DISTANCE < n_claims) {
-      pxl_spot_grid_prefetch_cell (
-          &self->grid, &claim[PREFETCH_DISTANCE].expected);
-      pxl_spot_grid_prefetch_spots (
-          &self->grid, &claim[PREFETCH_DISTANCE / 2].expected);
-    }
-    if (claim->odds > 1 || self->max_distance > 0)
-      nearest = pxl_spot_grid_find_nearest (&self->grid, &claim->expected,
+    if (grid.n_spots > 0 && (claim->odds > 1 || self->max_distance > 0))
+      nearest = pxl_glance_conclude (&glances[i], &self->grid, &claim->expected,
           pxl_matcher_get_reach (self, claim), &clearance);
     claim->match = (PxlBid){ nearest.squared_distance, nearest.spot };
     claim->clearance = (gfloat) clearance;
@@ -108,11 +107,13 @@ pxl_matcher_run (
 
   if (!PXL_RESERVE (&self->owners.scratch, guint32, n_spots) ||
       !PXL_RESERVE (&self->market.scratch, PxlMarket, n_spots) ||
-      !PXL_RESERVE (&self->choices.scratch, PxlChoices, n_claims) ||
+      !PXL_RESERVE (&self->choices.scratch, PxlBid,
+          (guint64) PXL_MAX_CHOICES * n_claims) ||
       !PXL_RESERVE (&self->rivals.scratch, guint32, n_claims))
     return FALSE;
   memset (self->owners.at, 0xff, n_spots * sizeof *self->owners.at);
-  choose_nearest (self, claims, n_claims);
+  for (guint i = 0; i < n_claims; i += BLOCK)
+    choose_nearest (self, claims + i, MIN (n_claims - i, BLOCK));
   if (blobs)
     find_merged_blobs (self, claims, n_claims, blobs);
   pxl_assign (self, claims, n_claims);

@@ -16,12 +16,6 @@
  * none. */
 #define PXL_MERGED (G_MAXUINT32 - 1)
 
-/* They end early with PXL_NO_SPOT. */
-typedef struct
-{
-  PxlBid bids[PXL_MAX_CHOICES];
-} PxlChoices;
-
 /* What the assigner knows of a spot: its price, and its place in a search. */
 typedef struct
 {
@@ -43,8 +37,10 @@ typedef struct
   /* For each spot. */
   PXL_SCRATCH_OF (guint32) owners;
   PXL_SCRATCH_OF (PxlMarket) market;
-  /* For each claim. Most have no rival and need none. */
-  PXL_SCRATCH_OF (PxlChoices) choices;
+  /* Those of one claim after another, each ended early by PXL_NO_SPOT. Most claims
+ * have no rival and need none. */
+  PXL_SCRATCH_OF (PxlBid) choices;
+  guint32 n_choices;
   /* The claims that cannot simply have their nearest spot. */
   PXL_SCRATCH_OF (guint32) rivals;
 } PxlMatcher;

@@ -7,6 +7,18 @@
 
 #include "spot-tree.h"
 
+/* In pixels. It keeps rounding from hiding a spot on a square's very edge. */
+#define PXL_GRID_MARGIN 1e-6
+
+/* A glance takes so many spots from each of two rows of cells. */
+#define PXL_GLANCED_SPOTS 4
+/* It may run past the last spot, so that many lie after it, infinitely far
+ * off. */
+#define PXL_N_FAR_SPOTS (2u * PXL_GLANCED_SPOTS)
+/* It works in floats. Its squared distances are right to this share, and
+ * the grid's rough_error. */
+#define PXL_ROUGH_SHARE 0x1p-10
+
 /* Starts as zeros. */
 typedef struct
 {
@@ -18,6 +30,10 @@ typedef struct
   /* The spots cell by cell, row by row, and the index of each cell's first. */
   PXL_SCRATCH_OF (PxlCentre) sorted;
   PXL_SCRATCH_OF (guint32) starts;
+  /* The same places in cells, as one array for each axis, and by how much a squared
+ * distance between such may be off. */
+  PXL_SCRATCH_OF (gfloat) rough;
+  gdouble rough_error;
 
   PxlSpotTree tree;
   gboolean has_tree;
@@ -27,25 +43,46 @@ typedef struct
   guint64 work;
 } PxlSpotGrid;
 
+/* Places outside the grid belong to its nearest cell. */
+static inline guint
+pxl_cell_along (const PxlSpotGrid *grid, gdouble offset, guint n_cells)
+{
+  gdouble cell = offset * grid->cells_per_pixel, last = (gint) n_cells - 1;
+
+  cell = cell > 0 ? cell : 0;
+  return (guint) (gint) (cell < last ? cell : last);
+}
+
+static inline guint
+pxl_grid_column_of (const PxlSpotGrid *grid, gdouble x)
+{
+  return pxl_cell_along (grid, x - grid->bounds.least.x, grid->n_columns);
+}
+
+static inline guint
+pxl_grid_row_of (const PxlSpotGrid *grid, gdouble y)
+{
+  return pxl_cell_along (grid, y - grid->bounds.least.y, grid->n_rows);
+}
+
+static inline PxlVector
+pxl_grid_to_cells (const PxlSpotGrid *grid, const PxlPlace *place)
+{
+  return pxl_step_between (&grid->bounds.least, place) *
+      (gfloat) grid->cells_per_pixel;
+}
+
 /* FALSE if there is no memory. */
 gboolean pxl_spot_grid_fill (
     PxlSpotGrid *grid, const PxlCentre *spots, guint n);
 
-/* The spot that is nearest to @place, or PXL_NO_SPOT if none is within @reach.
- * No other spot is nearer than the square root of *@clearance, which may be
- * NULL. */
-PxlNeighbour pxl_spot_grid_find_nearest (PxlSpotGrid *grid,
-    const PxlPlace *place, gdouble reach, gdouble *clearance);
+/* The spot that is nearest to @place, or PXL_NO_SPOT if none is within @reach. The
+ * search starts with those within @first_cells. glance.h is usually quicker. */
+PxlNeighbour pxl_spot_grid_search_nearest (PxlSpotGrid *grid,
+    const PxlPlace *place, gdouble reach, gdouble first_cells);
 
 /* The same for the @n nearest, in order. */
 void pxl_spot_grid_find_several (PxlSpotGrid *grid, const PxlPlace *place,
     gdouble reach, PxlNeighbour *nearest, guint n);
-
-/* A large grid does not fit the processor's cache. Call the first for a place
- * that will be searched soon, and the second when it is half as far off. */
-void pxl_spot_grid_prefetch_cell (
-    const PxlSpotGrid *grid, const PxlPlace *place);
-void pxl_spot_grid_prefetch_spots (
-    const PxlSpotGrid *grid, const PxlPlace *place);
 
 void pxl_spot_grid_clear (PxlSpotGrid *grid);

@@ -1,6 +1,7 @@
 """Track ids for the rows of any table of places."""
 
 import ctypes
+import functools
 import warnings
 from typing import Any, Optional
 
@@ -30,10 +31,15 @@ def _list_columns(rows: Any) -> list[Any]:
     return list(rows.keys() if hasattr(rows, "keys") else getattr(rows, "column_names", getattr(rows, "columns", ())))
 
 
+def _is_plain(column: Any) -> bool:
+    """Whether it holds numpy's own numbers, among which only NaN can stand for a missing one."""
+    return isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
+
+
 def _read_column(rows: Any, name: str) -> npt.NDArray[Any]:
     """Integers stay as they are. Otherwise whatever is masked or missing becomes NaN."""
     column = rows[name]
-    if hasattr(column, "isna") and column.isna().to_numpy().any():
+    if hasattr(column, "isna") and not _is_plain(column) and column.isna().to_numpy().any():
         column = column.astype(object).where(column.notna(), np.nan)
     values: npt.NDArray[Any] = np.asarray(column)
     is_masked = isinstance(column, np.ma.MaskedArray) and column.mask.any()
@@ -129,7 +135,7 @@ def link(rows: Any, **keywords: object) -> Integers:
     """
     frames, axes = _read_table(rows)
     n_rows = len(frames)
-    is_usable = np.logical_and.reduce([np.isfinite(column) for column in (frames, *axes)])
+    is_usable = functools.reduce(np.logical_and, map(np.isfinite, (frames, *axes)))
     order: Any = slice(None) if is_usable.all() else np.flatnonzero(is_usable)
     frames = _to_frame_numbers(frames[order])
     if (frames[1:] < frames[:-1]).any():

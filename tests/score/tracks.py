@@ -78,6 +78,8 @@ def cost():
         (scenes.swarm, 50000, 1920, 1080, ""),
         (scenes.dust, 5000, 1920, 1080, ""),
         (scenes.dust, 50000, 1920, 1080, ""),
+        (scenes.dust, 5000, 607, 342, ""),
+        (scenes.dust, 50000, 1920, 1080, ""),
         (scenes.dust, 5000, 300, 300, ""),
         (scenes.dust, 50000, 950, 950, ""),
         (scenes.dust, 5000, 300, 300, "max-distance=10000"),

@@ -1,4 +1,5 @@
 /* The search for near spots and the assignment, against trying everything. */
+#include "tracks/glance.h"
 #include "tracks/matcher.h"
 
 #include "image.h"
