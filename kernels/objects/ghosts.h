@@ -38,6 +38,11 @@
 #define PXL_GHOST_BELIEF 8
 #define PXL_TRAVELLED_GHOST_BELIEF 42
 #define PXL_LONG_JOURNEY 64
+/* What has come about where it lies must show a clear outline of its own, once it
+ * has been still for so many frames. Most such things are the scene's own edges,
+ * after the camera has been nudged or has changed its contrast. */
+#define PXL_FRAMES_OF_GRACE 24
+#define PXL_CLEAR_BELIEF 35
 /* How far away a cell looks for the object that has reached it. It also looks
  * three times as far, for a fast one. */
 #define PXL_JOURNEY_STEP 6
@@ -133,14 +138,14 @@ pxl_is_due_to_look (const PxlSceneParams *params, gint32 n_frames, gint32 y)
 
 /* For a cell that has just been covered: the longest journey of those near it
  * that were covered before, and the way from there. What comes in at the edge
- * has come a long way. */
+ * has come a long way, as soon as it goes on from there. */
 PXL_INLINE guint8
 pxl_continue_journey (
     const PxlSceneParams *params, const PxlScene *scene, gint32 x, gint32 y)
 {
   gint32 to_edge = PXL_MIN (
       PXL_MIN (x, params->columns - 1 - x), PXL_MIN (y, params->rows - 1 - y));
-  gint32 longest = to_edge < PXL_JOURNEY_STEP ? PXL_LONG_JOURNEY : 0;
+  gint32 longest = to_edge < PXL_JOURNEY_STEP ? PXL_LONG_JOURNEY - 1 : 0;
 
   PXL_UNROLL
   for (gint32 i = 0; i < 2 * PXL_N_RAYS; i++) {
@@ -158,10 +163,12 @@ pxl_continue_journey (
 }
 
 PXL_INLINE guint32
-pxl_is_ghost (gint32 belief, gint32 journey)
+pxl_is_ghost (PxlCellPast past, gint32 journey)
 {
-  return belief < -(journey < PXL_LONG_JOURNEY ? PXL_GHOST_BELIEF
-                                               : PXL_TRAVELLED_GHOST_BELIEF);
+  if (journey >= PXL_LONG_JOURNEY)
+    return past.belief < -PXL_TRAVELLED_GHOST_BELIEF;
+  return past.belief < (past.n_still < PXL_FRAMES_OF_GRACE ? -PXL_GHOST_BELIEF
+                                                           : PXL_CLEAR_BELIEF);
 }
 
 PXL_INLINE gint32

@@ -127,12 +127,12 @@ pxl_judge_cell (const PxlSceneParams *params, const PxlScene *scene,
       pxl_misfit (params, tolerance, nearest.colour, colour));
   ground = pxl_relight_mode (usual, zone->gain).colour;
   depth = pxl_depth_of_shadow (ground, tolerance, colour);
+  judgement.is_solid = !depth && misfit > PXL_LIMIT;
   if (depth &&
       !pxl_gain_is_even (params, scene, x, y, pxl_gain_at (scene, cell)))
     depth = 0;
   judgement.is_shaded =
       depth && depth < PXL_DEEP_SHADOW && misfit > PXL_CERTAIN_MISFIT;
-  judgement.is_solid = !depth && misfit > PXL_LIMIT;
   if ((depth && !(judgement.is_shaded && zone->to_caster == PXL_NO_CASTER)) ||
       pxl_is_on_wrong_side (params, colour.y, nearest.colour.y)) {
     judgement.kind = misfit > PXL_LIMIT ? PXL_CELL_SHADOW : PXL_CELL_BACKGROUND;

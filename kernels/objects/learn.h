@@ -246,7 +246,7 @@ pxl_stay_hidden (
 {
   PxlCellPast past = pxl_next_past (scene, cell);
 
-  if (pxl_is_ghost (past.belief, scene->journeys[cell]) ||
+  if (pxl_is_ghost (past, scene->journeys[cell]) ||
       (params->patience > 0 && past.n_still >= params->patience)) {
     PxlMode mode = pxl_get_mode (scene, 0, cell);
 

@@ -161,9 +161,23 @@ def test_a_shadow_is_left_out():
     assert count_wrong(find(frames), places) == 0
 
 
-def test_a_grey_animal_on_a_grey_floor_is_no_shadow():
-    frames, places = walk(90, 100, lambda i: 150)
+@pytest.mark.parametrize("grain", [0, 6, 12])
+def test_a_grey_animal_on_a_grey_floor_is_no_shadow(grain):
+    frames, places = walk(200, 100, lambda i: 160 + grain * NOISE[5].clip(-1.5, 1.5), stop=70)
     assert count_wrong(find(frame[..., 0] for frame in frames), places) == 0
+
+
+@pytest.mark.parametrize("change", ["nudge", "contrast", "lamp"])
+def test_a_change_of_the_camera_or_a_lamp_leaves_nothing_behind(change):
+    tiles = GROUND * np.where((np.indices(SHAPE) // 60).sum(0) % 2, 0.5, 1.4)[..., None]
+    y, x = np.indices(SHAPE)
+    changed = {
+        "nudge": ndimage.shift(tiles, (0, 4, 0), order=0, mode="nearest"),
+        "contrast": 255 * (tiles / 255) ** 0.7,
+        "lamp": tiles * (1 + 0.8 * np.exp(-((x - 160) ** 2 + (y - 130) ** 2) / 1200))[..., None],
+    }[change]
+    results = find(shoot(i, tiles if i < 60 else changed) for i in range(130))
+    assert not any(len(result.blobs) for result in results[95:])
 
 
 def test_leaves_that_sway_and_a_camera_that_shakes_are_learnt():
