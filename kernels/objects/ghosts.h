@@ -32,9 +32,9 @@
 #define PXL_OWN_SAY 5
 /* Fewer rays than this that come out have less say. */
 #define PXL_ENOUGH_RAYS 4
-/* A ghost lies where its object began to move. So a cell is one below the first
- * belief, or below the second if it was reached after a journey of so many
- * cells. */
+/* A cell is a ghost if its belief is below minus the first of these. Ghosts lie
+ * where their objects began to move. So if its object had come a long way, in
+ * cells, it takes the second. */
 #define PXL_GHOST_BELIEF 8
 #define PXL_TRAVELLED_GHOST_BELIEF 42
 #define PXL_LONG_JOURNEY 64
@@ -183,7 +183,7 @@ pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
     const PxlZone *zone, gint32 x, gint32 y)
 {
   gint32 cell = y * params->columns + x, seen = 0, n_seen = 0, heard = 0,
-         least_edge;
+         least_edge, say;
   PxlCellPast past = scene->pasts[cell];
 
   if (!pxl_is_due_to_look (params, past.n_still, y))
@@ -206,9 +206,10 @@ pxl_look_around (const PxlSceneParams *params, const PxlScene *scene,
         cell + (rim + 2) * step, least_edge);
     n_seen++;
   }
-  return (PXL_OWN_SAY * seen * PXL_N_RAYS / PXL_MAX (n_seen, PXL_ENOUGH_RAYS) +
-             (16 - PXL_OWN_SAY) * heard) /
-      (16 * PXL_N_RAYS);
+  say = PXL_OWN_SAY * PXL_MIN (n_seen, PXL_ENOUGH_RAYS);
+  return (say * seen * PXL_N_RAYS / PXL_MAX (n_seen, 1) +
+             (16 * PXL_ENOUGH_RAYS - say) * heard) /
+      (16 * PXL_ENOUGH_RAYS * PXL_N_RAYS);
 }
 
 /* Only a cell that differs and is covered is hidden by an object. */

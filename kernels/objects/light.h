@@ -5,12 +5,11 @@
 #ifndef PXL_LIGHT_H
 #define PXL_LIGHT_H
 
+#include "casters.h"
 #include "cover.h"
+#include "gain.h"
 #include "upheaval.h"
 
-/* Gains are those of the brightness plus so many steps, since noise and stray
- * light would decide them in the dark. */
-#define PXL_STRAY_LIGHT 6
 /* A larger change, either way, is a new scene. */
 #define PXL_MAX_LIGHT_GAIN 4
 /* A smaller one is left to the cells' own learning. Noise in the gain would
@@ -27,65 +26,8 @@
  * the whole scene. Those beside an object are misled by its shadow. */
 #define PXL_ZONES_FOR_LOCAL_GAIN 15
 #define PXL_ZONES_FOR_SCENE_GAIN 6
-/* A shadow needs an object within so many zones, of at least this share of its
- * own size. */
-#define PXL_CASTER_REACH 2
-#define PXL_SHADOW_PER_CASTER 4
-#define PXL_LEAST_CASTER_CELLS 16
-/* From there it may run on over fewer zones than this. */
-#define PXL_NO_CASTER 8
-#define PXL_LARGE_OBJECT_CELLS 512
 /* Probes agree with a gain if they are within so many 256ths of it. */
 #define PXL_GAIN_PLAY 32
-
-PXL_INLINE gint32
-pxl_light_in (gint32 brightness)
-{
-  return PXL_MAX (brightness + PXL_STRAY_LIGHT * PXL_STEP, 1);
-}
-
-/* What turns the brightness @before into @now. */
-PXL_INLINE gint32
-pxl_gain_between (gint32 before, gint32 now)
-{
-  return pxl_light_in (now) * PXL_SAME_LIGHT / pxl_light_in (before);
-}
-
-/* What a sensor would lose of the @colour, since its red, green or blue lies
- * beyond @white. */
-PXL_INLINE PxlCellColour
-pxl_beyond_white (PxlCellColour colour, gint32 white)
-{
-  gint32 red = colour.y + (colour.v >> 4) * 359 / 16 - white,
-         blue = colour.y + (colour.u >> 4) * 454 / 16 - white;
-  gint32 green =
-      colour.y - ((colour.u >> 4) * 88 + (colour.v >> 4) * 183) / 16 - white;
-
-  return pxl_colour_of_rgb (pxl_clamp (red, 0, 3 * PXL_WHITE),
-      pxl_clamp (green, 0, 3 * PXL_WHITE), pxl_clamp (blue, 0, 3 * PXL_WHITE));
-}
-
-PXL_INLINE gint32
-pxl_apply_gain (gint32 value, gint32 gain)
-{
-  return (value >> 2) * (gain - PXL_SAME_LIGHT) >> 8;
-}
-
-PXL_INLINE PxlCellColour
-pxl_relight (PxlCellColour colour, gint32 gain)
-{
-  PxlCellColour lost = { 0, 0, 0 };
-
-  colour.y += pxl_apply_gain (pxl_light_in (colour.y), gain);
-  colour.u += pxl_apply_gain (colour.u, gain);
-  colour.v += pxl_apply_gain (colour.v, gain);
-  if (gain > PXL_SAME_LIGHT)
-    lost = pxl_beyond_white (colour, PXL_WHITE);
-  colour.y = pxl_clamp (colour.y - lost.y, 0, PXL_WHITE);
-  colour.u = pxl_clamp (colour.u - lost.u, -PXL_WHITE, PXL_WHITE);
-  colour.v = pxl_clamp (colour.v - lost.v, -PXL_WHITE, PXL_WHITE);
-  return colour;
-}
 
 /* The gain at a cell, or 0 if it cannot tell. */
 PXL_INLINE guint16
@@ -195,35 +137,6 @@ pxl_median_of_zones (const PxlSceneParams *params, const PxlScene *scene,
         (guint16) scene->zones[row * params->zone_columns + column].own_gain;
   }
   return pxl_median_gain (gains, PXL_LIGHT_SIDE * PXL_LIGHT_SIDE, least);
-}
-
-PXL_INLINE void
-pxl_look_for_objects (
-    const PxlSceneParams *params, const PxlScene *scene, gint32 x, gint32 y)
-{
-  PXL_GLOBAL PxlZone *zone = &scene->zones[y * params->zone_columns + x];
-  guint32 n_shaded = 0, n_solid = 0;
-  gint32 to_caster = PXL_NO_CASTER;
-
-  for (gint32 row = PXL_MAX (y - PXL_CASTER_REACH, 0);
-       row <= PXL_MIN (y + PXL_CASTER_REACH, params->zone_rows - 1); row++) {
-    for (gint32 column = PXL_MAX (x - PXL_CASTER_REACH, 0);
-         column <= PXL_MIN (x + PXL_CASTER_REACH, params->zone_columns - 1);
-         column++) {
-      gint32 other = row * params->zone_columns + column;
-      PxlZoneTally tally = scene->tallies[other];
-
-      n_shaded += tally.n_shaded;
-      n_solid += tally.n_solid;
-      if (tally.n_shaded > 0 &&
-          PXL_MAX (pxl_distance (row, y), pxl_distance (column, x)) == 1)
-        to_caster = PXL_MIN (to_caster, scene->zones[other].to_caster + 1);
-    }
-  }
-  zone->next_to_caster = n_shaded <= PXL_SHADOW_PER_CASTER * n_solid
-      ? (n_solid >= PXL_LEAST_CASTER_CELLS ? 0 : PXL_NO_CASTER - 1)
-      : to_caster;
-  zone->is_by_large_object = n_solid >= PXL_LARGE_OBJECT_CELLS;
 }
 
 PXL_INLINE gint32

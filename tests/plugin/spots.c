@@ -1,6 +1,7 @@
 /* detect=spots, fits and apertures in real pipelines. test_spots.py and
  * test_fit.py have the many kinds of scene. */
 #include <gst/pixellist/result-private.h>
+#include <gst/pixellist/result-private.h>
 #include <gst/pixellist/serialize.h>
 #include <math.h>
 
@@ -233,6 +234,27 @@ measurements_cross_as_bytes_with_their_tracks (void)
   g_assert_true (g_bytes_equal (again, bytes));
 }
 
+/* The receiver's pixellistblobs must still choose its min-area by their size. */
+static void
+a_list_of_objects_crosses_as_bytes (void)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist name=list backend=cpu detect=objects object-size=12.5");
+  g_autoptr (GstPixelListResult) result = NULL;
+  g_autoptr (GstPixelListResult) opened = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+  PxlMap map;
+
+  rig_set_caps (rig, SPOT_FRAME_CAPS);
+  bytes = to_bytes (result = rig_result (rig, spot_frame (0, SIGMA)));
+  opened = pxl_deserialize (g_bytes_get_data (bytes, NULL),
+      g_bytes_get_size (bytes), pxl_serial_version (result), &map);
+  g_assert_cmpint (gst_pixel_list_result_get_flags (opened), ==,
+      GST_PIXEL_LIST_FLAG_OF_OBJECTS | GST_PIXEL_LIST_FLAG_NO_REFERENCE);
+  g_assert_cmpfloat (pxl_unwrap (opened)->object_size, ==, 12.5);
+  g_assert_cmpfloat (gst_pixel_list_result_get_spot_size (opened), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -244,5 +266,6 @@ main (int argc, char **argv)
   ADD_BOTH (a_cap_comes_after_the_fit);
   ADD_BOTH (the_size_waits_for_spots_and_follows_the_focus);
   ADD_ONCE (measurements_cross_as_bytes_with_their_tracks);
+  ADD_ONCE (a_list_of_objects_crosses_as_bytes);
   return rig_run ();
 }

@@ -138,6 +138,12 @@ def test_what_stops_is_kept_while_the_light_changes():
     assert count_wrong(results, places) == 0 and count_ids(results) == 1
 
 
+@pytest.mark.parametrize("side", [20, 130])
+def test_what_appears_on_the_spot_is_kept_too(side):
+    place = box(90, 60, side, side)
+    assert overlap(find(shoot(i, GROUND, *[(place, RED)] * (i > 30)) for i in range(200))[-1], place) > 0.9
+
+
 def test_background_frames_limits_that():
     results = find(walk(160, stop=70)[0], background_frames=50)
     assert results[105].total > 700 and results[125].total == 0
