@@ -8,7 +8,7 @@ endif
 python_env = run_env
 python_env.set('PIXELLIST_BUILD', meson.project_build_root())
 python_env.set('PYTHONDONTWRITEBYTECODE', '1')
-foreach name : ['accuracy', 'binding', 'captures', 'defaults', 'diffusion', 'fit', 'layers', 'link', 'module',
+foreach name : ['accuracy', 'binding', 'captures', 'defaults', 'diffusion', 'fit', 'layers', 'link', 'manual', 'module',
   'module_pictures', 'objects', 'pictures', 'real', 'records', 'released', 'runner', 'samples',
   'scenes', 'sinks', 'spots', 'tracking', 'tracks']
   test(name, test_python, args: files('run_tap.py', 'test_' + name + '.py'),
