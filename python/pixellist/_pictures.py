@@ -46,7 +46,12 @@ def _has_display_table(image: Any) -> bool:
     return is_from_imagej or bool(np.count_nonzero(steps) > 192 and steps.max() <= MAX_TABLE_STEP)
 
 
-def _read_stored_values(image: Any, is_mask: bool) -> Array:
+def has_deep_colour(image: Any) -> bool:
+    """Whether the file has 16 bits for each colour, of which Pillow keeps 8."""
+    return bool(image.tile and image.mode in ("RGB", "RGBA", "LA") and ";16" in str(image.tile[0][3]))
+
+
+def read_stored_values(image: Any, is_mask: bool) -> Array:
     decoder, _, _, details = image.tile[0] if image.tile else ("", None, None, "")
     largest = details[1] if decoder.startswith("ppm") and image.mode != "1" else None
     if image.mode in ("L", "I", "F", "1") or image.mode.startswith("I;16"):
@@ -79,7 +84,7 @@ def _read_with_pillow(file: BinaryIO, is_mask: bool, name: str) -> Array:
         is_lossy = image.format in LOSSY_FORMATS or "jpeg" in str(image.info.get("compression"))
         may_be_lossy = image.format in PERHAPS_LOSSY_FORMATS
         orientation = getattr(image, "tag_v2", {}).get(TIFF_ORIENTATION, 1)
-        values = _turn_back(_read_stored_values(image, is_mask), orientation)
+        values = _turn_back(read_stored_values(image, is_mask), orientation)
     if not (is_mask and (is_lossy or may_be_lossy)):
         return values
     # Lossy compression puts noise into the black.

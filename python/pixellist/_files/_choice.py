@@ -1,0 +1,99 @@
+"""Picks the channel, slice, time and series that the user has asked for, and asks where that is still open."""
+
+import operator
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Optional, Union
+
+from .._arrays import Array
+from ._refusal import FileError, blaming
+from ._stack import Frames, Stack
+
+Series = Union[int, str, None]
+
+NOUNS = {"channel": "channel", "z": "slice", "time": "time point", "series": "position"}
+MAX_LISTED = 12
+
+
+class Choice(NamedTuple):
+    channel: Optional[int]
+    z: Optional[int]
+    time: Optional[int]
+    series: Series
+
+
+def pick(path: Path, keyword: str, index: Series, count: int) -> int:
+    """An axis of one needs no choice."""
+    if index is None and count == 1:
+        return 0
+    if index is not None and not hasattr(index, "__index__"):
+        raise TypeError(f"{keyword} is {index!r}. Give a whole number, counted from 0.")
+    if index is not None and 0 <= (number := operator.index(index)) < count:  # type: ignore[arg-type]
+        return number
+    found = f"{path} has {count} {NOUNS[keyword]}{'s' * (count > 1)}"
+    found += "" if index is None else f", so {keyword}={index} is out of range"
+    if count == 1:
+        raise FileError(f"{found}. Leave out {keyword} (--{keyword}).")
+    raise FileError(f"{found}. Choose one with {keyword}=N (--{keyword} N), from 0 to {count - 1}.")
+
+
+def pick_series(path: Path, series: Series, names: Sequence[str], likely: Optional[Sequence[int]] = None) -> int:
+    """Any series can be asked for. With no choice there must be only one of the `likely` ones, which default to all."""
+    likely = likely or range(len(names))
+    if series is None and len(likely) == 1:
+        return likely[0]
+    named = [number for number, name in enumerate(names) if name.casefold() == str(series).strip("/").casefold()]
+    if isinstance(series, str) and len(named) == 1:
+        return named[0]
+    if str(series).isdecimal() and int(str(series)) < len(names):
+        return int(str(series))
+    listed = [f"{number} ({name})" if name else str(number) for number, name in enumerate(names[:MAX_LISTED])]
+    listed += [f"and so on to {len(names) - 1}"] * (len(names) > MAX_LISTED)
+    found = f"{path} has {len(names)} series" + ("" if series is None else f", and {series!r} does not name one")
+    raise FileError(f"{found}. Choose one with series=N (--series N), by number or name: {', '.join(listed)}.")
+
+
+def ask_z_or_time(path: Path, n_slices: int, n_times: int) -> FileError:
+    return FileError(
+        f"{path} has {n_slices} slices at each of {n_times} time points. Choose a slice with z=N (--z N), "
+        f"from 0 to {n_slices - 1}, or a time point with time=N (--time N), from 0 to {n_times - 1}."
+    )
+
+
+def _name_axes(path: Path, stack: Stack, choice: Choice) -> dict[str, int]:
+    """The place of each keyword's axis. Axes of unknown meaning take the keywords left, in OME-Zarr's order."""
+    long = [place for place, size in enumerate(stack.shape) if size > 1]
+    keywords = {"T": "time", "C": "channel", "Z": "z", "R": "series"}
+    places = {keywords[stack.axes[place]]: place for place in long if stack.axes[place] in keywords}
+    unknown = [place for place in long if place not in places.values()]
+    free = [name for name in ("time", "z", "channel") if name not in places and (name, stack.is_rgb) != ("channel", True)]
+    if len(unknown) > len(free):
+        raise FileError(f"{path} has too many axes, of lengths {stack.shape}. Save a part of it with fewer.")
+    # The keywords that were given come first, but a 0 may also mean the only channel or slice of a plain stack.
+    free.sort(key=lambda name: not (getattr(choice, name) or len(unknown) > 1 and getattr(choice, name) == 0))
+    return places | dict(zip(sorted(free[: len(unknown)], key=["time", "channel", "z"].index), unknown))
+
+
+def choose_frames(path: Path, stack: Stack, choice: Choice) -> Frames:
+    """The planes along the one axis that is left. The colour of an RGB stack is chosen later."""
+    if 0 in stack.shape:
+        raise FileError(f"{path} has no frames. Record or save it again.")
+    places = _name_axes(path, stack, choice)
+    sizes = dict.fromkeys(NOUNS, 1) | {name: stack.shape[place] for name, place in places.items()}
+    running = [name for name in ("z", "time") if name in places and getattr(choice, name) is None]
+    index = [0] * len(stack.shape)
+    for name in NOUNS:
+        if name in places and name not in running:
+            index[places[name]] = pick(path, name, getattr(choice, name), sizes[name])
+        elif name not in places and name != "series" and not (name == "channel" and stack.is_rgb):
+            pick(path, name, getattr(choice, name), 1)
+    if len(running) > 1:
+        raise ask_z_or_time(path, sizes["z"], sizes["time"])
+    along = places[running[0]] if running else None
+
+    def read(number: int) -> Array:
+        with blaming(path):
+            return stack.read(tuple(number if place == along else fixed for place, fixed in enumerate(index)))
+
+    numbers, fps = range(sizes[running[0]] if running else 1), stack.fps if running == ["time"] else None
+    return Frames(numbers, read, stack.description, stack.is_rgb, fps, stack.files or (path,))
