@@ -32,22 +32,56 @@ struct PxlArrayFinder
   Picture previous;
 };
 
-PxlArrayFinder *
-pxl_array_finder_new (const PxlGiven *given, guint n_given, GError **error)
+/* Takes over @options. */
+static PxlArrayFinder *
+new_with_options (PxlOptions *options, GError **error)
 {
-  PxlOptions *options = pxl_options_from_given (given, n_given, '_', error);
-  PxlFinder *finder;
+  PxlFinder *finder = pxl_finder_new (options, error);
   PxlArrayFinder *self;
 
-  if (!options)
-    return NULL;
-  options->settings.holds_background = TRUE;
-  if (!(finder = pxl_finder_new (options, error)))
+  if (!finder)
     return NULL;
   self = g_new0 (PxlArrayFinder, 1);
   self->finder = finder;
   self->options = options;
   self->is_first = TRUE;
+  return self;
+}
+
+PxlArrayFinder *
+pxl_array_finder_new (const PxlGiven *given, guint n_given, GError **error)
+{
+  PxlOptions *options = pxl_options_from_given (given, n_given, '_', error);
+
+  if (!options)
+    return NULL;
+  options->settings.holds_background = TRUE;
+  return new_with_options (options, error);
+}
+
+static gboolean
+copy_picture (const Picture *picture, Picture *copy)
+{
+  if (picture->array.width == 0)
+    return TRUE;
+  copy->name = g_strdup (picture->name);
+  copy->mask = picture->mask ? g_bytes_ref (picture->mask) : NULL;
+  return pxl_array_copy (&picture->array, &copy->array, &copy->memory, NULL);
+}
+
+PxlArrayFinder *
+pxl_array_finder_new_follower (const PxlArrayFinder *leader, guint n_threads)
+{
+  PxlOptions *options = pxl_options_copy (leader->options);
+  PxlArrayFinder *self;
+
+  options->finds_tracks = FALSE;
+  options->settings.holds_background = FALSE;
+  options->settings.n_threads = n_threads;
+  if ((self = new_with_options (options, NULL)) &&
+      !(copy_picture (&leader->mask, &self->mask) &&
+          copy_picture (&leader->reference, &self->reference)))
+    g_clear_pointer (&self, pxl_array_finder_free);
   return self;
 }
 
@@ -145,23 +179,26 @@ static gboolean
 needs_real_path (const PxlArrayFinder *self, const PxlArray *image)
 {
   const PxlSettings *settings = &self->options->settings;
-  gboolean has_memory = settings->reference == PXL_REFERENCE_PREVIOUS ||
-      pxl_settings_have_history (settings);
 
   return pxl_array_is_real (image) ||
       (has_fixed_reference (self) &&
           pxl_array_is_real (&self->reference.array)) ||
-      (has_memory && !pxl_settings_have_gate (settings) &&
+      (pxl_settings_have_memory (settings) &&
+          !pxl_settings_have_gate (settings) &&
           (image->masked || self->is_real));
+}
+
+static gboolean
+has_size_and_type (const PxlArray *image, const PxlArray *other)
+{
+  return image->width == other->width && image->height == other->height &&
+      image->type == other->type && image->n_channels == other->n_channels;
 }
 
 static void
 follow_type (PxlArrayFinder *self, const PxlArray *image)
 {
-  const PxlArray *last = &self->last;
-  gboolean is_same = image->width == last->width &&
-      image->height == last->height && image->type == last->type &&
-      image->n_channels == last->n_channels;
+  gboolean is_same = has_size_and_type (image, &self->last);
   gboolean was_real = self->is_real;
 
   self->is_real &= is_same;
@@ -269,6 +306,19 @@ pxl_array_finder_find (
     pxl_array_finder_reset (self);
   self->is_first = !result;
   return result;
+}
+
+PxlResult *
+pxl_array_finder_find_or_accept (PxlArrayFinder *self, const PxlArray *image,
+    PxlResult *draft, GError **error)
+{
+  if (draft && !self->is_first && has_size_and_type (image, &self->last) &&
+      image->is_reversed == self->last.is_reversed &&
+      image->is_big_endian == self->last.is_big_endian &&
+      pxl_finder_accept (self->finder, &draft, error))
+    return draft;
+  g_clear_pointer (&draft, pxl_result_unref);
+  return pxl_array_finder_find (self, image, error);
 }
 
 gboolean

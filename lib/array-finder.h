@@ -13,6 +13,11 @@ PxlArrayFinder *pxl_array_finder_new (
     const PxlGiven *given, guint n_given, GError **error);
 void pxl_array_finder_free (PxlArrayFinder *finder);
 
+/* One with the options and pictures of @leader, but with no tracks and no
+ * background in its results. NULL on failure. */
+PxlArrayFinder *pxl_array_finder_new_follower (
+    const PxlArrayFinder *leader, guint n_threads);
+
 /* It is borrowed, for its warnings and figures. */
 PxlFinder *pxl_array_finder_get_finder (PxlArrayFinder *finder);
 
@@ -25,6 +30,11 @@ gboolean pxl_array_finder_set_picture (PxlArrayFinder *finder, gboolean is_mask,
  * After a failure, or a new size or type, a new sequence starts. */
 PxlResult *pxl_array_finder_find (
     PxlArrayFinder *finder, const PxlArray *image, GError **error);
+
+/* The same, but it takes over a follower's @draft of the result, or NULL, and
+ * returns that if it is right. */
+PxlResult *pxl_array_finder_find_or_accept (PxlArrayFinder *finder,
+    const PxlArray *image, PxlResult *draft, GError **error);
 
 /* As pxl_finder_read_background(), in the last image's units. */
 gboolean pxl_array_finder_read_background (

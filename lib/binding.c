@@ -1,5 +1,7 @@
 #include "binding.h"
 
+#include <string.h>
+
 gboolean
 pxl_binding_view_result (PxlResult *result, gboolean with_points,
     PxlResultView *view, GError **error)
@@ -22,6 +24,7 @@ pxl_binding_view_result (PxlResult *result, gboolean with_points,
     .n_tracks = result->n_tracks,
     .n_sightings = result->early.n_sightings,
     .tracker_frame = result->early.frame,
+    .n_open_frames = result->early.n_open_frames,
     .is_whole = scale == 1,
     .threshold = real ? real->threshold : list->threshold / scale,
     .unit = real ? real->unit : 1 / scale,
@@ -35,6 +38,50 @@ pxl_binding_view_result (PxlResult *result, gboolean with_points,
     .background = result->background,
   };
   return TRUE;
+}
+
+void
+pxl_binding_write_records (const PxlResult *result, gboolean of_sightings,
+    const PxlRecordField *fields, guint n_fields, guint8 *records,
+    gsize record_bytes)
+{
+  guint n = of_sightings ? result->early.n_sightings : result->blobs.stored;
+  g_autofree gdouble *numbers = g_new (gdouble, n);
+
+  for (const PxlRecordField *field = fields; field < fields + n_fields;
+       field++) {
+    guint8 *to = records + field->offset;
+
+    if (field->stored_bytes == 0)
+      pxl_column_read (field->column, result, of_sightings, numbers);
+    for (guint i = 0; i < n; i++, to += record_bytes) {
+      const guint8 *from = field->stored_bytes == 0
+          ? (const guint8 *) &numbers[i]
+          : field->column->offset +
+              (const guint8 *) (of_sightings ? &result->sightings[i].blob
+                                             : &result->blobs.data[i]);
+
+      if (field->stored_bytes == 4)
+        memcpy (to, from, 4);
+      else
+        memcpy (to, from, 8);
+    }
+  }
+}
+
+const gchar *
+pxl_binding_get_version (void)
+{
+  return PXL_VERSION;
+}
+
+const PxlOption *
+pxl_binding_get_option (guint index)
+{
+  for (guint i = 0; pxl_option_table[i].name; i++)
+    if (i == index)
+      return &pxl_option_table[i];
+  return NULL;
 }
 
 const PxlColumn *

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/columns.h"
+#include "core/options.h"
 
 /* A result's numbers, and those of its arrays that are on the host. They are
  * valid as long as the result. */
@@ -10,6 +11,8 @@ typedef struct
 {
   guint32 width, height, flags, total, stored;
   guint32 blobs_total, blobs_stored, n_tracks, n_sightings, tracker_frame;
+  /* As in PxlEarlySightings. */
+  guint32 n_open_frames;
   /* Values, sums and peaks are whole numbers, and so is the threshold. */
   guint32 is_whole;
   /* In the frame's own units. A point's value and noise count in @unit. */
@@ -28,7 +31,26 @@ typedef struct
 gboolean pxl_binding_view_result (PxlResult *result, gboolean with_points,
     PxlResultView *view, GError **error);
 
-/* NULL past the end of the table. */
+/* Where a column of blobs goes in a record of the caller's. */
+typedef struct
+{
+  const PxlColumn *column;
+  guint32 offset;
+  /* How many bytes to copy as they are stored: 4 or 8. With 0 it is a double in the
+   * frame's own units. */
+  guint32 stored_bytes;
+} PxlRecordField;
+
+/* Writes one of the @records, at any alignment, for each stored blob of @result
+ * or else for each of its early sightings. The blobs must be on the host. */
+void pxl_binding_write_records (const PxlResult *result, gboolean of_sightings,
+    const PxlRecordField *fields, guint n_fields, guint8 *records,
+    gsize record_bytes);
+
+const gchar *pxl_binding_get_version (void);
+
+/* Both are NULL past the end of their table. */
+const PxlOption *pxl_binding_get_option (guint index);
 const PxlColumn *pxl_binding_get_column (gboolean of_tracks, guint index);
 
 /* For what the library has returned. A wheel hides its GLib. */

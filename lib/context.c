@@ -138,6 +138,12 @@ pxl_context_new (const PxlOptions *options, const PxlUsersDevice *users,
   return self;
 }
 
+PxlSizer *
+pxl_context_get_sizer (PxlContext *self)
+{
+  return &self->sizer;
+}
+
 PxlDevice *
 pxl_context_get_device (const PxlContext *self)
 {

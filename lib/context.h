@@ -5,6 +5,7 @@
 
 #include "core/advice.h"
 #include "results/pending-results.h"
+#include "spots/sizer.h"
 
 typedef struct PxlContext PxlContext;
 
@@ -23,7 +24,8 @@ PxlContext *pxl_context_new (const PxlOptions *options,
     const PxlUsersDevice *users, PxlReporter *reporter, GError **error);
 void pxl_context_free (PxlContext *context);
 
-/* Both are borrowed. The device is NULL on the CPU. */
+/* All three are borrowed. The device is NULL on the CPU. */
+PxlSizer *pxl_context_get_sizer (PxlContext *context);
 PxlDevice *pxl_context_get_device (const PxlContext *context);
 PxlPendingResults *pxl_context_get_pending (const PxlContext *context);
 

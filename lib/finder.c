@@ -23,6 +23,8 @@ struct PxlFinder
   GAsyncQueue *warnings;
   /* It outlasts a failure, so that no id is given twice. */
   guint32 last_id;
+  /* The frames that are missing before the next one. */
+  guint n_skipped;
 
   /* All NULL after a failure, until the next frame. */
   PxlContext *context;
@@ -148,9 +150,13 @@ find_points (PxlFinder *self, const PxlFrame *frame,
 static gboolean
 add_tracks (PxlFinder *self, PxlResult **result, GError **error)
 {
-  return pxl_track_session_link (self->tracks, result, self->options,
-             PXL_ONE_FRAME, PXL_NO_TIME, error) &&
-      pxl_track_session_end_frame (self->tracks, PXL_ONE_FRAME, error);
+  guint n_frames = 1 + self->n_skipped;
+  PxlFrameStep step = { n_frames, (gfloat) n_frames, 0, 1 };
+
+  self->n_skipped = 0;
+  return pxl_track_session_link (
+             self->tracks, result, self->options, step, PXL_NO_TIME, error) &&
+      pxl_track_session_end_frame (self->tracks, step, error);
 }
 
 /* It waits for a device, so that this frame's overflow or failure is reported by
@@ -214,6 +220,47 @@ pxl_finder_find_real (PxlFinder *self, PxlRealFrame *frame, GError **error)
   if (frame->needs_new_history)
     pxl_finder_forget_previous (self);
   return find (self, &frame->q8, &frame->q8_settings, frame, error);
+}
+
+void
+pxl_finder_skip (PxlFinder *self, guint n_frames)
+{
+  self->n_skipped = MIN (n_frames, G_MAXINT);
+}
+
+PxlSpotShape
+pxl_finder_get_spots (PxlFinder *self)
+{
+  return self->context ? pxl_context_get_sizer (self->context)->spots
+                       : (PxlSpotShape){ 0 };
+}
+
+gboolean
+pxl_finder_follow (PxlFinder *self, PxlSpotShape spots)
+{
+  PxlSizer *sizer;
+
+  if (!make_ready (self, NULL))
+    return FALSE;
+  sizer = pxl_context_get_sizer (self->context);
+  sizer->spots = spots;
+  sizer->follows = TRUE;
+  return TRUE;
+}
+
+gboolean
+pxl_finder_accept (PxlFinder *self, PxlResult **draft, GError **error)
+{
+  if (!self->context ||
+      (pxl_settings_measure_spot_size (&self->options->settings) &&
+          !pxl_sizer_accept_frame (
+              pxl_context_get_sizer (self->context), *draft)))
+    return FALSE;
+  if (self->options->finds_tracks && !add_tracks (self, draft, error)) {
+    g_clear_pointer (draft, pxl_result_unref);
+    stop (self);
+  }
+  return TRUE;
 }
 
 gboolean

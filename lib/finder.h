@@ -31,6 +31,24 @@ PxlResult *pxl_finder_find (PxlFinder *finder, const PxlFrame *frame,
 PxlResult *pxl_finder_find_real (
     PxlFinder *finder, PxlRealFrame *frame, GError **error);
 
+/* So many frames are missing before the next one, which the tracks allow for. */
+void pxl_finder_skip (PxlFinder *finder, guint n_frames);
+
+/* The next three let other finders work ahead of this one: see batch.h.
+ *
+ * What it has measured of the spots so far. */
+PxlSpotShape pxl_finder_get_spots (PxlFinder *finder);
+
+/* Makes it take those @spots for the next frame, and measure nothing. FALSE if
+ * it has no device. */
+gboolean pxl_finder_follow (PxlFinder *finder, PxlSpotShape spots);
+
+/* Whether *@draft, which a follower has made of a frame like the last, is what
+ * this finder would have found. If so it counts as the next frame, and gets its
+ * tracks or, after a failure, becomes NULL. */
+gboolean pxl_finder_accept (
+    PxlFinder *finder, PxlResult **draft, GError **error);
+
 /* As pxl_context_read_background(). */
 gboolean pxl_finder_read_background (
     PxlFinder *finder, PxlBackgroundMap **map, GError **error);

@@ -72,7 +72,7 @@ endforeach
 lib_deps = [glib_dep, math_dep]
 if have_opencl
   lib_sources += [kernel_sources, files(
-    'array-finder.c', 'binding.c', 'real/array.c', 'real/blobs.c', 'real/frame.c',
+    'array-finder.c', 'batch.c', 'binding.c', 'real/array.c', 'real/blobs.c', 'real/frame.c',
     'real/points.c', 'real/scale.c', 'real/survey.c', 'real/values.c',
     'context.c', 'finder.c', 'blobs/opencl.c', 'opencl/loader.c',
     'results/blob-result.c', 'results/job-result.c', 'results/pending-results.c',
@@ -90,7 +90,7 @@ if have_opencl
     lib_sources += files('stages' / name / 'opencl.c')
   endforeach
   lib_deps += [opencl_headers_dep, dependency('dl')]
-  lib_args += '-DHAVE_OPENCL'
+  lib_args += ['-DHAVE_OPENCL', '-DPXL_VERSION="@0@"'.format(meson.project_version())]
 endif
 
 lib_objects = static_library('pixellist-objects', lib_sources,

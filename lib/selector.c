@@ -230,8 +230,7 @@ pxl_selector_select (PxlSelector *self, const PxlFrame *frame,
 {
   PxlEngine *engine = get_engine (
       self, is_bottom_field ? FOR_BOTTOM_FIELDS : FOR_TOP_FIELDS, error);
-  gboolean measures_size =
-      settings->detect == PXL_DETECT_SPOTS && settings->spot_size == 0;
+  gboolean measures_size = pxl_settings_measure_spot_size (settings);
   g_autofree PxlBackgroundMap *map = NULL;
   PxlSettings chosen;
 

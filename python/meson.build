@@ -5,12 +5,18 @@ if is_wheel
   own_library_dir = get_option('libdir')
 else
   # PyGObject belongs to the system's Python, which need not be first on PATH.
+  python = find_program('/usr/bin/python3', 'python3')
   python_dir = get_option('python-dir')
   if python_dir == ''
-    python_dir = run_command(find_program('/usr/bin/python3', 'python3'), files('../tools/python_dir.py'),
+    python_dir = run_command(python, files('../tools/python_dir.py'),
       get_option('prefix'), check: true).stdout().strip()
   endif
   own_library_dir = python_dir / 'pixellist'
+  # A wheel gets its command from pyproject.toml.
+  configure_file(input: 'pixellist.in', output: 'pixellist', install_dir: get_option('bindir'),
+    install_mode: 'rwxr-xr-x',
+    configuration: {'PYTHON': python.full_path(), 'PYTHON_DIR': get_option('prefix') / python_dir})
+  install_man('pixellist.1')
   if have_introspection
     install_data('gi/overrides/GstPixelList.py', install_dir: python_dir / 'gi/overrides')
   endif
@@ -26,10 +32,5 @@ shared_library('pixellist-python',
   install: true,
   install_dir: own_library_dir,
 )
-install_data(
-  'pixellist/__init__.py', 'pixellist/_arrays.py', 'pixellist/_columns.py', 'pixellist/_errors.py',
-  'pixellist/_find.py', 'pixellist/_finder.py', 'pixellist/_keywords.py', 'pixellist/_library.py',
-  'pixellist/_link.py', 'pixellist/_pictures.py', 'pixellist/_result.py', 'pixellist/_summaries.py',
-  'pixellist/_table.py', 'pixellist/py.typed',
-  install_dir: python_dir / 'pixellist',
-)
+install_subdir('pixellist', install_dir: python_dir,
+  exclude_directories: ['__pycache__', '_command/__pycache__', '_files/__pycache__'])

@@ -334,6 +334,16 @@ pxl_options_new (void)
   return options;
 }
 
+PxlOptions *
+pxl_options_copy (const PxlOptions *options)
+{
+  PxlOptions *copy = g_memdup2 (options, sizeof *options);
+
+  copy->device = g_strdup (options->device);
+  copy->source = g_strdup (options->source);
+  return copy;
+}
+
 void
 pxl_options_free (PxlOptions *options)
 {

@@ -125,6 +125,7 @@ void pxl_option_store (const PxlOption *option, gpointer field, gdouble number);
 
 /* They have their defaults, and own their strings. */
 PxlOptions *pxl_options_new (void);
+PxlOptions *pxl_options_copy (const PxlOptions *options);
 void pxl_options_free (PxlOptions *options);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlOptions, pxl_options_free)

@@ -252,6 +252,20 @@ pxl_settings_have_history (const PxlSettings *settings)
       settings->models_scene;
 }
 
+static inline gboolean
+pxl_settings_measure_spot_size (const PxlSettings *settings)
+{
+  return settings->detect == PXL_DETECT_SPOTS && settings->spot_size == 0;
+}
+
+/* Whether a frame's points depend on the pixels of earlier ones. */
+static inline gboolean
+pxl_settings_have_memory (const PxlSettings *settings)
+{
+  return settings->reference == PXL_REFERENCE_PREVIOUS ||
+      pxl_settings_have_history (settings);
+}
+
 /* Whether frames with that @yuv are read as RGB, in pxl_shape_as_rgb(). */
 static inline gboolean
 pxl_settings_convert_to_rgb (const PxlSettings *settings, const PxlYuv *yuv)

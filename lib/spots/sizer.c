@@ -37,18 +37,10 @@ see_total (PxlSizer *self, guint total)
       (total > 0 && is_far_more (self->total, total));
 }
 
-gboolean
-pxl_sizer_begin_frame (
-    PxlSizer *self, const PxlShape *shape, const PxlSettings *settings)
+/* Counts a frame, and returns whether it is to be measured. */
+static gboolean
+count_frame (PxlSizer *self)
 {
-  if (!pxl_shape_equal (shape, &self->shape) ||
-      settings->compare != self->compare ||
-      settings->channel != self->channel) {
-    pxl_sizer_clear (self);
-    self->shape = *shape;
-    self->compare = settings->compare;
-    self->channel = settings->channel;
-  }
   if (++self->age % WATCH_FRAMES == WATCH_FRAMES / 2 && self->watched) {
     g_autoptr (PxlResult) watched = g_steal_pointer (&self->watched);
     const PxlListing *listing =
@@ -59,6 +51,23 @@ pxl_sizer_begin_frame (
   }
   return self->age >= self->interval || self->rival > 0 ||
       (self->total_has_changed && self->age >= self->patience);
+}
+
+gboolean
+pxl_sizer_begin_frame (
+    PxlSizer *self, const PxlShape *shape, const PxlSettings *settings)
+{
+  if (self->follows)
+    return FALSE;
+  if (!pxl_shape_equal (shape, &self->shape) ||
+      settings->compare != self->compare ||
+      settings->channel != self->channel) {
+    pxl_sizer_clear (self);
+    self->shape = *shape;
+    self->compare = settings->compare;
+    self->channel = settings->channel;
+  }
+  return count_frame (self);
 }
 
 static gboolean
@@ -100,7 +109,8 @@ gboolean
 pxl_sizer_notices_spots (PxlSizer *self, guint total)
 {
   see_total (self, total);
-  return self->total_has_changed && self->age >= self->patience;
+  return !self->follows && self->total_has_changed &&
+      self->age >= self->patience;
 }
 
 void
@@ -108,4 +118,28 @@ pxl_sizer_end_frame (PxlSizer *self, PxlResult *list)
 {
   if (self->spots.size > 0 && self->age % WATCH_FRAMES == 0 && !self->watched)
     self->watched = pxl_result_ref (list);
+}
+
+gboolean
+pxl_sizer_accept_frame (PxlSizer *self, PxlResult *list)
+{
+  const PxlListing *listing = pxl_result_wait_for (list, PXL_NEED_COUNTS, NULL);
+  PxlSizer next = *self;
+
+  if (!listing || list->spots.size != self->spots.size ||
+      list->spots.are_alike != self->spots.are_alike ||
+      list->spots.are_apart != self->spots.are_apart)
+    return FALSE;
+  if (next.watched)
+    pxl_result_ref (next.watched);
+  if (count_frame (&next) ||
+      (next.spots.size == 0 &&
+          pxl_sizer_notices_spots (&next, listing->total))) {
+    pxl_sizer_clear (&next);
+    return FALSE;
+  }
+  pxl_sizer_end_frame (&next, list);
+  pxl_sizer_clear (self);
+  *self = next;
+  return TRUE;
 }

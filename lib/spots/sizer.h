@@ -14,6 +14,8 @@
 typedef struct
 {
   PxlSpotShape spots;
+  /* Those are another sizer's, so this one never asks for a measurement. */
+  gboolean follows;
   /* What that was measured on. */
   PxlShape shape;
   PxlCompare compare;
@@ -50,3 +52,8 @@ gboolean pxl_sizer_notices_spots (PxlSizer *sizer, guint total);
 
 /* Shows it the frame's finished @list. */
 void pxl_sizer_end_frame (PxlSizer *sizer, PxlResult *list);
+
+/* In place of all those, for a frame like the last whose @list was made by a
+ * sizer that follows this one. FALSE, with nothing changed, if this one would
+ * have had the frame measured, or selected with another size. */
+gboolean pxl_sizer_accept_frame (PxlSizer *sizer, PxlResult *list);

@@ -1,12 +1,13 @@
 """numpy's types for the library's records. Those of blobs and tracks are made from its tables of columns."""
 
+import ctypes
 import functools
 import itertools
 from typing import Any
 
 import numpy as np
 
-from ._library import Column, ColumnType, library
+from ._library import Column, ColumnType, RecordField, library
 
 FORMATS: dict[int, str] = {
     ColumnType.REAL: "f8",
@@ -70,3 +71,19 @@ def make_blob_dtype(real_names: list[str]) -> np.dtype[np.void]:
     """The type of blobs in which these columns are real numbers, whether they are stored or not."""
     formats = {name: BLOB_DTYPE[name] for name in BLOB_DTYPE.names or ()} | dict.fromkeys(real_names, np.dtype("f8"))
     return np.dtype(list(formats.items()))
+
+
+@functools.cache
+def describe_blob_records(flags: int, is_whole: bool) -> tuple[np.dtype[np.void], "ctypes.Array[RecordField]"]:
+    """The type of such a result's blobs, and the fields by which the library writes them, if it stores another."""
+    real_names = list_unstored(flags) + ([] if is_whole else SCALED)
+    if not real_names:
+        return BLOB_DTYPE, (RecordField * 0)()
+    dtype = make_blob_dtype(real_names)
+    # Any flag's column shows where they all are.
+    columns = BLOB_COLUMNS | {"flags": BLOB_COLUMNS["touches_edge"]}
+    fields = [
+        RecordField(ctypes.pointer(columns[name]), offset, 0 if name in real_names else own.itemsize)
+        for name, (own, offset, *_) in (dtype.fields or {}).items()
+    ]
+    return dtype, (RecordField * len(fields))(*fields)

@@ -41,6 +41,32 @@ class Column(ctypes.Structure):
     ]
 
 
+class RecordField(ctypes.Structure):
+    """PxlRecordField"""
+
+    _fields_ = [("column", POINTER(Column)), ("offset", c_uint32), ("stored_bytes", c_uint32)]
+
+
+class Choice(ctypes.Structure):
+    """PxlChoice"""
+
+    _fields_ = [("value", c_int), ("name", c_char_p), ("description", c_char_p)]
+
+
+class Option(ctypes.Structure):
+    """PxlOption"""
+
+    _fields_ = [
+        ("step", c_int),
+        ("name", c_char_p),
+        *((name, c_int) for name in ("timing", "type")),
+        ("offset", c_size_t),
+        *((name, c_double) for name in ("default_value", "least", "most")),
+        ("choices", POINTER(Choice)),
+        ("description", c_char_p),
+    ]
+
+
 class Figures(ctypes.Structure):
     """PxlFigures"""
 
@@ -80,7 +106,7 @@ class ResultView(ctypes.Structure):
 
     _fields_ = [
         *((name, c_uint32) for name in ("width", "height", "flags", "total", "stored", "blobs_total", "blobs_stored")),
-        *((name, c_uint32) for name in ("n_tracks", "n_sightings", "tracker_frame", "is_whole")),
+        *((name, c_uint32) for name in ("n_tracks", "n_sightings", "tracker_frame", "n_open_frames", "is_whole")),
         *((name, c_double) for name in ("threshold", "unit", "spot_size")),
         *((name, c_void_p) for name in ("points", "values", "noise", "blobs", "tracks", "sightings", "background")),
     ]
@@ -97,6 +123,8 @@ WarningCode = enum.IntEnum(
 )
 GivenKind = enum.IntEnum("GivenKind", "NOTHING BOOLEAN NUMBER TEXT IMAGE OTHER", start=0)
 ColumnType = enum.IntEnum("ColumnType", "REAL COMPUTED MEASURED COUNT ID INDEX SUM PEAK BOX FLAG", start=0)
+Step = enum.IntEnum("Step", "FINDER POINTS BLOBS TRACKS LINE OUTPUT", start=0)
+OptionType = enum.IntEnum("OptionType", "BOOLEAN INT UINT REAL THRESHOLD CHOICE TEXT FILE IMAGE", start=0)
 ColumnUses = enum.IntFlag("ColumnUses", "STANDARD FURTHER WITH_TRACK IF_KNOWN LAST_WITH_TRACK")
 ResultFlags = enum.IntFlag(
     "ResultFlags",
@@ -119,15 +147,21 @@ _SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
     "array_finder_find": (c_void_p, [c_void_p, POINTER(Array), _FAILS]),
     "array_finder_read_background": (c_int, [c_void_p, POINTER(c_void_p), _FAILS]),
     "array_finder_reset": (None, [c_void_p]),
+    "batch_new": (c_void_p, [c_void_p]),
+    "batch_free": (None, [c_void_p]),
+    "batch_give": (c_uint32, [c_void_p, POINTER(Array), c_uint32]),
+    "batch_take": (c_void_p, [c_void_p, _FAILS]),
     "finder_pop_warning": (c_void_p, [c_void_p, POINTER(c_int)]),
     "finder_get_figures": (Figures, [c_void_p]),
     "finder_get_learnt": (Learnt, [c_void_p]),
     "rows_link": (c_int, [POINTER(Rows), POINTER(Given), c_uint32, c_void_p, POINTER(c_void_p), _FAILS]),
     "result_unref": (None, [c_void_p]),
-    "column_read": (None, [POINTER(Column), c_void_p, c_int, c_void_p]),
     "background_map_bytes": (c_size_t, [c_void_p]),
     "background_map_expand": (c_int, [c_char_p, c_int, c_void_p]),
     "binding_view_result": (c_int, [c_void_p, c_int, POINTER(ResultView), _FAILS]),
+    "binding_write_records": (None, [c_void_p, c_int, POINTER(RecordField), c_uint32, c_void_p, c_size_t]),
+    "binding_get_version": (c_char_p, []),
+    "binding_get_option": (POINTER(Option), [c_uint32]),
     "binding_get_column": (POINTER(Column), [c_int, c_uint32]),
     "binding_free": (None, [c_void_p]),
     "binding_free_error": (None, [POINTER(Error)]),
@@ -135,6 +169,8 @@ _SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
 for _name, (_result, _arguments) in _SIGNATURES.items():
     _function = getattr(library, "pxl_" + _name)
     _function.restype, _function.argtypes = _result, _arguments
+
+VERSION: str = library.pxl_binding_get_version().decode()
 
 
 def take_text(address: int) -> str:

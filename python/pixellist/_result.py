@@ -66,6 +66,8 @@ class Result:
         # In pixels, with detect="spots" once spots have been seen. Otherwise 0.
         self.spot_size: float = view.spot_size
         self._flags: int = view.flags
+        # Later results may bring early sightings from so many frames, which end with this one.
+        self._n_open_frames: int = view.n_open_frames
 
     @staticmethod
     def _look_at(owned: Owned, with_points: bool) -> ResultView:
@@ -79,14 +81,12 @@ class Result:
         return np.asarray(_Memory(self._owned, address, length * dtype.itemsize)).view(dtype)
 
     def _complete_blobs(self, stored: Records, of_sightings: bool) -> Records:
-        names = _columns.list_unstored(self._flags) + ([] if self._view.is_whole else _columns.SCALED)
-        if not names:
+        dtype, fields = _columns.describe_blob_records(self._flags, bool(self._view.is_whole))
+        if not fields:
             return stored
-        blobs, numbers = np.empty(len(stored), _columns.make_blob_dtype(names)), np.empty(len(stored))
-        for name in blobs.dtype.names or ():
-            if name in names:
-                library.pxl_column_read(_columns.BLOB_COLUMNS[name], self._owned, of_sightings, numbers.ctypes.data)
-            blobs[name] = numbers if name in names else stored[name]
+        blobs = np.empty(len(stored), dtype)
+        address = blobs.ctypes.data
+        library.pxl_binding_write_records(self._owned, of_sightings, fields, len(fields), address, dtype.itemsize)
         return _freeze(blobs)
 
     def get_flags(self) -> int:

@@ -1,31 +1,46 @@
-"""One row for each track, from the rows of its sightings."""
+"""One row for each track, from the rows of its sightings.
+
+A stretch is a part of a track, with its two ends and the path between them. A sighting is the shortest. Stretches
+can be joined as they come, so a long recording's sightings need not all be kept.
+"""
 
 import numpy as np
 
 from ._arrays import Array
 
+AT_ENDS = ("frame", "age", "x", "y")
 
-def summarise(sightings: dict[str, Array]) -> dict[str, Array]:
-    """The sightings rise by frame. A result does not know its time, so the times are NaN."""
-    order = np.argsort(sightings["id"], kind="stable")
-    frames, ages, x, y = (sightings[name][order] for name in ("frame", "age", "x", "y"))
-    ids, first, counts = np.unique(sightings["id"][order], return_index=True, return_counts=True)
-    last = first + counts - 1
-    steps = np.hypot(np.diff(x, prepend=0), np.diff(y, prepend=0))
-    steps[first] = 0
-    lengths, durations = np.add.reduceat(steps, first), ages[last] - ages[first]
-    unknown = np.full(len(ids), np.nan)
+
+def to_stretches(sightings: dict[str, Array]) -> dict[str, Array]:
+    ends = {f"{end}_{name}": sightings[name] for end in ("first", "last") for name in AT_ENDS}
+    n_rows = len(sightings["id"])
+    return ends | {"id": sightings["id"], "sightings": np.ones(n_rows, np.int64), "path_length": np.zeros(n_rows)}
+
+
+def join(stretches: dict[str, Array]) -> dict[str, Array]:
+    """One stretch for each track. Those of a track must come in the order of their frames."""
+    order = np.argsort(stretches["id"], kind="stable")
+    own = {name: values[order] for name, values in stretches.items()}
+    ids, first, counts = np.unique(own["id"], return_index=True, return_counts=True)
+    between = np.hypot(own["first_x"] - np.roll(own["last_x"], 1), own["first_y"] - np.roll(own["last_y"], 1))
+    between[first] = 0
     return {
+        **{f"first_{name}": own[f"first_{name}"][first] for name in AT_ENDS},
+        **{f"last_{name}": own[f"last_{name}"][first + counts - 1] for name in AT_ENDS},
         "id": ids,
-        "first_frame": frames[first],
-        "last_frame": frames[last],
+        "sightings": np.add.reduceat(own["sightings"], first),
+        "path_length": np.add.reduceat(own["path_length"] + between, first),
+    }
+
+
+def summarise(stretches: dict[str, Array]) -> dict[str, Array]:
+    """A result does not know its time, so the times are NaN."""
+    whole = join(stretches)
+    durations, unknown = whole["last_age"] - whole["first_age"], np.full(len(whole["id"]), np.nan)
+    return {
+        **{name: whole[name] for name in ("id", "first_frame", "last_frame")},
         "first_time": unknown,
         "last_time": unknown,
-        "sightings": counts,
-        "first_x": x[first],
-        "first_y": y[first],
-        "last_x": x[last],
-        "last_y": y[last],
-        "path_length": lengths,
-        "mean_speed": np.divide(lengths, durations, out=unknown.copy(), where=durations > 0),
+        **{name: whole[name] for name in ("sightings", "first_x", "first_y", "last_x", "last_y", "path_length")},
+        "mean_speed": np.divide(whole["path_length"], durations, out=unknown.copy(), where=durations > 0),
     }

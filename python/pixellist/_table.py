@@ -9,9 +9,12 @@ from ._arrays import Array
 from ._columns import BLOB_COLUMNS, BLOB_FLAGS, POINT_DTYPE, TRACK_DTYPE, is_known, list_unstored, make_blob_dtype
 from ._library import ColumnUses, ResultFlags
 from ._result import Result
-from ._summaries import summarise
+from ._summaries import summarise, to_stretches
 
 Columns = dict[str, Array]
+Table = np.recarray[Any, np.dtype[np.record]]
+# Results with the numbers of their frames, which rise.
+Numbered = Iterable[tuple[int, Result]]
 
 # These are real numbers in a table, also where a result holds integers.
 REAL = ("value", "sum", "peak")
@@ -40,8 +43,8 @@ def _flatten(records: Array) -> Columns:
     return columns
 
 
-def _check_each(results: Iterable[Result], rows: str) -> Iterator[Result]:
-    for frame, result in enumerate(results):
+def _check_each(results: Numbered, rows: str) -> Iterator[tuple[int, Result]]:
+    for frame, result in results:
         # The result of a pipeline will do too.
         if not hasattr(result, "get_blobs_total"):
             raise TypeError(
@@ -52,7 +55,7 @@ def _check_each(results: Iterable[Result], rows: str) -> Iterator[Result]:
             raise ValueError(f'Result {frame} has only points. Use rows="points", or find it without blobs=False.')
         if rows in ("tracks", "summaries") and not int(result.get_flags()) & ResultFlags.HAS_TRACKS:
             raise ValueError(f"Result {frame} was not tracked. Use a Finder with track=True.")
-        yield result
+        yield frame, result
 
 
 class _Rows:
@@ -88,27 +91,27 @@ def _put_measured_last(columns: Columns, flags: int) -> Columns:
     return usual | {name: columns[name] for name in MEASURED if is_known(name, flags)}
 
 
-def _blob_columns(results: Iterable[Result]) -> Columns:
+def _blob_columns(results: Numbered) -> Columns:
     rows, flags = _Rows(make_blob_dtype(list_unstored(0))), 0
-    for frame, result in enumerate(results):
+    for frame, result in results:
         rows.add(frame, result.blobs)
         flags |= int(result.get_flags())
     return _put_measured_last(rows.to_columns(), flags)
 
 
-def _point_columns(results: Iterable[Result]) -> Columns:
+def _point_columns(results: Numbered) -> Columns:
     rows, noise = _Rows(POINT_DTYPE), [np.empty(0)]
-    for frame, result in enumerate(results):
+    for frame, result in results:
         rows.add(frame, result.points)
         noise.append(own if len(own := result.point_noise) else np.full(result.stored, np.nan))
     return rows.to_columns() | {"noise": np.concatenate(noise)}
 
 
-def _track_columns(results: Iterable[Result], missed: bool) -> Columns:
+def _track_columns(results: Numbered, missed: bool) -> Columns:
     """An early sighting names its frame by the tracker's count. One whose frame is not in the table is left out."""
     tracks, blobs, flags = _Rows(TRACK_DTYPE), _Rows(make_blob_dtype(list_unstored(0))), 0
     frames: dict[int, int] = {}
-    for frame, result in enumerate(results):
+    for frame, result in results:
         frames[result.tracker_frame] = frame
         flags |= int(result.get_flags())
         indices, early = result.tracks["blob"], result.early_sightings
@@ -132,12 +135,32 @@ def _track_columns(results: Iterable[Result], missed: bool) -> Columns:
     return {name: values[order] for name, values in columns.items()}
 
 
+def to_table(columns: Columns) -> Table:
+    flat: Table = np.rec.fromarrays(list(columns.values()), [(name, own.dtype) for name, own in columns.items()])
+    return flat
+
+
+def tabulate(results: Numbered, rows: str, missed: bool = False) -> Table:
+    """As table(), for results that have their own numbers."""
+    if rows not in ("blobs", "points", "tracks", "summaries"):
+        raise ValueError(f'rows cannot be {rows!r}. It takes "blobs", "points", "tracks" or "summaries".')
+    if missed and rows != "tracks":
+        raise ValueError('missed=True is for rows="tracks". Give both, or leave it out.')
+
+    checked = _check_each(results, rows)
+    if rows == "tracks":
+        return to_table(_track_columns(checked, missed))
+    if rows == "summaries":
+        return to_table(summarise(to_stretches(_track_columns(checked, missed))))
+    return to_table(_blob_columns(checked) if rows == "blobs" else _point_columns(checked))
+
+
 def table(
     results: Union[Result, Iterable[Result]],
     rows: Literal["blobs", "points", "tracks", "summaries"] = "blobs",
     *,
     missed: bool = False,
-) -> "np.recarray[Any, np.dtype[np.record]]":
+) -> Table:
     """One record array with a row for each blob, point or sighting of a track, which pandas.DataFrame takes as it is.
 
     The column "frame" counts the results from 0. The others are the fields of result.blobs, result.points or
@@ -154,18 +177,4 @@ def table(
 
     The results may come from a generator, and none of them is kept.
     """
-    if rows not in ("blobs", "points", "tracks", "summaries"):
-        raise ValueError(f'rows cannot be {rows!r}. It takes "blobs", "points", "tracks" or "summaries".')
-    if missed and rows != "tracks":
-        raise ValueError('missed=True is for rows="tracks". Give both, or leave it out.')
-
-    checked = _check_each(results if isinstance(results, Iterable) else [results], rows)
-    if rows == "tracks":
-        columns = _track_columns(checked, missed)
-    elif rows == "summaries":
-        columns = summarise(_track_columns(checked, missed))
-    else:
-        columns = _blob_columns(checked) if rows == "blobs" else _point_columns(checked)
-    dtype = [(name, values.dtype) for name, values in columns.items()]
-    flat: np.recarray[Any, np.dtype[np.record]] = np.rec.fromarrays(list(columns.values()), dtype)
-    return flat
+    return tabulate(enumerate(results if isinstance(results, Iterable) else [results]), rows, missed)

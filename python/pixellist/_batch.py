@@ -1,0 +1,130 @@
+"""Many frames through one finder, on every core."""
+
+import collections
+import contextlib
+import os
+import warnings
+from collections.abc import Generator, Iterable, Iterator, Sized
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from ._arrays import Frame, get_masked, to_frame
+from ._errors import PixelListWarning, call
+from ._files import Recording, open_recording
+from ._finder import Finder
+from ._library import Owned, library
+from ._progress import Progress
+from ._result import Result
+from ._table import Table, tabulate
+
+MAX_SKIPPED = 2**31 - 1
+
+
+class Found(NamedTuple):
+    """A frame's number, its image and its result."""
+
+    number: int
+    image: npt.ArrayLike
+    result: Result
+
+
+def _copy(image: npt.ArrayLike) -> npt.ArrayLike:
+    array, masked = np.array(image), get_masked(image)
+    if masked is None:
+        return array
+    hidden = np.broadcast_to(masked[..., np.newaxis] if array.ndim == 3 else masked, array.shape)
+    return np.ma.MaskedArray(array, hidden.copy())  # type: ignore[no-untyped-call]
+
+
+def _number_frames(frames: Iterable[npt.ArrayLike]) -> Iterator[tuple[int, int, npt.ArrayLike]]:
+    """Each frame's number, how many frames are missing before it, and an image that will not change."""
+    if isinstance(frames, Recording):
+        steps = np.diff(frames.numbers)
+        skipped = [0, *(steps // max(np.gcd.reduce(steps), 1) - 1).tolist()]
+        for place, image in enumerate(frames):
+            yield int(frames.numbers[place]), skipped[place], image
+        return
+    # A generator may fill one array again and again.
+    is_stable = isinstance(frames, (np.ndarray, list, tuple))
+    for number, image in enumerate(frames):
+        yield number, 0, image if is_stable or not np.ndim(image) else _copy(image)
+
+
+def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Found, None, None]:
+    """What the finder gives for each frame, in order. If a frame cannot be read, those before it still come."""
+    given: collections.deque[tuple[int, npt.ArrayLike, Frame]] = collections.deque()
+
+    def take() -> Found:
+        owned = Owned(call(library.pxl_batch_take, address), library.pxl_result_unref)
+        number, image, _ = given.popleft()
+        for _, text in finder._pop_warnings():
+            warnings.warn(text, PixelListWarning, stacklevel=6)
+        return Found(number, image, Result(owned, None))
+
+    address = library.pxl_batch_new(finder._owned)
+    try:
+        numbered, failure = _number_frames(frames), None
+        while True:
+            try:
+                number, n_skipped, image = next(numbered)
+                frame = to_frame(image, finder._remembers_types)
+            except StopIteration:
+                break
+            except Exception as error:
+                failure = error
+                break
+            given.append((number, image, frame))
+            for _ in range(library.pxl_batch_give(address, frame.described, min(n_skipped, MAX_SKIPPED))):
+                yield take()
+        while given:
+            yield take()
+        if failure:
+            raise failure
+    finally:
+        library.pxl_batch_free(address)
+
+
+def _to_frames(frames: Any) -> Iterable[npt.ArrayLike]:
+    """One grey image counts as one frame."""
+    if isinstance(frames, (str, os.PathLike)):
+        return open_recording(frames)
+    if len(shape := getattr(frames, "shape", ())) == 2:
+        return [frames]
+    if len(shape) == 3 and shape[2] in (3, 4):
+        raise ValueError(
+            f"frames has the shape {shape}, as one colour image has. Give that as [image], or frames that are so "
+            "narrow as list(frames)."
+        )
+    if not isinstance(frames, Iterable) and not hasattr(frames, "__getitem__"):
+        raise TypeError(f"frames is of type {type(frames).__name__}. Give an array of frames, or an iterable of them.")
+    iterable: Iterable[npt.ArrayLike] = frames
+    return iterable
+
+
+def batch(
+    frames: Iterable[npt.ArrayLike],
+    *,
+    rows: Literal["blobs", "points", "tracks", "summaries"] = "blobs",
+    missed: bool = False,
+    **keywords: Any,
+) -> Table:
+    """The table() of what one Finder(**keywords) finds in these frames, on every core.
+
+        spots = pandas.DataFrame(pixellist.batch(stack, detect="spots", fit="gaussian"))
+
+    The frames are an array whose first axis counts them, any iterable of images, or what open() returns. The last
+    keeps its own frame numbers, so a missing file is a gap. Only a few frames are held at a time. n_threads limits
+    the cores, and a terminal shows a progress bar.
+    """
+    finder, frames = Finder(**keywords), _to_frames(frames)
+    progress = Progress(len(frames) if isinstance(frames, Sized) else None)
+
+    def count(each: Iterable[Found]) -> Iterator[tuple[int, Result]]:
+        for found in each:
+            progress.advance()
+            yield found.number, found.result
+
+    with contextlib.closing(progress), contextlib.closing(find_each(finder, frames)) as each:
+        return tabulate(count(each), rows, missed)
