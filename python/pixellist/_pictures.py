@@ -39,11 +39,15 @@ def _read_fits(file: BinaryIO, name: str) -> Array:
     return values.astype(np.uint16) if is_whole else values
 
 
-def _has_display_table(image: Any) -> bool:
+def is_display_table(palette: Array) -> bool:
     """A palette that was chosen for a picture's colours jumps about, or repeats one colour. A table is smooth."""
-    steps = np.abs(np.diff(np.reshape(image.getpalette("RGB"), (-1, 3)), axis=0)).max(axis=1, initial=0)
+    steps = np.abs(np.diff(palette.astype(int), axis=0)).max(axis=1, initial=0)
+    return bool(np.count_nonzero(steps) > 192 and steps.max() <= MAX_TABLE_STEP)
+
+
+def _has_display_table(image: Any) -> bool:
     is_from_imagej = str(getattr(image, "tag_v2", {}).get(TIFF_DESCRIPTION)).startswith("ImageJ=")
-    return is_from_imagej or bool(np.count_nonzero(steps) > 192 and steps.max() <= MAX_TABLE_STEP)
+    return is_from_imagej or is_display_table(np.reshape(image.getpalette("RGB"), (-1, 3)))
 
 
 def has_deep_colour(image: Any) -> bool:
@@ -72,7 +76,7 @@ def read_stored_values(image: Any, is_mask: bool) -> Array:
     return 255 - values if is_inverted else values
 
 
-def _turn_back(values: Array, orientation: int) -> Array:
+def turn_back(values: Array, orientation: int) -> Array:
     """Pillow turns a TIFF as its tag says. Orientations 1 to 4 are flips, and 5 to 8 the same with the axes swapped."""
     if orientation > 4:
         values, orientation = values.swapaxes(0, 1), {5: 1, 6: 4, 7: 3, 8: 2}.get(orientation, 1)
@@ -84,7 +88,7 @@ def _read_with_pillow(file: BinaryIO, is_mask: bool, name: str) -> Array:
         is_lossy = image.format in LOSSY_FORMATS or "jpeg" in str(image.info.get("compression"))
         may_be_lossy = image.format in PERHAPS_LOSSY_FORMATS
         orientation = getattr(image, "tag_v2", {}).get(TIFF_ORIENTATION, 1)
-        values = _turn_back(read_stored_values(image, is_mask), orientation)
+        values = turn_back(read_stored_values(image, is_mask), orientation)
     if not (is_mask and (is_lossy or may_be_lossy)):
         return values
     # Lossy compression puts noise into the black.

@@ -41,7 +41,7 @@ def open_recording(
             frames = open_folder(source, choice, resources)
         else:
             frames = choose_frames(source, open_file(source, series, resources), choice)
-        frames = settle_colour(source, frames, channel)
+        frames = settle_colour(source, frames)
         for note in frames.notes:
             warnings.warn(note, PixelListWarning, stacklevel=2)
         return Recording(source, frames, resources.pop_all())

@@ -1,18 +1,20 @@
 """Picks the channel, slice, time and series that the user has asked for, and asks where that is still open."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Optional, Union
 
 from .._arrays import Array
 from ._refusal import FileError, blaming
-from ._stack import Frames, Stack
+from ._stack import Frames, Key, Stack
 
 Series = Union[int, str, None]
 
 NOUNS = {"channel": "channel", "z": "slice", "time": "time point", "series": "position"}
 MAX_LISTED = 12
+# An image has at least this many times the pixels of its thumbnail.
+THUMBNAIL_RATIO = 4
 
 
 class Choice(NamedTuple):
@@ -53,6 +55,16 @@ def pick_series(path: Path, series: Series, names: Sequence[str], likely: Option
     raise FileError(f"{found}. Choose one with series=N (--series N), by number or name: {', '.join(listed)}.")
 
 
+def find_likely(sizes: Mapping[int, tuple[int, int]]) -> list[int]:
+    """Of series with these counts of frames and areas, those that are no thumbnail, nor one image beside a stack."""
+    kinds = set(sizes.values())
+    lesser = {
+        (count, area) for count, area in kinds for other_count, other_area in kinds
+        if other_area >= THUMBNAIL_RATIO * area and other_count >= count or other_area >= area and other_count > 1 == count
+    }
+    return [number for number, size in sizes.items() if size not in lesser]
+
+
 def ask_z_or_time(path: Path, n_slices: int, n_times: int) -> FileError:
     return FileError(
         f"{path} has {n_slices} slices at each of {n_times} time points. Choose a slice with z=N (--z N), "
@@ -61,39 +73,46 @@ def ask_z_or_time(path: Path, n_slices: int, n_times: int) -> FileError:
 
 
 def _name_axes(path: Path, stack: Stack, choice: Choice) -> dict[str, int]:
-    """The place of each keyword's axis. Axes of unknown meaning take the keywords left, in OME-Zarr's order."""
+    """The place of each keyword's axis. Those of unknown meaning take the given keywords, in OME-Zarr's order."""
     long = [place for place, size in enumerate(stack.shape) if size > 1]
     keywords = {"T": "time", "C": "channel", "Z": "z", "R": "series"}
     places = {keywords[stack.axes[place]]: place for place in long if stack.axes[place] in keywords}
     unknown = [place for place in long if place not in places.values()]
-    free = [name for name in ("time", "z", "channel") if name not in places and (name, stack.is_rgb) != ("channel", True)]
+    # A lone axis is the frames, so that channel=0 may still mean the only channel.
+    can_be_channel = len(long) > 1 and not stack.is_rgb
+    free = [name for name in ("time", "z", "channel") if name not in places and (name != "channel" or can_be_channel)]
     if len(unknown) > len(free):
         raise FileError(f"{path} has too many axes, of lengths {stack.shape}. Save a part of it with fewer.")
-    # The keywords that were given come first, but a 0 may also mean the only channel or slice of a plain stack.
-    free.sort(key=lambda name: not (getattr(choice, name) or len(unknown) > 1 and getattr(choice, name) == 0))
+    free.sort(key=lambda name: getattr(choice, name) is None)
     return places | dict(zip(sorted(free[: len(unknown)], key=["time", "channel", "z"].index), unknown))
 
 
+def _pick_colour(path: Path, stack: Stack, channel: Optional[int]) -> Stack:
+    def read(index: Key) -> Array:
+        frame = stack.read(index)
+        return frame if frame.ndim == 2 else frame[..., channel]
+
+    pick(path, "channel", channel, 3)
+    return stack._replace(read=read, is_rgb=False)
+
+
 def choose_frames(path: Path, stack: Stack, choice: Choice) -> Frames:
-    """The planes along the one axis that is left. The colour of an RGB stack is chosen later."""
+    """The planes along the one axis that is left."""
     if 0 in stack.shape:
         raise FileError(f"{path} has no frames. Record or save it again.")
     places = _name_axes(path, stack, choice)
-    sizes = dict.fromkeys(NOUNS, 1) | {name: stack.shape[place] for name, place in places.items()}
+    if stack.is_rgb and choice.channel is not None and "channel" not in places:
+        stack, choice = _pick_colour(path, stack, choice.channel), choice._replace(channel=None)
+    sizes = dict.fromkeys(["channel", "z", "time"], 1) | {name: stack.shape[place] for name, place in places.items()}
     running = [name for name in ("z", "time") if name in places and getattr(choice, name) is None]
-    index = [0] * len(stack.shape)
-    for name in NOUNS:
-        if name in places and name not in running:
-            index[places[name]] = pick(path, name, getattr(choice, name), sizes[name])
-        elif name not in places and name != "series" and not (name == "channel" and stack.is_rgb):
-            pick(path, name, getattr(choice, name), 1)
+    fixed = {places.get(name): pick(path, name, getattr(choice, name), sizes[name]) for name in sizes if name not in running}
     if len(running) > 1:
         raise ask_z_or_time(path, sizes["z"], sizes["time"])
     along = places[running[0]] if running else None
 
     def read(number: int) -> Array:
         with blaming(path):
-            return stack.read(tuple(number if place == along else fixed for place, fixed in enumerate(index)))
+            return stack.read(tuple(number if place == along else fixed.get(place, 0) for place in range(len(stack.axes))))
 
     numbers, fps = range(sizes[running[0]] if running else 1), stack.fps if running == ["time"] else None
     return Frames(numbers, read, stack.description, stack.is_rgb, fps, stack.files or (path,))

@@ -1,15 +1,13 @@
-"""Gives the frames of an RGB recording one shape: the chosen plane, grey if it only stores grey, or else colour."""
+"""Gives the frames of an RGB recording one shape: grey if it only stores grey, and otherwise colour."""
 
 import warnings
 from contextlib import suppress
 from pathlib import Path
-from typing import Optional
 
 import numpy as np
 
 from .._arrays import Array
 from .._errors import PixelListWarning
-from ._choice import pick
 from ._refusal import FileError
 from ._stack import Frames
 
@@ -33,13 +31,9 @@ def _looks_grey(frames: Frames) -> bool:
     return is_proven
 
 
-def settle_colour(path: Path, frames: Frames, channel: Optional[int]) -> Frames:
+def settle_colour(path: Path, frames: Frames) -> Frames:
     """Readers may give the grey frames of an RGB recording with two axes or with three."""
     is_warned = False
-
-    def read_plane(place: int) -> Array:
-        frame = frames.read(place)
-        return frame if frame.ndim == 2 else frame[..., channel]
 
     def read_colour(place: int) -> Array:
         frame = frames.read(place)
@@ -57,7 +51,4 @@ def settle_colour(path: Path, frames: Frames, channel: Optional[int]) -> Frames:
             )
         return np.asarray(frame.max(axis=2))
 
-    if frames.is_rgb and channel is not None:
-        pick(path, "channel", channel, 3)
-        return frames._replace(read=read_plane)
     return frames._replace(read=read_colour if frames.is_rgb and not _looks_grey(frames) else read_grey)

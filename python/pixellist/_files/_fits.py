@@ -1,6 +1,7 @@
 """Reads an image or a cube of a FITS file. astropy parses the headers and unpacks compressed tiles."""
 
 import gzip
+import math
 import re
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 
 from .._arrays import Array
 from .._extras import require
-from ._choice import Series, pick_series
+from ._choice import Series, find_likely, pick_series
 from ._raw import read_raw
 from ._refusal import FileError
 from ._stack import Stack, to_stack
@@ -49,9 +50,8 @@ def open_fits(path: Path, series: Series, resources: ExitStack) -> Stack:
     if not images:
         raise FileError(f"{path} has no image, or is cut short before it. Give a whole FITS file with an image or a cube.")
     # The series are numbered as FITS numbers its extensions.
-    largest = max(unit.shape[-2] * unit.shape[-1] for unit in images.values())
-    likely = [number for number, unit in images.items() if 4 * unit.shape[-2] * unit.shape[-1] > largest]
-    likely = [number for number in likely if not COMPANION.search(images[number].name.upper())] or likely
+    science = {number: unit for number, unit in images.items() if not COMPANION.search(unit.name.upper())} or images
+    likely = find_likely({n: (math.prod(unit.shape[:-2]), math.prod(unit.shape[-2:])) for n, unit in science.items()})
     number = pick_series(path, series, [unit.name for unit in units], likely)
     if number not in images:
         raise FileError(f"{path} has no image in extension {number}. Choose one of {list(images)} with series=N (--series N).")

@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from .._extras import require
-from ._choice import Series, pick_series
+from ._choice import Series, find_likely, pick_series
 from ._refusal import FileError
 from ._stack import Stack, guess_axes, to_stack
 
 # A compressed chunk that spans many frames is unpacked again for each of them, unless it fits the cache.
 CACHE_BYTES = 96 << 20
-# A dataset with a shorter side is taken for a table, and one this many times smaller than another for a thumbnail.
-MIN_SIDE, MAX_RATIO = 8, 4
+# A dataset with a shorter side is taken for a table.
+MIN_SIDE = 8
 
 
-def _find_likely(datasets: list[Any]) -> list[int]:
-    """A stack goes before the single images beside it, such as a dark frame or a mask."""
-    sides = [[size for axis, size in zip(guess_axes(each.shape), each.shape) if axis in "YX"] for each in datasets]
-    images = [number for number, pair in enumerate(sides) if min(pair) >= MIN_SIDE]
-    images = [number for number in images if datasets[number].size > 4 * math.prod(sides[number])] or images
-    largest = max((math.prod(sides[number]) for number in images), default=0)
-    return [number for number in images if math.prod(sides[number]) * MAX_RATIO > largest]
+def _find_likely(shapes: list[tuple[int, ...]]) -> list[int]:
+    sizes = {}
+    for number, shape in enumerate(shapes):
+        *outer, height, width = shape[: guess_axes(shape).index("X") + 1]
+        if min(height, width) >= MIN_SIDE:
+            sizes[number] = math.prod(outer), height * width
+    return find_likely(sizes)
 
 
 def open_hdf5(path: Path, series: Series, resources: ExitStack) -> Stack:
@@ -40,7 +40,7 @@ def open_hdf5(path: Path, series: Series, resources: ExitStack) -> Stack:
         add(series.strip("/"), file.get(series))
     if not found:
         raise FileError(f"{path} has no dataset of images. Give a file with an array of two or more axes.")
-    name = list(found)[pick_series(path, series, list(found), _find_likely(list(found.values())))]
+    name = list(found)[pick_series(path, series, list(found), _find_likely([each.shape for each in found.values()]))]
     dataset = found[name]
     stack = to_stack(guess_axes(dataset.shape), dataset.shape, dataset.__getitem__, f"HDF5, dataset {name}")
     return stack._replace(files=tuple(dict.fromkeys([path, Path(dataset.file.filename)])))

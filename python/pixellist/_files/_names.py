@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Optional
 
 from ._choice import MAX_LISTED, Series, pick_series
-from ._formats import STILL_ENDINGS
+from ._formats import STILL_ENDINGS, TIFF_ENDINGS
+from ._ome import list_ome_set
 from ._refusal import FileError
 
 # As microscopes label the numbers, in t003_z01_c2.tif or img_channel001_position000_time000000003_z000.tif.
@@ -24,34 +25,48 @@ def _numbers_in(path: Path) -> list[int]:
     return [int(digits) for digits in re.findall(r"\d+", path.name)]
 
 
-def list_series(folder: Path) -> dict[str, list[Path]]:
-    """The pictures whose names differ only in their numbers, with frame2 before frame10."""
-    found = defaultdict(list)
-    for path in sorted(folder.iterdir()):
-        if path.name.lower().endswith(STILL_ENDINGS) and not path.name.startswith(".") and not path.is_dir():
-            found[re.sub(r"\d+", "#", path.stem.lower()) + path.suffix.lower()].append(path)
-    if not found:
+def _list_pictures(folder: Path) -> list[Path]:
+    names = sorted(folder.iterdir())
+    paths = [path for path in names if path.name.lower().endswith(STILL_ENDINGS) and not path.name.startswith(".")]
+    if not (paths := [path for path in paths if not path.is_dir()]):
         raise FileError(f"{folder} has no pictures. Give a folder of files such as frame1.png, or the path of one file.")
-    return {name: sorted(paths, key=_numbers_in) for name, paths in sorted(found.items())}
+    # The first file of an OME-TIFF set stands for the others. Files are only opened while they turn out to be in sets.
+    members: set[Path] = set()
+    for path in paths:
+        if path.name.lower().endswith(TIFF_ENDINGS) and path not in members:
+            if len(files := list_ome_set(path)) == 1:
+                break
+            members.update(files[1:])
+    return [path for path in paths if path not in members]
 
 
-def choose_series(folder: Path, series: Series) -> tuple[list[Path], list[str]]:
-    """The longest series, unless another comes near it. The notes name what is left out, but for stray pictures."""
-    found = list_series(folder)
-    # Positions that are numbered in the names are series too.
-    split = [(name, part) for name, paths in found.items() for part in split_by(paths, "series")]
-    names = [name if part is found[name] else part[0].name for name, part in split]
-    groups = [part for _, part in split]
+def list_series(folder: Path) -> list[tuple[str, list[Path]]]:
+    """The pictures of one position whose names differ only in their numbers, with frame2 before frame10."""
+    paths, found = _list_pictures(folder), defaultdict(list)
+    for path in sorted(paths, key=_numbers_in):
+        found[re.sub(r"\d+", "#", path.stem.lower()) + path.suffix.lower()].append(path)
+    if len(found) == len(paths):
+        # No names are alike, so the pictures of each format go in the alphabet's order.
+        endings = sorted({path.suffix.lower() for path in paths})
+        return [(f"*{ending}", [path for path in paths if path.suffix.lower() == ending]) for ending in endings]
+    parts = [(name, part) for name in sorted(found) for part in split_by(found[name], "series")]
+    return [(name if part is found[name] else part[0].name, part) for name, part in parts]
+
+
+def choose_series(folder: Path, series: Series) -> tuple[list[Path], Series, list[str]]:
+    """The longest series, unless another comes near it, and a note on what is left out, but for stray pictures.
+
+    A choice that the names do not answer is returned, since it may mean a dataset or an extension in each file.
+    """
+    names, groups = zip(*list_series(folder))
     longest = max(map(len, groups))
     likely = [number for number, paths in enumerate(groups) if 2 * len(paths) > longest]
-    chosen = groups[pick_series(folder, series, names, likely)]
-    others = [
-        paths for paths in groups if paths is not chosen and (len(paths) > 1 or chosen[0].stem.startswith(paths[0].stem))
-    ]
-    if series is not None or not others:
-        return chosen, []
-    count, example = sum(map(len, others)), others[0][0].name
-    return chosen, [f"{folder}: Leaving out {count} of its pictures, such as {example}, since they are named otherwise."]
+    if len(likely) > 1 or series in names:
+        return groups[pick_series(folder, series, names, likely)], None, []
+    chosen = groups[likely[0]]
+    others = [each for each in groups if each is not chosen and (each[1:] or chosen[0].stem.startswith(each[0].stem))]
+    notes = [f"{folder}: Leaving out {sum(map(len, others))} of its pictures, such as {each[0].name}." for each in others]
+    return chosen, series, notes[:1]
 
 
 def split_by(paths: list[Path], keyword: str) -> list[list[Path]]:

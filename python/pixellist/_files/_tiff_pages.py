@@ -1,17 +1,85 @@
 """Decodes the pages of a TIFF series, which may lie in several files."""
 
-from collections.abc import Sequence
+import functools
+import importlib.util
+import struct
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .._arrays import Array
+from .._extras import require
+from .._pictures import TIFF_ORIENTATION, read_stored_values, turn_back
+from ._refusal import FileError, cut_short, quietly
+
+# tifffile unpacks these by itself: none, Deflate under its two numbers, and LZMA.
+OWN_COMPRESSIONS = (1, 8, 32946, 34925)
+FLOAT_PREDICTOR = 3
 
 
-class PageReader:
-    def __init__(self, path: Path, pages: Sequence[Any], resources: ExitStack) -> None:
-        self._pages = pages
+def is_chain_cut(tiff: Any) -> bool:
+    """The last page's link to a next one must be 0. tifffile stops quietly at one that leads past the file's end."""
+    tiff.filehandle.seek(tiff.pages.next_page_offset)
+    link = tiff.filehandle.read(tiff.tiff.offsetsize)
+    return len(link) < tiff.tiff.offsetsize or bool(struct.unpack(tiff.tiff.offsetformat, link)[0])
 
-    def read(self, number: int) -> Array:
-        values: Array = self._pages[number].asarray()
-        return values
+
+def _decode_with_pillow(path: Path, page: Any, open_image: Callable[[str], Any]) -> Array:
+    """tifffile needs imagecodecs for LZW and JPEG, and Debian has no package of that."""
+    key = page.keyframe
+    try:
+        with quietly():
+            image = open_image(page.parent.filehandle.path)
+            image.seek(page.index)
+            orientation = image.tag_v2.get(TIFF_ORIENTATION, 1)
+            values = turn_back(np.asarray(image) if image.mode == "P" else read_stored_values(image, False), orientation)
+        if values.itemsize < key.dtype.itemsize or values.size != key.size:
+            raise ValueError("Pillow has changed the samples")
+    except Exception as error:
+        raise FileError(
+            f'{path} is damaged, or its kind of compression needs imagecodecs. Run "pip install imagecodecs", '
+            "or save it without compression."
+        ) from error
+    return np.asarray(np.moveaxis(values, -1, 0) if key.axes[0] == "S" else values, key.dtype)
+
+
+def read_pages(
+    path: Path, tiff: Any, pages: Any, files: Sequence[Path], resources: ExitStack
+) -> Callable[[int], Array]:
+    """`pages` has None for a page that the file promises and lacks."""
+    has_codecs = importlib.util.find_spec("imagecodecs") is not None
+    images = resources.enter_context(ExitStack())
+
+    @functools.lru_cache(maxsize=1)
+    def open_image(name: str) -> Any:
+        images.close()
+        return require("PIL.Image", "Pillow", f"Reading {path}").open(images.enter_context(open(name, "rb")))
+
+    def decode(page: Any) -> Array:
+        key, file = page.keyframe, page.parent.filehandle
+        # JPEG's decoders would fill in what is missing.
+        if key.compression != 1 and max(map(sum, zip(page.dataoffsets, page.databytecounts))) > file.size:
+            raise cut_short(Path(file.path))
+        if has_codecs or key.compression in OWN_COMPRESSIONS and key.predictor != FLOAT_PREDICTOR:
+            return np.asarray(page.asarray())
+        # Pillow's libtiff would print its own complaints.
+        if is_chain_cut(page.parent):
+            raise cut_short(Path(file.path))
+        return _decode_with_pillow(path, page, open_image)
+
+    def read(number: int) -> Array:
+        if number >= len(pages) or (page := pages[number]) is None:
+            if missing := [file.name for file in files if not file.exists()]:
+                raise FileError(f"{path} is part of a set that lacks {missing[0]}. Put all of the set in one folder.")
+            raise cut_short(path)
+        with ExitStack() as others:
+            # tifffile leaves the other files of a set closed, since there may be thousands.
+            if page.parent is not tiff:
+                page.parent.filehandle.open()
+                others.callback(page.parent.filehandle.close)
+            return decode(page)
+
+    return read

@@ -1,9 +1,9 @@
-"""Reads a video with PyAV. Its packets' timestamps give an exact count of frames, and a way to seek each one."""
+"""Reads a video with PyAV. The timestamps of its packets give an exact count of frames, and a way to seek each one."""
 
 import bisect
 import itertools
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Optional
 
@@ -12,22 +12,124 @@ from .._extras import require
 from ._refusal import FileError, cut_short, foreign
 from ._stack import Key, Stack
 from ._video_pixels import to_array
+from ._video_size import is_cut
+
+# FFmpeg also makes pictures of text files.
+TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")
+# So many frames at the start are decoded to see whether each packet is one frame.
+N_CHECKED = 8
+
+
+class _Video:
+    """Decodes forwards, and seeks only to go back or to pass a key frame."""
+
+    def __init__(self, path: Path, resources: ExitStack) -> None:
+        self._path, self._av = path, require("av", "av", f"Reading {path}")
+        self._opened = resources.enter_context(ExitStack())
+        self.is_cut = is_cut(path)
+        self._open()
+        self.codec, self.fps = self._stream.codec_context.name, float(self._stream.guessed_rate or 0) or None
+        self._times: list[int] = []
+        self._keys: list[int] = []
+        self.count = self._index()
+        self._rewind()
+
+    def _open(self) -> None:
+        """FFmpeg gets an open file and no protocols, so no name or playlist can make it open anything else."""
+        self._opened.close()
+        file, options = self._opened.enter_context(self._path.open("rb")), {"protocol_whitelist": "none"}
+        try:
+            self._container = self._av.open(file, container_options=options)
+        except UnicodeDecodeError:
+            # Only older releases of PyAV fail on tags that are not UTF-8, and only they have this keyword.
+            file.seek(0)
+            self._container = self._av.open(file, container_options=options, metadata_errors="replace")
+        except (self._av.FFmpegError, OSError):
+            raise (cut_short if self.is_cut else foreign)(self._path) from None
+        self._opened.callback(self._container.close)
+        if not self._container.streams.video or self._container.format.name in TEXT_FORMATS:
+            raise foreign(self._path)
+        self._stream = self._container.streams.video[0]
+        self._stream.thread_type = "AUTO"
+
+    def _rewind(self) -> None:
+        self._open()
+        self._frames, self._next = self._decode(), 0
+        self._last: Optional[Any] = None
+
+    def _demux(self) -> Iterator[Any]:
+        """The whole packets. A cut file's last one may be only a part, without being marked so."""
+        try:
+            for packet in self._container.demux(self._stream):
+                if packet.size and not (packet.is_corrupt and self.is_cut):
+                    yield packet
+        except self._av.FFmpegError:
+            self.is_cut = True
+
+    def _decode(self) -> Iterator[Any]:
+        for packet in itertools.chain(self._demux(), [None]):
+            yield from self._stream.decode(packet)
+
+    def _index(self) -> int:
+        packets = [(packet.pts, packet.dts, packet.is_keyframe) for packet in self._demux()]
+        self._rewind()
+        start = [frame.pts for frame in itertools.islice(self._frames, N_CHECKED)]
+        if start and None not in start and all(pts is not None for pts, _, _ in packets):
+            # A clip that was trimmed without coding it again has packets before its first frame and after its last.
+            times = sorted(pts for pts, _, _ in packets if pts >= start[0])
+            self._keys = sorted(pts for pts, _, is_key in packets if is_key)
+            if times[:N_CHECKED] == start and len(set(times)) == len(times) and self._keys:
+                self._times = times
+                end = [frame.pts for frame in self._seek(self._keys[-1])]
+                if end and end == times[bisect.bisect_left(times, end[0]) :][: len(end)]:
+                    # Frames are stored out of order, so those after the last one stored may have gaps at a cut.
+                    last = min(end[-1], packets[-1][1] or 0) if self.is_cut else end[-1]
+                    self._times = times[: bisect.bisect_right(times, last)]
+                    return len(self._times)
+        # Raw streams and some old codecs have no such timestamps, and can only be counted by decoding them.
+        self._times = []
+        self._rewind()
+        return sum(1 for _ in self._frames)
+
+    def _seek(self, time: int) -> Iterator[Any]:
+        """The frames from one at or before `time`. Some containers land too late, and are then asked for less."""
+        place = bisect.bisect_right(self._keys, time)
+        for key in reversed(self._keys[max(1, place - 3) : place]):
+            with suppress(self._av.FFmpegError):
+                self._container.seek(key, stream=self._stream)
+                first = next(frames := self._decode(), None)
+                if first is not None and first.pts is not None and first.pts <= time:
+                    return itertools.chain([first], frames)
+        self._rewind()
+        return self._frames
+
+    def _find(self, number: int) -> Any:
+        if not self._times:
+            if number < self._next:
+                self._rewind()
+            return next(itertools.islice(self._frames, number - self._next, None), None)
+        time = self._times[number]
+        if number < self._next or bisect.bisect(self._keys, time) > bisect.bisect(self._keys, self._times[self._next]):
+            self._frames = self._seek(time)
+        frame = next((frame for frame in self._frames if frame.pts is None or frame.pts >= time), None)
+        return frame if frame is not None and frame.pts == time else None
+
+    def read(self, index: Key) -> Array:
+        if (number := index[0]) >= self.count:
+            raise cut_short(self._path)
+        if self._last is None or number != self._next - 1:
+            try:
+                self._last = None
+                self._last = self._find(number)
+            finally:
+                # After a failure the next frame is sought afresh.
+                self._next = self.count if self._last is None else number + 1
+        if self._last is None or self._last.is_corrupt:
+            raise FileError(f"{self._path} is damaged or cut short at frame {number}. Copy or record it again.")
+        return to_array(self._last)
 
 
 def open_video(path: Path, resources: ExitStack) -> Stack:
-    av = require("av", "av", f"Reading {path}")
-    def start() -> Any:
-        return av.open(resources.enter_context(path.open("rb")), options={"protocol_whitelist": "none"})
-    with start() as video:
-        fps = float(video.streams.video[0].guessed_rate)
-        count = sum(1 for packet in video.demux(video=0) if packet.size)
-    state: list[Any] = [1 << 60, None]
-
-    def read(index: Key) -> Array:
-        if index[0] < state[0]:
-            state[:] = 0, resources.enter_context(start()).decode(video=0)
-        frame = next(itertools.islice(state[1], index[0] - state[0], None))
-        state[0] = index[0] + 1
-        return to_array(frame)
-
-    return Stack("T", (count,), read, "video", True, fps)
+    video = _Video(path, resources)
+    # One more frame is counted for a cut, so that reading on raises the error.
+    return Stack("T", (video.count + video.is_cut,), video.read, f"{video.codec} video", True, video.fps)
