@@ -29,7 +29,8 @@ vector_sources = {
   'q8_loops': {'source': 'cpu/q8-loops.c', 'args': ['-fno-tree-slp-vectorize']},
   'mesh_loops': {'source': 'stages/local-background/cpu-loops.c', 'args': []},
   'yuv_loop': {'source': 'stages/yuv-to-rgb/cpu-loop.c', 'args': []},
-  'scene_loops': {'source': 'stages/objects/cpu-loops.c', 'args': []},
+  # Clang cannot vectorise what it has been asked to once a sanitizer has been at it.
+  'scene_loops': {'source': 'stages/objects/cpu-loops.c', 'args': cc.get_supported_arguments('-Wno-pass-failed')},
   'colours': {'source': 'cpu/colours.c', 'args': []},
   # Packing a blob's separate sums into vectors would cost a third more.
   'runs': {'source': 'blobs/runs.c', 'args': ['-fno-tree-slp-vectorize']},
