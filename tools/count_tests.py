@@ -18,6 +18,8 @@ BEYOND_CI = (
     "Only NVIDIA's driver",
     "PIXELLIST_TEST_DATA names no folder",
     "PIXELLIST_PUBLIC_DATA names no folder",
+    # Debian 12 has none. The step "extras" runs these cases with conda-forge's.
+    "No pyarrow",
 )
 # Debian 12 has GStreamer 1.22. The step "newer" runs these cases with a later one.
 OLD_GSTREAMER = ("Built without CUDA", "Built without GstAnalytics", "DMA_DRM needs GStreamer", "Needs GStreamer")

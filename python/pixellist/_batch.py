@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import os
-import warnings
 from collections.abc import Generator, Iterable, Iterator, Sized
 from typing import Any, Literal, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ._arrays import Frame, get_masked, to_frame
-from ._errors import PixelListWarning, call
+from ._errors import call, warn
 from ._files import Recording, open_recording
 from ._finder import Finder
 from ._library import Owned, library
@@ -43,8 +42,8 @@ def _number_frames(frames: Iterable[npt.ArrayLike]) -> Iterator[tuple[int, int, 
     if isinstance(frames, Recording):
         steps = np.diff(frames.numbers)
         skipped = [0, *(steps // max(np.gcd.reduce(steps), 1) - 1).tolist()]
-        for place, image in enumerate(frames):
-            yield int(frames.numbers[place]), skipped[place], image
+        for place, stored in enumerate(frames):
+            yield int(frames.numbers[place]), skipped[place], stored
         return
     # A generator may fill one array again and again.
     is_stable = isinstance(frames, (np.ndarray, list, tuple))
@@ -60,7 +59,7 @@ def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Foun
         owned = Owned(call(library.pxl_batch_take, address), library.pxl_result_unref)
         number, image, _ = given.popleft()
         for _, text in finder._pop_warnings():
-            warnings.warn(text, PixelListWarning, stacklevel=6)
+            warn(text)
         return Found(number, image, Result(owned, None))
 
     address = library.pxl_batch_new(finder._owned)
@@ -90,7 +89,8 @@ def _to_frames(frames: Any) -> Iterable[npt.ArrayLike]:
     """One grey image counts as one frame."""
     if isinstance(frames, (str, os.PathLike)):
         return open_recording(frames)
-    if len(shape := getattr(frames, "shape", ())) == 2:
+    shape: tuple[int, ...] = getattr(frames, "shape", ())
+    if len(shape) == 2:
         return [frames]
     if len(shape) == 3 and shape[2] in (3, 4):
         raise ValueError(

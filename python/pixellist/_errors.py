@@ -1,6 +1,11 @@
 """The library's errors as Python's exceptions."""
 
 import ctypes
+import itertools
+import os
+import sys
+import traceback
+import warnings
 from typing import Any
 
 from ._library import Error, ErrorCode, library
@@ -34,3 +39,10 @@ def call(function: Any, *arguments: object) -> Any:
     kind, message = EXCEPTIONS.get(error[0].code, PixelListError), error[0].message.decode(errors="replace")
     library.pxl_binding_free_error(error)
     raise kind(message)
+
+
+def warn(text: str) -> None:
+    """The warning points at the user's line, however deep within this package it arises."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+    n_own = len(list(itertools.takewhile(lambda file: file.startswith(os.path.dirname(__file__)), files)))
+    warnings.warn(text, PixelListWarning, stacklevel=n_own + 1)

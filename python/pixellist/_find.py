@@ -2,7 +2,6 @@
 
 import os
 import threading
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ._arrays import SAMPLE_TYPES, get_masked, to_frame
-from ._errors import PixelListWarning
+from ._errors import warn
 from ._finder import WITH_MEMORY, Finder
 from ._keywords import takes_file, takes_image
 from ._library import ResultFlags, WarningCode
@@ -134,5 +133,5 @@ def find(image: npt.ArrayLike, *, blobs: bool = True, track: bool = False, **pro
     if not (track and len(result.tracks)):
         _keep(kept)
     for text in texts:
-        warnings.warn(text, PixelListWarning, stacklevel=2)
+        warn(text)
     return result

@@ -4,13 +4,12 @@ import ctypes
 import functools
 import os
 import threading
-import warnings
 from typing import Optional, Union
 
 import numpy.typing as npt
 
 from ._arrays import Frame, to_frame
-from ._errors import PixelListError, PixelListWarning, call
+from ._errors import PixelListError, call, warn
 from ._keywords import to_given_array, to_pictures
 from ._library import Owned, library, take_text
 from ._result import STALE, Result, copy_background
@@ -65,7 +64,7 @@ class Finder:
         """
         result, reports = self._find(to_frame(image, self._remembers_types))
         for _, text in reports:
-            warnings.warn(text, PixelListWarning, stacklevel=2)
+            warn(text)
         return result
 
     def _pop_warnings(self) -> list[tuple[int, str]]:

@@ -2,13 +2,12 @@
 
 import ctypes
 import functools
-import warnings
 from typing import Any, Optional
 
 import numpy as np
 import numpy.typing as npt
 
-from ._errors import PixelListWarning, call
+from ._errors import call, warn
 from ._keywords import to_given_array
 from ._library import Rows, library, take_text
 from ._result import Reals
@@ -148,5 +147,5 @@ def link(rows: Any, **keywords: object) -> Integers:
     axes, of_blobs = ([np.ascontiguousarray(column[order]) for column in group] for group in groups)
     ids[order], advice = _link_in_order(frames, axes, of_blobs, keywords)
     if advice:
-        warnings.warn(advice, PixelListWarning, stacklevel=2)
+        warn(advice)
     return ids

@@ -88,11 +88,21 @@ def _outline(blobs: Table, margin: float, are_objects: bool) -> list[Array]:
     return [box if are_objects or large else ring for box, ring, large in zip(boxes, rings, is_large)]
 
 
+def write_id(axes: Any, track: int, x: float, y: float) -> None:
+    """It stands above and to the right of the place, unless that is at the edge."""
+    view, margin = axes.viewLim, 16 / _get_points_per_pixel(axes)
+    axes.annotate(
+        str(track), (min(x, view.xmax - 1.5 * margin), max(y, view.ymin + margin)), (2, 1), textcoords="offset points",
+        color=TRACK_COLOURS[track % len(TRACK_COLOURS)], fontsize=9, weight="bold", path_effects=_rim(2), clip_on=True,
+        annotation_clip=False,
+    )
+
+
 def draw_blobs(axes: Any, blobs: Table, are_objects: bool) -> None:
     """Flagged blobs are dashed, in the colour of their gravest flag. Marks get finer as they get crowded."""
     blobs = blobs[_is_in_view(axes, blobs["x"], blobs["y"])]
     room = _get_room(axes, len(blobs))
-    width, margin = np.clip(room / 40, 0.25, 1.2), np.clip(room / 12, 0.6, 3) / _get_points_per_pixel(axes)
+    width, margin = np.clip(room / 32, 0.3, 1.2), np.clip(room / 12, 0.6, 3) / _get_points_per_pixel(axes)
     is_left = np.ones(len(blobs), bool)
     for flag in (*(name for name in FLAG_COLOURS if name in (blobs.dtype.names or ())), None):
         is_chosen = is_left & blobs[flag] if flag else is_left
@@ -112,22 +122,19 @@ def draw_blobs(axes: Any, blobs: Table, are_objects: bool) -> None:
 
     tracked = blobs[blobs["track"] > 0]
     for blob in tracked if len(tracked) <= MAX_IDS else ():
-        axes.annotate(
-            str(blob["track"]), (blob["box_x"] + blob["box_width"], blob["box_y"]), (2, 1), textcoords="offset points",
-            color=TRACK_COLOURS[blob["track"] % len(TRACK_COLOURS)], fontsize=8, path_effects=_rim(2), clip_on=True,
-        )
+        write_id(axes, blob["track"], blob["box_x"] + blob["box_width"], blob["box_y"])
 
 
 def draw_trails(axes: Any, ids: Array, x: Array, y: Array) -> None:
     """Joins the sightings of each track, which come in the order of their frames."""
     order = np.argsort(ids, kind="stable")
     own_ids, starts = np.unique(ids[order], return_index=True)
-    width = np.clip(_get_room(axes, len(np.unique(ids[_is_in_view(axes, x, y)]))) / 50, 0.3, 1)
+    width = np.clip(_get_room(axes, len(np.unique(ids[_is_in_view(axes, x, y)]))) / 40, 0.4, 1.2)
     trails = import_matplotlib("collections").LineCollection(
         np.split(np.column_stack([x, y])[order], starts[1:]),
         colors=TRACK_COLOURS[own_ids % len(TRACK_COLOURS)],
         linewidths=width,
-        alpha=0.9,
+        path_effects=_rim(2 * width) if width > 0.9 else [],
     )
     axes.add_collection(trails, autolim=False)
 
@@ -141,10 +148,12 @@ def draw_key(axes: Any) -> None:
     """It stands below the image, and says what the colours mean, if any blob is flagged."""
     marks, labels = axes.get_legend_handles_labels()
     if any(flag.replace("_", " ") in label for flag in BLOB_FLAGS for label in labels):
-        axes.legend(
+        key = axes.legend(
             marks, labels, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=2.4, ncol=3, fontsize=8,
             facecolor="#303030", labelcolor="white", framealpha=1, handleheight=0.9, handlelength=1.4,
         )
+        for sample in key.get_patches():
+            sample.set_linewidth(1.2)
 
 
 def show(image: npt.ArrayLike, result: Result, ax: Optional[Any] = None) -> Any:

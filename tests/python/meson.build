@@ -8,9 +8,9 @@ endif
 python_env = run_env
 python_env.set('PIXELLIST_BUILD', meson.project_build_root())
 python_env.set('PYTHONDONTWRITEBYTECODE', '1')
-foreach name : ['accuracy', 'binding', 'captures', 'defaults', 'diffusion', 'fit', 'layers', 'link', 'manual', 'module',
-  'module_pictures', 'objects', 'pictures', 'real', 'records', 'released', 'runner', 'samples',
-  'scenes', 'sinks', 'spots', 'tracking', 'tracks']
+foreach name : ['accuracy', 'batch', 'binding', 'captures', 'command', 'command_process', 'defaults', 'diffusion',
+  'fit', 'layers', 'link', 'manual', 'module', 'module_pictures', 'objects', 'open', 'open_arrays', 'open_tiff',
+  'open_video', 'pictures', 'real', 'records', 'released', 'runner', 'samples', 'scenes', 'show', 'sinks', 'spots', 'tracking', 'tracks']
   test(name, test_python, args: files('run_tap.py', 'test_' + name + '.py'),
     suite: 'python', env: python_env, kwargs: tap,
     depends: [plugin, image_reader, bench, soak] + samples + (have_introspection ? typelib : []))

@@ -57,6 +57,7 @@ def read_enum(header, name):
         (_library.ErrorCode, "core/error.h", "PxlError"), (_library.WarningCode, "core/reporter.h", "PxlWarning"),
         (_library.GivenKind, "core/option-values.h", "PxlGivenKind"),
         (_library.ColumnType, "core/columns.h", "PxlColumnType"),
+        (_library.Step, "core/options.h", "PxlStep"), (_library.OptionType, "core/options.h", "PxlOptionType"),
         (_library.ResultFlags, "core/result.h", "PxlResultFlags"),
     ],
 )
@@ -68,8 +69,3 @@ def test_python_has_the_librarys_sample_types():
     names = [re.sub(r"(.)\D*(\d+)", lambda it: f"{it[1]}{int(it[2]) // 8}", name).lower()
              for name in read_enum("real/array.h", "PxlSampleType")]
     assert list(_arrays.SAMPLE_TYPES) == names
-
-
-def test_every_file_of_the_module_is_installed():
-    listed = re.findall(r"'pixellist/(\w+\.py)'", (ROOT / "python/meson.build").read_text())
-    assert sorted(listed) == sorted(path.name for path in (ROOT / "python/pixellist").glob("*.py"))

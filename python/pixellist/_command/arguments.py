@@ -16,7 +16,9 @@ or .npy file, a video, a picture or a folder, and writes a row for each.
 
   pixellist stars.fits --fit gaussian -o stars.csv --preview stars.png
   pixellist beads.ome.tif --dark --track -o beads.parquet
-  pixellist street.mp4 --detect objects --rows summaries"""
+  pixellist street.mp4 --detect objects --rows summaries
+
+An option that takes true or false means true when it stands alone."""
 EPILOGUE = "The exit status is 0 if all frames are done, 1 after an error, and 2 for a wrong command line."
 GROUPS = {
     Step.POINTS: "selecting pixels",
@@ -92,6 +94,8 @@ def _add_option(group: Any, name: str, option: Option) -> None:
     if name == "channel":
         reader, shown = _index_or_name, "N|NAME"
         text = f"A number picks one of a file's channels, from 0. A name sets t{text[1:]}"
+    if name == "track":
+        text += ", and give each the id of its track"
     words = spell_as_options(f"{text}. Default: {default}").replace("%", "%%")
     group.add_argument(f"--{name}", type=reader, metavar=shown, help=words)
 
@@ -157,5 +161,8 @@ def parse(words: Sequence[str]) -> Job:
         parser.error(f"--rows {rows} needs blobs. Leave out --blobs false.")
     if rows in ("tracks", "summaries") and not keywords.setdefault("track", True):
         parser.error(f"--rows {rows} needs tracks. Leave out --track false.")
+    for name in keywords.keys() if not keywords.get("track") else ():
+        if OPTIONS[name.replace("_", "-")].step == Step.TRACKS:
+            parser.error(f"--{name.replace('_', '-')} is a setting of the tracker. Give --track too.")
     output = None if given.output in (None, "-") else Path(given.output)
     return Job(paths, output, given.preview, rows, choice, keywords)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._arrays import Array
 from .._extras import require
 from .._library import VERSION
 from .._table import Table
@@ -33,7 +34,8 @@ class ParquetWriter(Writer):
             self._write_waiting()
 
     def _write_waiting(self) -> None:
-        rows, self._waiting = np.concatenate(self._waiting), []
+        rows: Array = np.concatenate(self._waiting)
+        self._waiting = []
         columns = {name: self._arrow.array(np.ascontiguousarray(rows[name])) for name in rows.dtype.names or ()}
         group = self._arrow.table(columns, metadata=self._metadata)
         texts = [name for name in columns if rows.dtype[name].kind == "U"]

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from pathlib import Path
 from typing import Optional
 
 import numpy as np
@@ -71,7 +72,7 @@ class Run:
     def take_input(self, path: str, recording: Recording, finder: Finder) -> None:
         """The rows of the frames before a failure or a signal are still written."""
         rows = Rows(self._job.rows, bool(self._job.keywords.get("track")))
-        panel = Panel(to_cell(path)) if self._job.preview and len(self.panels) < MAX_PANELS else None
+        panel = Panel(Path(to_cell(path)).name) if self._job.preview and len(self.panels) < MAX_PANELS else None
         self.panels += [panel] if panel else []
         self._n_inputs, self._description = self._n_inputs + 1, recording.description
         self._progress = Progress(len(recording), recording.path.name[-30:])
@@ -120,4 +121,5 @@ class Run:
 
 
 def _with_file(piece: Table, path: str) -> Table:
-    return to_table({"file": np.full(len(piece), to_cell(path))} | {name: piece[name] for name in piece.dtype.names or ()})
+    columns = {name: piece[name] for name in piece.dtype.names or ()}
+    return to_table({"file": np.full(len(piece), to_cell(path)), **columns})

@@ -15,7 +15,7 @@ from .writer import Writer
 FITS_ENDINGS = (".fits", ".fit", ".fts")
 # A name with no ending may be that of a pipe or a device.
 TABLE_ENDINGS = (".csv", ".txt", "", ".parquet", *FITS_ENDINGS)
-PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".pdf", ".svg")
+PICTURE_ENDINGS = (".png", ".pdf", ".svg")
 
 
 def to_cell(path: str) -> str:
@@ -41,7 +41,7 @@ def _check_target(option: str, target: Path, endings: tuple[str, ...], inputs: I
         # The shell makes that of "-o *.fits", whose first file is then not among the inputs.
         is_alike = source.suffix.lower() == target.suffix.lower() and source.parent == target.parent
         if is_alike and not _is_our_own(target):
-            raise ValueError(f"{option} {target} would replace a file like the inputs. Give another name, or delete it.")
+            raise ValueError(f"{option} {target} would replace a file like the inputs. Delete it, or give another.")
     if target.suffix.lower() not in endings:
         known = ", ".join(filter(None, endings))
         raise ValueError(f"{option} {target} has an ending of no format that can be written. Use one of {known}.")
