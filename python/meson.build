@@ -16,6 +16,7 @@ else
   configure_file(input: 'pixellist.in', output: 'pixellist', install_dir: get_option('bindir'),
     install_mode: 'rwxr-xr-x',
     configuration: {'PYTHON': python.full_path(), 'PYTHON_DIR': get_option('prefix') / python_dir})
+  meson.add_devenv({'PATH': meson.current_build_dir()}, method: 'prepend')
   install_man('pixellist.1')
   if have_introspection
     install_data('gi/overrides/GstPixelList.py', install_dir: python_dir / 'gi/overrides')

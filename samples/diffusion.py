@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measure the diffusion constant of particles in a video, a TIFF stack or a folder of numbered images.
+"""Measure the diffusion constant of particles in a video, a stack or a folder of numbered images.
 
     diffusion.py frames/ --pixel-size 0.35 --fps 24 --dark
 
@@ -17,8 +17,6 @@ import numpy.typing as npt
 import pandas
 import pixellist
 from matplotlib.figure import Figure
-from recording import Recording, open_recording
-from tqdm import tqdm
 
 Array = npt.NDArray[Any]
 
@@ -30,34 +28,31 @@ N_RESAMPLES = 200
 class Fit(NamedTuple):
     """In pixels and frames. The error is a standard deviation, and NaN for a single track."""
 
+    lags: Array
     msd: Array
     constant: float
     error: float
     offset: float
 
 
-def find_tracks(recording: Recording, options: argparse.Namespace) -> pandas.DataFrame:
+def find_tracks(recording: pixellist.Recording, is_dark: bool, sigma: float) -> pandas.DataFrame:
     """A row for each sighting of a particle. One that the frame's edge cuts has a wrong centre, and is left out."""
-    finder = pixellist.Finder(
-        detect="spots", sigma=options.sigma, compare="below" if options.dark else "above", min_area=options.min_area,
-        track=True, motion="none", max_distance=options.max_step, max_missed=1, min_hits=2,
-    )
-    with tqdm(recording.frames, total=recording.n_frames, unit="frame") as frames:
-        blobs = pandas.DataFrame(pixellist.table(finder(frame) for frame in frames))
-    return blobs[(blobs["track"] > 0) & ~blobs["touches_edge"]]
+    blobs = pixellist.batch(recording, detect="spots", compare="below" if is_dark else "above", sigma=sigma)
+    spots = pandas.DataFrame(blobs).assign(track=pixellist.link(blobs))
+    return spots[(spots["track"] > 0) & ~spots["touches_edge"]]
 
 
-def sum_steps(sightings: pandas.DataFrame) -> tuple[Array, Array]:
+def sum_steps(sightings: pandas.DataFrame, lags: Array) -> tuple[Array, Array]:
     """The sum of the squared steps and their number, with a row for each track and a column for each lag."""
     places = sightings.set_index(["track", "frame"])[["x", "y"]]
     squares = {}
-    for lag in LAGS:
+    for lag in lags:
         later = sightings.assign(frame=sightings["frame"] - lag).set_index(["track", "frame"])[["x", "y"]]
         steps = (later - places).dropna()
         if len(steps) < 2:
             raise ValueError(
                 f"Too few particles could be followed for {lag + 2} frames. Give a longer recording, --dark for "
-                "dark particles, a lower --sigma for faint ones, or a higher --max-step for fast ones."
+                "dark particles, or a lower --sigma for faint ones."
             )
         # The mean step is a steady drift of the fluid or the stage, which is not diffusion.
         squares[lag] = ((steps - steps.mean()) ** 2).sum(axis=1)
@@ -65,19 +60,19 @@ def sum_steps(sightings: pandas.DataFrame) -> tuple[Array, Array]:
     return by_track.sum().to_numpy(), by_track.count().to_numpy()
 
 
-def fit_msd(sightings: pandas.DataFrame) -> Fit:
+def fit_msd(sightings: pandas.DataFrame, lags: Array) -> Fit:
     """The steps of one track overlap, so the error comes from drawing whole tracks at random (a bootstrap)."""
-    sums, counts = sum_steps(sightings)
+    sums, counts = sum_steps(sightings, lags)
     msd = sums.sum(axis=0) / counts.sum(axis=0)
-    slope, offset = np.polyfit(LAGS, msd, 1)
+    slope, offset = np.polyfit(lags, msd, 1)
     random = np.random.default_rng(0)
     draws = (random.integers(len(sums), size=len(sums)) for _ in range(N_RESAMPLES))
     slopes = [
-        np.polyfit(LAGS, sums[drawn].sum(axis=0) / n_steps, 1)[0]
+        np.polyfit(lags, sums[drawn].sum(axis=0) / n_steps, 1)[0]
         for drawn in draws
         if (n_steps := counts[drawn].sum(axis=0)).all()
     ]
-    return Fit(msd, slope / 4, float(np.std(slopes)) / 4 if len(sums) > 1 else np.nan, offset)
+    return Fit(lags, msd, slope / 4, float(np.std(slopes)) / 4 if len(sums) > 1 else np.nan, offset)
 
 
 class Units(NamedTuple):
@@ -102,8 +97,8 @@ def plot(sightings: pandas.DataFrame, fit: Fit, units: Units, path: Path) -> Non
     paths.set(title="Tracks", xlabel=f"x, {units.length}", ylabel=f"y, {units.length}", aspect="equal")
     paths.invert_yaxis()
 
-    ends = np.array([0, LAGS[-1]])
-    line.plot(LAGS * units.frame, fit.msd * units.pixel**2, "o", label="measured")
+    ends = np.array([0, fit.lags[-1]])
+    line.plot(fit.lags * units.frame, fit.msd * units.pixel**2, "o", label="measured")
     line.plot(ends * units.frame, (4 * fit.constant * ends + fit.offset) * units.pixel**2, label="4 D t + constant")
     line.set(title=units.describe(fit), xlabel=f"lag, {units.time}", ylabel=f"MSD, {units.length}²")
     line.legend()
@@ -119,14 +114,13 @@ def positive(text: str) -> float:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    add("source", type=Path, help="a video, a TIFF stack or a folder of numbered images")
+    add("source", type=Path, help="anything that pixellist.open() reads")
     add("--pixel-size", type=positive, help="in µm; without it lengths are in pixels")
     add("--fps", type=positive, help="frames a second; without it a video's own rate counts, or time is in frames")
-    add("--channel", type=int, help="of a recording that has several, the one to use, counted from 1")
+    add("--channel", type=int, help="of a recording that has several, the one to use, counted from 0")
+    add("--z", type=int, help="of a recording that has several slices, the one to use, counted from 0")
     add("--dark", action="store_true", help="the particles are darker than the background")
     add("--sigma", type=positive, default=5, help="the threshold, in standard deviations of the noise (default: 5)")
-    add("--min-area", type=int, default=5, help="the fewest pixels of a particle (default: 5)")
-    add("--max-step", type=positive, default=7, help="the longest step in one frame, in pixels (default: 7)")
     add("--plot", type=Path, default=Path("diffusion.png"), help="where the plot goes (default: diffusion.png)")
     options = parser.parse_args()
     if not options.plot.parent.is_dir():
@@ -137,17 +131,18 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     try:
-        recording = open_recording(options.source, options.channel)
+        recording = pixellist.open(options.source, options.channel, z=options.z)
         fps = options.fps or recording.fps
         units = Units(
             options.pixel_size or 1, "µm" if options.pixel_size else "px", 1 / (fps or 1), "s" if fps else "frame"
         )
-        sightings = find_tracks(recording, options)
-        fit = fit_msd(sightings)
+        sightings = find_tracks(recording, options.dark, options.sigma)
+        # A folder may hold only every tenth frame, say.
+        fit = fit_msd(sightings, LAGS * max(np.gcd.reduce(np.diff(recording.numbers).astype(int)), 1))
         rate = f", at {fps:g} frames a second" if fps else ""
         print(f"{units.describe(fit)} from {sightings['track'].nunique()} tracks{rate}")
         plot(sightings, fit, units, options.plot)
-    except (OSError, TypeError, ValueError, pixellist.PixelListError) as error:
+    except (ImportError, OSError, TypeError, ValueError, pixellist.PixelListError) as error:
         sys.exit(f"Error: {error}")
     print(f"The tracks and the fit: {options.plot}")
 

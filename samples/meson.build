@@ -1,12 +1,10 @@
 # Each sees only the public library.
 samples = [
-  executable('pixellist-demo', 'demo.c', 'demo-scene.c',
-    dependencies: [pixellist_dep, gst_app_dep, math_dep]),
   executable('embed', 'embed.c', dependencies: [pixellist_dep, gst_app_dep]),
   shared_module('gstpixellistinspect', 'inspect.c',
     dependencies: [pixellist_dep, gst_base_dep]),
   shared_module('gstpixellistsum', 'sum.c',
     dependencies: [pixellist_dep, gst_base_dep, opencl_dep]),
 ]
-alias_target('demo', samples[0], plugin, image_reader, have_introspection ? typelib : [])
+alias_target('demo', plugin, image_reader, have_introspection ? typelib : [])
 samples_dir = meson.current_build_dir()

@@ -17,7 +17,7 @@ from gi.repository import Gst, GstPixelList  # noqa: E402
 def main(source: str = "videotestsrc pattern=ball num-buffers=30") -> None:
     Gst.init([])
     pipeline = Gst.parse_launch(
-        f"{source} ! videoconvert ! pixellist ! pixellistblobs min-area=3 ! pixellisttrack "
+        f"{source} ! videoconvert ! pixellist detect=spots ! pixellistblobs ! pixellisttrack "
         "! appsink name=sink sync=false max-buffers=4"
     )
     sink, bus = pipeline.get_by_name("sink"), pipeline.get_bus()

@@ -20,12 +20,17 @@ build_packages=(
   gstreamer1.0-libav fonts-dejavu-core
 )
 
+# Debian 12 has no pyarrow, so there the command writes no Parquet.
+command_packages=(
+  python3-numpy python3-tqdm python3-astropy python3-av python3-h5py python3-matplotlib
+  python3-pil python3-tifffile
+)
+
 # shellcheck disable=SC2034
 test_packages=(
-  python3-pytest python3-numpy python3-scipy python3-skimage python3-pil python3-gi
+  "${command_packages[@]}" python3-pytest python3-scipy python3-skimage python3-gi
   python3-gst-1.0 gstreamer1.0-plugins-ugly locales python3-sep python3-opencv
-  python3-av python3-matplotlib python3-pandas python3-tqdm python3-tifffile
-  python3-astropy gstreamer1.0-gl libegl-mesa0 libgl1-mesa-dri
+  python3-pandas gstreamer1.0-gl libegl-mesa0 libgl1-mesa-dri
 )
 
 as_root() {

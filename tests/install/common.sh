@@ -18,3 +18,9 @@ expect() {
     exit 1
   fi
 }
+
+# Prints the path of an image that has one blob, at (2.5, 1).
+make_image() {
+  /usr/bin/python3 -c "import numpy; numpy.save('$work/image', numpy.pad([[200, 200]], ((1, 6), (2, 4))))"
+  echo "$work/image.npy"
+}

@@ -5,8 +5,7 @@ import re
 import sys
 
 import numpy as np
-from conftest import BUILD, ROOT, launch, need_elements, run
-from PIL import Image
+from conftest import BUILD, ROOT, launch, run
 
 
 def test_the_embedding_application_answers_overflow():
@@ -29,21 +28,12 @@ def test_the_inspecting_element_follows_a_scale(raw):
     assert launch(f"{line} ! fakesink").stdout == "2 points, the brightest 250 at (4.75, 9.75)\n"
 
 
-def test_the_demo_reports_and_draws(tmp_path, backend):
-    need_elements("pixellistoverlay")
-    demo, picture = BUILD / "samples/pixellist-demo", tmp_path / "out.png"
-    text = run(demo, picture, backend).stdout
-    assert f"30 frame(s) on the {backend[8:]} back end" in text
-    # The scene has 40 spots, of which a few touch.
-    assert re.search(r"frame 4: \d+ points, (3[6-9]|4[01]) blobs, (3[6-9]|40) tracks", text)
-    assert (np.array(Image.open(picture).convert("RGB")) == (0, 255, 64)).all(axis=2).sum() > 500
-
-    frame = np.zeros((99, 101), np.uint8)
-    frame[60, 70] = 90
-    Image.fromarray(frame).save(tmp_path / "a = b.png")
-    assert "the strongest at (70.00, 60.00)" in run(demo, picture, tmp_path / "a = b.png", backend).stdout
-    assert ", 0 blobs" in run(demo, picture, tmp_path / "a = b.png", backend, "min-area=99", "min-hits=1").stdout
-    assert "absent.png" in run(demo, picture, "absent.png", check=False).stderr
+def test_the_demos_clip_has_forty_tracks(tmp_path):
+    run(sys.executable, ROOT / "samples/make_clip.py", tmp_path / "clip.npy")
+    done = run(BUILD / "python/pixellist", tmp_path / "clip.npy", "--rows=summaries", "--backend=cpu")
+    # A few spots touch.
+    assert re.search(r"and 4[0-2] tracks in 30 frames", done.stderr)
+    assert sum(row.split(",")[1:3] == ["0", "29"] for row in done.stdout.splitlines()) >= 38
 
 
 def test_a_short_soak_stays_flat(backend):
