@@ -1,102 +1,433 @@
-"""Every launch line and program in the manual."""
+"""Runs every example of the README and the manual, and checks their links.
+
+An example is a command of a sh block, or a whole block in another language. Each has one check here, which names a
+word that only that example has. The files that it names are generated.
+"""
 
 import csv
 import json
+import os
 import re
+import shlex
 import socket
 import subprocess
+import sys
 import time
+from typing import NamedTuple
 
 import numpy as np
 import pytest
-from conftest import BUILD, ROOT, run
+from conftest import BUILD, ROOT, launch, need_elements, need_typelib, records, run
 from PIL import Image
 
-# These need a camera, a screen, a GPU or another process, or other files run them on real captures.
-NOT_HERE = ("v4l2src", "autovideosink", "nvh264dec", "unixfd", "stars.csv", "movers.jsonl", "objects.csv")
-PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
-LINES = [
-    line
-    for page in PAGES
-    for line in re.findall(r"^gst-launch-1.0 (?:.*\\\n)*.*", page.read_text(), re.M)
-    if not any(word in line for word in NOT_HERE)
-]
+PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.M | re.S)
+# These install, build, test or measure. tests/install and the tests of the samples cover them.
+SET_UP = ("sudo ", "pip ", "pipx ", "auditwheel ", "dpkg-buildpackage ", "meson ", "tools/", "python3 tests/bench/")
 
 
-@pytest.fixture
-def files(tmp_path):
-    """What the manual's launch lines read."""
-    stars = np.full((48, 64), 1000, np.int32)
-    Image.fromarray(stars).save(tmp_path / "b.png")
-    stars[30, 20:22] = 9000
-    for name in ("stars", "thermal", "a"):
-        Image.fromarray(stars).save(tmp_path / f"{name}.png")
-    Image.new("L", (64, 48), 255).save(tmp_path / "mask.png")
-    np.packbits(np.eye(1024, dtype=bool), axis=1).tofile(tmp_path / "mask.bits")
-    return tmp_path
+class Example(NamedTuple):
+    page: str
+    language: str
+    code: str
 
 
-def json_lines(text):
-    return [json.loads(line) for line in text.splitlines()]
+def list_examples():
+    for page in PAGES:
+        for language, code in BLOCK.findall(page.read_text()):
+            if language == "sh":
+                commands = code.replace("\\\n", "").splitlines()
+                yield from (Example(page.stem, "sh", line) for line in commands if not line.startswith(SET_UP))
+            elif language:
+                yield Example(page.stem, language, code)
+            else:
+                assert not re.search(r"^(gst-launch|pixellist|import) ?", code, re.M), f"{page} names no language"
+
+
+EXAMPLES = list(list_examples())
+
+# The inputs
+
+Y, X = np.mgrid[:96, :128]
+PLACES = np.array([(20.5, 30), (64, 70.25), (100, 24)])
+
+
+def shine(places, peak, sigma=1.5):
+    return sum(peak * np.exp(-((X - x) ** 2 + (Y - y) ** 2) / (2 * sigma**2)) for x, y in places)
+
+
+def expose(light, dtype=np.uint16, noise=2):
+    return np.random.default_rng(1).normal(light, noise).round().astype(dtype)
+
+
+def drift(n_frames, peak):
+    """The spots move a pixel a frame to the right, on a slope."""
+    return expose([110 + X / 8 + shine(PLACES + (i, 0), peak) for i in range(n_frames)], np.uint8)
+
+
+SKY = expose(1000 + shine(PLACES, 3000))
+FLUX = 3000 * 2 * np.pi * 1.5**2
+
+
+def cross(n_frames=70):
+    """From frame 10 on, a dark box of 30x40 pixels comes down the picture at 4 pixels a frame."""
+    light = np.full((n_frames, 240, 320), 130.0)
+    for i in range(11, n_frames):
+        light[i, max(4 * (i - 20), 0) : 4 * (i - 10), 100:130] = 20
+    return expose(light, np.uint8)
+
+
+def play(frames, path):
+    """The start of a launch line that plays grey or RGB frames."""
+    frames = np.array(frames, np.uint8)
+    frames.tofile(path)
+    kind = "rgb" if frames.ndim == 4 else "gray8"
+    return f"filesrc location={path} ! rawvideoparse format={kind} width={frames.shape[2]} height={frames.shape[1]}"
+
+
+def write_video(path, frames):
+    encoder = {".mp4": "x264enc ! mp4mux", ".mkv": "avenc_ffv1 ! matroskamux"}[path.suffix]
+    need_elements(encoder.split()[0], "avdec_h264")
+    source = play(frames, path.with_suffix(".raw"))
+    launch(f"{source} ! videoconvert ! video/x-raw,format=I420 ! {encoder} ! filesink location={path}")
+
+
+def write_fits(path):
+    pytest.importorskip("astropy.io.fits").writeto(path, SKY)
+
+
+def write_night(path):
+    path.mkdir()
+    for name in ("a.fits", "b.fits"):
+        write_fits(path / name)
+
+
+def write_frames(path):
+    path.mkdir()
+    for i, frame in enumerate(drift(11, -80)):
+        Image.fromarray(frame).save(path / f"frame{i}.png")
+
+
+def write_blinks(path):
+    """The first channel is empty, and in the second two molecules overlap."""
+    light = [[100 + 0 * X, 100 + shine([*PLACES, PLACES[0] + (3.5, 0)], 900)]] * 3
+    stack = (2 * np.random.default_rng(1).poisson(light)).astype(np.uint16)
+    pytest.importorskip("tifffile").imwrite(path, stack, photometric="minisblack", metadata={"axes": "TCYX"})
+
+
+def write_colloids(path):
+    """Twelve dark beads diffuse with a constant of 0.125 px² a frame."""
+    starts = np.array([(x, y) for x in range(20, 120, 29) for y in (20, 48, 76)])
+    walks = starts + np.random.default_rng(1).normal(0, 0.5, (30, *starts.shape)).cumsum(axis=0)
+    write_video(path, expose([150 + shine(places, -80) for places in walks], np.uint8))
+
+
+INPUTS = {
+    "beads.tif": lambda path: pytest.importorskip("tifffile").imwrite(path, drift(6, 100)),
+    "sky.fits": write_fits,
+    "night/": write_night,
+    "frames/": write_frames,
+    "stars.png": lambda path: Image.fromarray(SKY.astype(np.int32)).save(path),
+    "thermal.png": lambda path: Image.fromarray(expose(7000 + shine(PLACES.round(), 900), np.int32, 0)).save(path),
+    "mask.png": lambda path: Image.fromarray(X < 90).save(path),
+    "mask.bits": lambda path: np.packbits(np.eye(1024, dtype=bool), axis=1).tofile(path),
+    "blinks.ome.tif": write_blinks,
+    "colloids.mkv": write_colloids,
+    "mouse.mp4": lambda path: write_video(path, cross()),
+    "clip.mp4": lambda path: write_video(path, cross()),
+    "clip.mkv": lambda path: write_video(
+        path, expose([100 + shine([(8 * i - 150, 40)], 80) for i in range(30)], np.uint8, noise=1)
+    ),
+}
+
+
+class Reader:
+    """Follows an example in a folder of its own, as someone who reads the manual would."""
+
+    def __init__(self, example, folder):
+        self.example, self.folder = example, folder
+        for name, write in INPUTS.items():
+            if name in example.code and not (folder / name).exists():
+                write(folder / name)
+
+    def shell(self, camera=None, stand_ins=None):
+        """Returns the standard output. The camera's frames come in YUY2, which is what most cameras give."""
+        line = self.example.code.replace("gst-launch-1.0", "gst-launch-1.0 --no-fault")
+        if camera is not None:
+            source = play(camera, self.folder / "camera.raw")
+            line = line.replace("v4l2src", f"{source} ! videoconvert ! video/x-raw,format=YUY2")
+        for word, stand_in in (stand_ins or {}).items():
+            line = line.replace(word, stand_in)
+        shim = self.folder / "bin/pixellist"
+        shim.parent.mkdir()
+        shim.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m pixellist "$@"\n')
+        shim.chmod(0o755)
+        done = run("bash", "-c", line, cwd=self.folder, PATH=f"{shim.parent}:{os.environ['PATH']}")
+        assert "warning" not in (done.stdout + done.stderr).lower() or "max-points" in line
+        return done.stdout
+
+    def python(self, **names):
+        """Returns the variables that it leaves."""
+        exec(self.example.code, names)
+        return names
+
+    def c(self, frame="%s", *packages):
+        """Returns the standard output. A piece of a program is put into the frame."""
+        (self.folder / "example.c").write_text(frame % self.example.code)
+        flags = run("pkg-config", "--cflags", "--libs", "gst-pixellist-1.0", *packages,
+                    PKG_CONFIG_PATH=f"{BUILD}/meson-uninstalled")
+        run("cc", "-Wall", "-Werror", "example.c", "-o", "example", *flags.stdout.split(), cwd=self.folder)
+        return run(self.folder / "example", LD_LIBRARY_PATH=f"{BUILD}/gst/pixellist").stdout
+
+    def earlier(self, word):
+        """The reader of the example that has this word, in the same folder."""
+        [example] = [example for example in EXAMPLES if word in example.code]
+        return Reader(example, self.folder)
+
+    def columns(self, file, *names):
+        return csv_columns((self.folder / file).read_text(), *names)
+
+    def json_lines(self, file):
+        return [json.loads(line) for line in (self.folder / file).read_text().splitlines()]
+
+    def is_marked(self, file):
+        """Whether the picture has colours, which the generated frames have not."""
+        return np.count_nonzero(np.ptp(np.array(Image.open(self.folder / file).convert("RGB")), axis=2) > 100) > 50
 
 
 def csv_columns(text, *names):
-    return [tuple(float(row[name]) for name in names) for row in csv.DictReader(text.splitlines())]
+    return np.array([[float(row[name]) for name in names] for row in csv.DictReader(text.splitlines())])
 
 
-def check_ball(text, files):
-    lists = json_lines(text)
-    assert [len(record["blobs"]) for record in lists] == [1, 1, 1]
-    assert (lists[0]["blobs"][0]["x"], lists[0]["blobs"][0]["y"]) == pytest.approx((160, 120), abs=1)
+def assert_at(found, places=PLACES, within=0.1):
+    assert np.array(sorted(map(tuple, found))) == pytest.approx(np.array(sorted(map(tuple, places))), abs=within)
 
 
-def check_cap(text, files):
-    [record] = json_lines(text)
-    assert (record["total"], record["stored"], record["overflow"], len(record["points"])) == (76800, 4, True, 4)
+def assert_drifting(rows, n_frames):
+    """The rows have a frame, an id, x and y."""
+    ids = np.unique(rows[:, 1])
+    assert ids.tolist() == [1, 2, 3]
+    for frame in range(n_frames):
+        assert_at(rows[rows[:, 0] == frame, 2:] - (frame, 0))
+    assert all(np.ptp(rows[rows[:, 1] == number, 3]) < 0.2 for number in ids)
 
 
-def check_star_picture(text, files):
-    green = (np.array(Image.open(files / "found.png")) == (0, 255, 64)).all(axis=2)
-    assert np.argwhere(green).tolist() == [[30, 20], [30, 21]]
+def centres(blobs):
+    return [(blob["x"], blob["y"]) for blob in blobs]
 
 
-def check_fluxes(text, files):
-    [star] = csv_columns((files / "fluxes.csv").read_text(), "x", "y", "aperture-flux")
-    assert star == pytest.approx((20.5, 30, 16000), abs=0.01)
+# The checks
+
+CHECKS = {}
 
 
-def check_motion(text, files):
-    first, *later = json_lines(text)
-    assert first["no-reference"] and len(later) == 4
-    for record in later:
-        values = [value for _, _, value in record["points"]]
-        assert min(values) < -20 and max(values) > 20 and min(map(abs, values)) > 20
+def checks(word):
+    return lambda check: CHECKS.setdefault(word, check)
 
 
-def check_hot_spot(text, files):
-    assert [record["points"] for record in json_lines(text)] == [[[20, 30, 9000]]]
+@checks("tracks.csv")
+def camera_to_tracks(reader, request):
+    reader.shell(camera=drift(6, 100))
+    assert_drifting(reader.columns("tracks.csv", "frame", "id", "x", "y"), 6)
 
 
-def check_comparison(text, files):
-    assert [record["total"] for record in json_lines(text)] == [48 * 64 - 2]
+@checks("beads.csv")
+def stack_to_tracks(reader, request):
+    pytest.importorskip("matplotlib")
+    reader.shell()
+    assert_drifting(reader.columns("beads.csv", "frame", "track", "x", "y"), 6)
+    assert reader.is_marked("beads.png")
 
 
-def check_bit_mask(text, files):
-    assert csv_columns(text, "x", "y") == [(i, i) for i in range(1024)]
+@checks("flux, flux_error")
+def array_to_fluxes(reader, request):
+    names = reader.python(image=SKY)
+    assert_at(zip(names["x"], names["y"]))
+    assert names["flux"] == pytest.approx(FLUX, rel=0.01) and (names["flux_error"] > 0).all()
 
 
-def check_network(text, files):
-    rows = csv_columns(text, "frame", "blobs-total", "area")
-    assert rows and all(n_blobs == 1 and area > 1000 for _, n_blobs, area in rows)
-    assert [frame for frame, _, _ in rows] == [rows[0][0] + i for i in range(len(rows))]
+@checks("max-points=4")
+def capped_append(reader, request):
+    text = reader.shell()
+    assert reader.example.code.partition("# ")[2] in text and len(json.loads(text)["points"]) == 4
 
 
-# From a word that only one line has to the check of what that line gives.
-CHECKS = {
-    "num-buffers=3": check_ball, "found.png": check_star_picture, "max-points=4": check_cap,
-    "reference=previous": check_motion, "thermal.png": check_hot_spot, "b.png": check_comparison,
-    "mask.bits": check_bit_mask, "tcpserversink": check_network, "fluxes.csv": check_fluxes,
-}
+@checks("frames/")
+def folder_to_summaries(reader, request):
+    rows = csv_columns(reader.shell(), "sightings", "first_x", "first_y")
+    assert rows[:, 0].tolist() == [11] * 3
+    assert_at(rows[:, 1:])
+
+
+@checks("night.parquet")
+def files_to_parquet(reader, request):
+    parquet = pytest.importorskip("pyarrow.parquet", reason="No pyarrow")
+    reader.shell()
+    rows = parquet.read_table(reader.folder / "night.parquet").to_pydict()
+    assert rows["file"] == ["night/a.fits"] * 3 + ["night/b.fits"] * 3
+    assert rows["aperture_flux"] == pytest.approx([FLUX] * 6, rel=0.05)
+
+
+@checks("pixellist.show")
+def open_show_batch_and_link(reader, request):
+    pytest.importorskip("pandas")
+    pytest.importorskip("matplotlib").use("agg")
+    names = reader.python()
+    assert_drifting(names["spots"][["frame", "track", "x", "y"]].to_numpy(), 6)
+    assert len(names["axes"].images) == 1
+
+
+@checks("get_result(sample)")
+def python_reads_a_pipeline(reader, request):
+    need_typelib()
+    Gst, _ = request.getfixturevalue("gst")
+    source = play(drift(1, 100), reader.folder / "frame.raw")
+    pipeline = Gst.parse_launch(f"{source} ! pixellist backend=cpu detect=spots ! pixellistblobs ! appsink name=sink")
+    pipeline.set_state(Gst.State.PLAYING)
+    sample = pipeline.get_by_name("sink").emit("pull-sample")
+    pipeline.set_state(Gst.State.NULL)
+    names = reader.python(sample=sample)
+    assert_at(zip(names["x"], names["y"]))
+
+
+@checks("sky.fits")
+def fits_to_fits(reader, request):
+    pytest.importorskip("matplotlib")
+    reader.shell()
+    stars = pytest.importorskip("astropy.io.fits").getdata(reader.folder / "stars.fits")
+    assert_at(centres(stars))
+    assert np.array(stars["aperture_flux"]) == pytest.approx(FLUX, rel=0.05) and reader.is_marked("preview.png")
+
+
+@checks("reference_sample=dark")
+def stars_less_a_dark_frame(reader, request):
+    """The dark frame has a hot pixel, and the frame's edge cuts a fourth star."""
+    dark = np.full_like(SKY, 100)
+    dark[50, 50] = 9000
+    assert_at(centres(reader.python(image=SKY + dark + shine([(0, 80)], 3000).astype(np.uint16), dark=dark)["stars"]))
+
+
+@checks("stars.csv")
+def picture_to_stars(reader, request):
+    reader.shell()
+    assert_at(reader.columns("stars.csv", "x", "y"))
+    assert reader.columns("stars.csv", "flux") == pytest.approx(FLUX, rel=0.01)
+
+
+@checks("molecules.csv")
+def overlapping_molecules(reader, request):
+    reader.shell()
+    rows = reader.columns("molecules.csv", "frame", "x", "y")
+    assert len(rows) == 12
+    assert_at(rows[rows[:, 0] == 2, 1:], [*PLACES, PLACES[0] + (3.5, 0)])
+
+
+@checks("histogram2d")
+def sharp_picture(reader, request):
+    sharp = reader.python()["sharp"]
+    assert sharp.shape == (960, 1280) and sharp.sum() == 12 and sharp[238:242, 998:1002].sum() == 3
+
+
+@checks("pixellist.link(beads)")
+def colloid_tracks(reader, request):
+    pytest.importorskip("pandas")
+    pytest.importorskip("av")
+    assert reader.python()["beads"].groupby("track").size().tolist() == [30] * 12
+
+
+@checks("diffusion.py")
+def diffusion_constant(reader, request):
+    for name in ("av", "matplotlib", "pandas"):
+        pytest.importorskip(name)
+    text = reader.shell(stand_ins={"samples/": f"{shlex.quote(sys.executable)} {shlex.quote(str(ROOT))}/samples/"})
+    assert float(re.search(r"D = ([\d.]+)", text)[1]) == pytest.approx(0.125 * 0.351**2 * 25, rel=0.25)
+
+
+@checks("autovideosink")
+def live_overlay(reader, request):
+    need_elements("pixellistoverlay")
+    reader.shell(camera=drift(4, 100), stand_ins={"autovideosink": "pngenc ! multifilesink location=screen%d.png"})
+    assert reader.is_marked("screen3.png")
+
+
+@checks("markers.jsonl")
+def markers_beside_glare(reader, request):
+    reader.shell(camera=[expose(20 + shine(PLACES, 130, 2.5) + 200 * (abs(Y - 50) < 3), np.uint8)])
+    assert_at(centres(reader.json_lines("markers.jsonl")[0]["blobs"]), within=0.2)
+
+
+@checks("green.jsonl")
+def green_tape(reader, request):
+    frame = np.full((96, 128, 3), 90)
+    frame[20:30, 40:60], frame[60:70, 40:60] = (10, 200, 60), (200, 20, 20)
+    reader.shell(camera=[frame])
+    assert_at(centres(reader.json_lines("green.jsonl")[0]["blobs"]), [(49.5, 24.5)], 0.5)
+
+
+@checks("-o mouse.csv")
+def animal_track(reader, request):
+    pytest.importorskip("av")
+    pytest.importorskip("matplotlib")
+    reader.shell()
+    rows = reader.columns("mouse.csv", "id", "x")
+    assert len(rows) > 50 and rows == pytest.approx(np.tile((1, 114.5), (len(rows), 1)), abs=0.9)
+    assert reader.is_marked("mouse.png")
+
+
+@checks('read_csv("mouse.csv")')
+def animal_speed(reader, request):
+    pytest.importorskip("av")
+    pytest.importorskip("pandas")
+    reader.earlier("-o mouse.csv").shell(stand_ins={"--preview mouse.png": ""})
+    assert reader.python()["speed"].median() == pytest.approx(4, abs=0.2)
+
+
+@checks("movers.jsonl")
+def moving_speck(reader, request):
+    reader.shell()
+    lists = reader.json_lines("movers.jsonl")
+    assert not any(record["blobs"] for record in lists[:18])
+    assert_at(centres(lists[-1]["blobs"]), [(82, 40)], 0.3)
+
+
+@checks("location=objects.csv")
+def traffic_summary(reader, request):
+    reader.shell()
+    [(sightings, speed)] = reader.columns("objects.csv", "sightings", "mean-speed")
+    assert sightings > 50 and speed == pytest.approx(4, abs=0.5)
+
+
+@checks('read_csv("objects.csv")')
+def traffic_count(reader, request):
+    pytest.importorskip("pandas")
+    reader.earlier("location=objects.csv").shell()
+    names = reader.python()
+    assert (names["down"], names["up"]) == (1, 0)
+
+
+@checks("thermal.png")
+def hot_spots(reader, request):
+    assert sorted(json.loads(reader.shell())["points"]) == [[20, 30, 7900], [64, 70, 7900]]
+
+
+@checks("mask.bits")
+def bit_mask(reader, request):
+    assert csv_columns(reader.shell(), "x", "y").tolist() == [[i, i] for i in range(1024)]
+
+
+@checks("profile.csv")
+def laser_line(reader, request):
+    reader.shell(camera=[expose(10 + 200 * np.exp(-((Y - 30 - X / 4) ** 2) / 6), np.uint8)])
+    assert_at(reader.columns("profile.csv", "x", "y"), [(x, 30 + x / 4) for x in range(128)])
+
+
+@checks('{"frame":0')
+def json_record(reader, request):
+    frame = np.zeros((1080, 1920))
+    frame[20, 10:12] = 250, 201
+    [record] = records(f"{play([frame], reader.folder / 'frame.raw')} ! pixellist backend=cpu threshold=200")
+    shown = json.loads(reader.example.code)
+    assert list(record) == list(shown) and record | {"offset": 0} == shown
 
 
 def read_as_client(line):
@@ -111,62 +442,118 @@ def read_as_client(line):
     pytest.fail("The server never listened")
 
 
-@pytest.mark.parametrize("line", LINES, ids=range(len(LINES)))
-def test_a_launch_line_of_the_manual_gives_the_right_output(files, line):
-    [check] = [check for word, check in CHECKS.items() if word in line]
-    line = line.replace("gst-launch-1.0", "gst-launch-1.0 --no-fault")
-    if check is check_network:
-        check(read_as_client(line), files)
-        return
-    done = run("bash", "-c", line, cwd=files)
-    assert "WARNING" not in done.stdout + done.stderr or check is check_cap
-    check(done.stdout, files)
+@checks("tcpserversink")
+def records_over_tcp(reader, request):
+    frames, n_blobs, areas = csv_columns(read_as_client(reader.example.code), "frame", "blobs-total", "area").T
+    assert (np.diff(frames) == 1).all() and (n_blobs == 1).all() and (areas > 1000).all()
 
 
-def code_blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+@checks("gst_pixel_list_finder_new")
+def c_finder(reader, request):
+    assert reader.c() == "20.5 30\n"
 
 
-def moving_spot(n_frames):
-    """A round spot at (20.5 + frame, 30) on a noisy slope."""
-    y, x = np.mgrid[:96, :128]
-    random = np.random.default_rng(1)
-    return [
-        random.normal(30 + x / 4 + 210 * np.exp(-((x - 20.5 - frame) ** 2 + (y - 30) ** 2) / 18), 1).astype(np.uint8)
-        for frame in range(n_frames)
-    ]
+# The start of a program whose buffer has a list of two points, from the back end that BACKEND names.
+C_START = """
+#include <gst/pixellist/pixellist.h>
+int main (void) {
+  guint8 pixels[48][64] = { [30][20] = 250, [30][21] = 200 };
+  GError *error = NULL;
+  GstVideoInfo info;
+  gst_init (NULL, NULL);
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_GRAY8, 64, 48);
+  GstStructure *settings = gst_structure_from_string ("finder, blobs=false, backend=" BACKEND, NULL);
+  GstPixelListResult *result =
+      gst_pixel_list_finder_find (gst_pixel_list_finder_new (settings, NULL), pixels, &info, NULL);
+  GstBuffer *buffer = gst_buffer_new ();
+  gst_buffer_add_pixel_list_meta (buffer, result);
+"""
 
 
-def test_the_readmes_camera_line_gives_tracks(raw, tmp_path):
-    """A file stands in for the camera, in the format that most of them give."""
-    line = code_blocks(ROOT / "README.md", "sh")[0]
-    camera = raw(*moving_spot(6)).replace("<", "'<").replace(">", ">'") + " ! videoconvert ! video/x-raw,format=YUY2"
-    done = run("bash", "-c", line.replace("v4l2src", f"--no-fault {camera}"), cwd=tmp_path)
-    assert "WARNING" not in done.stdout + done.stderr
-    rows = csv_columns((tmp_path / "tracks.csv").read_text(), "frame", "id", "x", "y")
-    assert np.array(rows) == pytest.approx(np.array([(frame, 1, 20.5 + frame, 30) for frame in range(6)]), abs=0.1)
+@checks("gst_buffer_get_pixel_list_meta")
+def c_meta(reader, request):
+    assert reader.c('#define BACKEND "cpu"' + C_START + "%s}") == "2 points\n"
 
 
-@pytest.mark.parametrize("code", [code for page in PAGES for code in code_blocks(page, "python")], ids=lambda _: "")
-def test_a_python_snippet_of_the_manual_finds_the_spot(gst, raw, code):
-    """Each starts from an image, a stack or a pipeline's sample, and ends with positions in x and y."""
-    pytest.importorskip("pandas")
-    Gst, stack = gst[0], moving_spot(5)
-    pipeline = Gst.parse_launch(f"{raw(stack[0])} ! pixellist backend=cpu ! pixellistblobs ! appsink name=sink")
-    pipeline.set_state(Gst.State.PLAYING)
-    names = {"image": stack[0], "stack": stack, "sample": pipeline.get_by_name("sink").emit("pull-sample")}
-    pipeline.set_state(Gst.State.NULL)
-    exec(code, names)
-    assert (names["x"].mean(), names["y"].mean()) == pytest.approx((20.5, 30), abs=0.1)
-    if ".link(" in code:
-        assert names["spots"]["track"].tolist() == [1] * 5
-    elif "stack" in code:
-        assert names["blobs"]["track"].tolist() == [0, 0, 1, 1, 1]
+@checks("clEnqueueNDRangeKernel")
+def c_following_kernel(reader, request):
+    request.getfixturevalue("opencl")
+    frame = """
+#define BACKEND "opencl"
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <gst/pixellist/pixellist-opencl.h>""" + C_START + """
+  const char *source = "typedef struct { ushort x, y; int value; } Point;"
+      "kernel void add (global const uint *header, global const Point *points, global int *sum) {"
+      "  for (uint i = 0; i < header[1]; i++) *sum += points[i].value; }";
+  GstPixelListMeta *meta = gst_buffer_get_pixel_list_meta (buffer);
+  GstPixelListOpenCL first;
+  size_t grid = 1;
+  cl_event done;
+  cl_int sum = 0;
+  if (!gst_pixel_list_result_get_opencl (result, &first))
+    return 1;
+  cl_program program = clCreateProgramWithSource (first.context, 1, &source, NULL, NULL);
+  clBuildProgram (program, 1, &first.device, "", NULL, NULL);
+  cl_kernel kernel = clCreateKernel (program, "add", NULL);
+  cl_command_queue queue = clCreateCommandQueue (first.context, first.device, 0, NULL);
+  cl_mem out = clCreateBuffer (first.context, CL_MEM_COPY_HOST_PTR, sizeof sum, &sum, NULL);
+  clSetKernelArg (kernel, 2, sizeof out, &out);
+  %s
+  clEnqueueReadBuffer (queue, out, CL_TRUE, 0, sizeof sum, &sum, 0, NULL, NULL);
+  g_print ("%%d", sum);
+  return error != NULL;
+}"""
+    assert reader.c(frame, "OpenCL") == "450"
 
 
-def test_the_manuals_c_program_finds_its_blob(tmp_path):
-    [code] = code_blocks(ROOT / "docs/python.md", "c")
-    (tmp_path / "find.c").write_text(code)
-    flags = run("pkg-config", "--cflags", "--libs", "gst-pixellist-1.0", PKG_CONFIG_PATH=f"{BUILD}/meson-uninstalled")
-    run("cc", "-Wall", "-Werror", "find.c", "-o", "find", *flags.stdout.split(), cwd=tmp_path)
-    assert run(tmp_path / "find", LD_LIBRARY_PATH=f"{BUILD}/gst/pixellist").stdout == "20.5 30\n"
+@pytest.mark.filterwarnings("error::pixellist.PixelListWarning")
+@pytest.mark.parametrize("example", EXAMPLES, ids=[f"{example.page}-{example.language}" for example in EXAMPLES])
+def test_an_example_gives_what_the_manual_says(example, tmp_path, monkeypatch, request):
+    matching = [check for word, check in CHECKS.items() if word in example.code]
+    assert len(matching) == 1, f"This example needs one check:\n{example.code}"
+    monkeypatch.chdir(tmp_path)
+    matching[0](Reader(example, tmp_path), request)
+
+
+def test_every_check_has_one_example():
+    assert [word for word in CHECKS if sum(word in example.code for example in EXAMPLES) != 1] == []
+
+
+# The text
+
+
+def read_prose(page):
+    return BLOCK.sub("", page.read_text())
+
+
+def list_links(page):
+    """Each target within the project, with its anchor."""
+    for link in re.findall(r"\]\(([^)]+)\)", read_prose(page)):
+        if "://" not in link:
+            path, _, anchor = link.partition("#")
+            yield (page.parent / path).resolve() if path else page, anchor
+
+
+def list_anchors(page):
+    headings = re.findall(r"^#+ (.*)", read_prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in list_links(page):
+        assert target.exists() and (not anchor or anchor in list_anchors(target)), f"{target}#{anchor}"
+
+
+def test_every_page_is_in_the_readme_and_every_picture_on_a_page():
+    assert set(PAGES[1:]) <= {to for to, _ in list_links(PAGES[0])}
+    assert set((ROOT / "docs/pictures").iterdir()) <= {to for page in PAGES for to, _ in list_links(page)}
+
+
+@pytest.mark.parametrize("suffix", ["", "blobs", "track", "line", "enc", "overlay"])
+def test_every_property_is_named(suffix):
+    need_elements(f"pixellist{suffix}")
+    names = set(re.findall(r"^  ([a-z-]+) *: ", run("gst-inspect-1.0", f"pixellist{suffix}").stdout, re.M))
+    named = set(re.findall(r"`([a-z-]+)[`=]", read_prose(ROOT / "docs/elements.md")))
+    assert names and names - named <= {"name", "parent", "qos"}

@@ -313,7 +313,8 @@ def follow_capture(path, caps, rows):
 def test_the_manuals_line_sums_a_clip_up(raw, tmp_path):
     need_elements("x264enc", "avdec_h264")
     launch(f"{raw(*walk(90)[0])} ! videoconvert ! x264enc ! mp4mux ! filesink location={tmp_path}/clip.mp4")
-    run("bash", "-c", re.search(r"```sh\n(.*?)```", (ROOT / "docs/objects.md").read_text(), re.S)[1], cwd=tmp_path)
+    line = re.search(r"```sh\n(.*?)```", (ROOT / "docs/jobs/traffic.md").read_text(), re.S)[1]
+    run("bash", "-c", line, cwd=tmp_path)
     (row,) = csv.DictReader((tmp_path / "objects.csv").read_text().splitlines())
     assert int(row["sightings"]) >= 68 and float(row["mean-speed"]) == pytest.approx(3, abs=0.2)
 

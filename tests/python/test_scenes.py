@@ -178,7 +178,8 @@ def test_a_positive_threshold_below_a_background_gets_a_warning(settings, n):
 
 def run_recipe(output, folder, backend, camera=""):
     """The text that the recipe for that file writes."""
-    lines = re.findall(r"^gst-launch-1.0 (?:.*\\\n)*.*", (ROOT / "docs/recipes.md").read_text(), re.M)
+    text = "".join(page.read_text() for page in (ROOT / "docs/jobs").glob("*.md"))
+    lines = re.findall(r"^gst-launch-1.0 (?:.*\\\n)*.*", text, re.M)
     [line] = [line for line in lines if output in line]
     line = line.replace("v4l2src", camera.replace("<", "'<").replace(">", ">'"))
     done = run("bash", "-c", line.replace("! pixellist ", f"! pixellist {backend} "), cwd=folder)
