@@ -1,5 +1,5 @@
 /* Links one list's spots from frame to frame into tracks.
- * docs/tracks.md gives the rules. */
+ * docs/methods.md gives the rules. */
 #pragma once
 
 #include "centre.h"

@@ -1,4 +1,4 @@
-"""Other people's data, from the folder that PIXELLIST_PUBLIC_DATA names. docs/spots.md credits each source.
+"""Other people's data, from the folder that PIXELLIST_PUBLIC_DATA names. docs/scores.md credits each source.
 
 That folder has a clone of each repository. What is absent is None."""
 

@@ -1,4 +1,4 @@
-"""Other people's video, with its truth. docs/objects.md credits each source. What is absent is None."""
+"""Other people's video, with its truth. docs/scores.md credits each source. What is absent is None."""
 
 import importlib
 import os

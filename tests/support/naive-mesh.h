@@ -1,5 +1,5 @@
-/* The reference for background=local: the arithmetic of docs/scenes.md, tile by
- * tile in 64 bits, sharing no code with the product. */
+/* The reference for background=local: the arithmetic of docs/methods.md, tile
+ * by tile in 64 bits, sharing no code with the product. */
 #pragma once
 
 #include "naive-plane.h"

@@ -1,5 +1,5 @@
 /* The reference for smoothing, backgrounds and the colour gate: the arithmetic
- * of docs/scenes.md, pixel by pixel in 64 bits, sharing no code with the
+ * of docs/methods.md, pixel by pixel in 64 bits, sharing no code with the
  * product. */
 #pragma once
 

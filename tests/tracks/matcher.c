@@ -74,7 +74,7 @@ the_grid_finds_the_nearest_spots (void)
   pxl_spot_grid_clear (&grid);
 }
 
-/* What a link is worth by docs/tracks.md, or a large loss if it is not
+/* What a link is worth by docs/methods.md, or a large loss if it is not
  * allowed. */
 static gdouble
 naive_gain (
