@@ -108,7 +108,7 @@ def test_a_path_is_only_a_path(tmp_path, name, monkeypatch):
     check(f"{name}/a.TIF", FRAMES)
 
 
-@pytest.mark.parametrize("ending", ["tif", "fits", "fits.gz", "h5", "npy", "ser", "png", "jpg", "mp4", "txt", "csv", "bin"])
+@pytest.mark.parametrize("ending", "tif fits fits.gz h5 npy ser png jpg mp4 txt csv bin".split())
 def test_a_missing_empty_or_foreign_file_names_itself(tmp_path, ending, capfd):
     with pytest.raises(FileNotFoundError, match=f"a.{ending} does not exist"):
         open_recording(path := tmp_path / f"a.{ending}")
@@ -142,7 +142,8 @@ def test_a_folder_as_users_save_it(tmp_path):
 
 def test_a_folder_of_fits(tmp_path):
     for number, frame in enumerate(frames := make(11, 20, 30)):
-        fits.HDUList([fits.PrimaryHDU(frame), fits.ImageHDU(~frame, name="ERR")]).writeto(tmp_path / f"m31_{number}.fit")
+        units = [fits.PrimaryHDU(frame), fits.ImageHDU(~frame, name="ERR")]
+        fits.HDUList(units).writeto(tmp_path / f"m31_{number}.fit")
     check(tmp_path, frames)
     check(tmp_path, ~frames, series="ERR")
 
@@ -160,7 +161,8 @@ def test_gaps_count_in_the_usual_step(tmp_path):
 
 
 @pytest.mark.parametrize("numbers", [
-    [0, 10, 20, 30], [0, 33, 67, 100], [1700000000, 1700000001, 1700000003, 1700000004], [120058, 120059, 120100, 120101],
+    [0, 10, 20, 30], [0, 33, 67, 100], [1700000000, 1700000001, 1700000003, 1700000004],
+    [120058, 120059, 120100, 120101],
     ["20240131_235958", "20240131_235959", "20240201_000000", "20240201_000002"], ["a", "b", "c", "d"],
 ])
 def test_steps_and_timestamps_only_give_the_order(tmp_path, numbers):
@@ -170,7 +172,8 @@ def test_steps_and_timestamps_only_give_the_order(tmp_path, numbers):
 def test_channels_slices_and_positions_in_names(tmp_path):
     stack = make(2, 3, 2, 2, 20, 30, dtype="u1")
     for position, time, z, channel in np.ndindex(stack.shape[:4]):
-        Image.fromarray(stack[position, time, z, channel]).save(tmp_path / f"pos{position}_t{time}_z{z}_c{channel + 1}.png")
+        name = f"pos{position}_t{time}_z{z}_c{channel + 1}.png"
+        Image.fromarray(stack[position, time, z, channel]).save(tmp_path / name)
     refuse(tmp_path, "has 2 series")
     refuse(tmp_path, "has 2 channels", series=1)
     refuse(tmp_path, "2 slices at each of 3 time points", series=1, channel=1)

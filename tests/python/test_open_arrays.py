@@ -69,7 +69,8 @@ def ser_header(shape, colour=0, order=0, bits=12):
 def test_ser_has_the_byte_order_of_the_usual_programs(tmp_path, order, dtype, words):
     frames = np.where(FRAMES > 60000, 3000, 100).astype(dtype)
     ticks = 638 * 10**15 + np.arange(6, dtype="<i8") * 200_000
-    (path := tmp_path / "Jupiter.SER").write_bytes(ser_header(frames.shape, 0, order) + frames.tobytes() + ticks.tobytes())
+    path = tmp_path / "Jupiter.SER"
+    path.write_bytes(ser_header(frames.shape, 0, order) + frames.tobytes() + ticks.tobytes())
     recording = check(path, frames)
     assert (recording.description, recording.fps) == (f"SER, {words}", 50)
     assert check_cuts(path, frames) == 5
@@ -77,7 +78,8 @@ def test_ser_has_the_byte_order_of_the_usual_programs(tmp_path, order, dtype, wo
 
 def test_ser_in_colour(tmp_path):
     path, colour = tmp_path / "Mars.ser", make(3, 20, 30, 3, dtype="u1")
-    for number, stored, expected in [(100, colour, colour), (101, colour[..., ::-1], colour), (8, *[colour[..., 0]] * 2)]:
+    mosaic = colour[..., 0]
+    for number, stored, expected in [(100, colour, colour), (101, colour[..., ::-1], colour), (8, mosaic, mosaic)]:
         path.write_bytes(ser_header(stored.shape, number, bits=8) + stored.tobytes())
         recording = check(path, expected)
     assert (recording.description, recording.fps) == ("SER, 8-bit, RGGB mosaic", None)

@@ -45,6 +45,16 @@ def test_a_cut_hyperstack_gives_its_whole_frames(path):
     assert check_cuts(path, both[:, 1], channel=1) == 5
 
 
+def test_channels_are_not_mixed_when_the_xml_is_lost(path):
+    tifffile.imwrite(path, both := make(3, 2, 20, 30), ome=True, metadata={"axes": "TCYX"})
+    path.write_bytes((whole := path.read_bytes())[:-100])
+    refuse(path, "cut short")
+    path.write_bytes(whole.replace(b"</Pixels>", b"</Broken>"))
+    refuse(path, "channels are unknown")
+    path.write_bytes(whole)
+    check(path, both[:, 1], channel=1)
+
+
 @pytest.mark.parametrize("options", [{}, {"metadata": None}, {"compression": "zlib"}])
 def test_pages_that_were_written_one_at_a_time_are_one_recording(path, options):
     with tifffile.TiffWriter(path) as writer:
@@ -52,6 +62,13 @@ def test_pages_that_were_written_one_at_a_time_are_one_recording(path, options):
             writer.write(frame, **options)
     check(path, FRAMES)
     assert check_cuts(path, FRAMES, 100) == 5
+
+
+def test_many_pages_that_were_written_one_at_a_time(path):
+    with tifffile.TiffWriter(path) as writer:
+        for frame in (frames := make(150, 8, 9)):
+            writer.write(frame)
+    check(path, frames)
 
 
 @pytest.mark.parametrize("dtype", ["u1", "u2", "i4", "f4"])
@@ -141,13 +158,15 @@ def write_set(folder, frames, master=None):
     paths, length = [folder / f"run_MMStack_Pos0{end}.ome.tif" for end in ("", "_1", "_2")], len(frames) // 3
     planes = "".join(
         f'<TiffData FirstT="{n}" IFD="{n % length}" PlaneCount="1">'
-        f'<UUID FileName="{paths[n // length].name}">urn:uuid:{n // length}</UUID></TiffData>' for n in range(len(frames))
+        f'<UUID FileName="{paths[n // length].name}">urn:uuid:{n // length}</UUID></TiffData>'
+        for n in range(len(frames))
     )
     image = (
         '<Image ID="Image:0"><Pixels ID="Pixels:0" DimensionOrder="XYCZT" Type="uint16" SizeX="30" SizeY="20" '
-        f'SizeC="1" SizeZ="1" SizeT="{len(frames)}"><Channel ID="Channel:0" SamplesPerPixel="1"/>{planes}</Pixels></Image>'
+        f'SizeC="1" SizeZ="1" SizeT="{len(frames)}">'
+        f'<Channel ID="Channel:0" SamplesPerPixel="1"/>{planes}</Pixels></Image>'
     )
-    xml = '<?xml version="1.0"?><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{}">{}</OME>'
+    xml = '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{}">{}</OME>'
     if master:
         (folder / master).write_text(xml.format(9, image))
     for number, path in enumerate(paths):

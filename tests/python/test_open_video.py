@@ -1,8 +1,11 @@
 """pixellist.open on videos."""
 
+import sys
+
 import av
 import numpy as np
 import pytest
+from conftest import run
 from open_helpers import check, check_cuts, make, open_recording, refuse
 
 from pixellist import PixelListWarning
@@ -60,6 +63,21 @@ def test_a_cut_video_says_so(tmp_path, name, capfd):
     capfd.readouterr()
     assert check_cuts(path, np.asarray(open_recording(path)), 12) > 15
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name, codec", [("a.ts", "libx264"), ("a.y4m", "wrapped_avframe"), ("a.flv", "flv")])
+def test_a_cut_shows_also_where_the_container_has_no_length(tmp_path, name, codec):
+    path = write(tmp_path / name, make(80, 48, 64, dtype="u1"), codec, "yuv420p")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 | 1])
+    refuse(path, "cut short")
+
+
+def test_ffmpeg_prints_nothing(tmp_path):
+    """In this process pytest would catch what is logged."""
+    path = write(tmp_path / "a.mkv", make(30, 48, 64, dtype="u1"), "libx264", "yuvj420p")
+    path.write_bytes(path.read_bytes()[:-9000])
+    program = "import sys, pixellist._files as files; files.open_recording(sys.argv[1])[3]"
+    assert run(sys.executable, "-c", program, path).stderr == ""
 
 
 def test_a_trimmed_video_counts_only_the_frames_that_it_shows(tmp_path):

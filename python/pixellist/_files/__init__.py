@@ -44,4 +44,5 @@ def open_recording(
         frames = settle_colour(source, frames)
         for note in frames.notes:
             warnings.warn(note, PixelListWarning, stacklevel=2)
-        return Recording(source, frames, resources.pop_all())
+        recording = Recording(source, frames, resources.pop_all())
+    return recording

@@ -1,7 +1,7 @@
 """Picks the channel, slice, time and series that the user has asked for, and asks where that is still open."""
 
-import operator
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, Optional, Union
 
@@ -28,10 +28,10 @@ def pick(path: Path, keyword: str, index: Series, count: int) -> int:
     """An axis of one needs no choice."""
     if index is None and count == 1:
         return 0
-    if index is not None and not hasattr(index, "__index__"):
+    if index is not None and not isinstance(index, Integral):
         raise TypeError(f"{keyword} is {index!r}. Give a whole number, counted from 0.")
-    if index is not None and 0 <= (number := operator.index(index)) < count:  # type: ignore[arg-type]
-        return number
+    if index is not None and 0 <= int(index) < count:
+        return int(index)
     found = f"{path} has {count} {NOUNS[keyword]}{'s' * (count > 1)}"
     found += "" if index is None else f", so {keyword}={index} is out of range"
     if count == 1:
@@ -58,11 +58,12 @@ def pick_series(path: Path, series: Series, names: Sequence[str], likely: Option
 def find_likely(sizes: Mapping[int, tuple[int, int]]) -> list[int]:
     """Of series with these counts of frames and areas, those that are no thumbnail, nor one image beside a stack."""
     kinds = set(sizes.values())
-    lesser = {
-        (count, area) for count, area in kinds for other_count, other_area in kinds
-        if other_area >= THUMBNAIL_RATIO * area and other_count >= count or other_area >= area and other_count > 1 == count
-    }
-    return [number for number, size in sizes.items() if size not in lesser]
+
+    def is_lesser(count: int, area: int) -> bool:
+        is_thumbnail = any(frames >= count and pixels >= THUMBNAIL_RATIO * area for frames, pixels in kinds)
+        return is_thumbnail or count == 1 and any(frames > 1 and pixels >= area for frames, pixels in kinds)
+
+    return [number for number, size in sizes.items() if not is_lesser(*size)]
 
 
 def ask_z_or_time(path: Path, n_slices: int, n_times: int) -> FileError:
@@ -105,14 +106,14 @@ def choose_frames(path: Path, stack: Stack, choice: Choice) -> Frames:
         stack, choice = _pick_colour(path, stack, choice.channel), choice._replace(channel=None)
     sizes = dict.fromkeys(["channel", "z", "time"], 1) | {name: stack.shape[place] for name, place in places.items()}
     running = [name for name in ("z", "time") if name in places and getattr(choice, name) is None]
-    fixed = {places.get(name): pick(path, name, getattr(choice, name), sizes[name]) for name in sizes if name not in running}
+    chosen = {name: pick(path, name, getattr(choice, name), sizes[name]) for name in sizes if name not in running}
     if len(running) > 1:
         raise ask_z_or_time(path, sizes["z"], sizes["time"])
-    along = places[running[0]] if running else None
 
     def read(number: int) -> Array:
+        index = {place: chosen.get(name, number) for name, place in places.items()}
         with blaming(path):
-            return stack.read(tuple(number if place == along else fixed.get(place, 0) for place in range(len(stack.axes))))
+            return stack.read(tuple(index.get(place, 0) for place in range(len(stack.axes))))
 
     numbers, fps = range(sizes[running[0]] if running else 1), stack.fps if running == ["time"] else None
     return Frames(numbers, read, stack.description, stack.is_rgb, fps, stack.files or (path,))

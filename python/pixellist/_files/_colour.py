@@ -46,8 +46,9 @@ def settle_colour(path: Path, frames: Frames) -> Frames:
         if not is_warned:
             is_warned = True
             warnings.warn(
-                f"{path} is read as grey, but frame {frames.numbers[place]} has colour. Each pixel gives the largest of "
-                "its red, green and blue. To read one of them, choose it with channel=N (--channel N).", PixelListWarning
+                f"{path} is read as grey, but frame {frames.numbers[place]} has colour. Each pixel gives the largest "
+                "of its red, green and blue. To read one of them, choose it with channel=N (--channel N).",
+                PixelListWarning,
             )
         return np.asarray(frame.max(axis=2))
 

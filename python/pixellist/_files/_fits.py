@@ -18,7 +18,9 @@ from ._stack import Stack, to_stack
 
 STORED_TYPES = {8: "u1", 16: ">i2", 32: ">i4", 64: ">i8", -32: ">f4", -64: ">f8"}
 # The usual names of extensions that only describe the science image.
-COMPANION = re.compile(r"ERR|DQ|MASK|BPM|VAR|WHT|WEIGHT|UNCERT|SIGMA|FLAG|QUAL|THUMB|PREVIEW|PSF|^(CON|CTX|AREA|SAMP|TIME)$")
+COMPANION = re.compile(
+    r"ERR|DQ|MASK|BPM|VAR|WHT|WEIGHT|UNCERT|SIGMA|FLAG|QUAL|THUMB|PREVIEW|PSF|^(CON|CTX|AREA|SAMP|TIME)$"
+)
 
 
 def _to_physical(stored: Array, header: Any) -> Array:
@@ -36,34 +38,36 @@ def _to_physical(stored: Array, header: Any) -> Array:
     return values
 
 
-def open_fits(path: Path, series: Series, resources: ExitStack) -> Stack:
-    fits = require("astropy.io.fits", "astropy", f"Reading {path}")
-    # Given a name, astropy would download one that looks like a URL.
-    file = resources.enter_context(path.open("rb"))
-    is_gzipped = file.peek(2).startswith(b"\x1f\x8b")
-    units = resources.enter_context(fits.open(file, memmap=False, do_not_scale_image_data=True))
+def _choose_unit(path: Path, fits: Any, units: Any, series: Series) -> int:
+    """The series are numbered as FITS numbers its extensions."""
     kinds = (fits.PrimaryHDU, fits.ImageHDU, fits.CompImageHDU)
     images = {
         number: unit for number, unit in enumerate(units)
         if isinstance(unit, kinds) and not isinstance(unit, fits.GroupsHDU) and len(unit.shape) > 1 and all(unit.shape)
     }
     if not images:
-        raise FileError(f"{path} has no image, or is cut short before it. Give a whole FITS file with an image or a cube.")
-    # The series are numbered as FITS numbers its extensions.
+        raise FileError(f"{path} has no image, or is cut short before it. Give a whole FITS image or cube.")
     science = {number: unit for number, unit in images.items() if not COMPANION.search(unit.name.upper())} or images
     likely = find_likely({n: (math.prod(unit.shape[:-2]), math.prod(unit.shape[-2:])) for n, unit in science.items()})
-    number = pick_series(path, series, [unit.name for unit in units], likely)
-    if number not in images:
-        raise FileError(f"{path} has no image in extension {number}. Choose one of {list(images)} with series=N (--series N).")
+    if (number := pick_series(path, series, [unit.name for unit in units], likely)) not in images:
+        raise FileError(f"{path} has no image in extension {number}. Set series (--series) to one of {list(images)}.")
+    return number
 
-    unit = images[number]
+
+def open_fits(path: Path, series: Series, resources: ExitStack) -> Stack:
+    fits = require("astropy.io.fits", "astropy", f"Reading {path}")
+    # Given a name, astropy would download one that looks like a URL.
+    file = resources.enter_context(path.open("rb"))
+    is_gzipped = file.peek(2).startswith(b"\x1f\x8b")
+    units = resources.enter_context(fits.open(file, memmap=False, do_not_scale_image_data=True))
+    unit = units[number := _choose_unit(path, fits, units, series)]
     header, shape = unit.header.copy(), unit.shape
     axes = "".join("C" if header.get(f"CTYPE{axis}") == "STOKES" else "Q" for axis in range(len(shape), 2, -1)) + "YX"
     description = "FITS" + f", extension {number}" * (number > 0)
     if isinstance(unit, fits.CompImageHDU):
         # Before astropy 5.3 the tiles can only be unpacked all at once.
         tiles = unit.section if hasattr(unit, "section") else unit.data
-        return to_stack(axes, shape, lambda key: _to_physical(np.array(tiles[key]), header), description + ", compressed")
+        return to_stack(axes, shape, lambda key: _to_physical(np.array(tiles[key]), header), f"tiled {description}")
     # astropy's own sections would unpack a gzipped file from its start for every frame.
     data = resources.enter_context(gzip.open(path)) if is_gzipped else file
     read = read_raw(path, data, unit.fileinfo()["datLoc"], np.dtype(STORED_TYPES[header["BITPIX"]]), axes, shape)

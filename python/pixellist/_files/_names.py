@@ -29,7 +29,7 @@ def _list_pictures(folder: Path) -> list[Path]:
     names = sorted(folder.iterdir())
     paths = [path for path in names if path.name.lower().endswith(STILL_ENDINGS) and not path.name.startswith(".")]
     if not (paths := [path for path in paths if not path.is_dir()]):
-        raise FileError(f"{folder} has no pictures. Give a folder of files such as frame1.png, or the path of one file.")
+        raise FileError(f"{folder} has no pictures. Give a folder of files such as frame1.png, or one file.")
     # The first file of an OME-TIFF set stands for the others. Files are only opened while they turn out to be in sets.
     members: set[Path] = set()
     for path in paths:
@@ -65,8 +65,10 @@ def choose_series(folder: Path, series: Series) -> tuple[list[Path], Series, lis
         return groups[pick_series(folder, series, names, likely)], None, []
     chosen = groups[likely[0]]
     others = [each for each in groups if each is not chosen and (each[1:] or chosen[0].stem.startswith(each[0].stem))]
-    notes = [f"{folder}: Leaving out {sum(map(len, others))} of its pictures, such as {each[0].name}." for each in others]
-    return chosen, series, notes[:1]
+    if not others:
+        return chosen, series, []
+    note = f"{folder}: Leaving out {sum(map(len, others))} of its pictures, such as {others[0][0].name}."
+    return chosen, series, [f"{note} They are not named like {chosen[0].name}."]
 
 
 def split_by(paths: list[Path], keyword: str) -> list[list[Path]]:

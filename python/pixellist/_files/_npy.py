@@ -47,5 +47,6 @@ def open_npy(path: Path, resources: ExitStack) -> Stack:
     if dtype.kind not in "buif" or len(shape) < 2 or 0 in shape:
         raise FileError(f"{path} holds an array of {dtype} with the shape {shape}. Save images of real numbers.")
     axes = guess_axes(shape)
-    read = _read_fortran(path, file, dtype, shape) if is_fortran else read_raw(path, file, file.tell(), dtype, axes, shape)
-    return to_stack(axes, shape, read, "NumPy array")
+    if is_fortran:
+        return to_stack(axes, shape, _read_fortran(path, file, dtype, shape), "NumPy array")
+    return to_stack(axes, shape, read_raw(path, file, file.tell(), dtype, axes, shape), "NumPy array")

@@ -52,7 +52,11 @@ class Recording:
         self._places = range(len(frames.numbers))
         self._reader = _Reader(path, frames, resources)
         # A file without one whole frame is refused at once.
-        first = self._reader.read(0)
+        try:
+            first = self._reader.read(0)
+        except BaseException:
+            self.close()
+            raise
         self._layout = first.shape, first.dtype
 
     def __len__(self) -> int:
@@ -102,4 +106,5 @@ class Recording:
     def __repr__(self) -> str:
         (height, width, *colour), dtype = self._layout
         frames = f"{len(self)} frame{'s' * (len(self) != 1)} of {width} x {height} {'RGB ' * len(colour)}{dtype}"
-        return f"<Recording {str(self.path)!r}: {frames}, {self.description}{f', {self.fps:g} fps' if self.fps else ''}>"
+        rate = f", {self.fps:g} fps" if self.fps else ""
+        return f"<Recording {str(self.path)!r}: {frames}, {self.description}{rate}>"

@@ -1,6 +1,7 @@
 """Reads a series of a TIFF file with tifffile, which knows the layouts of ImageJ, OME and the microscopes' makers."""
 
 import math
+import operator
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,15 +15,16 @@ from .._pictures import is_display_table
 from ._choice import Series, find_likely, pick_series
 from ._ome import load_ome_set
 from ._raw import read_samples
-from ._refusal import cut_short
+from ._refusal import FileError, cut_short
 from ._stack import Stack, read_in_blocks, to_stack
-from ._tiff_pages import is_chain_cut, read_pages
+from ._tiff_pages import is_chain_cut, is_description_cut, read_pages
 
 RGB, PALETTE, YCBCR = 2, 3, 6
 JPEG = (6, 7)
 SECONDS = {"sec": 1.0, "s": 1.0, "ms": 1e-3, "msec": 1e-3, "min": 60.0}
 # tifffile's names for a series that is only a run of pages.
 PLAIN_KINDS = ("generic", "uniform")
+MANY_PAGES = 100
 
 
 class Layout(NamedTuple):
@@ -36,7 +38,7 @@ class Layout(NamedTuple):
 
 
 def _lay_out_cut_imagej(path: Path, tiff: Any) -> Layout:
-    """tifffile takes a cut ImageJ stack for plain pages. Its frames follow the first header, and the others come last."""
+    """tifffile takes a cut ImageJ stack for plain pages. All of its frames lie between the first two headers."""
     page, settings = tiff.pages[0], tiff.imagej_metadata
     if not page.is_final or len(tiff.pages) > 1:
         raise cut_short(path)
@@ -46,19 +48,24 @@ def _lay_out_cut_imagej(path: Path, tiff: Any) -> Layout:
 
 
 def _lay_out(path: Path, tiff: Any, series: Series) -> Layout:
+    if series is None and len(tiff.pages) > MANY_PAGES and all(tiff.pages[n].is_shaped for n in (0, 1, -1)):
+        # Each page was written as a series. tifffile would compare every pair of them, in search of pyramids.
+        tiff.is_shaped = False
     found = tiff.series
     areas = [each.keyframe.imagewidth * each.keyframe.imagelength for each in found]
-    likely = find_likely({number: (each.size // each.keyframe.size, areas[number]) for number, each in enumerate(found)})
+    likely = find_likely({n: (each.size // each.keyframe.size, areas[n]) for n, each in enumerate(found)})
     is_plain = found[0].kind.lower() in PLAIN_KINDS
+    if is_plain and tiff.is_ome and len(tiff.pages) > 1 and 'SizeC="1"' not in tiff.ome_metadata:
+        raise FileError(f"{path} has OME-XML that does not fit its pages, so its channels are unknown. Save it again.")
     if is_plain and (tiff.imagej_metadata or {}).get("images", 1) > len(tiff.pages):
         return _lay_out_cut_imagej(path, tiff)
 
     # A writer that is given one frame at a time makes a series of each.
     are_pages = all(is_plain or found[number].size == found[number].keyframe.size for number in likely)
-    if are_pages and series is None and len({found[number].keyframe.shape for number in likely}) == 1:
+    if are_pages and series is None and len({(found[n].keyframe.shape, found[n].dtype) for n in likely}) == 1:
         pages = [page for number in likely for page in found[number]]
         if is_plain:
-            pages.sort(key=lambda page: page.treeindex)
+            pages.sort(key=operator.attrgetter("treeindex"))
         page = pages[0].keyframe
         # One more frame is counted for a cut, so that reading on raises the error.
         return Layout("Q" + page.axes, (len(pages) + is_chain_cut(tiff), *page.shape), page, None, pages)
@@ -79,7 +86,7 @@ def _apply_palette(stack: Stack, page: Any) -> Stack:
     palette = (page.colormap.T >> 8 * (page.colormap.max() > 255)).astype(np.uint8)
     if is_display_table(palette):
         return stack
-    return stack._replace(read=lambda index: palette[stack.read(index).astype(np.uint8)], is_rgb=True)
+    return stack._replace(read=lambda index: np.take(palette, stack.read(index), axis=0), is_rgb=True)
 
 
 def _read_rate(tiff: Any) -> Optional[float]:
@@ -91,7 +98,7 @@ def _read_rate(tiff: Any) -> Optional[float]:
 
 def open_tiff(path: Path, series: Series, resources: ExitStack) -> Stack:
     tiff = resources.enter_context(require("tifffile", "tifffile", f"Reading {path}").TiffFile(path))
-    if not tiff.pages:
+    if not tiff.pages or is_description_cut(tiff):
         raise cut_short(path)
     files, ome_rate = load_ome_set(path, tiff)
     axes, shape, page, offset, pages = _lay_out(path, tiff, series)

@@ -4,7 +4,7 @@ import functools
 import importlib.util
 import struct
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ import numpy as np
 
 from .._arrays import Array
 from .._extras import require
-from .._pictures import TIFF_ORIENTATION, read_stored_values, turn_back
+from .._pictures import (
+    TIFF_DESCRIPTION, TIFF_ORIENTATION, TIFF_PHOTOMETRIC, WHITE_IS_ZERO, read_stored_values, turn_back,
+)
 from ._refusal import FileError, cut_short, quietly
 
 # tifffile unpacks these by itself: none, Deflate under its two numbers, and LZMA.
@@ -27,6 +29,22 @@ def is_chain_cut(tiff: Any) -> bool:
     return len(link) < tiff.tiff.offsetsize or bool(struct.unpack(tiff.tiff.offsetformat, link)[0])
 
 
+def is_description_cut(tiff: Any) -> bool:
+    """OME's XML lies at the file's end. tifffile drops a tag that reaches past it, and then mixes up the channels."""
+    form, file, page = tiff.tiff, tiff.filehandle, tiff.pages[0]
+    file.seek(page.offset)
+    (count,) = struct.unpack(form.tagnoformat, file.read(form.tagnosize))
+    codes = [struct.unpack(form.byteorder + "H", file.read(form.tagsize)[:2])[0] for _ in range(count)]
+    return TIFF_DESCRIPTION in codes and TIFF_DESCRIPTION not in page.tags
+
+
+def _needs_codecs(path: Path) -> FileError:
+    return FileError(
+        f'{path} is damaged, or its kind of compression needs imagecodecs. Run "pip install imagecodecs", '
+        "or save it without compression."
+    )
+
+
 def _decode_with_pillow(path: Path, page: Any, open_image: Callable[[str], Any]) -> Array:
     """tifffile needs imagecodecs for LZW and JPEG, and Debian has no package of that."""
     key = page.keyframe
@@ -35,14 +53,18 @@ def _decode_with_pillow(path: Path, page: Any, open_image: Callable[[str], Any])
             image = open_image(page.parent.filehandle.path)
             image.seek(page.index)
             orientation = image.tag_v2.get(TIFF_ORIENTATION, 1)
-            values = turn_back(np.asarray(image) if image.mode == "P" else read_stored_values(image, False), orientation)
-        if values.itemsize < key.dtype.itemsize or values.size != key.size:
-            raise ValueError("Pillow has changed the samples")
+            values = np.asarray(image) if image.mode == "P" else read_stored_values(image, is_mask=False)
+    except ImportError:
+        raise
     except Exception as error:
-        raise FileError(
-            f'{path} is damaged, or its kind of compression needs imagecodecs. Run "pip install imagecodecs", '
-            "or save it without compression."
-        ) from error
+        raise _needs_codecs(path) from error
+    if values.itemsize < key.dtype.itemsize or values.size != key.size:
+        raise _needs_codecs(path)
+    values = turn_back(values, orientation)
+    # Pillow inverts these for the eye.
+    is_untagged = image.mode == "L" and TIFF_PHOTOMETRIC not in image.tag_v2
+    if is_untagged or image.mode == "1" and key.photometric == WHITE_IS_ZERO:
+        values = ~values
     return np.asarray(np.moveaxis(values, -1, 0) if key.axes[0] == "S" else values, key.dtype)
 
 
@@ -63,8 +85,12 @@ def read_pages(
         # JPEG's decoders would fill in what is missing.
         if key.compression != 1 and max(map(sum, zip(page.dataoffsets, page.databytecounts))) > file.size:
             raise cut_short(Path(file.path))
-        if has_codecs or key.compression in OWN_COMPRESSIONS and key.predictor != FLOAT_PREDICTOR:
+        is_packed = key.bitspersample not in (1, 8, 16, 32, 64)
+        if has_codecs or key.compression in OWN_COMPRESSIONS and key.predictor != FLOAT_PREDICTOR and not is_packed:
             return np.asarray(page.asarray())
+        # Pillow would scale packed samples, and swap the bytes of wide big-endian ones twice.
+        if is_packed or key.bitspersample > 16 and page.parent.byteorder == ">":
+            raise _needs_codecs(path)
         # Pillow's libtiff would print its own complaints.
         if is_chain_cut(page.parent):
             raise cut_short(Path(file.path))
@@ -75,11 +101,11 @@ def read_pages(
             if missing := [file.name for file in files if not file.exists()]:
                 raise FileError(f"{path} is part of a set that lacks {missing[0]}. Put all of the set in one folder.")
             raise cut_short(path)
-        with ExitStack() as others:
-            # tifffile leaves the other files of a set closed, since there may be thousands.
-            if page.parent is not tiff:
-                page.parent.filehandle.open()
-                others.callback(page.parent.filehandle.close)
+        if page.parent is tiff:
+            return decode(page)
+        # tifffile leaves the other files of a set closed, since there may be thousands.
+        page.parent.filehandle.open()
+        with closing(page.parent.filehandle):
             return decode(page)
 
     return read

@@ -1,7 +1,9 @@
 """Reads a video with PyAV. The timestamps of its packets give an exact count of frames, and a way to seek each one."""
 
 import bisect
+import functools
 import itertools
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -12,12 +14,15 @@ from .._extras import require
 from ._refusal import FileError, cut_short, foreign
 from ._stack import Key, Stack
 from ._video_pixels import to_array
-from ._video_size import is_cut
+from ._video_end import is_cut, list_packets
 
 # FFmpeg also makes pictures of text files.
 TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")
 # So many frames at the start are decoded to see whether each packet is one frame.
 N_CHECKED = 8
+
+# Older releases of PyAV log FFmpeg's remarks, and Python prints those that have no handler.
+logging.getLogger("libav").addHandler(logging.NullHandler())
 
 
 class _Video:
@@ -26,6 +31,7 @@ class _Video:
     def __init__(self, path: Path, resources: ExitStack) -> None:
         self._path, self._av = path, require("av", "av", f"Reading {path}")
         self._opened = resources.enter_context(ExitStack())
+        self._reformatter = self._av.video.reformatter.VideoReformatter()
         self.is_cut = is_cut(path)
         self._open()
         self.codec, self.fps = self._stream.codec_context.name, float(self._stream.guessed_rate or 0) or None
@@ -51,45 +57,49 @@ class _Video:
             raise foreign(self._path)
         self._stream = self._container.streams.video[0]
         self._stream.thread_type = "AUTO"
+        self._opened.callback(self._drain)
+
+    def _drain(self) -> None:
+        """PyAV 10 frees a decoder while it holds the GIL, which a thread that is still at work needs for logging."""
+        with suppress(self._av.FFmpegError, ValueError):
+            self._stream.decode(None)
 
     def _rewind(self) -> None:
         self._open()
         self._frames, self._next = self._decode(), 0
         self._last: Optional[Any] = None
 
-    def _demux(self) -> Iterator[Any]:
-        """The whole packets. A cut file's last one may be only a part, without being marked so."""
+    def _decode(self) -> Iterator[Any]:
+        # A cut file's last packet may be only a part, and reading it may fail.
+        packets = self._until_damage(self._container.demux(self._stream))
+        whole = (packet for packet in packets if packet.size and not (packet.is_corrupt and self.is_cut))
+        for packet in itertools.chain(whole, [None]):
+            yield from self._stream.decode(packet)
+
+    def _until_damage(self, items: Iterator[Any]) -> Iterator[Any]:
         try:
-            for packet in self._container.demux(self._stream):
-                if packet.size and not (packet.is_corrupt and self.is_cut):
-                    yield packet
+            yield from items
         except self._av.FFmpegError:
             self.is_cut = True
 
-    def _decode(self) -> Iterator[Any]:
-        for packet in itertools.chain(self._demux(), [None]):
-            yield from self._stream.decode(packet)
-
     def _index(self) -> int:
-        packets = [(packet.pts, packet.dts, packet.is_keyframe) for packet in self._demux()]
+        packets, is_short = list_packets(self._path, self._container, self._av.FFmpegError)
+        self.is_cut |= is_short
         self._rewind()
-        start = [frame.pts for frame in itertools.islice(self._frames, N_CHECKED)]
-        if start and None not in start and all(pts is not None for pts, _, _ in packets):
+        start = [frame.pts for frame in self._until_damage(itertools.islice(self._frames, N_CHECKED))]
+        if start and None not in start and all(packet.pts is not None for packet in packets):
             # A clip that was trimmed without coding it again has packets before its first frame and after its last.
-            times = sorted(pts for pts, _, _ in packets if pts >= start[0])
-            self._keys = sorted(pts for pts, _, is_key in packets if is_key)
+            self._times = times = sorted(packet.pts for packet in packets if packet.pts >= start[0])
+            self._keys = sorted(packet.pts for packet in packets if packet.is_key)
             if times[:N_CHECKED] == start and len(set(times)) == len(times) and self._keys:
-                self._times = times
-                end = [frame.pts for frame in self._seek(self._keys[-1])]
+                end = [frame.pts for frame in self._until_damage(self._seek(self._keys[-1]))]
                 if end and end == times[bisect.bisect_left(times, end[0]) :][: len(end)]:
-                    # Frames are stored out of order, so those after the last one stored may have gaps at a cut.
-                    last = min(end[-1], packets[-1][1] or 0) if self.is_cut else end[-1]
-                    self._times = times[: bisect.bisect_right(times, last)]
-                    return len(self._times)
+                    # Frames are stored out of order, so those shown after the last one stored have gaps at a cut.
+                    return bisect.bisect(times, min(end[-1], packets[-1].dts or 0) if self.is_cut else end[-1])
         # Raw streams and some old codecs have no such timestamps, and can only be counted by decoding them.
         self._times = []
         self._rewind()
-        return sum(1 for _ in self._frames)
+        return sum(1 for _ in self._until_damage(self._frames))
 
     def _seek(self, time: int) -> Iterator[Any]:
         """The frames from one at or before `time`. Some containers land too late, and are then asked for less."""
@@ -109,7 +119,8 @@ class _Video:
                 self._rewind()
             return next(itertools.islice(self._frames, number - self._next, None), None)
         time = self._times[number]
-        if number < self._next or bisect.bisect(self._keys, time) > bisect.bisect(self._keys, self._times[self._next]):
+        group = functools.partial(bisect.bisect, self._keys)
+        if number < self._next or group(time) > group(self._times[self._next]):
             self._frames = self._seek(time)
         frame = next((frame for frame in self._frames if frame.pts is None or frame.pts >= time), None)
         return frame if frame is not None and frame.pts == time else None
@@ -126,7 +137,7 @@ class _Video:
                 self._next = self.count if self._last is None else number + 1
         if self._last is None or self._last.is_corrupt:
             raise FileError(f"{self._path} is damaged or cut short at frame {number}. Copy or record it again.")
-        return to_array(self._last)
+        return to_array(self._last, self._reformatter)
 
 
 def open_video(path: Path, resources: ExitStack) -> Stack:

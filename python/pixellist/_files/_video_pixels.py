@@ -23,12 +23,13 @@ def _has_no_chroma(frame: Any, bits: int) -> bool:
     return all(middle - noise <= plane.min() and plane.max() <= middle + noise for plane in planes)
 
 
-def to_array(frame: Any) -> Array:
+def to_array(frame: Any, reformatter: Any) -> Array:
+    """A frame's own `reformat` would set up a new converter every time."""
     name, bits = frame.format.name, frame.format.components[0].bits
     dtype = "<u2" if bits > 8 else "u1"
     if re.fullmatch(r"gray(\d+[lb]e)?", name):
         return _view(frame.planes[0], ">u2" if name.endswith("be") else dtype).copy()
     if PLANAR_YUV.fullmatch(name) and _has_no_chroma(frame, bits):
-        return _view(frame.reformat(format="gray16le" if bits > 8 else "gray").planes[0], dtype).copy()
-    colours = _view(frame.reformat(format="rgb48le" if bits > 8 else "rgb24").planes[0], dtype, 3)
+        return _view(reformatter.reformat(frame, format="gray16le" if bits > 8 else "gray").planes[0], dtype).copy()
+    colours = _view(reformatter.reformat(frame, format="rgb48le" if bits > 8 else "rgb24").planes[0], dtype, 3)
     return colours.reshape(frame.height, frame.width, 3).copy()
