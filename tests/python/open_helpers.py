@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pixellist._files import open_recording
+from pixellist import open as open_recording
 
 
 def make(*shape, dtype="u2"):

@@ -140,9 +140,9 @@ def test_gzip_of_something_else_is_refused(tmp_path):
 
 READ_MUCH = """
 import re, sys
-from pixellist._files import open_recording
+import pixellist
 for path in sys.argv[1:]:
-    recording = open_recording(path)
+    recording = pixellist.open(path)
     assert len(recording) == 2500 and all(frame.shape == (2048, 2048) for frame in recording[::50]), path
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """

@@ -76,7 +76,7 @@ def test_ffmpeg_prints_nothing(tmp_path):
     """In this process pytest would catch what is logged."""
     path = write(tmp_path / "a.mkv", make(30, 48, 64, dtype="u1"), "libx264", "yuvj420p")
     path.write_bytes(path.read_bytes()[:-9000])
-    program = "import sys, pixellist._files as files; files.open_recording(sys.argv[1])[3]"
+    program = "import sys, pixellist; pixellist.open(sys.argv[1])[3]"
     assert run(sys.executable, "-c", program, path).stderr == ""
 
 
