@@ -18,8 +18,8 @@ plugin_args = [
 
 cairo_dep = dependency('cairo', required: get_option('overlay'))
 if cairo_dep.found()
-  plugin_sources += files('elements/pixellistoverlay.c', 'output/drawing.c',
-    'output/trails.c')
+  plugin_sources += files('elements/pixellistoverlay.c', 'overlay/drawing.c',
+    'overlay/trails.c')
   plugin_deps += cairo_dep
   plugin_args += '-DHAVE_OVERLAY'
 endif

@@ -11,7 +11,7 @@
  */
 #include <gst/base/gstbasetransform.h>
 
-#include "output/drawing.h"
+#include "overlay/drawing.h"
 #include "elements.h"
 #include "core/error.h"
 #include "live.h"
