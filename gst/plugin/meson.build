@@ -18,8 +18,9 @@ plugin_args = [
 
 cairo_dep = dependency('cairo', required: get_option('overlay'))
 if cairo_dep.found()
-  plugin_sources += files('elements/pixellistoverlay.c', 'overlay/drawing.c',
-    'overlay/trails.c')
+  plugin_sources += files('elements/pixellistoverlay.c', 'overlay/blob-marks.c',
+    'overlay/canvas.c', 'overlay/caption.c', 'overlay/drawing.c', 'overlay/exposure.c',
+    'overlay/labels.c', 'overlay/point-marks.c', 'overlay/stretch.c', 'overlay/trails.c')
   plugin_deps += cairo_dep
   plugin_args += '-DHAVE_OVERLAY'
 endif

@@ -102,9 +102,9 @@ the_rings_of_a_solid_spot_are_not_one_path (void)
   if (!have_element ("pixellistoverlay"))
     return;
   rig = rig_new ("pixellist backend=cpu ! pixellistoverlay text=false");
-  rig_set_gray8 (rig, 44, 60);
+  rig_set_gray8 (rig, 44, 240);
   g_atomic_int_set (&n_arcs, 0);
-  sample = rig_process (rig, flat_frame (44, 60, 255, (gsize) 44 * 44));
+  sample = rig_process (rig, flat_frame (44, 240, 255, (gsize) 44 * 44));
   gst_buffer_extract (
       gst_sample_get_buffer (sample), 47 * 44 + 20, &on_ring, 1);
   g_assert_cmpuint (on_ring, >, 100);
@@ -112,7 +112,7 @@ the_rings_of_a_solid_spot_are_not_one_path (void)
   g_assert_cmpint (n_arcs, <, 10);
 }
 
-/* Each of the 2000 trails has a rim and a line. */
+/* Each of the 2000 trails ends in one stroke, and such a crowd has no ids. */
 static void
 only_the_oldest_tracks_are_drawn (void)
 {
@@ -130,7 +130,7 @@ only_the_oldest_tracks_are_drawn (void)
   rig_set_gray8 (rig, 128, 128);
   g_atomic_int_set (&n_strokes, 0);
   gst_sample_unref (rig_process (rig, frame));
-  g_assert_cmpint (n_strokes, ==, 2 * 2000);
+  g_assert_cmpint (n_strokes, ==, 2000);
 }
 
 int

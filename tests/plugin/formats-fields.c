@@ -166,8 +166,9 @@ the_overlay_draws_within_a_field (void)
     rig_set_caps (rig, FIELD_CAPS, "GRAY8", WIDTH, 9);
     sample = rig_process (rig, buffer);
     gst_buffer_extract (gst_sample_get_buffer (sample), 0, rows, sizeof rows);
-    g_assert_cmpuint (rows[4][20], >, 127);
-    g_assert_cmpuint (rows[4][20], <, 200);
+    /* The spot's 255 shows through its point's tint. */
+    g_assert_cmpuint (rows[4][20], >, 220);
+    g_assert_cmpuint (rows[4][20], <, 245);
     for (guint p = 5 * WIDTH; p < sizeof rows; p++)
       g_assert_cmpuint (rows[p / WIDTH][p % WIDTH], ==, 0);
   }

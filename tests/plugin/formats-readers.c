@@ -180,7 +180,8 @@ the_overlay_draws_on_every_format (void)
     const GstVideoFormatInfo *format = formats->pdata[i];
     g_autoptr (Image) image = spot_image (format, 8, 4);
     g_autoptr (Rig) rig = rig_new (
-        "pixellist backend=cpu threshold=%d ! pixellistoverlay text=false",
+        "pixellist backend=cpu threshold=%d ! pixellistoverlay text=false "
+        "stretch=never",
         image->max / 2);
     g_autoptr (GstSample) sample = NULL;
     g_autoptr (Image) drawn = NULL;
@@ -194,13 +195,58 @@ the_overlay_draws_on_every_format (void)
     set_format (rig, format);
     sample = rig_process (rig, video_frame (image, format->format, rand));
     drawn = unpack_crop (gst_sample_get_buffer (sample), &info, &all);
-    /* The point is green: it has no red, and a middling luma. */
-    g_assert_cmpint (drawn->pixels[4 * WIDTH + 8][0], <, image->max / 4 * 3);
+    /* The point is tinted green, which takes from its red and its luma. */
+    g_assert_cmpfloat (drawn->pixels[4 * WIDTH + 8][0], <, 0.95 * image->max);
     g_assert_cmpint (
         drawn->pixels[4 * WIDTH + 8][image->rgb], >, image->max / 2);
     for (guint p = 0; p < WIDTH * HEIGHT; p++)
       for (guint c = 0; p % WIDTH >= 24 && c < format->n_components; c++)
         g_assert_cmpint (drawn->pixels[p][c], ==, image->pixels[p][c]);
+  }
+}
+
+/* The frame has two dim levels, which become black and white within the crop.
+ * All else stays as it is. */
+static void
+the_overlay_stretches_every_format (void)
+{
+  const GstVideoCropMeta all = { .width = WIDTH, .height = HEIGHT };
+  g_autoptr (GPtrArray) formats = NULL;
+  g_autoptr (GRand) rand = seeded_rand (27);
+
+  if (!have_element ("pixellistoverlay"))
+    return;
+  formats = list_raw_formats ("pixellistoverlay");
+  for (guint i = 0; i < formats->len; i++) {
+    const GstVideoFormatInfo *format = formats->pdata[i];
+    g_autoptr (Image) image = spot_image (format, 0, 0);
+    g_autoptr (Rig) rig = rig_new (
+        "pixellist backend=cpu threshold=%d ! pixellistoverlay text=false",
+        image->max);
+    g_autoptr (GstSample) sample = NULL;
+    g_autoptr (Image) drawn = NULL;
+    guint n_values = image->rgb ? 3 : 1;
+    GstVideoInfo info;
+
+    for (guint p = 0; p < WIDTH * HEIGHT; p++)
+      for (guint c = 0; c < n_values; c++)
+        image->pixels[p][c] = p % WIDTH < 50 ? 20 : 50;
+    set_format (rig, format);
+    sample = rig_process (rig,
+        with_crop (video_frame (image, format->format, rand), 3, 1, 65, 7));
+    gst_video_info_from_caps (&info, gst_sample_get_caps (sample));
+    drawn = unpack_crop (gst_sample_get_buffer (sample), &info, &all);
+    for (guint p = 0; p < WIDTH * HEIGHT; p++) {
+      guint x = p % WIDTH, y = p / WIDTH;
+      gboolean is_visible = x >= 3 && x < 68 && y >= 1 && y < 8;
+      gint stretched = x < 50 ? drawn->black
+          : image->rgb        ? image->max
+                              : drawn->white;
+
+      for (guint c = 0; c < format->n_components; c++)
+        g_assert_cmpint (drawn->pixels[p][c], ==,
+            is_visible && c < n_values ? stretched : image->pixels[p][c]);
+    }
   }
 }
 
@@ -275,6 +321,7 @@ add_reader_tests (void)
   ADD_ONCE (every_format_is_a_mask);
   ADD_ONCE (every_colour_format_takes_a_converted_reference);
   ADD_ONCE (the_overlay_draws_on_every_format);
+  ADD_ONCE (the_overlay_stretches_every_format);
   ADD_ONCE (the_finder_reads_every_format);
   ADD_ONCE (a_pair_that_is_cut_short_is_not_unpacked);
 }

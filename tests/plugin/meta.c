@@ -86,7 +86,12 @@ pixel_of (GstSample *sample, guint x, guint y)
   return pixel;
 }
 
-#define GREEN 0x40ff00
+/* A point's tint adds a quarter of the range more green than red. */
+static gboolean
+is_tinted (guint32 pixel)
+{
+  return ABS ((gint) (pixel >> 8 & 0xff) - (gint) (pixel & 0xff) - 64) <= 1;
+}
 
 static void
 the_overlay_marks_the_mapped_place (void)
@@ -97,8 +102,8 @@ the_overlay_marks_the_mapped_place (void)
     guint x = (guint) lround (journeys[i].x),
           y = (guint) lround (journeys[i].y);
 
-    g_assert_cmpint (pixel_of (sample, x, y) == GREEN, ==, journeys[i].kept);
-    g_assert_cmphex (pixel_of (sample, x + 2, y), !=, GREEN);
+    g_assert_cmpint (is_tinted (pixel_of (sample, x, y)), ==, journeys[i].kept);
+    g_assert_false (is_tinted (pixel_of (sample, x + 2, y)));
     g_assert_cmphex (pixel_of (sample, 30, 30), ==, 0);
   }
 }
@@ -124,7 +129,7 @@ the_overlay_shows_on_dark_deep_frames_and_at_overflow (void)
     g_assert_cmpuint (pixel_of (sample, 30, 40), >, 30000);
     g_assert_cmpint (pixel_of (sample, 100, 63) > 15000, ==, overflow);
     for (guint x = 6; x < 100; x++)
-      brightest_text = MAX (brightest_text, pixel_of (sample, x, 10));
+      brightest_text = MAX (brightest_text, pixel_of (sample, x, 6));
     g_assert_cmpuint (brightest_text, >, 40000);
   }
 }

@@ -4,6 +4,7 @@
 #include <gst/pixellist/pixellist.h>
 #include <gst/video/video.h>
 
+#include "stretch.h"
 #include "trails.h"
 
 typedef struct
@@ -12,9 +13,9 @@ typedef struct
   guint trail_length;
 } PxlDrawing;
 
-/* Draws the lists on @buffer, or only that of @source, for a visible frame of
- * @area's size and position. NULL without an error if there are none. It adds
- * the frame's tracks to @trails. */
+/* Draws the GstPixelListMetas in @lists, which must be on the host, for a
+ * visible frame of @area's size and position. It adds their tracks to @trails.
+ * @stretch is NULL unless the frame has been stretched. */
 GstVideoOverlayComposition *pxl_drawing_make (const PxlDrawing *drawing,
-    PxlTrails *trails, GstBuffer *buffer, const gchar *source,
-    const GstVideoRectangle *area, GError **error);
+    PxlTrails *trails, const GPtrArray *lists, const PxlStretch *stretch,
+    const GstVideoRectangle *area, gboolean is_grey, GError **error);
