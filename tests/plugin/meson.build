@@ -47,6 +47,11 @@ gles_env.set('GST_GL_API', 'gles2')
 test('gles-cpu', plugin_tests['gl'], args: ['-r', '/cpu'], suite: ['cpu', 'plugin'],
   kwargs: in_pipeline + {'env': gles_env})
 
+if cairo_dep.found()
+  test('overlay-cpu', executable('test-overlay', 'overlay.c', dependencies: rig_dep),
+    suite: ['cpu', 'plugin'], kwargs: in_pipeline)
+endif
+
 test('numbers',
   executable('test-numbers', 'numbers.c', '../../gst/plugin/output/numbers.c',
     '../../gst/plugin/output/digits.c', '../../gst/plugin/output/reals.c',
