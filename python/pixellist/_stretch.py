@@ -1,5 +1,7 @@
 """Brings an image of any depth into the range of a screen, so that one sees what was found in it."""
 
+from typing import Any
+
 import numpy as np
 
 from ._arrays import Array
@@ -36,7 +38,7 @@ def choose_limits(image: Array, x: Array, y: Array) -> tuple[float, float]:
 
 def shrink(image: Array, factor: int, is_dark: bool) -> Array:
     """Each block of pixels gives its brightest, or darkest. A mean would hide small spots."""
-    choose: np.ufunc = np.fmin if is_dark else np.fmax
+    choose: Any = np.fmin if is_dark else np.fmax
     for axis in (0, 1):
         image = choose.reduceat(image, np.arange(0, image.shape[axis], factor), axis)
     return image

@@ -75,7 +75,8 @@ def test_missing_files_do_not_shorten_time(walk, tmp_path, measure):
     halved = save(tmp_path / "halved", walk, "frame{}.png")
     for number in range(2, 61, 2):
         (halved / f"frame{number}.png").unlink()
-    assert measure(halved)[0] == pytest.approx(CONSTANT, rel=0.1)
+    with pytest.warns(UserWarning, match="2 apart"):
+        assert measure(halved)[0] == pytest.approx(CONSTANT, rel=0.1)
 
 
 def test_dark_particles_give_the_same(walk, tmp_path, measure):

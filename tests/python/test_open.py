@@ -155,17 +155,23 @@ def test_missing_files_are_gaps(tmp_path):
     assert list(recording.numbers) == [number - 7 for number in numbers] and len(caught) == 1
 
 
-def test_gaps_count_in_the_usual_step(tmp_path):
-    with pytest.warns(PixelListWarning, match="30 to 40"):
-        assert open_recording(save(tmp_path, "{}.png", numbers=[0, 10, 20, 50])).numbers == [0, 1, 2, 5]
+def test_the_numbers_are_the_frames_in_any_step(tmp_path):
+    with pytest.warns(PixelListWarning, match="10 apart") as caught:
+        assert open_recording(save(tmp_path, "{}.png", numbers=[10, 20, 30, 60])).numbers == [0, 10, 20, 50]
+    assert "lacks 2 of its numbered files: 40 to 50" in str(caught[0].message)
+
+
+def test_uneven_numbers_only_give_the_order(tmp_path):
+    with pytest.warns(PixelListWarning, match="rise unevenly"):
+        assert check(save(tmp_path, "{}ms.png", numbers=[0, 33, 67, 100]), FRAMES[:4]).numbers == range(4)
 
 
 @pytest.mark.parametrize("numbers", [
-    [0, 10, 20, 30], [0, 33, 67, 100], [1700000000, 1700000001, 1700000003, 1700000004],
+    [1700000000, 1700000001, 1700000003, 1700000004],
     [120058, 120059, 120100, 120101],
     ["20240131_235958", "20240131_235959", "20240201_000000", "20240201_000002"], ["a", "b", "c", "d"],
 ])
-def test_steps_and_timestamps_only_give_the_order(tmp_path, numbers):
+def test_timestamps_only_give_the_order(tmp_path, numbers):
     assert check(save(tmp_path, "at {}.png", numbers=numbers), FRAMES[:4]).numbers == range(4)
 
 

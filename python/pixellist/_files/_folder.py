@@ -10,7 +10,7 @@ from typing import Optional
 from .._arrays import Array
 from ._choice import Choice, ask_z_or_time, choose_frames, pick
 from ._formats import open_file
-from ._names import choose_series, number_frames, split_by
+from ._names import choose_series, number_files, split_by
 from ._refusal import FileError
 from ._stack import Frames
 
@@ -66,13 +66,16 @@ def open_folder(folder: Path, choice: Choice, resources: ExitStack) -> Frames:
     if "Z" in axes and "T" not in axes and choice.z is None and len(paths) > 1 and len(set(counts)) == 1:
         raise ask_z_or_time(folder, length, len(paths))
 
-    file_numbers, gaps = number_frames(folder, paths)
+    file_numbers, step, number_notes = number_files(folder, paths)
     starts = [0, *itertools.accumulate(counts)]
+    # A missing file is taken to be as long as the first.
+    skips = [(number - place) * length for place, number in enumerate(file_numbers)]
     numbers: Sequence[int] = range(starts[-1])
-    if gaps:
-        # A missing file is taken to be as long as the first.
-        skips = [(number - place) * length for place, number in enumerate(file_numbers)]
+    if any(skips):
         numbers = [skip + n for skip, start, stop in zip(skips, starts, starts[1:]) for n in range(start, stop)]
+    if step > 1 and length == 1:
+        numbers = [step * number for number in numbers]
+        number_notes.append(f"The numbers in the names of {folder} rise by {step}, so its frames are {step} apart.")
 
     def read(place: int) -> Array:
         number = bisect.bisect_right(starts, place) - 1
@@ -85,4 +88,4 @@ def open_folder(folder: Path, choice: Choice, resources: ExitStack) -> Frames:
 
     every_file = tuple(path for _, members in contents for path in members)
     description = first.description if len(paths) == 1 else f"folder of {first.description}"
-    return Frames(numbers, read, description, first.is_rgb, first.fps, every_file, (*notes, *gaps))
+    return Frames(numbers, read, description, first.is_rgb, first.fps, every_file, (*notes, *number_notes))

@@ -88,17 +88,21 @@ def _find_counter(paths: Sequence[Path]) -> Optional[Sequence[int]]:
     return None if is_clock and counter[0] >= 10000 and counter[0] // 100 != counter[-1] // 100 else counter
 
 
-def number_frames(folder: Path, paths: Sequence[Path]) -> tuple[Sequence[int], list[str]]:
-    """Each file's frame number, counted in the usual step between names, and a note that names the gaps."""
+def number_files(folder: Path, paths: Sequence[Path]) -> tuple[Sequence[int], int, list[str]]:
+    """Each file's number, counted in the usual step between names; that step; and a note that names the gaps."""
     counter = _find_counter(paths) or range(len(paths))
     steps = [after - before for before, after in zip(counter, counter[1:])]
     step = min(steps, default=1)
+    if len(set(steps)) < 2:
+        return range(len(paths)), step, []
     # Steps that are uneven, or seldom the smallest, are those of a clock.
-    if len(set(steps)) < 2 or any(each % step for each in steps) or 4 * steps.count(step) < len(steps):
-        return range(len(paths)), []
+    if any(each % step for each in steps) or 4 * steps.count(step) < len(steps):
+        note = f"The numbers in the names of {folder} rise unevenly, so they give only the order of its frames."
+        return range(len(paths)), 1, [note]
     numbers = [(number - counter[0]) // step for number in counter]
     gaps = [(before + step, after - step) for before, after in zip(counter, counter[1:]) if after - before > step]
     listed = ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in gaps[:MAX_LISTED])
     listed += f" and {len(gaps) - MAX_LISTED} more gaps" * (len(gaps) > MAX_LISTED)
     missing = numbers[-1] + 1 - len(numbers)
-    return numbers, [f"{folder} lacks {missing} of its numbered files: {listed}. The other frames keep their numbers."]
+    note = f"{folder} lacks {missing} of its numbered files: {listed}. The other frames keep their numbers."
+    return numbers, step, [note]
