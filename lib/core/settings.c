@@ -80,21 +80,21 @@ check_for_bit_mask (const PxlSettings *settings, GError **error)
 {
   if (settings->detect == PXL_DETECT_SPOTS)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "A video/x-bitmask has no values to find spots in. Set detect=pixels.");
+        "A bit mask has no values to find spots in. Set detect=pixels.");
   if (settings->models_scene)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "A video/x-bitmask has no values to learn a background from. Set detect=pixels.");
+        "A bit mask has no values to learn a background from. Set detect=pixels.");
   if (settings->reference != PXL_REFERENCE_NONE)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "A video/x-bitmask has no values to subtract a reference from. Set "
+        "A bit mask has no values to subtract a reference from. Set "
         "reference=none.");
   if (settings->auto_threshold != PXL_AUTO_NONE)
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "A video/x-bitmask has no values to choose a threshold from. Set "
+        "A bit mask has no values to choose a threshold from. Set "
         "auto-threshold=none.");
   if (pxl_settings_are_q8 (settings))
     return PXL_FAIL (error, PXL_ERROR_SETTINGS,
-        "A video/x-bitmask has no values to smooth or to take a background "
+        "A bit mask has no values to smooth or to take a background "
         "from. Set smooth=0 and background=none.");
   return TRUE;
 }

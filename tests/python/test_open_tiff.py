@@ -1,5 +1,7 @@
 """pixellist.open on TIFF files, as ImageJ, microscopes and Python programs write them."""
 
+import importlib.util
+
 import numpy as np
 import pytest
 import tifffile
@@ -85,6 +87,26 @@ def test_lzw_needs_no_imagecodecs(path, dtype, compression, capfd):
 def test_jpeg_pages_are_decoded(path):
     Image.new("RGB", (32, 16), (200, 100, 50)).save(path, compression="jpeg")
     assert np.abs(open_recording(path)[0] - np.array([200, 100, 50])).max() <= 2
+
+
+def test_lossless_jpeg_is_never_read_as_a_blank_page(path, capfd):
+    if importlib.util.find_spec("imagecodecs"):
+        tifffile.imwrite(path, FRAMES[0], compression="jpeg", compressionargs={"lossless": True, "bitspersample": 16})
+        check(path, FRAMES[:1])
+    else:
+        # Nothing here can write such a file, but the marker alone stops Pillow's decoder.
+        Image.new("L", (32, 16), 200).save(path, compression="jpeg")
+        path.write_bytes(path.read_bytes().replace(b"\xff\xc0", b"\xff\xc3"))
+        refuse(path, "pip install imagecodecs")
+    assert capfd.readouterr() == ("", "")
+
+
+def test_compressed_lab_channels_are_read_as_stored_or_refused(path):
+    Image.new("LAB", (32, 16), (200, 10, 20)).save(path, compression="tiff_lzw")
+    if importlib.util.find_spec("imagecodecs"):
+        check(path, [tifffile.imread(path)[..., 1]], channel=1)
+    else:
+        refuse(path, "pip install imagecodecs", channel=1)
 
 
 @pytest.mark.parametrize("options", [{"imagej": True}, {"imagej": True, "truncate": True}, {"ome": True}, {}])

@@ -31,6 +31,10 @@ def blaming(path: Path) -> Iterator[None]:
         raise
     except Exception as error:
         cause = " ".join(str(getattr(error, "strerror", None) or error).split()) or type(error).__name__
+        if isinstance(error, NotImplementedError):
+            raise FileError(
+                f"{path} is stored in a way that cannot be read ({cause}). Save it as plain grey or RGB."
+            ) from error
         raise FileError(f"{path} is damaged or cut short ({cause}). Copy or save it again.") from error
 
 

@@ -17,10 +17,9 @@ from ._ome import load_ome_set
 from ._raw import read_samples
 from ._refusal import FileError, cut_short
 from ._stack import Stack, read_in_blocks, to_stack
-from ._tiff_pages import is_chain_cut, is_description_cut, read_pages
+from ._tiff_pages import JPEG, YCBCR, is_chain_cut, is_description_cut, read_pages
 
-RGB, PALETTE, YCBCR = 2, 3, 6
-JPEG = (6, 7)
+RGB, PALETTE = 2, 3
 SECONDS = {"sec": 1.0, "s": 1.0, "ms": 1e-3, "msec": 1e-3, "min": 60.0}
 # tifffile's names for a series that is only a run of pages.
 PLAIN_KINDS = ("generic", "uniform")

@@ -20,6 +20,10 @@ from ._refusal import FileError, cut_short, quietly
 # tifffile unpacks these by itself: none, Deflate under its two numbers, and LZMA.
 OWN_COMPRESSIONS = (1, 8, 32946, 34925)
 FLOAT_PREDICTOR = 3
+JPEG = (6, 7)
+# Values of the tag for the photometric interpretation.
+YCBCR, CIELAB = 6, 8
+LOSSLESS_JPEG_MARKER, JPEG_SCAN_MARKER = b"\xff\xc3", b"\xff\xda"
 
 
 def is_chain_cut(tiff: Any) -> bool:
@@ -43,6 +47,20 @@ def _needs_codecs(path: Path) -> FileError:
         f'{path} is damaged, or its kind of compression needs imagecodecs. Run "pip install imagecodecs", '
         "or save it without compression."
     )
+
+
+def _would_pillow_misread(page: Any) -> bool:
+    key, file = page.keyframe, page.parent.filehandle
+    if key.compression in JPEG:
+        # It gives lossless JPEG as a blank page, with no error.
+        file.seek(page.dataoffsets[0])
+        if LOSSLESS_JPEG_MARKER in file.read(page.databytecounts[0]).partition(JPEG_SCAN_MARKER)[0]:
+            return True
+    elif key.photometric in (YCBCR, CIELAB):
+        # It converts these channels, which are to be read as they are stored.
+        return True
+    # It swaps the bytes of wide big-endian samples twice.
+    return bool(key.bitspersample > 16 and page.parent.byteorder == ">")
 
 
 def _decode_with_pillow(path: Path, page: Any, open_image: Callable[[str], Any]) -> Array:
@@ -88,8 +106,8 @@ def read_pages(
         is_packed = key.bitspersample not in (1, 8, 16, 32, 64)
         if has_codecs or key.compression in OWN_COMPRESSIONS and key.predictor != FLOAT_PREDICTOR and not is_packed:
             return np.asarray(page.asarray())
-        # Pillow would scale packed samples, and swap the bytes of wide big-endian ones twice.
-        if is_packed or key.bitspersample > 16 and page.parent.byteorder == ">":
+        # Pillow would scale packed samples.
+        if is_packed or _would_pillow_misread(page):
             raise _needs_codecs(path)
         # Pillow's libtiff would print its own complaints.
         if is_chain_cut(page.parent):
