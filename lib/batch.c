@@ -10,7 +10,7 @@
 typedef struct
 {
   PxlArray image;
-  guint n_skipped;
+  PxlFrameStep step;
   PxlSpotShape spots;
   /* The batch's lock guards this, and the rest belongs to a thread until it is
    * set. */
@@ -36,6 +36,7 @@ struct PxlBatch
   /* The tasks that have not been taken, oldest first. */
   GQueue given;
   guint64 n_taken;
+  PxlFrameClock clock;
 
   GMutex lock;
   GCond has_work, has_result;
@@ -47,7 +48,7 @@ struct PxlBatch
 static PxlResult *
 find_with_leader (PxlBatch *self, Task *task, GError **error)
 {
-  pxl_finder_skip (pxl_array_finder_get_finder (self->leader), task->n_skipped);
+  pxl_finder_set_step (pxl_array_finder_get_finder (self->leader), task->step);
   return pxl_array_finder_find_or_accept (
       self->leader, &task->image, g_steal_pointer (&task->result), error);
 }
@@ -122,13 +123,14 @@ add_worker (PxlBatch *self, guint n_threads)
 }
 
 PxlBatch *
-pxl_batch_new (PxlArrayFinder *leader)
+pxl_batch_new (PxlArrayFinder *leader, gdouble period)
 {
   const PxlSettings *settings =
       &pxl_finder_get_options (pxl_array_finder_get_finder (leader))->settings;
   PxlBatch *self = g_new0 (PxlBatch, 1);
 
   self->leader = leader;
+  self->clock.caps_period = period;
   self->is_serial = pxl_settings_have_memory (settings);
   self->n_cores =
       settings->n_threads > 0 ? settings->n_threads : g_get_num_processors ();
@@ -166,7 +168,8 @@ pxl_batch_free (PxlBatch *self)
 }
 
 guint
-pxl_batch_give (PxlBatch *self, const PxlArray *image, guint n_skipped)
+pxl_batch_give (
+    PxlBatch *self, const PxlArray *image, guint64 timestamp, guint n_skipped)
 {
   guint most_busy =
       MAX (MAX_BUSY_PIXELS / MAX (image->width * image->height, 1), 1);
@@ -174,10 +177,13 @@ pxl_batch_give (PxlBatch *self, const PxlArray *image, guint n_skipped)
   guint most_held = MIN (FRAMES_PER_THREAD * n_workers, 2 * most_busy);
   /* The first frame gives the size that the drafts need. */
   gboolean is_shared = self->n_taken > 0 && self->n_cores > 1;
+  guint n_frames = MIN (n_skipped, G_MAXINT - 1) + 1;
   Task *task = g_new0 (Task, 1);
 
   task->image = *image;
-  task->n_skipped = n_skipped;
+  task->step = timestamp == PXL_NO_TIME
+      ? (PxlFrameStep){ n_frames, (gfloat) n_frames, 0, 1 }
+      : pxl_frame_clock_step (&self->clock, timestamp);
   g_queue_push_tail (&self->given, task);
   if (is_shared && !self->lacks_threads &&
       self->workers->len < MIN (n_workers, self->given.length))

@@ -16,16 +16,19 @@
 typedef struct PxlBatch PxlBatch;
 
 /* It borrows @leader, of which only the warnings and figures may be read until
- * the batch is freed. Only one thread at a time may call these functions. */
-PxlBatch *pxl_batch_new (PxlArrayFinder *leader);
+ * the batch is freed. Only one thread at a time may call these functions.
+ * @period is the nominal time between frames in nanoseconds, or 0. */
+PxlBatch *pxl_batch_new (PxlArrayFinder *leader, gdouble period);
 
 /* Nothing reads an image after this. */
 void pxl_batch_free (PxlBatch *batch);
 
-/* The @image must stay as it is until its result has been taken. @n_skipped
- * frames are missing before it. Returns how many results to take before the next
- * image is given, so that only a few are held. */
-guint pxl_batch_give (PxlBatch *batch, const PxlArray *image, guint n_skipped);
+/* The @image must stay as it is until its result has been taken. The tracks go by
+ * its @timestamp, or if that is PXL_NO_TIME, by the @n_skipped frames that are
+ * missing before it. Returns how many results to take before the next image is
+ * given, so that only a few are held. */
+guint pxl_batch_give (
+    PxlBatch *batch, const PxlArray *image, guint64 timestamp, guint n_skipped);
 
 /* Waits for the result of the oldest image that has not been taken yet. */
 PxlResult *pxl_batch_take (PxlBatch *batch, GError **error);

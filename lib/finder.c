@@ -23,8 +23,8 @@ struct PxlFinder
   GAsyncQueue *warnings;
   /* It outlasts a failure, so that no id is given twice. */
   guint32 last_id;
-  /* The frames that are missing before the next one. */
-  guint n_skipped;
+  /* From the last frame to the next one. */
+  PxlFrameStep step;
 
   /* All NULL after a failure, until the next frame. */
   PxlContext *context;
@@ -89,6 +89,7 @@ pxl_finder_new (PxlOptions *options, GError **error)
   options->settings.holds_frame = options->finds_blobs &&
       pxl_measure_settings_need_frame (&options->measure);
   self->options = options;
+  self->step = PXL_ONE_FRAME;
   self->warnings = g_async_queue_new_full (warning_free);
   self->reporter = pxl_reporter_new (&methods, self->warnings);
   if (!pxl_settings_check_spot_size (&options->settings, error) ||
@@ -150,10 +151,9 @@ find_points (PxlFinder *self, const PxlFrame *frame,
 static gboolean
 add_tracks (PxlFinder *self, PxlResult **result, GError **error)
 {
-  guint n_frames = 1 + self->n_skipped;
-  PxlFrameStep step = { n_frames, (gfloat) n_frames, 0, 1 };
+  PxlFrameStep step = self->step;
 
-  self->n_skipped = 0;
+  self->step = PXL_ONE_FRAME;
   return pxl_track_session_link (
              self->tracks, result, self->options, step, PXL_NO_TIME, error) &&
       pxl_track_session_end_frame (self->tracks, step, error);
@@ -223,9 +223,9 @@ pxl_finder_find_real (PxlFinder *self, PxlRealFrame *frame, GError **error)
 }
 
 void
-pxl_finder_skip (PxlFinder *self, guint n_frames)
+pxl_finder_set_step (PxlFinder *self, PxlFrameStep step)
 {
-  self->n_skipped = MIN (n_frames, G_MAXINT);
+  self->step = step;
 }
 
 PxlSpotShape

@@ -31,8 +31,9 @@ PxlResult *pxl_finder_find (PxlFinder *finder, const PxlFrame *frame,
 PxlResult *pxl_finder_find_real (
     PxlFinder *finder, PxlRealFrame *frame, GError **error);
 
-/* So many frames are missing before the next one, which the tracks allow for. */
-void pxl_finder_skip (PxlFinder *finder, guint n_frames);
+/* For the tracks, the next frame comes @step after the last, and not one frame
+ * after it. */
+void pxl_finder_set_step (PxlFinder *finder, PxlFrameStep step);
 
 /* The next three let other finders work ahead of this one: see batch.h.
  *

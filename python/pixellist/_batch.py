@@ -16,9 +16,11 @@ from ._finder import Finder
 from ._library import Owned, library
 from ._progress import Progress
 from ._result import Result
+from ._summaries import fill_times
 from ._table import Table, tabulate
 
 MAX_SKIPPED = 2**31 - 1
+NO_TIME = 2**64 - 1
 
 
 class Found(NamedTuple):
@@ -29,6 +31,15 @@ class Found(NamedTuple):
     result: Result
 
 
+class _Placed(NamedTuple):
+    """An image that will not change, with its number, its timestamp, and how many frames are missing before it."""
+
+    number: int
+    image: npt.ArrayLike
+    timestamp: int = NO_TIME
+    n_skipped: int = 0
+
+
 def _copy(image: npt.ArrayLike) -> npt.ArrayLike:
     array, masked = np.array(image), get_masked(image)
     if masked is None:
@@ -37,18 +48,23 @@ def _copy(image: npt.ArrayLike) -> npt.ArrayLike:
     return np.ma.MaskedArray(array, hidden.copy())  # type: ignore[no-untyped-call]
 
 
-def _number_frames(frames: Iterable[npt.ArrayLike]) -> Iterator[tuple[int, int, npt.ArrayLike]]:
-    """Each frame's number, how many frames are missing before it, and an image that will not change."""
+def _find_stride(recording: Recording) -> int:
+    """The step of the frames' numbers where none is missing."""
+    return max(int(np.gcd.reduce(np.diff(recording.numbers))), 1) if len(recording) > 1 else 1
+
+
+def _place_frames(frames: Iterable[npt.ArrayLike]) -> Iterator[_Placed]:
     if isinstance(frames, Recording):
-        steps = np.diff(frames.numbers)
-        skipped = [0, *(steps // max(np.gcd.reduce(steps), 1) - 1).tolist()]
+        skipped = [0, *(np.diff(frames.numbers) // _find_stride(frames) - 1).tolist()]
+        timestamps = frames.times if frames._has_timestamps else None
         for place, stored in enumerate(frames):
-            yield int(frames.numbers[place]), skipped[place], stored
+            timestamp = NO_TIME if timestamps is None else int(timestamps[place])
+            yield _Placed(int(frames.numbers[place]), stored, timestamp, min(skipped[place], MAX_SKIPPED))
         return
     # A generator may fill one array again and again.
     is_stable = isinstance(frames, (np.ndarray, list, tuple))
     for number, image in enumerate(frames):
-        yield number, 0, image if is_stable or not np.ndim(image) else _copy(image)
+        yield _Placed(number, image if is_stable or not np.ndim(image) else _copy(image))
 
 
 def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Found, None, None]:
@@ -62,12 +78,13 @@ def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Foun
             warn(text)
         return Found(number, image, Result(owned, None))
 
-    address = library.pxl_batch_new(finder._owned)
+    period = 1e9 * _find_stride(frames) / frames.fps if isinstance(frames, Recording) and frames.fps else 0.0
+    address = library.pxl_batch_new(finder._owned, period)
     try:
-        numbered, failure = _number_frames(frames), None
+        placed, failure = _place_frames(frames), None
         while True:
             try:
-                number, n_skipped, image = next(numbered)
+                number, image, timestamp, n_skipped = next(placed)
                 frame = to_frame(image, finder._remembers_types)
             except StopIteration:
                 break
@@ -75,7 +92,7 @@ def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Foun
                 failure = error
                 break
             given.append((number, image, frame))
-            for _ in range(library.pxl_batch_give(address, frame.described, min(n_skipped, MAX_SKIPPED))):
+            for _ in range(library.pxl_batch_give(address, frame.described, timestamp, n_skipped)):
                 yield take()
         while given:
             yield take()
@@ -115,8 +132,8 @@ def batch(
         spots = pandas.DataFrame(pixellist.batch(stack, detect="spots", fit="gaussian"))
 
     The frames are an array whose first axis counts them, any iterable of images, or what open() returns. The last
-    keeps its own frame numbers, so a missing file is a gap. Only a few frames are held at a time. n_threads limits
-    the cores, and a terminal shows a progress bar.
+    keeps its own frame numbers and times, so a missing file or a dropped frame is a gap. Only a few frames are held
+    at a time. n_threads limits the cores, and a terminal shows a progress bar.
     """
     finder, frames = Finder(**keywords), _to_frames(frames)
     progress = Progress(len(frames) if isinstance(frames, Sized) else None)
@@ -127,4 +144,7 @@ def batch(
             yield found.number, found.result
 
     with contextlib.closing(progress), contextlib.closing(find_each(finder, frames)) as each:
-        return tabulate(count(each), rows, missed)
+        found = tabulate(count(each), rows, missed)
+    if rows == "summaries" and isinstance(frames, Recording):
+        fill_times(found, frames.numbers, frames.times)
+    return found

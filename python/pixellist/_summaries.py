@@ -4,6 +4,9 @@ A stretch is a part of a track, with its two ends and the path between them. A s
 can be joined as they come, so a long recording's sightings need not all be kept.
 """
 
+from collections.abc import Sequence
+from typing import Optional
+
 import numpy as np
 
 from ._arrays import Array
@@ -44,3 +47,10 @@ def summarise(stretches: dict[str, Array]) -> dict[str, Array]:
         **{name: whole[name] for name in ("sightings", "first_x", "first_y", "last_x", "last_y", "path_length")},
         "mean_speed": np.divide(whole["path_length"], durations, out=unknown.copy(), where=durations > 0),
     }
+
+
+def fill_times(summaries: Array, numbers: Sequence[int], times: Optional[Array]) -> None:
+    """Gives a table of summaries the `times` of the frames with these `numbers`, if they are known."""
+    if times is not None:
+        for end in ("first", "last"):
+            summaries[f"{end}_time"] = times[np.searchsorted(numbers, summaries[f"{end}_frame"])]

@@ -4,9 +4,11 @@ import sys
 
 import av
 import numpy as np
+import pixellist
 import pytest
 from conftest import run
 from open_helpers import check, check_cuts, make, open_recording, refuse
+from spot_clips import assert_same_table, make_clip
 
 from pixellist import PixelListWarning
 
@@ -16,11 +18,11 @@ pytestmark = pytest.mark.filterwarnings("error")
 GREY = np.array([np.add.outer(np.arange(48), np.arange(64)) + 3 * n for n in range(40)], "u1")
 
 
-def write(path, frames, codec="ffv1", pixels="gray", given="gray", muxer=None, start=0, **options):
+def write(path, frames, codec="ffv1", pixels="gray", given="gray", muxer=None, start=0, numbers=None, **options):
     with open(path, "wb") as file, av.open(file, "w", options=muxer or {}) as video:
         stream = video.add_stream(codec, rate=25, options=options)
         stream.height, stream.width, stream.pix_fmt = *frames[0].shape[:2], pixels
-        for number, frame in enumerate(frames, start):
+        for number, frame in zip(numbers or range(start, start + len(frames)), frames):
             picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame), format=given)
             picture.pts = number
             video.mux(stream.encode(picture))
@@ -33,6 +35,39 @@ def test_lossless_video_is_exact(tmp_path, ending):
     path = write(tmp_path / f"file:a %d é.{ending}", frames := make(14, 21, 35, dtype="u1"))
     assert check(path, frames).fps == 25
     assert check_cuts(path, frames, 12) > 10
+
+
+@pytest.mark.parametrize("name, codec, pixels", [("a.mkv", "ffv1", "gray"), ("a.mp4", "libx264", "yuv420p")])
+def test_tracks_go_by_the_timestamps_where_frames_were_dropped(tmp_path, name, codec, pixels):
+    numbers = [n for n in range(40) if n % 9 not in (5, 6)]
+    frames = np.zeros((len(numbers), 32, 192), np.uint8)
+    for frame, number in zip(frames, numbers):
+        frame[14:18, 6 + 4 * number : 10 + 4 * number] = 220
+    recording = open_recording(write(tmp_path / name, frames, codec, pixels, numbers=numbers))
+    assert recording.times.tolist() == [40_000_000 * number for number in numbers]
+    assert recording[4:7].times.tolist() == [160_000_000, 280_000_000, 320_000_000]
+
+    keywords = {"threshold": 128, "track": True, "backend": "cpu"}
+    rows = pixellist.batch(recording, rows="tracks", **keywords)
+    assert rows["frame"].tolist() == list(range(len(numbers))) and set(rows["id"]) == {1}
+    assert rows["vx"][3:] == pytest.approx(4, abs=0.2)
+    (summary,) = pixellist.batch(recording[2:], rows="summaries", **keywords)
+    assert (summary["first_time"], summary["last_time"]) == (80e6, 1560e6)
+    assert summary["mean_speed"] == pytest.approx(4, abs=0.05)
+
+    options = ["--detect=pixels", "--threshold=128", "--rows=summaries"]
+    _, line = run(sys.executable, "-m", "pixellist", recording.path, *options).stdout.splitlines()
+    assert [float(cell) for cell in line.split(",")[:5]] == [1, 0, len(numbers) - 1, 0, 1560e6]
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_a_steady_video_is_tracked_as_its_array_is(tmp_path, step):
+    recording = open_recording(write(tmp_path / "a.mkv", make_clip(40), pixels="gray16le", given="gray16le"))[::step]
+    keywords = {"detect": "spots", "track": True, "rows": "tracks", "backend": "cpu"}
+    rows, expected = pixellist.batch(recording, **keywords), pixellist.batch(np.asarray(recording), **keywords)
+    expected["frame"] *= step
+    assert len(rows) > 40
+    assert_same_table(rows, expected)
 
 
 def test_deep_video_stays_deep(tmp_path):

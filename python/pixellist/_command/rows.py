@@ -6,8 +6,9 @@ from typing import Optional
 import numpy as np
 
 from .._arrays import Array
+from .._files import Recording
 from .._result import Result
-from .._summaries import join, summarise, to_stretches
+from .._summaries import fill_times, join, summarise, to_stretches
 from .._table import Table, tabulate, to_table
 
 # A piece ends after so many seconds, or when its results hold so many points. Tabulating each frame alone would
@@ -19,8 +20,8 @@ PIECE_POINTS = 500_000
 class Rows:
     """A track gets its id some frames after it is first seen. Those frames are held back, so all its rows have it."""
 
-    def __init__(self, kind: str, is_tracking: bool) -> None:
-        self._kind, self._is_tracking = kind, is_tracking
+    def __init__(self, kind: str, is_tracking: bool, recording: Recording) -> None:
+        self._kind, self._is_tracking, self._recording = kind, is_tracking, recording
         self._held: list[tuple[int, Result]] = []
         self._n_points, self._started = 0, time.monotonic()
         self._stretches: list[dict[str, Array]] = []
@@ -58,4 +59,8 @@ class Rows:
             return None
         whole = join({name: np.concatenate([part[name] for part in self._stretches]) for name in self._stretches[0]})
         self._stretches = [] if is_last else [whole]
-        return to_table(summarise(whole)) if is_last else None
+        if not is_last:
+            return None
+        summaries = to_table(summarise(whole))
+        fill_times(summaries, self._recording.numbers, self._recording.times)
+        return summaries

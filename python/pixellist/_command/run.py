@@ -71,7 +71,7 @@ class Run:
 
     def take_input(self, path: str, recording: Recording, finder: Finder) -> None:
         """The rows of the frames before a failure or a signal are still written."""
-        rows = Rows(self._job.rows, bool(self._job.keywords.get("track")))
+        rows = Rows(self._job.rows, bool(self._job.keywords.get("track")), recording)
         panel = Panel(Path(to_cell(path)).name) if self._job.preview and len(self.panels) < MAX_PANELS else None
         self.panels += [panel] if panel else []
         self._n_inputs, self._description = self._n_inputs + 1, recording.description

@@ -116,4 +116,5 @@ def choose_frames(path: Path, stack: Stack, choice: Choice) -> Frames:
             return stack.read(tuple(index.get(place, 0) for place in range(len(stack.axes))))
 
     numbers, fps = range(sizes[running[0]] if running else 1), stack.fps if running == ["time"] else None
-    return Frames(numbers, read, stack.description, stack.is_rgb, fps, stack.files or (path,))
+    timestamps = stack.timestamps if running == ["time"] else None
+    return Frames(numbers, read, stack.description, stack.is_rgb, fps, stack.files or (path,), timestamps=timestamps)

@@ -28,7 +28,7 @@ def open_picture(path: Path, resources: ExitStack) -> Stack:
         raise foreign(path) from None
     # Pillow would keep only 8 of the 16 bits.
     if image.format == "PNG" and has_deep_colour(image):
-        return open_video(path, resources)._replace(description="PNG", fps=None)
+        return open_video(path, resources)._replace(description="PNG", fps=None, timestamps=None)
     last = -1
 
     def read(index: Key) -> Array:

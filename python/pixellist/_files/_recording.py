@@ -40,6 +40,7 @@ class Recording:
     files        Every file that the frames come from.
     numbers      Each frame's number. They rise, and skip where a numbered file is missing.
     fps          Frames a second, or None if the file does not say.
+    times        Each frame's time in nanoseconds, from a video's timestamps or else from fps, or None.
     description  A few words on the format.
     """
 
@@ -48,6 +49,10 @@ class Recording:
         self.files: list[Path] = list(frames.files)
         self.numbers: Sequence[int] = frames.numbers
         self.fps: Optional[float] = frames.fps
+        self.times: Optional[Array] = frames.timestamps
+        if self.times is None and self.fps:
+            self.times = np.rint(np.multiply(self.numbers, 1e9 / self.fps)).astype(np.int64)
+        self._has_timestamps = frames.timestamps is not None
         self.description: str = frames.description
         self._places = range(len(frames.numbers))
         self._reader = _Reader(path, frames, resources)
@@ -77,6 +82,7 @@ class Recording:
                 raise ValueError("A recording's slice must run forwards. Use reversed(recording) to go backwards.")
             part = copy.copy(self)
             part._places, part.numbers = self._places[index], self.numbers[index]
+            part.times = None if self.times is None else self.times[index]
             return part
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"{self.path} has {len(self)} frames, so it has no frame {index}.")

@@ -18,6 +18,7 @@ class Stack(NamedTuple):
 
     Each axis has a letter: T for time, Z for slices, C for channels, R for the stage's positions, and any other for an
     axis of unknown meaning. `read` takes an index on each, and gives (height, width), or (height, width, 3) for RGB.
+    `timestamps` has each frame's own time in nanoseconds, for a format whose frames may be unevenly spaced.
     """
 
     axes: str
@@ -27,6 +28,7 @@ class Stack(NamedTuple):
     is_rgb: bool = False
     fps: Optional[float] = None
     files: tuple[Path, ...] = ()
+    timestamps: Optional[Array] = None
 
 
 class Frames(NamedTuple):
@@ -39,6 +41,7 @@ class Frames(NamedTuple):
     fps: Optional[float]
     files: tuple[Path, ...]
     notes: tuple[str, ...] = ()
+    timestamps: Optional[Array] = None
 
 
 def guess_axes(shape: Sequence[int]) -> str:

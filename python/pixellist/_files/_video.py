@@ -9,6 +9,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Optional
 
+import numpy as np
+
 from .._arrays import Array
 from .._extras import require
 from ._refusal import FileError, cut_short, foreign
@@ -125,6 +127,13 @@ class _Video:
         frame = next((frame for frame in self._frames if frame.pts is None or frame.pts >= time), None)
         return frame if frame is not None and frame.pts == time else None
 
+    def list_timestamps(self, count: int) -> Optional[Array]:
+        """Nanoseconds since the first frame. The frame that stands for a cut repeats the last time."""
+        if not self._times:
+            return None
+        ticks = np.take(np.subtract(self._times, self._times[0]), np.arange(count), mode="clip")
+        return np.asarray(np.rint(ticks * float(self._stream.time_base * 10**9)), np.int64)
+
     def read(self, index: Key) -> Array:
         if (number := index[0]) >= self.count:
             raise cut_short(self._path)
@@ -143,4 +152,6 @@ class _Video:
 def open_video(path: Path, resources: ExitStack) -> Stack:
     video = _Video(path, resources)
     # One more frame is counted for a cut, so that reading on raises the error.
-    return Stack("T", (video.count + video.is_cut,), video.read, f"{video.codec} video", True, video.fps)
+    count = video.count + video.is_cut
+    timestamps = video.list_timestamps(count)
+    return Stack("T", (count,), video.read, f"{video.codec} video", True, video.fps, timestamps=timestamps)
