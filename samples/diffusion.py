@@ -35,9 +35,18 @@ class Fit(NamedTuple):
     offset: float
 
 
+def number_by_time(recording: pixellist.Recording) -> Array:
+    """A number for each frame, which skips those that a video has dropped. Otherwise they would shorten time."""
+    if recording.times is None or not recording.fps:
+        return np.asarray(recording.numbers)
+    steps = np.maximum(np.rint(np.diff(recording.times) * recording.fps / 1e9), 1)
+    return np.cumsum([0, *steps], dtype=int)
+
+
 def find_tracks(recording: pixellist.Recording, is_dark: bool, sigma: float) -> pandas.DataFrame:
     """A row for each sighting of a particle. One that the frame's edge cuts has a wrong centre, and is left out."""
     blobs = pixellist.batch(recording, detect="spots", compare="below" if is_dark else "above", sigma=sigma)
+    blobs["frame"] = number_by_time(recording)[np.searchsorted(recording.numbers, blobs["frame"])]
     spots = pandas.DataFrame(blobs).assign(track=pixellist.link(blobs))
     return spots[(spots["track"] > 0) & ~spots["touches_edge"]]
 
@@ -138,7 +147,7 @@ def main() -> None:
         )
         sightings = find_tracks(recording, options.dark, options.sigma)
         # A folder may hold only every tenth frame, say.
-        fit = fit_msd(sightings, LAGS * max(np.gcd.reduce(np.diff(recording.numbers).astype(int)), 1))
+        fit = fit_msd(sightings, LAGS * max(np.gcd.reduce(np.diff(number_by_time(recording))), 1))
         rate = f", at {fps:g} frames a second" if fps else ""
         print(f"{units.describe(fit)} from {sightings['track'].nunique()} tracks{rate}")
         plot(sightings, fit, units, options.plot)

@@ -98,15 +98,23 @@ def test_channels_are_not_taken_for_frames(walk, tmp_path, measure):
     assert measure(tmp_path / "volume.tif", "--z=1") == clean
 
 
-def test_a_video_keeps_its_depth_and_gives_its_rate(walk, tmp_path, measure):
+@pytest.mark.filterwarnings("ignore::pixellist.PixelListWarning")
+@pytest.mark.parametrize("dropped", [(), (6, 7, 11)])
+def test_a_video_keeps_its_depth_and_gives_its_times(walk, tmp_path, measure, dropped):
     """These 16-bit values would all be black in 8 bits."""
+    folder = save(tmp_path / "clean", walk[:16])
     with av.open(str(tmp_path / "clip.mkv"), "w") as video:
         stream = video.add_stream("ffv1", rate=20, width=320, height=320, pix_fmt="gray16le")
-        for frame in walk[:12]:
-            video.mux(stream.encode(av.VideoFrame.from_ndarray(frame.astype(np.uint16), format="gray16le")))
+        for number, frame in enumerate(walk[:16]):
+            picture = av.VideoFrame.from_ndarray(frame.astype(np.uint16), format="gray16le")
+            picture.pts = number
+            if number in dropped:
+                (folder / f"frame{number + 1:03}.png").unlink()
+            else:
+                video.mux(stream.encode(picture))
         video.mux(stream.encode())
     constant, _, unit = measure(tmp_path / "clip.mkv")
-    assert (constant, unit) == (pytest.approx(20 * measure(save(tmp_path / "clean", walk[:12]))[0], rel=0.001), "px²/s")
+    assert (constant, unit) == (pytest.approx(20 * measure(folder)[0], rel=0.001), "px²/s")
 
 
 def test_real_colloids_diffuse_as_stokes_and_einstein_say(data, measure):
