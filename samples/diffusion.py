@@ -43,10 +43,10 @@ def number_by_time(recording: pixellist.Recording) -> Array:
     return np.cumsum([0, *steps], dtype=int)
 
 
-def find_tracks(recording: pixellist.Recording, is_dark: bool, sigma: float) -> pandas.DataFrame:
+def find_tracks(recording: pixellist.Recording, numbers: Array, is_dark: bool, sigma: float) -> pandas.DataFrame:
     """A row for each sighting of a particle. One that the frame's edge cuts has a wrong centre, and is left out."""
     blobs = pixellist.batch(recording, detect="spots", compare="below" if is_dark else "above", sigma=sigma)
-    blobs["frame"] = number_by_time(recording)[np.searchsorted(recording.numbers, blobs["frame"])]
+    blobs["frame"] = numbers[np.searchsorted(recording.numbers, blobs["frame"])]
     spots = pandas.DataFrame(blobs).assign(track=pixellist.link(blobs))
     return spots[(spots["track"] > 0) & ~spots["touches_edge"]]
 
@@ -145,9 +145,10 @@ def main() -> None:
         units = Units(
             options.pixel_size or 1, "µm" if options.pixel_size else "px", 1 / (fps or 1), "s" if fps else "frame"
         )
-        sightings = find_tracks(recording, options.dark, options.sigma)
+        numbers = number_by_time(recording)
+        sightings = find_tracks(recording, numbers, options.dark, options.sigma)
         # A folder may hold only every tenth frame, say.
-        fit = fit_msd(sightings, LAGS * max(np.gcd.reduce(np.diff(number_by_time(recording))), 1))
+        fit = fit_msd(sightings, LAGS * max(np.gcd.reduce(np.diff(numbers)), 1))
         rate = f", at {fps:g} frames a second" if fps else ""
         print(f"{units.describe(fit)} from {sightings['track'].nunique()} tracks{rate}")
         plot(sightings, fit, units, options.plot)

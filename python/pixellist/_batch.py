@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import itertools
 import os
 from collections.abc import Generator, Iterable, Iterator, Sized
 from typing import Any, Literal, NamedTuple
@@ -48,19 +49,17 @@ def _copy(image: npt.ArrayLike) -> npt.ArrayLike:
     return np.ma.MaskedArray(array, hidden.copy())  # type: ignore[no-untyped-call]
 
 
-def _find_stride(recording: Recording) -> int:
-    """The step of the frames' numbers where none is missing."""
-    return max(int(np.gcd.reduce(np.diff(recording.numbers))), 1) if len(recording) > 1 else 1
+def _place_recording(recording: Recording) -> tuple[Iterator[_Placed], float]:
+    """Its frames, and the nominal time between them in nanoseconds, or 0."""
+    steps = np.diff(recording.numbers).astype(int)
+    stride = max(int(np.gcd.reduce(steps)), 1)
+    skipped = [0, *np.minimum(steps // stride - 1, MAX_SKIPPED).tolist()]
+    timestamps = itertools.repeat(NO_TIME) if recording._timestamps is None else map(int, recording._timestamps)
+    placed = map(_Placed, map(int, recording.numbers), recording, timestamps, skipped)
+    return placed, 1e9 * stride / recording.fps if recording.fps else 0.0
 
 
-def _place_frames(frames: Iterable[npt.ArrayLike]) -> Iterator[_Placed]:
-    if isinstance(frames, Recording):
-        skipped = [0, *(np.diff(frames.numbers) // _find_stride(frames) - 1).tolist()]
-        timestamps = frames.times if frames._has_timestamps else None
-        for place, stored in enumerate(frames):
-            timestamp = NO_TIME if timestamps is None else int(timestamps[place])
-            yield _Placed(int(frames.numbers[place]), stored, timestamp, min(skipped[place], MAX_SKIPPED))
-        return
+def _place_images(frames: Iterable[npt.ArrayLike]) -> Iterator[_Placed]:
     # A generator may fill one array again and again.
     is_stable = isinstance(frames, (np.ndarray, list, tuple))
     for number, image in enumerate(frames):
@@ -78,10 +77,10 @@ def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Foun
             warn(text)
         return Found(number, image, Result(owned, None))
 
-    period = 1e9 * _find_stride(frames) / frames.fps if isinstance(frames, Recording) and frames.fps else 0.0
+    placed, period = _place_recording(frames) if isinstance(frames, Recording) else (_place_images(frames), 0.0)
     address = library.pxl_batch_new(finder._owned, period)
     try:
-        placed, failure = _place_frames(frames), None
+        failure = None
         while True:
             try:
                 number, image, timestamp, n_skipped = next(placed)

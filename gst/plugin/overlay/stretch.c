@@ -69,20 +69,25 @@ move_limits (PxlStretch *self, const PxlExposure *exposure, gboolean is_new)
   }
 }
 
+static gboolean
+is_on (const PxlStretch *self, PxlStretchMode mode)
+{
+  return self->white > self->black &&
+      (mode == PXL_STRETCH_ALWAYS || self->is_needed);
+}
+
 gboolean
 pxl_stretch_follow (PxlStretch *self, PxlStretchMode mode,
     const PxlFrame *frame, const PxlExposure *exposure)
 {
-  gboolean was_stretched = self->white > self->black &&
-      (mode == PXL_STRETCH_ALWAYS || self->is_needed);
+  gboolean was_stretched = is_on (self, mode);
 
   /* A blank frame says nothing about the stream. */
   if (exposure->high <= exposure->low)
     return was_stretched;
   decide (self, frame, exposure);
   move_limits (self, exposure, !was_stretched);
-  return self->white > self->black &&
-      (mode == PXL_STRETCH_ALWAYS || self->is_needed);
+  return is_on (self, mode);
 }
 
 /* For each code value, its stretched sample as that is stored. */

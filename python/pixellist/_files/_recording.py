@@ -49,11 +49,8 @@ class Recording:
         self.files: list[Path] = list(frames.files)
         self.numbers: Sequence[int] = frames.numbers
         self.fps: Optional[float] = frames.fps
-        self.times: Optional[Array] = frames.timestamps
-        if self.times is None and self.fps:
-            self.times = np.rint(np.multiply(self.numbers, 1e9 / self.fps)).astype(np.int64)
-        self._has_timestamps = frames.timestamps is not None
         self.description: str = frames.description
+        self._timestamps = frames.timestamps
         self._places = range(len(frames.numbers))
         self._reader = _Reader(path, frames, resources)
         # A file without one whole frame is refused at once.
@@ -63,6 +60,12 @@ class Recording:
             self.close()
             raise
         self._layout = first.shape, first.dtype
+
+    @property
+    def times(self) -> Optional[Array]:
+        if self._timestamps is not None or not self.fps:
+            return self._timestamps
+        return np.asarray(np.rint(np.multiply(self.numbers, 1e9 / self.fps)), np.int64)
 
     def __len__(self) -> int:
         return len(self._places)
@@ -82,7 +85,7 @@ class Recording:
                 raise ValueError("A recording's slice must run forwards. Use reversed(recording) to go backwards.")
             part = copy.copy(self)
             part._places, part.numbers = self._places[index], self.numbers[index]
-            part.times = None if self.times is None else self.times[index]
+            part._timestamps = None if self._timestamps is None else self._timestamps[index]
             return part
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"{self.path} has {len(self)} frames, so it has no frame {index}.")
