@@ -223,6 +223,7 @@ pxl_context_select (PxlContext *self, const PxlFrame *frame,
       (settings->close_radius > 0 || settings->size_sets_closing);
   result->spots = selection.spots;
   result->object_size = selection.object_size;
+  result->n_threads = settings->n_threads;
   result->region = pxl_settings_region (settings, &frame->shape);
   result->mask = settings->mask ? g_bytes_ref (settings->mask) : NULL;
   result->background = g_steal_pointer (&selection.background);

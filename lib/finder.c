@@ -72,7 +72,7 @@ make_ready (PxlFinder *self, GError **error)
   if (!(self->context =
               pxl_context_new (self->options, NULL, self->reporter, error)))
     return FALSE;
-  self->blobs = pxl_blob_session_new (self->reporter);
+  self->blobs = pxl_blob_session_new (self->reporter, FALSE);
   self->tracks =
       pxl_track_session_new (&self->last_id, self->reporter, NULL, NULL);
   return TRUE;

@@ -77,6 +77,7 @@ if have_opencl
     'real/points.c', 'real/scale.c', 'real/survey.c', 'real/values.c',
     'context.c', 'finder.c', 'blobs/opencl.c', 'opencl/loader.c',
     'results/blob-result.c', 'results/job-result.c', 'results/pending-results.c',
+    'results/deferred.c', 'results/device-blobs.c', 'results/host-blobs.c', 'core/crew.c', 'tracks/track-queue.c',
     'results/spot-result.c', 'results/stats.c', 'selector.c',
     'measure/cpu.c', 'measure/crowd.c', 'measure/field.c', 'measure/fit.c', 'measure/groups.c',
     'measure/measure.c', 'measure/measurer.c', 'measure/round.c',

@@ -376,7 +376,10 @@ guint32
 gst_pixel_list_result_get_tracker_frame (GstPixelListResult *result)
 {
   g_return_val_if_fail (result != NULL, 0);
-  return pxl_unwrap (result)->early.frame;
+  return pxl_unwrap (result)->flags & PXL_RESULT_HAS_TRACKS &&
+          read_listing (result, PXL_NEED_COUNTS) != &nothing
+      ? pxl_unwrap (result)->early.frame
+      : 0;
 }
 
 /**

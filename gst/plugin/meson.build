@@ -8,6 +8,7 @@ plugin_sources = files(
   'memory/pinned-allocator.c', 'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
   'memory/unified.c',
   'output/cells.c', 'output/detections.c', 'output/digits.c', 'output/numbers.c', 'output/reals.c',
+  'output/draft.c', 'output/frame-writer.c',
   'output/records.c', 'output/row-history.c', 'output/summaries.c', 'output/text-stream.c', 'output/times.c',
 )
 plugin_deps = [private_dep, gst_allocators_dep, gst_base_dep]

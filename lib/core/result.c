@@ -52,6 +52,7 @@ share_points (PxlResult *base, PxlResultFlags flags, PxlHeldFrame *held)
   result->has_gaps = base->has_gaps;
   result->spots = base->spots;
   result->object_size = base->object_size;
+  result->n_threads = base->n_threads;
   result->region = base->region;
   result->mask = base->mask;
   result->held = held;
@@ -123,6 +124,15 @@ gboolean
 pxl_result_is_shared (PxlResult *result)
 {
   return g_atomic_int_get (&result->n_references) > 1;
+}
+
+gboolean
+pxl_result_is_finished (PxlResult *result)
+{
+  const PxlBlobMethods *blobs = result->blob_methods;
+
+  return !result->methods->get_opencl &&
+      (!blobs || (blobs->is_finished && blobs->is_finished (result)));
 }
 
 const PxlListing *

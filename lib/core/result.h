@@ -102,7 +102,8 @@ typedef struct
   PxlMeasurement *measurements;
 } PxlBlobListing;
 
-/* Where blobs come from that a device may still be working on. Any thread. */
+/* Where blobs and tracks come from that may not be worked out yet. Any
+ * thread. */
 typedef struct
 {
   /* Comes before the list is read, since its counts may
@@ -114,6 +115,8 @@ typedef struct
    * blobs too. @points is what reading the result's list gave. */
   gboolean (*read) (PxlResult *result, const PxlListing *points,
       gboolean with_data, GError **error);
+  /* Whether all of that is done. It never blocks. NULL stands for no. */
+  gboolean (*is_finished) (PxlResult *result);
   GDestroyNotify free;
 } PxlBlobMethods;
 
@@ -159,6 +162,8 @@ struct PxlResult
   PxlSpotShape spots;
   /* With detect=objects, the side of the smallest one, to a hundredth. */
   gdouble object_size;
+  /* The n-threads setting, which also holds for the steps after the points. */
+  guint n_threads;
   /* What was looked at. The region is all zero, and the mask NULL, if that is
    * not known. */
   PxlRegion region;
@@ -180,7 +185,7 @@ struct PxlResult
   gpointer blob_source;
   PxlBlobListing blobs;
 
-  /* By rising id. They are always on the host. */
+  /* By rising id. They are there once the counts have been read. */
   PxlTrack *tracks;
   guint n_tracks;
   /* Of the tracks that got their ids in this frame. */
@@ -213,6 +218,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlResult, pxl_result_unref)
 
 /* Whether anyone but the caller holds @result. */
 gboolean pxl_result_is_shared (PxlResult *result);
+
+/* TRUE only if all that @result has can be read with no wait and no work. */
+gboolean pxl_result_is_finished (PxlResult *result);
 
 /* Waits for the counts and for what else is @needed. NULL on failure. */
 const PxlListing *pxl_result_wait_for (

@@ -18,15 +18,21 @@ typedef struct
 } Work;
 
 guint
-pxl_parallel_parts (guint n_threads, gsize bytes)
+pxl_parallel_threads (guint n_threads)
 {
   static gsize cores;
 
   if (g_once_init_enter (&cores))
     g_once_init_leave (&cores, g_get_num_processors ());
-  if (n_threads == 0)
-    n_threads = MIN ((guint) cores, AUTO_THREADS);
-  return (guint) CLAMP (bytes / MIN_PART_BYTES, 1, n_threads);
+  return n_threads > 0 ? n_threads : MIN ((guint) cores, AUTO_THREADS);
+}
+
+guint
+pxl_parallel_parts (guint n_threads, gsize bytes)
+{
+  guint most = pxl_parallel_threads (n_threads);
+
+  return (guint) CLAMP (bytes / MIN_PART_BYTES, 1, most);
 }
 
 static void

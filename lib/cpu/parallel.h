@@ -5,6 +5,9 @@
 
 typedef void (*PxlPartFunc) (gpointer data, guint part);
 
+/* How many threads the n-threads setting stands for. */
+guint pxl_parallel_threads (guint n_threads);
+
 /* Into how many parts to cut work on @bytes of pixels, given the n-threads
  * setting. Small frames stay whole: waking a thread costs more than they do. */
 guint pxl_parallel_parts (guint n_threads, gsize bytes);

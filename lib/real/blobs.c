@@ -171,9 +171,9 @@ fail_for_memory (guint n_blobs, GError **error)
 
 gboolean
 pxl_real_blobs_measure (PxlCpuLabeller *labeller, PxlResult *result,
-    const PxlBlobSettings *settings, PxlHeader *counts, GError **error)
+    const PxlListing *points, const PxlBlobSettings *settings,
+    PxlHeader *counts, GError **error)
 {
-  const PxlListing *points = pxl_result_wait_for (result, PXL_NEED_ALL, NULL);
   PxlRealList *real = result->real;
   Measures measures = choose_measures (real, settings->weight);
   PxlBlobSettings in_code_values = *settings;

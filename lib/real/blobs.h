@@ -5,7 +5,8 @@
 #include "blobs/cpu.h"
 #include "core/result.h"
 
-/* @result still holds its frame. It gets the stored blobs and their peaks, and
- * @counts gets their counts. */
+/* @result has these @points, and still holds its frame. It gets the stored blobs
+ * and their peaks, and @counts gets their counts. */
 gboolean pxl_real_blobs_measure (PxlCpuLabeller *labeller, PxlResult *result,
-    const PxlBlobSettings *settings, PxlHeader *counts, GError **error);
+    const PxlListing *points, const PxlBlobSettings *settings,
+    PxlHeader *counts, GError **error);

@@ -10,12 +10,14 @@
 
 typedef struct PxlBlobSession PxlBlobSession;
 
-/* Overflows and later failures go to @reporter. */
-PxlBlobSession *pxl_blob_session_new (PxlReporter *reporter);
+/* Overflows and later failures go to @reporter. With @reads_ahead, other threads
+ * do the host's work on frames that have much of it. */
+PxlBlobSession *pxl_blob_session_new (
+    PxlReporter *reporter, gboolean reads_ahead);
 void pxl_blob_session_free (PxlBlobSession *session);
 
 /* Results are immutable, so this returns a new one that shares the points of
- * @list. On a device its blobs may not be found yet. @index tells the lists of
+ * @list. Its blobs may not be found yet. @index tells the lists of
  * one frame apart, since each has working memory of its own size. */
 PxlResult *pxl_blob_session_label (PxlBlobSession *session, guint index,
     PxlResult *list, const PxlOptions *options, GError **error);

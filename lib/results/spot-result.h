@@ -6,9 +6,9 @@
 #include "measure/measure.h"
 #include "stats.h"
 
-/* @labelled has all blobs, which a device may still be working on. That is
- * waited for only if they are to be measured, and otherwise by the first
- * reader. */
+/* @labelled has all blobs, which may not be worked out yet. The result is
+ * deferred, and the caller reports any overflow of @cap. To be measured it takes
+ * a PxlMeasurer from @idle_measurers, or makes one, and leaves it there. */
 PxlResult *pxl_spot_result_new (PxlResult *labelled, guint cap,
-    const PxlMeasureSettings *settings, PxlMeasurer *measurer, PxlStats *stats,
-    GError **error);
+    const PxlMeasureSettings *settings, GAsyncQueue *idle_measurers,
+    PxlStats *stats);

@@ -38,6 +38,8 @@ struct PxlTrackSession
   guint32 n_frames;
   PxlReporter *reporter;
   gboolean has_warned;
+  /* While this is set there are no events, and advice goes there. */
+  gchar **quiet_advice;
 
   /* For each blob of the present list. */
   PXL_SCRATCH_OF (PxlCentre) spots;
@@ -82,7 +84,8 @@ pxl_track_session_free (PxlTrackSession *self)
 static void
 report_events (PxlTrackSession *self, const List *list)
 {
-  for (guint i = 0; self->on_event && i < self->events->len; i++)
+  for (guint i = 0;
+       self->on_event && !self->quiet_advice && i < self->events->len; i++)
     self->on_event (self->listener, list->source,
         &g_array_index (self->events, PxlTrackEvent, i));
   g_array_set_size (self->events, 0);
@@ -108,28 +111,39 @@ find_or_add_list (PxlTrackSession *self, const gchar *source)
   return list;
 }
 
+static gboolean
+copy_blobs (const PxlBlobListing *from, PxlBlobListing *to)
+{
+  gsize bytes = from->stored * sizeof *from->data;
+  gpointer blobs = NULL;
+
+  if (bytes > 0 && !(blobs = g_try_malloc (bytes)))
+    return FALSE;
+  *to = *from;
+  if (from->measurements)
+    to->measurements =
+        g_memdup2 (from->measurements, from->stored * sizeof (PxlMeasurement));
+  to->data = blobs ? memcpy (blobs, from->data, bytes) : NULL;
+  return TRUE;
+}
+
 /* Results are immutable to their readers. One that only the caller holds has no
  * readers yet, which is usual on the CPU and saves copying its blobs. */
 static gboolean
 make_result_writable (PxlResult **result)
 {
-  PxlResult *shared = *result, *own;
-  gsize bytes = shared->blobs.stored * sizeof *shared->blobs.data;
-  gpointer blobs = NULL;
+  PxlResult *shared = *result;
+  g_autoptr (PxlResult) own = NULL;
 
-  if (!pxl_result_is_shared (shared))
-    return TRUE;
-  if (bytes > 0 && !(blobs = g_try_malloc (bytes)))
-    return FALSE;
-  own = pxl_result_new_for_blobs (shared);
-  own->flags = shared->flags;
-  own->blobs = shared->blobs;
-  if (shared->blobs.measurements)
-    own->blobs.measurements = g_memdup2 (shared->blobs.measurements,
-        shared->blobs.stored * sizeof (PxlMeasurement));
-  own->blobs.data = blobs ? memcpy (blobs, shared->blobs.data, bytes) : NULL;
-  *result = own;
-  pxl_result_unref (shared);
+  if (pxl_result_is_shared (shared)) {
+    own = pxl_result_new_for_blobs (shared);
+    own->flags = shared->flags;
+    if (!copy_blobs (&shared->blobs, &own->blobs))
+      return FALSE;
+    *result = g_steal_pointer (&own);
+    pxl_result_unref (shared);
+  }
+  (*result)->flags |= PXL_RESULT_HAS_TRACKS;
   return TRUE;
 }
 
@@ -153,7 +167,6 @@ store_tracks (PxlResult *result, const PxlLinker *linker, guint32 frame)
   result->sightings = g_steal_pointer (&sightings);
   result->early = (PxlEarlySightings){ n_early, frame,
     pxl_linker_count_open_frames (linker) };
-  result->flags |= PXL_RESULT_HAS_TRACKS;
   return TRUE;
 }
 
@@ -217,6 +230,7 @@ link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
     PXL_RESERVE (&self->spots.scratch, PxlCentre, n), n, blobs,
     PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
     (gfloat) list->width * (gfloat) list->height, list->width, list->height };
+  gchar *advice;
 
   g_assert (blobs || n == 0);
   if (!frame.spots || !frame.ids)
@@ -228,32 +242,31 @@ link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
     return FALSE;
   for (guint i = 0; i < n; i++)
     blobs[i].track = frame.ids[i];
-  if (!self->has_warned)
-    pxl_reporter_advise (self->reporter, PXL_WARNING_TRACKS,
-        pxl_linker_make_advice (list->linker), &self->has_warned);
+  if (self->has_warned)
+    return TRUE;
+  advice = pxl_linker_make_advice (list->linker);
+  if (self->quiet_advice)
+    self->has_warned = (*self->quiet_advice = advice) != NULL;
+  else
+    pxl_reporter_advise (
+        self->reporter, PXL_WARNING_TRACKS, advice, &self->has_warned);
   return TRUE;
 }
 
-const PxlLinker *
-pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
-    const PxlOptions *options, PxlFrameStep step, guint64 time, GError **error)
+static const PxlLinker *
+add_tracks (PxlTrackSession *self, PxlResult *result,
+    const PxlLinkSettings *settings, PxlFrameStep step, guint64 time,
+    GError **error)
 {
-  PxlResult *result;
-  List *list;
+  List *list = find_or_add_list (self, result->source);
   gboolean ok;
 
-  if (!pxl_result_wait_for (*with_blobs, PXL_NEED_BLOBS, error) ||
-      !(make_result_writable (with_blobs) ||
-          fail_for_memory ((*with_blobs)->blobs.stored, error)))
-    return NULL;
-  result = *with_blobs;
-  list = find_or_add_list (self, result->source);
   list->is_in_frame = TRUE;
   if (list->width != result->width || list->height != result->height)
     pxl_linker_end_tracks (list->linker);
   list->width = result->width;
   list->height = result->height;
-  list->settings = pxl_choose_link_settings (options, result);
+  list->settings = *settings;
   ok = link_blobs (self, list, result->blobs.data, result->blobs.stored, step,
            time, error) &&
       (store_tracks (result, list->linker, self->n_frames) ||
@@ -264,6 +277,36 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **with_blobs,
   }
   report_events (self, list);
   return ok ? list->linker : NULL;
+}
+
+const PxlLinker *
+pxl_track_session_link (PxlTrackSession *self, PxlResult **result,
+    const PxlOptions *options, PxlFrameStep step, guint64 time, GError **error)
+{
+  PxlLinkSettings settings = pxl_choose_link_settings (options, *result);
+
+  return pxl_result_wait_for (*result, PXL_NEED_BLOBS, error) &&
+          (make_result_writable (result) ||
+              fail_for_memory ((*result)->blobs.stored, error))
+      ? add_tracks (self, *result, &settings, step, time, error)
+      : NULL;
+}
+
+gboolean
+pxl_track_session_link_quietly (PxlTrackSession *self,
+    const PxlResult *with_blobs, PxlResult *result,
+    const PxlLinkSettings *settings, PxlFrameStep step, guint64 time,
+    gchar **advice, GError **error)
+{
+  gboolean ok;
+
+  self->quiet_advice = advice;
+  ok = (copy_blobs (&with_blobs->blobs, &result->blobs) ||
+           fail_for_memory (with_blobs->blobs.stored, error)) &&
+      add_tracks (self, result, settings, step, time, error) &&
+      pxl_track_session_end_frame (self, step, error);
+  self->quiet_advice = NULL;
+  return ok;
 }
 
 gboolean

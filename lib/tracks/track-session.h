@@ -29,6 +29,14 @@ const PxlLinker *pxl_track_session_link (PxlTrackSession *session,
     PxlResult **result, const PxlOptions *options, PxlFrameStep step,
     guint64 time, GError **error);
 
+/* Does that and ends the frame, and reports nothing. @result gets the blobs of
+ * @with_blobs, which are on the host, and their tracks. *@advice, which starts as
+ * NULL, may get the text of a warning. */
+gboolean pxl_track_session_link_quietly (PxlTrackSession *session,
+    const PxlResult *with_blobs, PxlResult *result,
+    const PxlLinkSettings *settings, PxlFrameStep step, guint64 time,
+    gchar **advice, GError **error);
+
 /* Call this after each frame. The tracks of lists that it lacked are missed. */
 gboolean pxl_track_session_end_frame (
     PxlTrackSession *session, PxlFrameStep step, GError **error);

@@ -36,7 +36,7 @@ open_session (PxlListElement *base)
 {
   g_autoptr (PxlReporter) reporter = pxl_report_to_bus (base);
 
-  PXL_BLOBS_ELEMENT (base)->session = pxl_blob_session_new (reporter);
+  PXL_BLOBS_ELEMENT (base)->session = pxl_blob_session_new (reporter, TRUE);
 }
 
 static void

@@ -17,7 +17,7 @@
 #include "output/times.h"
 #include "report.h"
 #include "tracks/frame-clock.h"
-#include "tracks/track-session.h"
+#include "tracks/track-queue.h"
 
 /* The other properties have larger ids. */
 #define PROP_STATS 1
@@ -31,6 +31,8 @@ struct _GstPixelListTracker
   PxlListElement parent;
   /* It outlasts a stop, so that the element never gives an id twice. */
   guint32 last_id;
+  /* So does this, so that what was learnt can be read at the end. */
+  PxlTrackQueue *queue;
 
   /* NULL while stopped. */
   PxlTrackSession *session;
@@ -39,8 +41,6 @@ struct _GstPixelListTracker
   gboolean posts_messages;
   PxlTimes times;
   gboolean warned_no_blobs;
-  /* Under the object's lock. It outlasts a stop, so it can be read at the end. */
-  PxlLearnt learnt;
 };
 
 G_DEFINE_TYPE (
@@ -79,16 +79,6 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
 }
 
 static void
-publish_learnt (GstPixelListTracker *self)
-{
-  PxlLearnt learnt = pxl_track_session_get_learnt (self->session);
-
-  GST_OBJECT_LOCK (self);
-  self->learnt = learnt;
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
 open_session (PxlListElement *base)
 {
   GstPixelListTracker *self = PXL_TRACK_ELEMENT (base);
@@ -98,13 +88,17 @@ open_session (PxlListElement *base)
   self->clock = (PxlFrameClock){ 0 };
   self->session =
       pxl_track_session_new (&self->last_id, reporter, post_event, self);
-  publish_learnt (self);
+  pxl_track_queue_start (self->queue, self->session, reporter);
 }
 
 static void
 close_session (PxlListElement *base)
 {
-  g_clear_pointer (&PXL_TRACK_ELEMENT (base)->session, pxl_track_session_free);
+  GstPixelListTracker *self = PXL_TRACK_ELEMENT (base);
+
+  if (self->session)
+    pxl_track_queue_stop (self->queue);
+  g_clear_pointer (&self->session, pxl_track_session_free);
 }
 
 static void
@@ -136,6 +130,11 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstPixelListTracker *self = PXL_TRACK_ELEMENT (base);
 
+  /* At the end, so that advice or a failure reaches the bus before that does. */
+  if (self->session &&
+      (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
+          GST_EVENT_TYPE (event) == GST_EVENT_EOS))
+    pxl_track_queue_catch_up (self->queue);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && self->session)
     flush (self);
   else if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
@@ -170,6 +169,25 @@ add_tracks (GstPixelListTracker *self, GstBuffer *buffer,
           error);
 }
 
+/* The frame's only list, if nothing here needs its tracks at once, and another
+ * thread should link it. */
+static GstPixelListMeta *
+find_list_for_later (
+    GstPixelListTracker *self, GstBuffer *buffer, const PxlOptions *options)
+{
+  guint index = 0;
+  GstPixelListMeta *meta = pxl_list_element_find_meta (buffer, options, &index);
+
+  index++;
+  return meta && !pxl_list_element_find_meta (buffer, options, &index) &&
+          pxl_unwrap (meta->result)->flags & PXL_RESULT_HAS_BLOBS &&
+          !options->post_messages && !options->analytics_meta &&
+          !pxl_detections_are_on (buffer) &&
+          pxl_track_queue_is_worthwhile (self->queue, pxl_unwrap (meta->result))
+      ? meta
+      : NULL;
+}
+
 static gboolean
 track_frame (PxlListElement *base, GstBuffer *buffer, const PxlOptions *options,
     GError **error)
@@ -188,6 +206,12 @@ track_frame (PxlListElement *base, GstBuffer *buffer, const PxlOptions *options,
   step = pxl_frame_clock_step (&self->clock, GST_BUFFER_PTS (buffer));
   self->posts_messages = options->post_messages;
   self->times = pxl_times_in_segment (segment, GST_BUFFER_PTS (buffer));
+  if ((meta = find_list_for_later (self, buffer, options)))
+    return pxl_list_element_replace (meta,
+        pxl_track_queue_link (self->queue, pxl_unwrap (meta->result), options,
+            step, self->times.pts));
+  if (!pxl_track_queue_catch_up (self->queue))
+    return FALSE;
   for (guint i = 0; (meta = pxl_list_element_find_meta (buffer, options, &i));
        i++) {
     if (!(pxl_unwrap (meta->result)->flags & PXL_RESULT_HAS_BLOBS))
@@ -197,7 +221,7 @@ track_frame (PxlListElement *base, GstBuffer *buffer, const PxlOptions *options,
   }
   if (!found && without_blobs)
     warn_of_no_blobs (self, without_blobs);
-  publish_learnt (self);
+  pxl_track_queue_note_learnt (self->queue);
   return pxl_track_session_end_frame (self->session, step, error);
 }
 
@@ -206,16 +230,23 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
   GstPixelListTracker *self = PXL_TRACK_ELEMENT (object);
   GstStructure *stats;
+  PxlLearnt learnt;
 
   if (id != PROP_STATS) {
     pxl_live_get_property (object, id, value, spec);
     return;
   }
   stats = gst_structure_new_empty ("pixellisttrack-stats");
-  GST_OBJECT_LOCK (self);
-  pxl_learnt_to_structure (&self->learnt, stats);
-  GST_OBJECT_UNLOCK (self);
+  learnt = pxl_track_queue_get_learnt (self->queue);
+  pxl_learnt_to_structure (&learnt, stats);
   g_value_take_boxed (value, stats);
+}
+
+static void
+finalize (GObject *object)
+{
+  pxl_track_queue_free (PXL_TRACK_ELEMENT (object)->queue);
+  G_OBJECT_CLASS (PARENT)->finalize (object);
 }
 
 static void
@@ -228,6 +259,7 @@ pxl_track_element_class_init (GstPixelListTrackerClass *class)
       "Follows the blobs from pixellistblobs from frame to frame, and gives "
       "them ids");
   G_OBJECT_CLASS (class)->get_property = get_property;
+  G_OBJECT_CLASS (class)->finalize = finalize;
   g_object_class_install_property (G_OBJECT_CLASS (class), PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
           "What has been learnt of the spots: motion, max-distance, "
@@ -243,5 +275,5 @@ pxl_track_element_class_init (GstPixelListTrackerClass *class)
 static void
 pxl_track_element_init (GstPixelListTracker *self)
 {
-  self->learnt = PXL_NOTHING_LEARNT;
+  self->queue = pxl_track_queue_new ();
 }

@@ -196,6 +196,16 @@ pxl_detections_add_analytics (GstBuffer *buffer, const GstPixelListMeta *meta,
 }
 
 gboolean
+pxl_detections_are_on (GstBuffer *buffer)
+{
+#ifdef HAVE_ANALYTICS
+  return gst_buffer_get_analytics_relation_meta (buffer) != NULL;
+#else
+  return FALSE;
+#endif
+}
+
+gboolean
 pxl_detections_add_tracking (GstBuffer *buffer, const GstPixelListMeta *meta,
     const PxlLinker *linker, gboolean add_detections, gint width, gint height,
     GError **error)
@@ -210,7 +220,7 @@ pxl_detections_add_tracking (GstBuffer *buffer, const GstPixelListMeta *meta,
   g_autoptr (GHashTable) detections = NULL;
   GstAnalyticsRelationMeta *relations;
 
-  if (!add_detections && !gst_buffer_get_analytics_relation_meta (buffer))
+  if (!add_detections && !pxl_detections_are_on (buffer))
     return TRUE;
   relations = get_or_add_relations (buffer, 2 * MIN (n, MAX_ANALYTICS_BLOBS));
   detections = index_detections (relations);

@@ -24,3 +24,7 @@ gboolean pxl_detections_add_analytics (GstBuffer *buffer,
 gboolean pxl_detections_add_tracking (GstBuffer *buffer,
     const GstPixelListMeta *meta, const PxlLinker *linker,
     gboolean add_detections, gint width, gint height, GError **error);
+
+/* Whether @buffer has any GstAnalytics detections that tracks might be added
+ * to. */
+gboolean pxl_detections_are_on (GstBuffer *buffer);

@@ -132,8 +132,8 @@ write_json_tracks (PxlTextStream *stream, GstPixelListResult *result)
   g_string_append (stream->text, "]");
 }
 
-void
-pxl_records_write_json (
+static void
+write_json (
     PxlTextStream *stream, const PxlRecord *record, gboolean with_points)
 {
   const PxlTimes *times = &record->times;
@@ -314,11 +314,25 @@ write_early_rows (
   }
 }
 
+void
+pxl_records_write_early_rows (
+    PxlTextStream *stream, const PxlRecord *record, GQueue *frames)
+{
+  g_autoptr (GString) start = make_row_start (record, PXL_ROWS_TRACKS);
+  g_autoptr (GString) times =
+      make_time_columns (&record->times, PXL_COLUMNS_ALL);
+
+  write_early_rows (stream, record, frames);
+  pxl_row_history_add (frames, record->result,
+      &(PxlCommonColumns){ .start = start, .times = times });
+}
+
 #define BLOB_OF(i) (tracks[i].blob >= 0 ? &blobs[tracks[i].blob] : NULL)
 
-void
-pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
-    GQueue *earlier_frames, gboolean with_missed)
+/* A row for each sighting, and @with_missed also for each missed track. */
+static void
+write_track_rows (
+    PxlTextStream *stream, const PxlRecord *record, gboolean with_missed)
 {
   GstPixelListResult *result = record->result;
   g_autoptr (GString) start = make_row_start (record, PXL_ROWS_TRACKS);
@@ -334,8 +348,6 @@ pxl_records_write_track_rows (PxlTextStream *stream, const PxlRecord *record,
   RealBatch batch;
 
   batch.n_gathered = 0;
-  write_early_rows (stream, record, earlier_frames);
-  pxl_row_history_add (earlier_frames, result, &common);
   for (guint i = 0; i < n; i++) {
     for (guint k = i; i % BATCH_ITEMS == 0 && k < MIN (n, i + BATCH_ITEMS); k++)
       if (BLOB_OF (k) || with_missed)
@@ -383,9 +395,9 @@ write_blob_rows (PxlTextStream *stream, const PxlRecord *record,
   }
 }
 
-void
-pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
-    PxlRowKind rows, PxlColumnSet set)
+static void
+write_csv (PxlTextStream *stream, const PxlRecord *record, PxlRowKind rows,
+    PxlColumnSet set)
 {
   GstPixelListResult *result = record->result;
   g_autoptr (GString) start = make_row_start (record, rows);
@@ -427,4 +439,29 @@ pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
             GST_PIXEL_LIST_FLAG_NO_REFERENCE),
         times->str);
   }
+}
+
+void
+pxl_records_write (
+    PxlTextStream *stream, const PxlRecord *record, const PxlTextForm *form)
+{
+  if (form->format == PXL_TEXT_JSONL)
+    write_json (stream, record, form->points);
+  else if (form->rows == PXL_ROWS_TRACKS)
+    write_track_rows (stream, record, form->missed);
+  else
+    write_csv (stream, record, form->rows, form->columns);
+}
+
+PxlNeeds
+pxl_records_get_needs (const PxlTextForm *form)
+{
+  gboolean is_json = form->format == PXL_TEXT_JSONL;
+  gboolean writes_points = form->points && form->rows == PXL_ROWS_POINTS;
+  gboolean writes_noise =
+      writes_points && (is_json || form->columns == PXL_COLUMNS_ALL);
+
+  return (writes_points ? PXL_NEED_POINTS : 0) |
+      (writes_noise ? PXL_NEED_NOISE : 0) |
+      (is_json || form->rows == PXL_ROWS_BLOBS ? PXL_NEED_BLOBS : 0);
 }

@@ -10,6 +10,12 @@
 
 typedef enum
 {
+  PXL_TEXT_JSONL,
+  PXL_TEXT_CSV,
+} PxlTextFormat;
+
+typedef enum
+{
   PXL_ROWS_POINTS,
   PXL_ROWS_BLOBS,
   PXL_ROWS_FRAMES,
@@ -25,6 +31,15 @@ typedef enum
   PXL_COLUMNS_MEASURED,
 } PxlColumnSet;
 
+/* The encoder's properties. */
+typedef struct
+{
+  PxlTextFormat format;
+  PxlRowKind rows;
+  PxlColumnSet columns;
+  gboolean points, missed;
+} PxlTextForm;
+
 typedef struct
 {
   guint64 frame;
@@ -34,18 +49,18 @@ typedef struct
   PxlResultFlags known;
 } PxlRecord;
 
-void pxl_records_write_json (
-    PxlTextStream *stream, const PxlRecord *record, gboolean with_points);
+/* What writing in @form needs of a result on the host. */
+PxlNeeds pxl_records_get_needs (const PxlTextForm *form);
 
 gchar *pxl_records_make_csv_header (
     PxlRowKind rows, PxlColumnSet set, PxlResultFlags known);
 
-/* For any @rows but those of tracks. */
-void pxl_records_write_csv (PxlTextStream *stream, const PxlRecord *record,
-    PxlRowKind rows, PxlColumnSet set);
+/* Writes what depends on no other frame, which is all but summaries and early
+ * rows. */
+void pxl_records_write (
+    PxlTextStream *stream, const PxlRecord *record, const PxlTextForm *form);
 
-/* Writes a row for each sighting, early ones first, and @with_missed also for
- * each track that was missed. @earlier_frames is the list's from
- * pxl_row_history_get(), and this frame is added to it. */
-void pxl_records_write_track_rows (PxlTextStream *stream,
-    const PxlRecord *record, GQueue *earlier_frames, gboolean with_missed);
+/* With rows=tracks, the rows of early sightings come before those. @frames is the
+ * list's from pxl_row_history_get(), and this frame is added to it. */
+void pxl_records_write_early_rows (
+    PxlTextStream *stream, const PxlRecord *record, GQueue *frames);

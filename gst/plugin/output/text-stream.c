@@ -101,41 +101,95 @@ send_gap (PxlTextStream *stream)
   return GST_PAD_IS_FLUSHING (stream->pad) ? GST_FLOW_FLUSHING : GST_FLOW_OK;
 }
 
+static void
+string_free (gpointer text)
+{
+  g_string_free (text, TRUE);
+}
+
+/* Takes over @text, which may be NULL. */
+static void
+append_text (GstBuffer *buffer, GString *text)
+{
+  if (text && text->len > 0)
+    gst_buffer_append_memory (buffer,
+        gst_memory_new_wrapped (GST_MEMORY_FLAG_READONLY, text->str, text->len,
+            0, text->len, text, string_free));
+  else if (text)
+    string_free (text);
+}
+
 /* Later pieces are marked as delta units, so that a network sink can start a
  * new client at the beginning of a record. */
 static void
 send_text (PxlTextStream *stream, GstBufferFlags flags)
 {
-  g_autoptr (GBytes) bytes =
-      g_string_free_to_bytes (g_steal_pointer (&stream->text));
-  GstBuffer *buffer;
+  g_autoptr (GstBuffer) buffer = gst_buffer_new ();
 
-  stream->last_length = g_bytes_get_size (bytes);
+  append_text (buffer, g_steal_pointer (&stream->lead));
+  append_text (buffer, g_steal_pointer (&stream->text));
   if (stream->flow != GST_FLOW_OK)
     return;
-  if (stream->last_length == 0) {
+  if (gst_buffer_n_memory (buffer) == 0) {
     stream->flow = send_gap (stream);
     return;
   }
-  buffer = gst_buffer_new_wrapped_bytes (bytes);
   GST_BUFFER_PTS (buffer) = stream->pts;
   GST_BUFFER_DURATION (buffer) = stream->duration;
   GST_BUFFER_FLAG_SET (buffer,
       flags | (stream->is_first_piece ? 0 : GST_BUFFER_FLAG_DELTA_UNIT));
   stream->is_first_piece = FALSE;
-  stream->flow = push_buffer (stream, buffer);
+  stream->flow = push_buffer (stream, g_steal_pointer (&buffer));
 }
 
 void
 pxl_text_stream_send_piece (PxlTextStream *stream)
 {
-  send_text (stream, 0);
-  stream->text = g_string_sized_new (stream->last_length);
+  gsize length = stream->text->len;
+
+  if (!stream->kept)
+    send_text (stream, 0);
+  else
+    g_ptr_array_add (stream->kept, stream->text);
+  if (stream->kept && stream->kept->len == PXL_MAX_KEPT_PIECES)
+    stream->flow = GST_FLOW_EOS;
+  stream->text = g_string_sized_new (length);
 }
 
 GstFlowReturn
 pxl_text_stream_end_frame (PxlTextStream *stream)
 {
+  stream->last_length = stream->text->len;
   send_text (stream, GST_BUFFER_FLAG_MARKER);
   return stream->flow;
+}
+
+void
+pxl_text_stream_begin_keeping (PxlTextStream *stream, gsize expected_bytes)
+{
+  *stream = (PxlTextStream){
+    .text = g_string_sized_new (MIN (expected_bytes, PXL_TEXT_PIECE_BYTES)),
+    .kept = g_ptr_array_new_with_free_func (string_free),
+  };
+}
+
+GPtrArray *
+pxl_text_stream_end_keeping (PxlTextStream *stream)
+{
+  g_autoptr (GPtrArray) kept = stream->kept;
+
+  g_ptr_array_add (kept, stream->text);
+  return stream->flow == GST_FLOW_OK ? g_steal_pointer (&kept) : NULL;
+}
+
+void
+pxl_text_stream_add_kept (PxlTextStream *stream, GPtrArray *pieces)
+{
+  stream->lead = stream->text;
+  stream->text = g_ptr_array_steal_index (pieces, 0);
+  while (pieces->len > 0) {
+    send_text (stream, 0);
+    stream->text = g_ptr_array_steal_index (pieces, 0);
+  }
+  g_ptr_array_unref (pieces);
 }

@@ -2,7 +2,7 @@
  *
  * Its segments and offsets are its own. The input's would do harm: a file sink
  * seeks to a segment in bytes, and every sink drops what lies outside a segment
- * in time. Only the streaming thread calls these. */
+ * in time. Only one thread at a time may call these. */
 #pragma once
 
 #include "times.h"
@@ -22,6 +22,10 @@ typedef struct
 
   /* The text of the present frame that has not been sent yet. */
   GString *text;
+  /* What comes before that, where it has not been copied in. May be NULL. */
+  GString *lead;
+  /* In a stream that sends nothing, the pieces so far. */
+  GPtrArray *kept;
   /* The length of the last piece. The next one starts with room for as much. */
   gsize last_length;
   GstClockTime pts, duration;
@@ -53,6 +57,17 @@ GstFlowReturn pxl_text_stream_end_frame (PxlTextStream *stream);
 #define PXL_TEXT_PIECE_BYTES ((gsize) 4 << 20)
 
 void pxl_text_stream_send_piece (PxlTextStream *stream);
+
+#define PXL_MAX_KEPT_PIECES 4
+
+/* Between these two, a stream with no pad takes text and keeps its pieces. They
+ * are returned as GStrings, or NULL if there were too many. */
+void pxl_text_stream_begin_keeping (
+    PxlTextStream *stream, gsize expected_bytes);
+GPtrArray *pxl_text_stream_end_keeping (PxlTextStream *stream);
+
+/* Takes over such @pieces as the rest of the frame's text. */
+void pxl_text_stream_add_kept (PxlTextStream *stream, GPtrArray *pieces);
 
 /* Where to write a point or blob of at most @bytes, or NULL once downstream
  * takes no more. It first sends the text so far if that makes a piece, so a
