@@ -28,6 +28,10 @@ const guint8 *case_frame (const Case *job, guint index);
 /* The frames to rotate through, in ordinary memory. */
 GPtrArray *copy_frames (const Case *job);
 
+/* An inactive pool of the buffers to rotate through. @allocator may be NULL. */
+GstBufferPool *case_make_pool (
+    const Case *job, GstCaps *caps, GstAllocator *allocator);
+
 /* Ends the benchmark unless @checksum is that of frame @index. */
 void case_check (const Case *job, guint index, guint64 checksum);
 
@@ -48,6 +52,11 @@ guint64 checksum_blobs (const GstPixelListBlob *blobs, guint n);
 /* Reads each byte once, and does nothing with it. */
 void read_plainly (gconstpointer data, gsize bytes);
 
+/* For the element benchsrc. */
+void source_register (void);
+void source_set_case (GstElement *source, const Case *job);
+
+void bench_line (const Case *job);
 void bench_pipeline (const Case *job);
 void bench_launch (const Case *job);
 void bench_read (const Case *job);

@@ -39,6 +39,20 @@ copy_frames (const Case *job)
   return copies;
 }
 
+GstBufferPool *
+case_make_pool (const Case *job, GstCaps *caps, GstAllocator *allocator)
+{
+  GstBufferPool *pool = gst_buffer_pool_new ();
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (
+      config, caps, (guint) job->frame_bytes, job->n_buffers, job->n_buffers);
+  if (allocator)
+    gst_buffer_pool_config_set_allocator (config, allocator, NULL);
+  gst_buffer_pool_set_config (pool, config);
+  return pool;
+}
+
 void
 case_check (const Case *job, guint index, guint64 checksum)
 {
@@ -128,7 +142,7 @@ run_case (const GstStructure *options)
     const gchar *name;
     void (*run) (const Case *job);
   } kinds[] = { { "pipeline", bench_pipeline }, { "launch", bench_launch },
-    { "read", bench_read }, { "upload", bench_upload },
+    { "line", bench_line }, { "read", bench_read }, { "upload", bench_upload },
     { "kernels", bench_kernels }, { "steps", bench_steps } };
   g_autoptr (GString) reply = g_string_new (NULL);
   g_autoptr (GMappedFile) file = NULL;
@@ -164,6 +178,7 @@ main (int argc, char **argv)
   gchar line[4096];
 
   gst_init (&argc, &argv);
+  source_register ();
   while (fgets (line, sizeof line, stdin)) {
     g_autoptr (GstStructure) options =
         gst_structure_from_string (g_strstrip (line), NULL);

@@ -214,7 +214,6 @@ make_buffers (Stream *stream, GstCaps *caps, const gchar *memory)
   g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->list, "sink");
   g_autoptr (GPtrArray) buffers =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
-  GstStructure *config;
 
   if (g_str_equal (memory, "once")) {
     stream->blocks = g_new0 (guint8 *, job->n_buffers + 1);
@@ -228,13 +227,7 @@ make_buffers (Stream *stream, GstCaps *caps, const gchar *memory)
     gst_pad_query (pad, query);
     gst_query_parse_nth_allocation_param (query, 0, &allocator, NULL);
   }
-  stream->pool = gst_buffer_pool_new ();
-  config = gst_buffer_pool_get_config (stream->pool);
-  gst_buffer_pool_config_set_params (
-      config, caps, (guint) job->frame_bytes, job->n_buffers, job->n_buffers);
-  if (allocator)
-    gst_buffer_pool_config_set_allocator (config, allocator, NULL);
-  gst_buffer_pool_set_config (stream->pool, config);
+  stream->pool = case_make_pool (job, caps, allocator);
   gst_buffer_pool_set_active (stream->pool, TRUE);
   for (guint i = 0; i < job->n_buffers; i++) {
     GstBuffer *buffer;

@@ -41,8 +41,20 @@ def film_walkers(rng: np.random.Generator, shape: tuple[int, int]) -> Iterator[A
         yield light.clip(0, 255)
 
 
+def film_stars(rng: np.random.Generator, shape: tuple[int, int], places: Array) -> Iterator[Array]:
+    """Stars under a gradient, with signal-to-noise ratios from 5 to 100. They drift round a small circle."""
+    sky = np.linspace(600, 1300, shape[1]) * np.ones((shape[0], 1))
+    noise = np.sqrt(sky[0, places[:, 0].astype(int)] * 4 * np.pi) * synthetic.STAR_WIDTH
+    fluxes = 5 * 20 ** rng.random(len(places)) * noise
+    for turn in np.linspace(0, 2 * np.pi, 8, endpoint=False):
+        drift = 0.5 * np.array([np.cos(turn) - 1, np.sin(turn)])
+        yield synthetic.expose_sensor(rng, sky + synthetic.starlight(shape, places + drift, fluxes))
+
+
 class RealScene(Scene):
-    """Its content is "500 stars", "movers", "walkers" or "green". n_true is how many things or pixels a frame has."""
+    """Its content is "500 stars", "N drifting stars", "movers", "walkers" or "green".
+
+    n_true is how many things or pixels a frame has."""
 
     def __post_init__(self) -> None:
         rng = np.random.default_rng(1)
@@ -51,6 +63,10 @@ class RealScene(Scene):
         if self.content == "500 stars":
             self.n_true = 500 * self.width * self.height // (1920 * 1080)
             self.frames = [synthetic.star_field(rng, "gradient", shape, self.n_true)[0] for _ in range(N_FRAMES)]
+        elif self.content.endswith("drifting stars"):
+            self.n_true = int(self.content.split()[0]) * self.width * self.height // (1920 * 1080)
+            self.places = rng.uniform(6, (self.width - 7, self.height - 7), (self.n_true, 2))
+            self.frames = list(film_stars(rng, shape, self.places))
         elif self.content == "movers":
             still = 25 + 140 * synthetic.texture(rng, shape)
             self.n_true = (side := self.height // 10) ** 2

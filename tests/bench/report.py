@@ -6,8 +6,27 @@ from typing import Any
 
 Row = dict[str, Any]
 
+FEW_STARS, MANY_STARS = (f"GRAY16_LE 1080p {n} drifting stars" for n in (500, 5000))
+SWARM, LARGE_SWARM = (f"GRAY8 1080p swarm of {n}" for n in (5000, 50000))
+
 # A scene, the slower contender, the faster one, and the bounds on their ratio.
 TARGETS: list[tuple[str, str, str, float, float]] = [
+    (FEW_STARS, "auto README", "upload", 0, 2),
+    (MANY_STARS, "auto README", "upload", 0, 6),
+    (MANY_STARS, "gpu fitted", "upload", 0, 3),
+    (MANY_STARS, "Gpufit", "gpu fitted", 6, 0),
+    (MANY_STARS, "SEP winpos", "cpu fitted", 10, 0),
+    (FEW_STARS, "gpu from file", "read file", 0, 1.25),
+    (FEW_STARS, "cpu threads from file", "gpu from file", 1, 0),
+    ("molecules", "gpu loop", "batch", 10, 0),
+    ("molecules", "trackpy", "batch", 50, 0),
+    ("molecules", "cpu batch, 1 core", "cpu batch, 8 cores", 6, 0),
+    *(
+        ("stack of stars", f"{way} from the host", f"{way} from {library}", 1, 0)
+        for way in ("batch", "loop")
+        for library in ("PyTorch", "CuPy")
+    ),
+    *((SWARM, who, "upload", 0, 4) for who in ("gpu CSV", "gpu CSV in memory")),
     *((f"{kind} 1080p 50%", "OpenCV", "cpu", 2, 0) for kind in ("RGB", "GRAY8")),
     ("bits 8MB 0.01%", "numpy", "cpu", 10, 0),
     *(("RGB 1080p 0.1%", f"cpu {mode}", "cpu append", 0, 2) for mode in ("previous", "otsu", "sigma")),
@@ -83,14 +102,25 @@ def print_table(rows: list[Row]) -> None:
     print("Devices:", ", ".join(sorted({row["device"] for row in rows if "device" in row})))
 
 
+def print_ratio(scene: str, what: str, ratio: float, least: float, most: float) -> None:
+    verdict = "met" if (ratio <= most if most else ratio >= least) else "MISSED"
+    bound = f"<= {most}" if most else f">= {least}"
+    print(f"{scene:22} {what:38} {ratio:6.2f} {bound:8} {verdict}")
+
+
 def print_ratios(rows: list[Row]) -> None:
     times = times_of(rows)
     for scene, slower, faster, least, most in TARGETS:
         if (scene, slower) in times and (scene, faster) in times:
-            ratio = times[scene, slower] / times[scene, faster]
-            verdict = "met" if (ratio <= most if most else ratio >= least) else "MISSED"
-            bound = f"<= {most}" if most else f">= {least}"
-            print(f"{scene:22} {slower + ' / ' + faster:38} {ratio:6.2f} {bound:8} {verdict}")
+            print_ratio(scene, f"{slower} / {faster}", times[scene, slower] / times[scene, faster], least, most)
+    for (scene, who), us in times.items():
+        if "cpu threads" in who and (one := times.get((scene, who.replace(" threads", "")))):
+            print_ratio(scene, f"{who} / one thread", us / one, 0, 1)
+        if scene.startswith("process") and who == "auto":
+            better = min(times[scene, "cpu threads"], times[scene, "gpu"])
+            print_ratio(scene, "auto / the better back end", us / better, 0, 1.2)
+        if scene == LARGE_SWARM and who.startswith("gpu CSV"):
+            print_ratio(scene, f"{who} / that of 5000", us / times[SWARM, who], 0, 10)
     for scene in CPU_SCENES:
         if all((scene, who) in times for who in ("cpu", "read", "OpenCV", "numpy")):
             lead = min(times[scene, "OpenCV"], times[scene, "numpy"]) / times[scene, "cpu"]

@@ -6,7 +6,6 @@ Every contender's answer is checked before it is timed.
 import argparse
 import csv
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,30 +15,16 @@ from typing import Any, Optional
 
 import numpy as np
 
+import jobs
 import modes
 import real
 import report
 import scale
+import stacks
+from helper import Helper
 from peers import cpu as cpu_peers
 from peers import gpu as gpu_peers
 from scenes import GAUSSIAN_SPOTS, N_FRAMES, Blobs, Scene
-
-
-class Helper:
-    """The C half, which measures one case for each line that it is sent."""
-
-    def __init__(self, program: str, **environment: str) -> None:
-        self.process = subprocess.Popen(
-            [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
-            env=os.environ | environment,
-        )
-
-    def ask(self, kind: str, **options: object) -> report.Row:
-        assert self.process.stdin and self.process.stdout
-        fields = "".join(f',{name}=(string)"{value}"' for name, value in options.items())
-        print(f"{kind}{fields};", file=self.process.stdin, flush=True)
-        reply: report.Row = json.loads(self.process.stdout.readline())
-        return reply
 
 
 class Run:
@@ -334,7 +319,7 @@ def start(run: Run) -> None:
     for who in ("cpu", "opencl, first ever", "opencl")[: 3 if run.has_gpu else 1]:
         helper = Helper(run.options.helper, **caches)
         figures = helper.ask("launch", line=f"{line} backend={who.split(',')[0]} ! appsink name=sink")
-        helper.process.communicate()
+        helper.close()
         run.note(who, {"us": figures["start_us"]}, "start-up")
 
 
@@ -350,7 +335,8 @@ def python(run: Run) -> None:
 SUITES = {
     suite.__name__: suite
     for suite in (
-        gpu, blobs, uneven, objects, floors, shapes, kernels, decode, options, cpu, scale.scale, start, python, scenes
+        jobs.lines, jobs.fit, jobs.auto, stacks.batch, stacks.on_device, gpu, blobs, uneven, objects, floors, shapes,
+        kernels, decode, options, cpu, scale.scale, start, python, scenes,
     )
 }
 
@@ -364,6 +350,7 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="write every figure here")
     parser.add_argument("--chart", type=Path, help="draw the headline figures here")
     parser.add_argument("--clip", type=Path, help="an H.264 byte stream for nvh264dec")
+    parser.add_argument("--gpufit", type=Path, help="Gpufit, built as a shared library")
     parser.add_argument("--cache", type=Path, help="a folder to keep the CUDA builds in")
     parser.add_argument("--size", choices=["small"], help="small frames, to try the benchmark")
     parser.add_argument("--any-device", action="store_true", help="let any OpenCL device be the GPU")

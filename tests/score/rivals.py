@@ -19,14 +19,21 @@ def load_opencv() -> Any:
     return cv2
 
 
-def sep_stars(frame: Array, threshold: float, box: int = 32, **options: Any) -> Array:
-    """Centres, with SEP's default filter. The threshold is in standard deviations of a raw pixel."""
+def sep_extract(frame: Array, threshold: float, box: int = 32, **options: Any) -> tuple[Array, Array]:
+    """The frame less its sky, and SEP's catalogue with its default filter.
+
+    The threshold is in standard deviations of a raw pixel."""
     sep: Any = importlib.import_module("sep")
     sep.set_extract_pixstack(1_000_000)
     data = frame.astype(np.float32)
     sky = sep.Background(data, bw=box, bh=box)
     sky.subfrom(data)
-    found = sep.extract(data, threshold, err=sky.rms(), minarea=1, filter_type="conv", **options)
+    return data, sep.extract(data, threshold, err=sky.rms(), minarea=1, filter_type="conv", **options)
+
+
+def sep_stars(frame: Array, threshold: float, box: int = 32, **options: Any) -> Array:
+    """Only the centres."""
+    found = sep_extract(frame, threshold, box, **options)[1]
     return np.stack([found["x"], found["y"]], 1)
 
 
