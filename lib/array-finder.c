@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 #include "core/reference.h"
+#include "cuda/driver.h"
+#include "cuda/relay.h"
 #include "real/points.h"
 
 /* A copy of an array. Its width is 0 while there is none. */
@@ -30,6 +32,9 @@ struct PxlArrayFinder
   gboolean is_real, is_first;
   PxlRealFrame real;
   Picture previous;
+  /* For an image on a GPU: its copy there, or else on the host. */
+  PxlCudaRelay relay;
+  PxlScratch downloaded;
 };
 
 /* Takes over @options. */
@@ -103,6 +108,8 @@ pxl_array_finder_free (PxlArrayFinder *self)
   clear_picture (&self->previous);
   g_clear_pointer (&self->fitted, g_bytes_unref);
   pxl_real_frame_clear (&self->real);
+  pxl_cuda_relay_clear (&self->relay);
+  pxl_scratch_clear (&self->downloaded);
   g_free (self);
 }
 
@@ -236,6 +243,9 @@ find_in_place (PxlArrayFinder *self, const PxlArray *image, GError **error)
   g_autoptr (GBytes) own_mask = pxl_array_make_mask (image);
   PxlFrame frame = pxl_array_as_frame (image);
 
+  if (image->is_on_gpu)
+    frame.planes[0] = (PxlPlane){ PXL_MEMORY_DEVICE,
+      .stride_bytes = image->stride_bytes, .shared = self->relay.shared };
   pxl_mask_narrow (&settings.mask, self->mask.mask);
   if ((has_fixed_reference (self) &&
           !add_reference (self, &frame.shape, &settings, error)) ||
@@ -291,16 +301,40 @@ find_real (PxlArrayFinder *self, const PxlArray *image, GError **error)
   return result;
 }
 
+/* Copies an @image that is on a GPU to the relay. Where the engine cannot read it
+ * there, @image becomes a copy on the host. */
+static gboolean
+fetch_from_gpu (PxlArrayFinder *self, PxlArray *image, GError **error)
+{
+  PxlFrame frame = pxl_array_as_frame (image);
+  gsize bytes =
+      pxl_shape_span_bytes (&frame.shape, image->stride_bytes, image->height);
+  PxlDevice *device = self->is_real ? NULL : pxl_finder_open_gpu (self->finder);
+  const guint8 *from = image->data;
+
+  if (device && pxl_cuda_relay_prepare (&self->relay, device, from, bytes))
+    return pxl_cuda_copy (
+        self->relay.address, from, bytes, image->cuda_stream, error);
+  if (!pxl_scratch_resize (&self->downloaded, bytes, error))
+    return FALSE;
+  image->data = self->downloaded.data;
+  image->is_on_gpu = FALSE;
+  return pxl_cuda_copy (
+      self->downloaded.data, from, bytes, image->cuda_stream, error);
+}
+
 PxlResult *
 pxl_array_finder_find (
-    PxlArrayFinder *self, const PxlArray *image, GError **error)
+    PxlArrayFinder *self, const PxlArray *given, GError **error)
 {
+  PxlArray image = *given;
   PxlResult *result = NULL;
 
-  if (check_image (self, image, error)) {
-    follow_type (self, image);
-    result = self->is_real ? find_real (self, image, error)
-                           : find_in_place (self, image, error);
+  if (check_image (self, &image, error)) {
+    follow_type (self, &image);
+    if (!image.is_on_gpu || fetch_from_gpu (self, &image, error))
+      result = self->is_real ? find_real (self, &image, error)
+                             : find_in_place (self, &image, error);
   }
   if (!result)
     pxl_array_finder_reset (self);

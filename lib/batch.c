@@ -12,6 +12,7 @@ typedef struct
   PxlArray image;
   PxlFrameStep step;
   PxlSpotShape spots;
+  guint n_workers;
   /* The batch's lock guards this, and the rest belongs to a thread until it is
    * set. */
   gboolean is_done;
@@ -59,7 +60,7 @@ static PxlResult *
 make_draft (PxlArrayFinder *follower, const Task *task)
 {
   PxlFinder *finder = pxl_array_finder_get_finder (follower);
-  PxlResult *draft = pxl_finder_follow (finder, task->spots)
+  PxlResult *draft = pxl_finder_follow (finder, task->spots, task->n_workers)
       ? pxl_array_finder_find (follower, &task->image, NULL)
       : NULL;
 
@@ -181,6 +182,7 @@ pxl_batch_give (
   Task *task = g_new0 (Task, 1);
 
   task->image = *image;
+  task->n_workers = n_workers;
   task->step = timestamp == PXL_NO_TIME
       ? (PxlFrameStep){ n_frames, (gfloat) n_frames, 0, 1 }
       : pxl_frame_clock_step (&self->clock, timestamp);

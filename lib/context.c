@@ -1,8 +1,13 @@
 #include "context.h"
 
+#include "auto/pace.h"
+#include "auto/standby.h"
 #include "core/log.h"
 #include "opencl/discover.h"
 #include "selector.h"
+
+/* Smaller frames gain too little on a GPU to wait for it. */
+#define LEAST_PIXELS_TO_WAIT_FOR 200000
 
 struct PxlContext
 {
@@ -18,6 +23,11 @@ struct PxlContext
   gboolean is_automatic;
   /* Why devices were passed over, until a warning has said so. */
   GString *reasons;
+  /* With backend=auto, it may yet move between the CPU and the GPU of @standby.
+   * That is NULL until the pace has asked for one. */
+  gboolean may_move, last_had_memory;
+  PxlPace pace;
+  PxlStandby *standby;
 
   PxlPendingResults *pending;
   /* Both are borrowed from @pending. */
@@ -86,14 +96,12 @@ open_next (PxlContext *self, GError **error)
 }
 
 static gboolean
-open_first (PxlContext *self, PxlBackendChoice choice, GError **error)
+open_best (PxlContext *self, GError **error)
 {
   GError *failure = NULL;
 
-  if (choice == PXL_CHOICE_CPU)
-    return open_back_end (self, NULL, NULL, error);
-
-  self->is_automatic = choice == PXL_CHOICE_AUTO && !self->wanted;
+  self->may_move = FALSE;
+  g_clear_pointer (&self->untried, g_ptr_array_unref);
   self->untried = pxl_discover (self->wanted, self->is_automatic, &failure);
   if (failure && !self->is_automatic) {
     g_propagate_error (error, failure);
@@ -125,6 +133,7 @@ pxl_context_new (const PxlOptions *options, const PxlUsersDevice *users,
     PxlReporter *reporter, GError **error)
 {
   PxlContext *self = g_new0 (PxlContext, 1);
+  gboolean ok;
 
   self->wanted = names_a_device (options) ? g_strdup (options->device) : NULL;
   self->reasons = g_string_new (NULL);
@@ -132,10 +141,79 @@ pxl_context_new (const PxlOptions *options, const PxlUsersDevice *users,
   self->stats = pxl_pending_results_get_stats (self->pending);
   self->reporter = reporter;
   self->is_first_frame = TRUE;
-  if (!(users ? open_back_end (self, users->id, users->context, error)
-              : open_first (self, options->backend, error)))
+  self->may_move = self->is_automatic =
+      !users && options->backend == PXL_CHOICE_AUTO && !self->wanted;
+  if (users)
+    ok = open_back_end (self, users->id, users->context, error);
+  else if (self->is_automatic || options->backend == PXL_CHOICE_CPU)
+    ok = open_back_end (self, NULL, NULL, error);
+  else
+    ok = open_best (self, error);
+  if (!ok)
     g_clear_pointer (&self, pxl_context_free);
   return self;
+}
+
+gboolean
+pxl_context_open_gpu (PxlContext *self)
+{
+  gboolean moves = self->may_move && !self->device && !self->last_had_memory;
+
+  self->may_move = FALSE;
+  return moves && open_best (self, NULL) && self->device;
+}
+
+/* The standby has tried the devices before its own. */
+static gboolean
+move_to_standby (PxlContext *self)
+{
+  PxlContext *tried = pxl_standby_get_context (self->standby);
+
+  if (!tried)
+    return FALSE;
+  if (!(self->may_move = tried->device != NULL))
+    return FALSE;
+  g_clear_pointer (&self->untried, g_ptr_array_unref);
+  self->untried = g_ptr_array_copy (tried->untried, NULL, NULL);
+  g_ptr_array_insert (self->untried, 0, tried->device->id);
+  open_next (self, NULL);
+  return self->may_move = self->device != NULL;
+}
+
+/* An engine's memory of earlier frames does not move with the stream. So such a
+ * stream chooses by the size of its frames, before there is any. */
+gboolean
+pxl_context_choose_back_end (
+    PxlContext *self, const PxlShape *shape, const PxlSettings *settings)
+{
+  gboolean has_memory = pxl_settings_have_memory (settings);
+  gboolean has_moved = has_memory &&
+      shape->width * shape->height >= LEAST_PIXELS_TO_WAIT_FOR &&
+      pxl_context_open_gpu (self);
+
+  self->last_had_memory = has_memory;
+  if (!self->may_move || has_memory)
+    return has_moved;
+  if (self->device)
+    return !self->pace.wants_gpu && open_back_end (self, NULL, NULL, NULL);
+  return self->pace.wants_gpu && self->standby && move_to_standby (self);
+}
+
+void
+pxl_context_time_frame (PxlContext *self, const PxlFrame *frame,
+    const PxlSettings *settings, gint64 start_us, guint n_waiters)
+{
+  if (!self->may_move || frame->is_gap || pxl_settings_have_memory (settings))
+    return;
+  pxl_pace_add_frame (&self->pace, self->device != NULL,
+      g_get_monotonic_time () - start_us,
+      pxl_pace_guess_gpu_us (&frame->shape, settings, n_waiters));
+  if (!self->pace.wants_gpu || self->standby)
+    return;
+  PXL_LOG ("a GPU might be faster, so one is opened meanwhile");
+  self->standby =
+      pxl_standby_new (frame, settings, self->sizer.spots, self->reporter);
+  self->may_move = self->standby != NULL;
 }
 
 PxlSizer *
@@ -168,6 +246,7 @@ pxl_context_free (PxlContext *self)
 {
   pxl_sizer_clear (&self->sizer);
   close_back_end (self);
+  g_clear_pointer (&self->standby, pxl_standby_free);
   pxl_pending_results_unref (self->pending);
   g_clear_pointer (&self->untried, g_ptr_array_unref);
   g_string_free (self->reasons, TRUE);
@@ -246,8 +325,28 @@ pxl_context_fall_back (PxlContext *self, GError *failure, GError **error)
     g_propagate_error (error, failure);
     return FALSE;
   }
+  self->may_move = FALSE;
   add_reason (self, self->device->id, failure);
   return open_next (self, error);
+}
+
+PxlResult *
+pxl_context_select_for_finder (PxlContext *self, const PxlFrame *frame,
+    const PxlSettings *settings, GError **error)
+{
+  if (frame->planes[0].memory == PXL_MEMORY_DEVICE)
+    return pxl_context_select (self, frame,
+        &(PxlOrigin){ "pixellist", "cuda-copy", FALSE }, settings, error);
+  for (;;) {
+    PxlOrigin origin = { "pixellist", self->device ? "copy" : "in-place",
+      FALSE };
+    GError *failure = NULL;
+    PxlResult *result =
+        pxl_context_select (self, frame, &origin, settings, &failure);
+
+    if (result || !pxl_context_fall_back (self, failure, error))
+      return result;
+  }
 }
 
 gboolean

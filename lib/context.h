@@ -1,5 +1,5 @@
-/* What one stream of frames has while it runs: an engine on the best device
- * that works, and the results that it has made. Only one thread at a time may
+/* What one stream of frames has while it runs: an engine on the CPU or on the
+ * best device that works, and the results that it has made. Only one thread at a time may
  * use it. */
 #pragma once
 
@@ -23,6 +23,22 @@ gboolean pxl_context_takes_users_device (const PxlOptions *options);
 PxlContext *pxl_context_new (const PxlOptions *options,
     const PxlUsersDevice *users, PxlReporter *reporter, GError **error);
 void pxl_context_free (PxlContext *context);
+
+/* With backend=auto a context starts on the CPU. The next three let it move, and
+ * the first two return whether it has.
+ *
+ * This one waits for the best GPU that works, and stays there. It does
+ * nothing for a stream that has earlier frames to remember. */
+gboolean pxl_context_open_gpu (PxlContext *context);
+
+/* Call this before each frame. */
+gboolean pxl_context_choose_back_end (
+    PxlContext *context, const PxlShape *shape, const PxlSettings *settings);
+
+/* Call this after each frame, whose work began at @start_us. @n_waiters is as in
+ * pxl_pace_guess_gpu_us(). */
+void pxl_context_time_frame (PxlContext *context, const PxlFrame *frame,
+    const PxlSettings *settings, gint64 start_us, guint n_waiters);
 
 /* All three are borrowed. The device is NULL on the CPU. */
 PxlSizer *pxl_context_get_sizer (PxlContext *context);
@@ -54,6 +70,11 @@ PxlResult *pxl_context_select (PxlContext *context, const PxlFrame *frame,
  * can be submitted again. Otherwise it passes @failure on, and is FALSE. */
 gboolean pxl_context_fall_back (
     PxlContext *context, GError *failure, GError **error);
+
+/* Both of those, for a finder's frame. One that lies on the device cannot fall
+ * back. */
+PxlResult *pxl_context_select_for_finder (PxlContext *context,
+    const PxlFrame *frame, const PxlSettings *settings, GError **error);
 
 /* As pxl_engine_read_background(). A running background is as large as its
  * frame, so no result holds one. */

@@ -25,6 +25,8 @@ struct PxlFinder
   guint32 last_id;
   /* From the last frame to the next one. */
   PxlFrameStep step;
+  /* The finders that work at once, with this one. */
+  guint n_side_by_side;
 
   /* All NULL after a failure, until the next frame. */
   PxlContext *context;
@@ -90,6 +92,7 @@ pxl_finder_new (PxlOptions *options, GError **error)
       pxl_measure_settings_need_frame (&options->measure);
   self->options = options;
   self->step = PXL_ONE_FRAME;
+  self->n_side_by_side = 1;
   self->warnings = g_async_queue_new_full (warning_free);
   self->reporter = pxl_reporter_new (&methods, self->warnings);
   if (!pxl_settings_check_spot_size (&options->settings, error) ||
@@ -120,6 +123,15 @@ pxl_finder_get_reporter (const PxlFinder *self)
   return self->reporter;
 }
 
+PxlDevice *
+pxl_finder_open_gpu (PxlFinder *self)
+{
+  if (!make_ready (self, NULL))
+    return NULL;
+  pxl_context_open_gpu (self->context);
+  return pxl_context_get_device (self->context);
+}
+
 gboolean
 pxl_finder_advise (PxlFinder *self, const PxlSettings *settings,
     const PxlShape *shape, GError **error)
@@ -130,22 +142,6 @@ pxl_finder_advise (PxlFinder *self, const PxlSettings *settings,
     pxl_context_advise (self->context, self->options, settings, shape);
   self->advised = *shape;
   return TRUE;
-}
-
-static PxlResult *
-find_points (PxlFinder *self, const PxlFrame *frame,
-    const PxlSettings *settings, GError **error)
-{
-  for (;;) {
-    PxlOrigin origin = { "pixellist",
-      pxl_context_get_device (self->context) ? "copy" : "in-place", FALSE };
-    GError *failure = NULL;
-    PxlResult *result =
-        pxl_context_select (self->context, frame, &origin, settings, &failure);
-
-    if (result || !pxl_context_fall_back (self->context, failure, error))
-      return result;
-  }
 }
 
 static gboolean
@@ -167,7 +163,8 @@ run_steps (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
     PxlRealFrame *real, GError **error)
 {
   const PxlOptions *options = self->options;
-  g_autoptr (PxlResult) points = find_points (self, frame, settings, error);
+  g_autoptr (PxlResult) points =
+      pxl_context_select_for_finder (self->context, frame, settings, error);
   g_autoptr (PxlResult) result = NULL;
 
   if (points && real) {
@@ -198,11 +195,18 @@ static PxlResult *
 find (PxlFinder *self, const PxlFrame *frame, const PxlSettings *settings,
     PxlRealFrame *real, GError **error)
 {
-  PxlResult *result = make_ready (self, error)
-      ? run_steps (self, frame, settings, real, error)
-      : NULL;
+  PxlResult *result;
+  gint64 start_us;
 
-  if (!result)
+  if (!make_ready (self, error))
+    return NULL;
+  pxl_context_choose_back_end (self->context, &frame->shape, settings);
+  start_us = g_get_monotonic_time ();
+  result = run_steps (self, frame, settings, real, error);
+  if (result)
+    pxl_context_time_frame (
+        self->context, frame, settings, start_us, self->n_side_by_side);
+  else
     stop (self);
   return result;
 }
@@ -236,10 +240,11 @@ pxl_finder_get_spots (PxlFinder *self)
 }
 
 gboolean
-pxl_finder_follow (PxlFinder *self, PxlSpotShape spots)
+pxl_finder_follow (PxlFinder *self, PxlSpotShape spots, guint n_followers)
 {
   PxlSizer *sizer;
 
+  self->n_side_by_side = n_followers;
   if (!make_ready (self, NULL))
     return FALSE;
   sizer = pxl_context_get_sizer (self->context);

@@ -7,7 +7,7 @@
 
 typedef struct PxlFinder PxlFinder;
 
-/* Takes over @options, and opens a device. */
+/* Takes over @options, and opens the device that they ask for, if any. */
 PxlFinder *pxl_finder_new (PxlOptions *options, GError **error);
 void pxl_finder_free (PxlFinder *finder);
 
@@ -20,7 +20,11 @@ PxlReporter *pxl_finder_get_reporter (const PxlFinder *finder);
 gboolean pxl_finder_advise (PxlFinder *finder, const PxlSettings *settings,
     const PxlShape *shape, GError **error);
 
-/* @frame is in ordinary memory, which nothing reads after the call. @settings
+/* For a frame that is on a GPU already: the device, which backend=auto opens now.
+ * It is borrowed until the next frame. NULL on the CPU or after a failure. */
+PxlDevice *pxl_finder_open_gpu (PxlFinder *finder);
+
+/* @frame is in ordinary memory or on that device, and nothing reads it after the call. @settings
  * are those of the finder's options, with the pictures made for @frame. After a
  * failure the next frame starts a new sequence, on a device that is chosen
  * afresh. */
@@ -40,9 +44,10 @@ void pxl_finder_set_step (PxlFinder *finder, PxlFrameStep step);
  * What it has measured of the spots so far. */
 PxlSpotShape pxl_finder_get_spots (PxlFinder *finder);
 
-/* Makes it take those @spots for the next frame, and measure nothing. FALSE if
- * it has no device. */
-gboolean pxl_finder_follow (PxlFinder *finder, PxlSpotShape spots);
+/* Makes it take those @spots for the next frame, and measure nothing. It is one
+ * of @n_followers. FALSE if it has no device. */
+gboolean pxl_finder_follow (
+    PxlFinder *finder, PxlSpotShape spots, guint n_followers);
 
 /* Whether *@draft, which a follower has made of a frame like the last, is what
  * this finder would have found. If so it counts as the next frame, and gets its

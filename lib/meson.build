@@ -31,6 +31,7 @@ vector_sources = {
   'yuv_loop': {'source': 'stages/yuv-to-rgb/cpu-loop.c', 'args': []},
   # Clang cannot vectorise what it has been asked to once a sanitizer has been at it.
   'scene_loops': {'source': 'stages/objects/cpu-loops.c', 'args': cc.get_supported_arguments('-Wno-pass-failed')},
+  'fit_loop': {'source': 'measure/cpu-loop.c', 'args': []},
   'colours': {'source': 'cpu/colours.c', 'args': []},
   # Packing a blob's separate sums into vectors would cost a third more.
   'runs': {'source': 'blobs/runs.c', 'args': ['-fno-tree-slp-vectorize']},
@@ -75,7 +76,7 @@ if have_opencl
   lib_sources += [kernel_sources, files(
     'array-finder.c', 'batch.c', 'binding.c', 'real/array.c', 'real/blobs.c', 'real/frame.c',
     'real/points.c', 'real/scale.c', 'real/survey.c', 'real/values.c',
-    'context.c', 'finder.c', 'blobs/opencl.c', 'opencl/loader.c',
+    'auto/pace.c', 'auto/standby.c', 'context.c', 'cuda/driver.c', 'cuda/relay.c', 'finder.c', 'blobs/opencl.c', 'opencl/loader.c',
     'results/blob-result.c', 'results/job-result.c', 'results/pending-results.c',
     'results/deferred.c', 'results/device-blobs.c', 'results/host-blobs.c', 'core/crew.c', 'tracks/track-queue.c',
     'results/spot-result.c', 'results/stats.c', 'selector.c',

@@ -232,6 +232,7 @@ pxl_selector_select (PxlSelector *self, const PxlFrame *frame,
       self, is_bottom_field ? FOR_BOTTOM_FIELDS : FOR_TOP_FIELDS, error);
   gboolean measures_size = pxl_settings_measure_spot_size (settings);
   g_autofree PxlBackgroundMap *map = NULL;
+  gboolean will_get_background;
   PxlSettings chosen;
 
   if (!measures_size)
@@ -241,11 +242,13 @@ pxl_selector_select (PxlSelector *self, const PxlFrame *frame,
           self, engine, frame, settings, &chosen, selection, error))
     return FALSE;
   selection->held = g_steal_pointer (&engine->held);
+  will_get_background = selection->held && selection->held->fetch_background;
   if (((chosen.holds_background && chosen.background == PXL_BACKGROUND_LOCAL) ||
-          (selection->held && has_local_noise (&chosen))) &&
+          (selection->held && has_local_noise (&chosen) &&
+              !will_get_background)) &&
       !pxl_engine_read_background (engine, &selection->background, error))
     return FALSE;
-  if (!chosen.holds_frame ||
+  if (!chosen.holds_frame || will_get_background ||
       frame->shape.format.layout.packing != PXL_PACKING_SAMPLES)
     return TRUE;
   if (!has_local_noise (&chosen) &&

@@ -6,7 +6,7 @@ plugin_sources = files(
   'elements/pixellistenc.c', 'elements/pixellistline.c', 'elements/pixellisttrack.c',
   'memory/dmabuf.c', 'memory/hold.c', 'memory/importers.c', 'memory/pinned.c',
   'memory/pinned-allocator.c', 'memory/recycled.c', 'memory/shallow-copy.c', 'memory/system.c',
-  'memory/unified.c',
+  'memory/lent.c', 'memory/unified.c',
   'output/cells.c', 'output/detections.c', 'output/digits.c', 'output/numbers.c', 'output/reals.c',
   'output/draft.c', 'output/frame-writer.c',
   'output/records.c', 'output/row-history.c', 'output/summaries.c', 'output/text-stream.c', 'output/times.c',

@@ -86,6 +86,21 @@ try_to_select (PxlSession *self, PxlInput *input, PxlOrigin origin,
   return result;
 }
 
+static void
+follow_back_end (PxlSession *self)
+{
+  open_importers (self);
+  /* The memory that upstream was offered is for the last one. */
+  gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self->element));
+}
+
+void
+pxl_session_see_caps (PxlSession *self, const GstCaps *caps)
+{
+  if (pxl_importers_need_gpu (caps) && pxl_context_open_gpu (self->context))
+    open_importers (self);
+}
+
 PxlResult *
 pxl_session_select (PxlSession *self, PxlInput *input, gboolean is_bottom_field,
     const PxlSettings *settings, GError **error)
@@ -94,14 +109,18 @@ pxl_session_select (PxlSession *self, PxlInput *input, gboolean is_bottom_field,
   PxlOrigin origin = { name, NULL, is_bottom_field };
   GError *failure = NULL;
   PxlResult *result;
+  gint64 start_us;
 
+  if (pxl_context_choose_back_end (
+          self->context, &input->frame.shape, settings))
+    follow_back_end (self);
+  start_us = g_get_monotonic_time ();
   while (!(result = try_to_select (self, input, origin, settings, &failure))) {
     if (!pxl_context_fall_back (
             self->context, g_steal_pointer (&failure), error))
       return NULL;
-    open_importers (self);
-    /* The memory that upstream was offered is for the device that failed. */
-    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self->element));
+    follow_back_end (self);
   }
+  pxl_context_time_frame (self->context, &input->frame, settings, start_us, 0);
   return result;
 }

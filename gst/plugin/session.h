@@ -25,3 +25,7 @@ void pxl_session_free (PxlSession *session);
  * device. */
 PxlResult *pxl_session_select (PxlSession *session, PxlInput *input,
     gboolean is_bottom_field, const PxlSettings *settings, GError **error);
+
+/* With backend=auto, frames that will be on a GPU are worked on there from the
+ * first. */
+void pxl_session_see_caps (PxlSession *session, const GstCaps *caps);

@@ -3,7 +3,7 @@
  * only the cells' edges need an error function.
  *
  * The parameters are the sky, and then each spot's flux, x, y and perhaps
- * sigma. */
+ * sigma. Cells are numbered row by row, and each row is padded to 16 or 32. */
 #ifndef PXL_FIT_MODEL_H
 #define PXL_FIT_MODEL_H
 
@@ -11,136 +11,168 @@
 #include "team.h"
 
 #define PXL_MAX_PARAMETERS (1 + 4 * PXL_MAX_FREE_WIDTHS)
-#define PXL_MAX_QUADS (PXL_MAX_WINDOW * PXL_MAX_WINDOW / 4)
-/* The derivatives are held for so many quads at a time. */
-#define PXL_CHUNK_QUADS 16u
 /* A symmetric matrix is stored as its lower half, row by row. */
 #define PXL_AT(row, column) ((row) * ((row) + 1) / 2 + (column))
+#define PXL_MAX_ENTRIES PXL_AT (PXL_MAX_PARAMETERS + 1, 0)
+
+#ifdef __OPENCL_VERSION__
+/* So many sums are taken at once. Local memory has no room for all. */
+#define PXL_MAX_SUMS 32u
+/* One more keeps the items that add up different sums out of each other's bank
+ * of local memory. */
+#define PXL_PARTS_ROOM (PXL_N_PARTS + 1)
+#else
+#define PXL_MAX_SUMS PXL_MAX_ENTRIES
+#define PXL_PARTS_ROOM PXL_N_PARTS
+#endif
+
+/* A device needs no more local memory than this for a PxlFitWork. */
+#define PXL_FIT_LOCAL_BYTES 16384u
 
 /* Of one spot along one axis, at each edge: the share of its light before that,
  * and the derivatives of that share by the centre and by sigma. */
 typedef struct
 {
-  float share[PXL_MAX_WINDOW + 1], by_centre[PXL_MAX_WINDOW + 1],
-      by_sigma[PXL_MAX_WINDOW + 1];
+  float share[PXL_MAX_WINDOW + PXL_LANES],
+      by_centre[PXL_MAX_WINDOW + PXL_LANES],
+      by_sigma[PXL_MAX_WINDOW + PXL_LANES];
 } PxlProfile;
 
-/* One fit's working memory. */
+/* The working memory that a fit's team shares. */
 typedef struct
 {
-  /* For each quad: the light that is to be explained, and its variance without
-   * the free spots' own. That is infinite for a cell that is not used. */
-  PxlQuad data[PXL_MAX_QUADS], variance[PXL_MAX_QUADS];
-  /* For a chunk: the model's derivative by each parameter and after those the
-   * residual; the weights; and the free spots' light. */
-  PxlQuad terms[PXL_MAX_PARAMETERS + 1][PXL_CHUNK_QUADS];
-  PxlQuad weights[PXL_CHUNK_QUADS], light[PXL_CHUNK_QUADS];
+  float parts[PXL_MAX_SUMS][PXL_PARTS_ROOM];
+  PxlProfile profiles[PXL_MAX_FREE_SPOTS][2];
   /* The weighted sums of the products of all terms. So its last row is the
    * gradient, and that ends with chi squared. */
-  gdouble matrix[PXL_AT (PXL_MAX_PARAMETERS + 2, 0)];
+  gdouble matrix[PXL_MAX_ENTRIES];
   gdouble step[PXL_MAX_PARAMETERS];
   PxlGaussian spots[PXL_MAX_FREE_SPOTS], spots_before[PXL_MAX_FREE_SPOTS];
-  PxlProfile profiles[PXL_MAX_FREE_SPOTS][2];
   /* The sky is that of a cell. */
   gdouble sky, sky_before, chi2_before, chi2, slack, freedom;
-  gdouble gain_excess, gain_weight;
   guint32 is_done, n_retreats;
 } PxlFitWork;
+
+/* Each member of the team keeps its own cells. */
+#define PXL_OWN(cell) ((cell) / (PXL_TEAM_SIZE * PXL_LANES))
+
+/* For each cell: the light that is to be explained, and its variance without the
+ * free spots' own. That is infinite for a cell that is not used. */
+typedef struct
+{
+  PxlLanes data[PXL_OWN (PXL_MAX_WINDOW * PXL_MAX_WINDOW)],
+      variance[PXL_OWN (PXL_MAX_WINDOW * PXL_MAX_WINDOW)];
+} PxlWindow;
 
 /* The numbers of a task that all steps need. */
 typedef struct
 {
   PxlFitTask task;
-  guint32 row_quads, n_quads, per_spot, n_parameters;
+  guint32 row_bits, n_cells, n_free, per_spot, n_parameters;
 } PxlFitPlan;
 
 PXL_INLINE PxlFitPlan
-pxl_plan_fit (PxlFitTask task)
+pxl_plan_fit (PxlFitTask task, guint32 n_free, guint32 has_free_widths)
 {
-  guint32 row_quads = (task.n_columns + 3) / 4,
-          per_spot = task.flags & PXL_FIT_WIDTHS ? 4 : 3;
-  PxlFitPlan plan = { task, row_quads, row_quads * task.n_rows, per_spot,
-    1 + per_spot * task.n_free };
+  guint32 row_bits = task.n_columns > 16 ? 5 : 4,
+          per_spot = has_free_widths ? 4 : 3;
+  PxlFitPlan plan = { task, row_bits, task.n_rows << row_bits, n_free, per_spot,
+    1 + per_spot * n_free };
 
   return plan;
 }
 
-/* exp (-z * z / 2) to 7 digits, up to 6, as the 64th power of a short series.
- * The libraries of the CPU and of a device would round differently. */
-PXL_INLINE gdouble
-pxl_bell (gdouble z)
-{
-  gdouble t = z * z * (-1.0 / 128);
-  gdouble power = 1 +
-      t *
-          (1 +
-              t *
-                  (1.0 / 2 +
-                      t *
-                          (1.0 / 6 +
-                              t *
-                                  (1.0 / 24 +
-                                      t * (1.0 / 120 + t * (1.0 / 720))))));
+#define PXL_ROW_OF(cell) ((cell) >> plan->row_bits)
+#define PXL_COLUMN_OF(cell) ((cell) & ((1u << plan->row_bits) - 1))
+#define PXL_FOR_CELLS_OF(part, cell) \
+  for (guint32 cell = (part); cell < plan->n_cells; cell += PXL_N_PARTS)
 
-  for (guint32 i = 0; i < 6; i++)
-    power *= power;
-  return fabs (z) < 6 ? power : 0;
+/* The normal distribution's density to 7 digits. The libraries of the CPU and of
+ * a device would round differently. It is a power of two: the whole part of that
+ * goes into the exponent, and the rest into a series. From 5.5 on it is 0, which
+ * keeps its products clear of subnormal numbers. Those are slow. */
+PXL_INLINE PxlLanes
+pxl_normal_density (PxlLanes z)
+{
+  /* A float this large has no fraction, so adding it rounds. */
+  const float no_fraction = 12582912.0f;
+  PxlLanes power = z * z * -0.72134752f, rounded = power + no_fraction;
+  PxlLanes t = (power - (rounded - no_fraction)) * 0.69314718f, squared = t * t;
+  PxlLanes series = (1.0f + t) +
+      squared *
+          ((0.5f + t * (1.0f / 6)) +
+              squared *
+                  ((1.0f / 24 + t * (1.0f / 120)) + squared * (1.0f / 720)));
+  PxlLanes whole =
+      pxl_lanes_of_bits (((pxl_bits_of_lanes (rounded) + 127) & 255) << 23);
+
+  return pxl_choose_lanes (
+      z * z < 30.0f, series * (whole * 0.39894228f), pxl_lanes_of (0));
 }
 
-/* The normal distribution's share beyond |z|, to within 1e-7: formula 26.2.17 of
- * Abramowitz and Stegun. */
-PXL_INLINE gdouble
-pxl_normal_tail (gdouble z, gdouble density)
+/* Its share beyond @size, to within 1e-7: formula 26.2.17 of Abramowitz and
+ * Stegun. */
+PXL_INLINE PxlLanes
+pxl_normal_tail (PxlLanes size, PxlLanes density)
 {
-  gdouble t = 1 / (1 + 0.2316419 * fabs (z));
+  PxlLanes t = 1.0f / (1.0f + 0.2316419f * size), squared = t * t;
 
   return density * t *
-      (0.319381530 +
-          t *
-              (-0.356563782 +
-                  t * (1.781477937 + t * (-1.821255978 + t * 1.330274429))));
+      ((0.319381530f - t * 0.356563782f) +
+          squared *
+              ((1.781477937f - t * 1.821255978f) + squared * 1.330274429f));
 }
 
-/* Of the first @n_spots of the working memory. */
+/* The CPU works out only the edges of a row's used cells. The others may be any
+ * finite numbers, and are those of an earlier task or zeros. */
 PXL_INLINE void
 pxl_find_profiles (
     const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work, guint32 n_spots)
 {
-  guint32 n_across = 4 * plan->row_quads + 1;
+  guint32 n_across = PXL_LANES == 1
+      ? (1u << plan->row_bits) + 1
+      : (plan->task.n_columns / PXL_LANES + 1) * PXL_LANES;
 
   for (guint32 spot = 0; spot < n_spots; spot++) {
-    gdouble scale = 1 / work->spots[spot].sigma;
-    gdouble left = plan->task.left - 0.5 - work->spots[spot].x,
-            top = plan->task.top - 0.5 - work->spots[spot].y;
+    float scale = 1 / (float) work->spots[spot].sigma;
+    float left = (float) (plan->task.left - 0.5 - work->spots[spot].x),
+          top = (float) (plan->task.top - 0.5 - work->spots[spot].y);
 
-    PXL_SHARE_OUT (i, n_across + plan->task.n_rows + 1)
+    PXL_SHARE_OUT_LANES (i, n_across + plan->task.n_rows + 1)
     {
       guint32 is_down = i >= n_across, edge = is_down ? i - n_across : i;
-      gdouble z = ((is_down ? top : left) + edge * plan->task.bin) * scale;
-      gdouble density = 0.3989422804014327 * pxl_bell (z),
-              tail = pxl_normal_tail (z, density);
+      PxlLanes z =
+          ((is_down ? top : left) +
+              (PXL_LANE_NUMBERS + (float) edge) * (float) plan->task.bin) *
+          scale;
+      PxlLanes density = pxl_normal_density (z),
+               tail =
+                   pxl_normal_tail (pxl_choose_lanes (z < 0, -z, z), density);
       PXL_LOCAL PxlProfile *profile = &work->profiles[spot][is_down];
 
-      profile->share[edge] = (float) (z < 0 ? tail : 1 - tail);
-      profile->by_centre[edge] = (float) (-density * scale);
-      profile->by_sigma[edge] = (float) (-density * scale * z);
+      pxl_store_lanes (
+          &profile->share[edge], pxl_choose_lanes (z < 0, tail, 1.0f - tail));
+      pxl_store_lanes (&profile->by_centre[edge], -scale * density);
+      pxl_store_lanes (&profile->by_sigma[edge], -scale * density * z);
     }
   }
+  PXL_MEET ();
 }
 
-/* What lies between a profile's edges: for a quad across, and for a row down. */
-#define PXL_ACROSS(field)                           \
-  (pxl_load_quad (profiles[0].field + column + 1) - \
-      pxl_load_quad (profiles[0].field + column))
-#define PXL_DOWN(field) (profiles[1].field[row + 1] - profiles[1].field[row])
+/* What lies between a profile's edges at @cell: across, and down. */
+#define PXL_ACROSS(field)                                          \
+  (pxl_load_lanes (&profiles[0].field[PXL_COLUMN_OF (cell) + 1]) - \
+      pxl_load_lanes (&profiles[0].field[PXL_COLUMN_OF (cell)]))
+#define PXL_DOWN(field)                       \
+  (profiles[1].field[PXL_ROW_OF (cell) + 1] - \
+      profiles[1].field[PXL_ROW_OF (cell)])
 
-PXL_INLINE PxlQuad
-pxl_light_in_quad (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
-    guint32 n_spots, guint32 quad)
+/* Of the first @n_spots of the working memory. */
+PXL_INLINE PxlLanes
+pxl_light_in_cell (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
+    guint32 n_spots, guint32 cell)
 {
-  guint32 row = quad / plan->row_quads,
-          column = 4 * (quad - row * plan->row_quads);
-  PxlQuad light = pxl_quad_of (0);
+  PxlLanes light = pxl_lanes_of (0);
 
   for (guint32 spot = 0; spot < n_spots; spot++) {
     PXL_LOCAL const PxlProfile *profiles = work->profiles[spot];
@@ -154,115 +186,44 @@ pxl_light_in_quad (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
 /* The weights come from the model and not from the data, which makes the fit
  * one of maximum likelihood. A dark spot lowers the variance, but not without
  * limit. */
-PXL_INLINE PxlQuad
-pxl_weigh_quad (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
-    guint32 quad, PxlQuad light)
+PXL_INLINE PxlLanes
+pxl_weigh_cell (const PxlFitPlan *plan, const PxlWindow *window, guint32 cell,
+    PxlLanes light)
 {
-  PxlQuad least = pxl_quad_of (plan->task.sky_variance *
+  PxlLanes least = pxl_lanes_of (plan->task.sky_variance *
       (float) (plan->task.bin * plan->task.bin) * 0.0625f);
+  PxlLanes variance =
+      window->variance[PXL_OWN (cell)] + plan->task.inverse_gain * light;
 
-  return 1.0f /
-      pxl_larger_quad (
-          work->variance[quad] + plan->task.inverse_gain * light, least);
+  return 1.0f / pxl_choose_lanes (variance > least, variance, least);
 }
 
-/* Fills in @place of the chunk. */
-PXL_INLINE void
-pxl_find_terms (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
-    guint32 quad, guint32 place)
+/* @terms gets the model's derivative by each parameter, and after those the
+ * residual. Returns the free spots' light. */
+PXL_INLINE PxlLanes
+pxl_find_terms (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
+    const PxlWindow *window, guint32 cell, PxlLanes *terms)
 {
-  guint32 row = quad / plan->row_quads,
-          column = 4 * (quad - row * plan->row_quads);
-  PxlQuad light = pxl_quad_of (0);
+  PxlLanes light = pxl_lanes_of (0);
 
-  work->terms[0][place] = pxl_quad_of (1);
-  for (guint32 spot = 0, first = 1; spot < plan->task.n_free;
+  terms[0] = pxl_lanes_of (1);
+  for (guint32 spot = 0, first = 1; spot < plan->n_free;
        spot++, first += plan->per_spot) {
     PXL_LOCAL const PxlProfile *profiles = work->profiles[spot];
     float flux = (float) work->spots[spot].flux, down = PXL_DOWN (share);
-    PxlQuad across = PXL_ACROSS (share);
+    PxlLanes across = PXL_ACROSS (share);
 
     light += across * (down * flux);
-    work->terms[first][place] = across * down;
-    work->terms[first + 1][place] = PXL_ACROSS (by_centre) * (down * flux);
-    work->terms[first + 2][place] = across * (PXL_DOWN (by_centre) * flux);
+    terms[first] = across * down;
+    terms[first + 1] = PXL_ACROSS (by_centre) * (down * flux);
+    terms[first + 2] = across * (PXL_DOWN (by_centre) * flux);
     if (plan->per_spot == 4)
-      work->terms[first + 3][place] =
-          (PXL_ACROSS (by_sigma) * down + across * PXL_DOWN (by_sigma)) * flux;
+      terms[first + 3] = PXL_ACROSS (by_sigma) * (down * flux) +
+          across * (PXL_DOWN (by_sigma) * flux);
   }
-  work->terms[plan->n_parameters][place] =
-      work->data[quad] - (float) work->sky - light;
-  work->weights[place] = pxl_weigh_quad (plan, work, quad, light);
-  work->light[place] = light;
-}
-
-/* Less the background. NaN if any of its pixels is masked, saturated or outside
- * the frame. */
-PXL_INLINE float
-pxl_read_cell (const PxlMeasureParams *params, PXL_GLOBAL const float *values,
-    const PxlFitTask *task, guint32 column, guint32 row)
-{
-  float sum = column < task->n_columns ? 0 : NAN;
-
-  for (guint32 y = row * task->bin; y < (row + 1) * task->bin; y++) {
-    for (guint32 x = column * task->bin; x < (column + 1) * task->bin; x++) {
-      float value = pxl_held_at (
-          params, values, task->left + (gint32) x, task->top + (gint32) y);
-
-      sum += value < params->saturation ? value - task->level -
-              (task->slope_x * (float) x + task->slope_y * (float) y)
-                                        : NAN;
-    }
-  }
-  return sum;
-}
-
-/* Reads the window, takes the neighbours' light out, and loads the free
- * spots. */
-PXL_INLINE void
-pxl_open_window (const PxlMeasureParams *params, PXL_GLOBAL const float *values,
-    const PxlFitPlan *plan, PXL_GLOBAL const PxlFitSpot *spots,
-    PXL_LOCAL PxlFitWork *work)
-{
-  const PxlFitTask *task = &plan->task;
-
-  PXL_SHARE_OUT (quad, plan->n_quads)
-  {
-    guint32 row = quad / plan->row_quads,
-            column = 4 * (quad - row * plan->row_quads);
-    float data[4], variance[4];
-
-    for (guint32 i = 0; i < 4; i++) {
-      float cell = pxl_read_cell (params, values, task, column + i, row);
-
-      data[i] = isnan (cell) ? 0 : cell;
-      variance[i] = isnan (cell)
-          ? INFINITY
-          : task->sky_variance * (float) (task->bin * task->bin);
-    }
-    work->data[quad] = pxl_load_quad (data);
-    work->variance[quad] = pxl_load_quad (variance);
-  }
-  for (guint32 done = 0; done < task->n_fixed; done += PXL_MAX_FREE_SPOTS) {
-    guint32 n = PXL_MIN (task->n_fixed - done, PXL_MAX_FREE_SPOTS);
-
-    PXL_SHARE_OUT (i, n)
-    work->spots[i] = spots[task->n_free + done + i].value;
-    PXL_MEET ();
-    pxl_find_profiles (plan, work, n);
-    PXL_MEET ();
-    PXL_SHARE_OUT (quad, plan->n_quads)
-    {
-      PxlQuad light = pxl_light_in_quad (plan, work, n, quad);
-
-      work->data[quad] -= light;
-      work->variance[quad] += task->inverse_gain * light;
-    }
-    PXL_MEET ();
-  }
-  PXL_SHARE_OUT (i, task->n_free)
-  work->spots[i] = spots[i].value;
-  PXL_MEET ();
+  terms[plan->n_parameters] =
+      window->data[PXL_OWN (cell)] - (float) work->sky - light;
+  return light;
 }
 
 #endif

@@ -6,8 +6,9 @@
 #include "fit-model.h"
 
 /* A step is judged by how much it would lower chi squared. One of 1 moves a
- * parameter by its standard error. */
-#define PXL_SLACK_WHEN_DONE 1e-3
+ * parameter by its standard error. The last step is still taken, and leaves about
+ * a fiftieth of that error. */
+#define PXL_SLACK_WHEN_DONE 1e-2
 #define PXL_MAX_ROUNDS 40u
 /* On a diagonal this holds a parameter still. */
 #define PXL_HELD_STILL 1e60
@@ -28,7 +29,7 @@ pxl_restrain (
   PXL_LOCAL const gdouble *gradient =
       work->matrix + PXL_AT (plan->n_parameters, 0);
 
-  for (guint32 spot = 0, first = 1; spot < plan->task.n_free;
+  for (guint32 spot = 0, first = 1; spot < plan->n_free;
        spot++, first += plan->per_spot) {
     gdouble sigma = work->spots[spot].sigma,
             pull = holds_shapes ? PXL_HELD_STILL : 0.25 / (sigma * sigma);
@@ -44,43 +45,51 @@ pxl_restrain (
   }
 }
 
-/* Cholesky's, in place, with the diagonal stored as its inverse. Taking the
- * gradient's row along solves the first half of the equations. FALSE if the
- * matrix is singular. */
-PXL_INLINE guint32
+/* Cholesky's without the roots, L D L', in place. The diagonal gets the inverse of
+ * D. Taking the gradient's row along solves the first half of the equations.
+ * Returns the slack, which is infinite if the matrix is singular. */
+PXL_INLINE gdouble
 pxl_factorise (PXL_LOCAL gdouble *matrix, guint32 n)
 {
-  for (guint32 row = 0; row <= n; row++) {
-    for (guint32 column = 0; column <= row && column < n; column++) {
-      gdouble rest = matrix[PXL_AT (row, column)];
+  gdouble unscaled[PXL_MAX_PARAMETERS], taken = 0;
 
+  PXL_UNROLL_IF_CONSTANT
+  for (guint32 row = 0; row <= n; row++) {
+    taken = 0;
+    PXL_UNROLL_IF_CONSTANT
+    for (guint32 column = 0; column < row; column++) {
+      gdouble rest = matrix[PXL_AT (row, column)], scaled;
+
+      PXL_UNROLL_IF_CONSTANT
       for (guint32 k = 0; k < column; k++)
-        rest -= matrix[PXL_AT (row, k)] * matrix[PXL_AT (column, k)];
-      if (column == row && !(rest > 0))
-        return 0;
-      matrix[PXL_AT (row, column)] = column < row
-          ? rest * matrix[PXL_AT (column, column)]
-          : 1 / sqrt (rest);
+        rest -= unscaled[k] * matrix[PXL_AT (column, k)];
+      unscaled[column] = rest;
+      matrix[PXL_AT (row, column)] = scaled =
+          rest * matrix[PXL_AT (column, column)];
+      taken += rest * scaled;
     }
+    if (row == n)
+      break;
+    if (!(matrix[PXL_AT (row, row)] > taken))
+      return INFINITY;
+    matrix[PXL_AT (row, row)] = 1 / (matrix[PXL_AT (row, row)] - taken);
   }
-  return 1;
+  return taken;
 }
 
-/* Returns the slack. */
-PXL_INLINE gdouble
+PXL_INLINE void
 pxl_solve (PXL_LOCAL PxlFitWork *work, guint32 n)
 {
-  gdouble slack = 0;
-
-  for (guint32 i = n; i-- > 0;) {
+  PXL_UNROLL_IF_CONSTANT
+  for (guint32 done = 0; done < n; done++) {
+    guint32 i = n - 1 - done;
     gdouble rest = work->matrix[PXL_AT (n, i)];
 
-    slack += rest * rest;
-    for (guint32 k = i + 1; k < n; k++)
+    PXL_UNROLL_IF_CONSTANT
+    for (guint32 k = n - 1; k > i; k--)
       rest -= work->matrix[PXL_AT (k, i)] * work->step[k];
-    work->step[i] = rest * work->matrix[PXL_AT (i, i)];
+    work->step[i] = rest;
   }
-  return slack;
 }
 
 /* A spot keeps its sign, stays in the window, and moves no farther than the
@@ -109,7 +118,7 @@ pxl_retreat (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work)
 {
   work->n_retreats++;
   work->sky = (work->sky + work->sky_before) / 2;
-  for (guint32 i = 0; i < plan->task.n_free; i++) {
+  for (guint32 i = 0; i < plan->n_free; i++) {
     PxlGaussian now = work->spots[i], before = work->spots_before[i];
     PxlGaussian between = { (now.x + before.x) / 2, (now.y + before.y) / 2,
       (now.flux + before.flux) / 2, (now.sigma + before.sigma) / 2 };
@@ -136,18 +145,18 @@ pxl_take_step (
     return;
   }
   pxl_restrain (plan, work, is_linear);
-  if (work->freedom < 1 || !(work->chi2 < INFINITY) ||
-      !pxl_factorise (work->matrix, n)) {
+  work->slack = pxl_factorise (work->matrix, n);
+  if (work->freedom < 1 || !(work->chi2 + work->slack < INFINITY)) {
     work->slack = INFINITY;
     work->is_done = 1;
     return;
   }
-  work->slack = pxl_solve (work, n);
+  pxl_solve (work, n);
   work->n_retreats = 0;
   work->chi2_before = is_linear ? INFINITY : work->chi2;
   work->sky_before = work->sky;
   work->sky += work->step[0];
-  for (guint32 i = 0, first = 1; i < plan->task.n_free;
+  for (guint32 i = 0, first = 1; i < plan->n_free;
        i++, first += plan->per_spot) {
     work->spots_before[i] = work->spots[i];
     pxl_move_spot (plan, &work->spots[i], work->step + first);

@@ -89,6 +89,9 @@ typedef struct
   gsize stride_bytes;
   /* NULL for ordinary memory. */
   PxlSharedMemory *shared;
+  /* Unless this is NULL, a reference to it keeps ordinary memory as it is. It is
+   * borrowed. */
+  GBytes *loan;
 } PxlPlane;
 
 /* Each plane has a stride of at least a row, and can be read to the last pixel

@@ -10,6 +10,7 @@ pxl_held_frame_new (guint width, guint height)
   *frame = (PxlHeldFrame){
     .n_references = 1, .width = width, .height = height, .unit = 1
   };
+  g_mutex_init (&frame->fetch_lock);
   return frame;
 }
 
@@ -29,7 +30,20 @@ pxl_held_frame_unref (PxlHeldFrame *frame)
     frame->free_on_device (frame->on_device);
   g_free (frame->values);
   g_free (frame->background);
+  g_mutex_clear (&frame->fetch_lock);
   g_free (frame);
+}
+
+gboolean
+pxl_held_frame_complete (PxlHeldFrame *frame, GError **error)
+{
+  gboolean ok;
+
+  g_mutex_lock (&frame->fetch_lock);
+  ok = frame->background || !frame->fetch_background ||
+      (frame->background = frame->fetch_background (frame, error));
+  g_mutex_unlock (&frame->fetch_lock);
+  return ok;
 }
 
 gboolean
@@ -55,6 +69,7 @@ pxl_held_frame_pool_take (PxlHeldFramePool *pool, guint width, guint height)
       *frame = pxl_held_frame_new (width, height);
     if (g_atomic_int_get (&(*frame)->n_references) == 1) {
       g_clear_pointer (&(*frame)->background, g_free);
+      (*frame)->fetch_background = NULL;
       return pxl_held_frame_ref (*frame);
     }
   }

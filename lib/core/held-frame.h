@@ -5,7 +5,9 @@
 
 #include "background.h"
 
-typedef struct
+typedef struct PxlHeldFrame PxlHeldFrame;
+
+struct PxlHeldFrame
 {
   /* Atomic. */
   gint n_references;
@@ -23,8 +25,12 @@ typedef struct
   /* The local background and its noise, in code values. It is NULL if the frame
    * had nothing to look at. */
   PxlBackgroundMap *background;
+  /* Set instead of that while it is on its way from a device. */
+  PxlBackgroundMap *(*fetch_background) (
+      const PxlHeldFrame *frame, GError **error);
+  GMutex fetch_lock;
   guint n_threads;
-} PxlHeldFrame;
+};
 
 /* It has no values yet. */
 PxlHeldFrame *pxl_held_frame_new (guint width, guint height);
@@ -33,14 +39,17 @@ void pxl_held_frame_unref (PxlHeldFrame *frame);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlHeldFrame, pxl_held_frame_unref)
 
+/* Waits for its background, if that is on its way. Any thread. */
+gboolean pxl_held_frame_complete (PxlHeldFrame *frame, GError **error);
+
 /* Gives it room for values on the host, unless it has that. */
 gboolean pxl_held_frame_allocate (PxlHeldFrame *frame, GError **error);
 
 /* A stream's frames are used again, since new memory costs more than filling it.
- * It starts as zeros. */
+ * It has only as many as were held at once, and starts as zeros. */
 typedef struct
 {
-  PxlHeldFrame *frames[4];
+  PxlHeldFrame *frames[32];
 } PxlHeldFramePool;
 
 /* A frame that nobody else reads. It still has any memory for values. */

@@ -3,7 +3,7 @@
 #define SET(name, build)                                                   \
   ((PxlInstructionSet){ name, &pxl_rows_##build, &pxl_runs_##build,        \
       &pxl_q8_loops_##build, &pxl_mesh_loops_##build, pxl_colours_##build, \
-      pxl_yuv_loop_##build, &pxl_scene_loops_##build })
+      pxl_yuv_loop_##build, &pxl_scene_loops_##build, pxl_fit_loop_##build })
 
 #ifdef HAVE_AVX
 #define HAS(feature) __builtin_cpu_supports (feature)

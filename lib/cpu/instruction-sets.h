@@ -4,6 +4,7 @@
 
 #include "blobs/runs.h"
 #include "colours.h"
+#include "measure/cpu-loop.h"
 #include "q8-loops.h"
 #include "rows.h"
 #include "stages/local-background/cpu-loops.h"
@@ -22,6 +23,7 @@ typedef struct
   PxlColourLoop *colours;
   PxlYuvLoop *yuv;
   const PxlSceneLoops *scene;
+  PxlFitLoop *fit;
 } PxlInstructionSet;
 
 /* Fills @sets, fastest first, and returns how many there are. */

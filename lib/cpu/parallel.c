@@ -5,6 +5,8 @@
 #define MIN_PART_BYTES ((gsize) 768 * 1024)
 /* Memory bandwidth, not cores, bounds the work beyond this. */
 #define AUTO_THREADS 8u
+/* More frames than this at once would gain little, and hold much memory. */
+#define AUTO_CREW_SIZE 12u
 
 /* Reference-counted, because a helper may wake after the work is over. */
 typedef struct
@@ -17,20 +19,26 @@ typedef struct
   guint started, done;
 } Work;
 
-guint
-pxl_parallel_threads (guint n_threads)
+static guint
+choose_threads (guint n_threads, guint most_if_automatic)
 {
   static gsize cores;
 
   if (g_once_init_enter (&cores))
     g_once_init_leave (&cores, g_get_num_processors ());
-  return n_threads > 0 ? n_threads : MIN ((guint) cores, AUTO_THREADS);
+  return n_threads > 0 ? n_threads : MIN ((guint) cores, most_if_automatic);
+}
+
+guint
+pxl_parallel_crew_size (guint n_threads)
+{
+  return choose_threads (n_threads, AUTO_CREW_SIZE);
 }
 
 guint
 pxl_parallel_parts (guint n_threads, gsize bytes)
 {
-  guint most = pxl_parallel_threads (n_threads);
+  guint most = choose_threads (n_threads, AUTO_THREADS);
 
   return (guint) CLAMP (bytes / MIN_PART_BYTES, 1, most);
 }

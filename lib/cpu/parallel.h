@@ -5,8 +5,8 @@
 
 typedef void (*PxlPartFunc) (gpointer data, guint part);
 
-/* How many threads the n-threads setting stands for. */
-guint pxl_parallel_threads (guint n_threads);
+/* How many frames to work on at once, given the n-threads setting. */
+guint pxl_parallel_crew_size (guint n_threads);
 
 /* Into how many parts to cut work on @bytes of pixels, given the n-threads
  * setting. Small frames stay whole: waking a thread costs more than they do. */

@@ -1,13 +1,14 @@
 #include "cpu.h"
 
-#include "fit-task.h"
+#include "aperture.h"
+#include "cpu/instruction-sets.h"
 #include "cpu/parallel.h"
 
 /* A task takes about as long as scanning so many bytes of a frame. */
-#define TASK_AS_BYTES 16384
+#define TASK_AS_BYTES 4096
 /* Threads take turns in runs of so many tasks. Bright spots come first, and take
  * longest. */
-#define RUN_TASKS 16u
+#define RUN_TASKS 64u
 
 typedef struct
 {
@@ -18,10 +19,10 @@ typedef struct
   guint n_parts;
 } Batch;
 
-#define FOR_OWN_TASKS(i)                                           \
+#define FOR_OWN_RUNS(run)                                          \
   for (guint run = part * RUN_TASKS; run < batch->params->n_tasks; \
-       run += batch->n_parts * RUN_TASKS)                          \
-    for (guint i = run; i < MIN (run + RUN_TASKS, batch->params->n_tasks); i++)
+       run += batch->n_parts * RUN_TASKS)
+#define RUN_END(run) MIN ((run) + RUN_TASKS, batch->params->n_tasks)
 
 static void
 run_batch (PxlPartFunc func, Batch batch)
@@ -36,11 +37,11 @@ do_fits (gpointer data, guint part)
 {
   const Batch *batch = data;
   PxlFitTask *tasks = batch->tasks;
-  g_autofree PxlFitWork *work = g_new0 (PxlFitWork, 1);
+  PxlFitLoop *loop = pxl_instruction_set_fastest ().fit;
 
-  FOR_OWN_TASKS (i)
-  pxl_do_fit_task (
-      batch->params, batch->frame->values, &tasks[i], batch->spots, work);
+  FOR_OWN_RUNS (run)
+  loop (batch->params, batch->frame->values, &tasks[run], RUN_END (run) - run,
+      batch->spots);
 }
 
 void
@@ -50,15 +51,34 @@ pxl_cpu_do_fits (const PxlHeldFrame *frame, const PxlMeasureParams *params,
   run_batch (do_fits, (Batch){ frame, params, tasks, spots, 0 });
 }
 
+/* Blobs come by falling light, so each lies somewhere else. */
+PXL_INLINE void
+prefetch_box (const PxlHeldFrame *frame, const PxlApertureTask *task)
+{
+  const gfloat *row =
+      frame->values + (gsize) task->box_y * frame->width + task->box_x;
+
+  for (guint y = 0; y < MIN (task->box_height, 16); y++, row += frame->width) {
+    __builtin_prefetch (row);
+    __builtin_prefetch (row + task->box_width - 1);
+  }
+}
+
 static void
 do_apertures (gpointer data, guint part)
 {
   const Batch *batch = data;
   PxlApertureTask *tasks = batch->tasks;
 
-  FOR_OWN_TASKS (i)
-  tasks[i] = pxl_do_aperture_task (
-      batch->params, batch->frame->values, batch->frame->background, tasks[i]);
+  FOR_OWN_RUNS (run)
+  {
+    for (guint i = run; i < RUN_END (run); i++) {
+      if (i + 4 < RUN_END (run))
+        prefetch_box (batch->frame, &tasks[i + 4]);
+      tasks[i] = pxl_do_aperture_task (batch->params, batch->frame->values,
+          batch->frame->background, tasks[i]);
+    }
+  }
 }
 
 void

@@ -128,11 +128,19 @@ keep_trial (PxlRound *round, const PxlFitTask *trial)
         ->is_stale = TRUE;
 }
 
+static gboolean
+is_doubtful (const PxlSpot *spot)
+{
+  return spot->fit.doubt > LEAST_DOUBT;
+}
+
 /* A task without doubts is a group as it was, and its trials follow it. */
 static gboolean
 try_splits (PxlField *field, gboolean *has_tried, GError **error)
 {
-  g_auto (PxlRound) round = pxl_round_begin (field, PXL_MAX_FREE_SPOTS - 1);
+  g_autoptr (GArray) doubtful = pxl_field_pick (field, is_doubtful, 1);
+  g_auto (PxlRound) round =
+      pxl_round_begin (field, doubtful, PXL_MAX_FREE_SPOTS - 1);
 
   for (guint i = 0; i < round.groups->len; i++)
     add_trials (&round, pxl_round_group (&round, i));

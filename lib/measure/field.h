@@ -39,7 +39,16 @@ typedef struct
   /* The variance that each code value of a spot's light adds. */
   gdouble inverse_gain;
   GArray *spots;
+  /* Where each column and row of the background's region lies between its
+   * nodes. */
+  PxlBlend *across, *down;
 } PxlField;
+
+/* It has no spots or parameters yet. */
+PxlField pxl_field_make (PxlMeasurer *measurer, const PxlHeldFrame *frame);
+void pxl_field_clear (PxlField *field);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PxlField, pxl_field_clear)
 
 static inline PxlSpot *
 pxl_field_spot (const PxlField *field, guint index)
@@ -55,6 +64,11 @@ gdouble pxl_field_noise_at (const PxlField *field, gdouble x, gdouble y);
 /* A spot's flux over the error that the background's noise alone would give
  * it. */
 gdouble pxl_field_significance (const PxlField *field, const PxlGaussian *spot);
+
+/* Of every @step-th spot, the indices of those that are not dropped and that pass
+ * the @test, unless that is NULL. */
+GArray *pxl_field_pick (
+    const PxlField *field, gboolean (*test) (const PxlSpot *spot), guint step);
 
 /* For finding the spots whose light reaches a box. Dropped ones are found
  * too. */

@@ -8,37 +8,38 @@
 #define MAX_SAMPLES 128
 
 static gboolean
-has_stale_spot (const PxlField *field, const guint *indices, guint n)
+is_stale (const PxlSpot *spot)
 {
-  for (guint i = 0; i < n; i++) {
-    const PxlSpot *spot = pxl_field_spot (field, indices ? indices[i] : i);
+  return spot->is_stale;
+}
 
-    if (spot->is_stale && !spot->is_dropped)
-      return TRUE;
-  }
-  return FALSE;
+static gboolean
+fit_round (PxlField *field, const GArray *wanted, guint32 flags, GError **error)
+{
+  g_auto (PxlRound) round = pxl_round_begin (field, wanted,
+      flags & PXL_FIT_WIDTHS ? PXL_MAX_FREE_WIDTHS : PXL_MAX_FREE_SPOTS);
+
+  for (guint i = 0; i < round.groups->len; i++)
+    pxl_round_add (&round, pxl_round_group (&round, i), flags);
+  if (!pxl_round_run (&round, error))
+    return FALSE;
+  for (guint i = 0; i < round.tasks->len; i++)
+    pxl_round_accept (&round, pxl_round_task (&round, i));
+  for (guint i = 0; i < round.tasks->len; i++)
+    pxl_round_find_stale (&round, pxl_round_task (&round, i));
+  return TRUE;
 }
 
 gboolean
 pxl_field_fit (PxlField *field, guint32 flags, GError **error)
 {
-  for (guint n = 0;
-       n < MAX_ROUNDS && has_stale_spot (field, NULL, field->spots->len); n++) {
-    g_auto (PxlRound) round = pxl_round_begin (field,
-        flags & PXL_FIT_WIDTHS ? PXL_MAX_FREE_WIDTHS : PXL_MAX_FREE_SPOTS);
+  for (guint n = 0; n < MAX_ROUNDS; n++) {
+    g_autoptr (GArray) stale = pxl_field_pick (field, is_stale, 1);
 
-    for (guint i = 0; i < round.groups->len; i++) {
-      const PxlGroup *group = pxl_round_group (&round, i);
-
-      if (has_stale_spot (field, group->members, group->n_members))
-        pxl_round_add (&round, group, flags);
-    }
-    if (!pxl_round_run (&round, error))
+    if (stale->len == 0)
+      break;
+    if (!fit_round (field, stale, flags, error))
       return FALSE;
-    for (guint i = 0; i < round.tasks->len; i++)
-      pxl_round_accept (&round, pxl_round_task (&round, i));
-    for (guint i = 0; i < round.tasks->len; i++)
-      pxl_round_find_stale (&round, pxl_round_task (&round, i));
   }
   return TRUE;
 }
@@ -79,15 +80,24 @@ sum_up (const PxlRound *round)
     pxl_quantile (sigmas, 0.5, 0), pxl_quantile (sigmas, 0.25, 0) };
 }
 
-/* The groups come by falling light, and the faint half of many tells little. */
+/* The spots come by falling light, and the faint half of many tells little. */
+static PxlRound
+begin_sample (PxlField *field)
+{
+  g_autoptr (GArray) wanted = pxl_field_pick (
+      field, NULL, MAX (field->spots->len / (2 * MAX_SAMPLES), 1));
+
+  return pxl_round_begin (field,
+      g_array_set_size (wanted, MIN (wanted->len, MAX_SAMPLES)),
+      PXL_MAX_FREE_WIDTHS);
+}
+
 gboolean
 pxl_field_sample (PxlField *field, PxlFieldSample *sample, GError **error)
 {
-  g_auto (PxlRound) round = pxl_round_begin (field, PXL_MAX_FREE_WIDTHS);
-  guint step = MAX (round.groups->len / (2 * MAX_SAMPLES), 1);
+  g_auto (PxlRound) round = begin_sample (field);
 
-  for (guint i = 0; i < round.groups->len && round.tasks->len < MAX_SAMPLES;
-       i += step)
+  for (guint i = 0; i < round.groups->len; i++)
     pxl_round_add (&round, pxl_round_group (&round, i),
         PXL_FIT_WIDTHS | PXL_FIT_WITH_GAIN);
   if (!pxl_round_run (&round, error))

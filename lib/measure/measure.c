@@ -20,8 +20,12 @@ measurement_of (const PxlSpotTable *table, guint row)
 static void
 add_empty_measurements (PxlSpotTable *table)
 {
-  while (table->measurements->len < table->rows->len)
-    g_array_append_vals (table->measurements, &PXL_NO_MEASUREMENT, 1);
+  guint n = table->measurements->len;
+
+  if (n < table->rows->len)
+    g_array_set_size (table->measurements, table->rows->len);
+  for (; n < table->rows->len; n++)
+    *measurement_of (table, n) = PXL_NO_MEASUREMENT;
 }
 
 /* How far the blob's peak lies from the background, in code values. */
@@ -214,10 +218,11 @@ flag_blends (const PxlField *field, PxlSpotTable *table)
     for (guint k = 0; k < n && !spot->is_dropped; k++) {
       const PxlSpot *other = pxl_field_spot (field, near[k]);
       const PxlGaussian *there = &other->fit.value;
+      gdouble dx = own->x - there->x, dy = own->y - there->y,
+              reach = BLENDED_SIGMAS * (own->sigma + there->sigma);
 
-      if (other != spot && !other->is_dropped &&
-          hypot (own->x - there->x, own->y - there->y) <
-              BLENDED_SIGMAS * (own->sigma + there->sigma))
+      if ((other != spot) & !other->is_dropped &
+          (dx * dx + dy * dy < reach * reach))
         pxl_spot_table_blob (table, spot->row)->flags |= PXL_BLOB_BLENDED;
     }
   }
@@ -229,11 +234,9 @@ measure_field (PxlField *field, PxlSpotTable *table,
 {
   if (!look_at_pixels (field, table, 0, error))
     return FALSE;
-  for (guint i = 0; i < table->rows->len; i++) {
-    PxlSpot spot = make_spot (field, table, i);
-
-    g_array_append_val (field->spots, spot);
-  }
+  g_array_set_size (field->spots, table->rows->len);
+  for (guint i = 0; i < table->rows->len; i++)
+    *pxl_field_spot (field, i) = make_spot (field, table, i);
   if ((settings->gain == 0 && (settings->fit || settings->aperture > 0) &&
           !pxl_field_estimate_gain (field, error)) ||
       (settings->fit == PXL_FIT_GAUSSIAN &&
@@ -253,9 +256,8 @@ pxl_measure_blobs (PxlMeasurer *measurer, PxlSpotTable *table,
     const PxlMeasureSettings *settings, GError **error)
 {
   PxlHeldFrame *held = table->labelled->held;
-  g_autoptr (GArray) spots = g_array_new (FALSE, FALSE, sizeof (PxlSpot));
   g_autoptr (PxlHeldFrame) frame = NULL;
-  PxlField field = { .measurer = measurer, .spots = spots };
+  g_auto (PxlField) field = { 0 };
 
   if (table->rows->len > PXL_MAX_MEASURED_BLOBS)
     return PXL_FAIL (error, PXL_ERROR_FRAME,
@@ -271,8 +273,9 @@ pxl_measure_blobs (PxlMeasurer *measurer, PxlSpotTable *table,
         (settings->aperture > 0 && !held ? PXL_BLOB_APERTURE_CUT : 0);
   if (!held || table->rows->len == 0)
     return TRUE;
-  if (!(field.frame = frame = pxl_measurer_open_frame (measurer, held, error)))
+  if (!(frame = pxl_measurer_open_frame (measurer, held, error)))
     return FALSE;
+  field = pxl_field_make (measurer, frame);
   field.params = (PxlMeasureParams){ frame->width, frame->height, 0,
     (gfloat) (settings->saturation > 0
             ? MIN ((settings->saturation - frame->origin) / frame->unit,

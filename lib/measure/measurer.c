@@ -1,13 +1,15 @@
 #include "measurer.h"
 
+#include <string.h>
+
 #include "fit-model.h"
 #include "core/log.h"
 #include "opencl/task.h"
 #include "stages/hold/opencl.h"
 
-/* A lone spot has 21 sums to take and 24 edges to work out, which fill most of
- * one warp. Another device is faster with the plain loops of a group of one. */
-#define GROUP_SIZE 32
+/* On a GPU each item takes one part of the sums. Another device is faster with the
+ * plain loops of a group of one. */
+#define GROUP_SIZE PXL_N_PARTS
 
 enum
 {
@@ -31,17 +33,19 @@ struct PxlMeasurer
   PxlDevice *device;
   cl_command_queue queue;
   PxlProgram program;
-  /* The tasks, and the spots or the background. */
-  PxlBuffer buffers[2];
+  /* The tasks, and after them the spots or the background. They travel together
+   * and from pinned memory, since all threads take turns at the driver. */
+  PxlBuffer buffer;
+  PxlSharedMemory *staging;
 };
 
-/* What a kernel reads, and may write. */
+/* What a kernel reads. It writes the tasks, and perhaps the rest. */
 typedef struct
 {
-  gpointer data;
-  gsize bytes;
-  gboolean comes_back;
-} Array;
+  gpointer tasks, rest;
+  gsize task_bytes, rest_bytes;
+  gboolean writes_rest;
+} Arrays;
 
 PxlMeasurer *
 pxl_measurer_new (void)
@@ -52,8 +56,8 @@ pxl_measurer_new (void)
 static void
 close_device (PxlMeasurer *self)
 {
-  pxl_buffer_clear (&self->buffers[0]);
-  pxl_buffer_clear (&self->buffers[1]);
+  pxl_buffer_clear (&self->buffer);
+  g_clear_pointer (&self->staging, pxl_shared_memory_free);
   pxl_program_clear (&self->program);
   CL_CLEAR (self->queue, clReleaseCommandQueue);
   g_clear_pointer (&self->device, pxl_device_unref);
@@ -88,7 +92,7 @@ open_device (PxlMeasurer *self, PxlDevice *device, GError **error)
   self->program.more_options = of_floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
       ? "-cl-fp32-correctly-rounded-divide-sqrt"
       : NULL;
-  if (!of_doubles || local_bytes < sizeof (PxlFitWork))
+  if (!of_doubles || local_bytes < PXL_FIT_LOCAL_BYTES)
     PXL_LOG (
         "%s lacks doubles or local memory, so blobs are measured on the host",
         device->name);
@@ -112,7 +116,8 @@ pxl_measurer_open_frame (PxlMeasurer *self, PxlHeldFrame *frame, GError **error)
     return pxl_held_frame_ref (frame);
   if ((values->device == self->device ||
           open_device (self, values->device, &failure)) &&
-      pxl_fence_wait (values->written, &failure))
+      pxl_fence_wait (values->written, &failure) &&
+      pxl_held_frame_complete (frame, &failure))
     opened = self->queue ? pxl_held_frame_ref (frame)
                          : pxl_held_frame_to_host (frame, &failure);
   if (!opened)
@@ -120,49 +125,56 @@ pxl_measurer_open_frame (PxlMeasurer *self, PxlHeldFrame *frame, GError **error)
   return opened;
 }
 
-/* @fences has room for the two writes, the kernel and the two reads. */
+static gboolean
+make_room (PxlMeasurer *self, gsize bytes, GError **error)
+{
+  if (self->staging && self->staging->bytes >= bytes)
+    return TRUE;
+  bytes += bytes / 2;
+  g_clear_pointer (&self->staging, pxl_shared_memory_free);
+  return pxl_buffer_ensure_size (&self->buffer, self->device, bytes, error) &&
+      (self->staging = pxl_shared_memory_new (self->device, bytes, error));
+}
+
+/* @fences has room for the write, the kernel and the read. */
 static gboolean
 enqueue (PxlMeasurer *self, const PxlHeldOnDevice *values,
     const PxlKernel *kernel, gsize n_groups, const PxlMeasureParams *params,
-    const Array arrays[2], PxlFence **fences, GError **error)
+    const Arrays *arrays, PxlFence **fences, GError **error)
 {
-  PxlBuffer *buffers = self->buffers;
+  gsize bytes = arrays->task_bytes + arrays->rest_bytes;
+  guint8 *staged;
 
-  for (guint i = 0; i < 2; i++)
-    if ((buffers[i].bytes < arrays[i].bytes &&
-            !pxl_buffer_ensure_size (&buffers[i], self->device,
-                arrays[i].bytes + arrays[i].bytes / 2, error)) ||
-        !CL_ENQUEUE (error, &fences[i], NULL, clEnqueueWriteBuffer, self->queue,
-            buffers[i].mem, CL_FALSE, 0, arrays[i].bytes, arrays[i].data))
-      return FALSE;
+  if (!make_room (self, bytes, error))
+    return FALSE;
+  staged = self->staging->data;
+  memcpy (staged, arrays->tasks, arrays->task_bytes);
+  if (arrays->rest_bytes > 0)
+    memcpy (staged + arrays->task_bytes, arrays->rest, arrays->rest_bytes);
   /* A driver may run a kernel after a write has failed, and the tasks say which
    * memory it reads and for how long. */
-  if (!pxl_fence_wait (fences[0], error) ||
-      !pxl_fence_wait (fences[1], error) ||
-      !CL_CALL (
-          error, clSetKernelArg, kernel->handle, 0, sizeof *params, params) ||
-      !pxl_kernel_set_buffers (kernel, 1,
-          PXL_BUFFERS (values->buffer.mem, buffers[0].mem, buffers[1].mem),
-          error) ||
-      !pxl_kernel_enqueue (
-          kernel, self->queue, n_groups, NULL, &fences[2], error))
-    return FALSE;
-  for (guint i = 0; i < 2; i++)
-    if (arrays[i].comes_back &&
-        !CL_ENQUEUE (error, &fences[3 + i], NULL, clEnqueueReadBuffer,
-            self->queue, buffers[i].mem, CL_FALSE, 0, arrays[i].bytes,
-            arrays[i].data))
-      return FALSE;
-  return TRUE;
+  return CL_ENQUEUE (error, &fences[0], NULL, clEnqueueWriteBuffer, self->queue,
+             self->buffer.mem, CL_FALSE, 0, bytes, staged) &&
+      pxl_fence_wait (fences[0], error) &&
+      CL_CALL (
+          error, clSetKernelArg, kernel->handle, 0, sizeof *params, params) &&
+      pxl_kernel_set_buffers (kernel, 1,
+          PXL_BUFFERS (values->buffer.mem, self->buffer.mem), error) &&
+      pxl_kernel_enqueue (
+          kernel, self->queue, n_groups, NULL, &fences[1], error) &&
+      CL_ENQUEUE (error, &fences[2], NULL, clEnqueueReadBuffer, self->queue,
+          self->buffer.mem, CL_FALSE, 0,
+          arrays->writes_rest ? bytes : arrays->task_bytes, staged);
 }
 
-/* Also after a failure it waits for all commands, since those use the arrays. */
+/* Also after a failure it waits for all commands, since those use the staging
+ * memory. */
 static gboolean
 run_kernel (PxlMeasurer *self, const PxlHeldFrame *frame, guint index,
-    gsize n_groups, const PxlMeasureParams *params, const Array arrays[2],
+    gsize n_groups, const PxlMeasureParams *params, const Arrays *arrays,
     GError **error)
 {
-  PxlFence *fences[5] = { NULL };
+  PxlFence *fences[3] = { NULL };
   GError *failure = NULL;
 
   enqueue (self, frame->on_device, &self->program.kernels[index], n_groups,
@@ -171,10 +183,15 @@ run_kernel (PxlMeasurer *self, const PxlHeldFrame *frame, guint index,
     pxl_fence_wait (fences[i], failure ? NULL : &failure);
     pxl_fence_unref (fences[i]);
   }
-  if (!failure)
-    return TRUE;
-  pxl_device_propagate_failure (self->device, error, failure);
-  return FALSE;
+  if (failure) {
+    pxl_device_propagate_failure (self->device, error, failure);
+    return FALSE;
+  }
+  memcpy (arrays->tasks, self->staging->data, arrays->task_bytes);
+  if (arrays->writes_rest)
+    memcpy (arrays->rest, self->staging->data + arrays->task_bytes,
+        arrays->rest_bytes);
+  return TRUE;
 }
 
 gboolean
@@ -182,14 +199,14 @@ pxl_measurer_fit (PxlMeasurer *self, const PxlHeldFrame *frame,
     const PxlMeasureParams *params, PxlFitTask *tasks, PxlFitSpot *spots,
     gsize n_spots, GError **error)
 {
-  const Array arrays[] = { { tasks, params->n_tasks * sizeof *tasks, TRUE },
-    { spots, n_spots * sizeof *spots, TRUE } };
+  const Arrays arrays = { tasks, spots, params->n_tasks * sizeof *tasks,
+    n_spots * sizeof *spots, TRUE };
 
   if (params->n_tasks == 0)
     return TRUE;
   if (frame->on_device)
     return run_kernel (
-        self, frame, FIT_SPOTS, params->n_tasks, params, arrays, error);
+        self, frame, FIT_SPOTS, params->n_tasks, params, &arrays, error);
   pxl_cpu_do_fits (frame, params, tasks, spots);
   return TRUE;
 }
@@ -198,9 +215,11 @@ gboolean
 pxl_measurer_add_up (PxlMeasurer *self, const PxlHeldFrame *frame,
     const PxlMeasureParams *params, PxlApertureTask *tasks, GError **error)
 {
-  const Array arrays[] = { { tasks, params->n_tasks * sizeof *tasks, TRUE },
-    { frame->background, pxl_background_map_bytes (&frame->background->head),
-        FALSE } };
+  const Arrays arrays = { tasks, frame->background,
+    params->n_tasks * sizeof *tasks,
+    params->radius > 0 ? pxl_background_map_bytes (&frame->background->head)
+                       : 0,
+    FALSE };
 
   if (params->n_tasks == 0)
     return TRUE;
@@ -208,7 +227,7 @@ pxl_measurer_add_up (PxlMeasurer *self, const PxlHeldFrame *frame,
     return run_kernel (self, frame, ADD_UP_APERTURES,
         pxl_groups_for (params->n_tasks,
             self->program.kernels[ADD_UP_APERTURES].group_size),
-        params, arrays, error);
+        params, &arrays, error);
   pxl_cpu_do_apertures (frame, params, tasks);
   return TRUE;
 }

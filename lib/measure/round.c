@@ -7,14 +7,16 @@
 #define MOST_GROWTH 4
 
 PxlRound
-pxl_round_begin (PxlField *field, guint most_members)
+pxl_round_begin (PxlField *field, const GArray *wanted, guint most_members)
 {
   PxlBoxGrid *grid = pxl_field_make_grid (field);
+  guint n = wanted->len;
 
-  return (PxlRound){ field, grid, pxl_groups_make (field, grid, most_members),
-    g_array_new (FALSE, FALSE, sizeof (PxlFitTask)),
-    g_array_new (FALSE, FALSE, sizeof (PxlFitSpot)),
-    g_array_new (FALSE, FALSE, sizeof (guint)) };
+  return (PxlRound){ field, grid,
+    pxl_groups_make (field, grid, wanted, most_members),
+    g_array_sized_new (FALSE, FALSE, sizeof (PxlFitTask), n),
+    g_array_sized_new (FALSE, FALSE, sizeof (PxlFitSpot), 2 * n),
+    g_array_sized_new (FALSE, FALSE, sizeof (guint), 2 * n) };
 }
 
 void
@@ -188,10 +190,11 @@ pxl_round_find_stale (PxlRound *self, const PxlFitTask *task)
     const PxlGaussian *then = &pxl_round_spots (self, task)[i].value,
                       *now =
                           &pxl_field_spot (self->field, indices[i])->fit.value;
-    gdouble light = light_in_window (now, task);
+    gdouble light = light_in_window (now, task), dx = now->x - then->x,
+            dy = now->y - then->y;
 
     change += fabs (light - light_in_window (then, task)) +
-        fabs (light) * hypot (now->x - then->x, now->y - then->y) / now->sigma;
+        fabs (light) * sqrt (dx * dx + dy * dy) / now->sigma;
   }
   for (guint i = 0;
        16 * change * change > task->sky_variance && i < task->n_free; i++)

@@ -8,14 +8,16 @@ typedef struct
 {
   PxlField *field;
   PxlBoxGrid *grid;
-  /* The PxlGroups of the field. */
+  /* The PxlGroups that it was begun for. */
   GArray *groups;
   /* The PxlFitTasks, their PxlFitSpots, and for each of those its index in the
    * field. */
   GArray *tasks, *spots, *indices;
 } PxlRound;
 
-PxlRound pxl_round_begin (PxlField *field, guint most_members);
+/* For the groups of the @wanted spots, as in pxl_groups_make(). */
+PxlRound pxl_round_begin (
+    PxlField *field, const GArray *wanted, guint most_members);
 void pxl_round_clear (PxlRound *round);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PxlRound, pxl_round_clear)

@@ -1,9 +1,23 @@
 #include "external-memory.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* From OpenCL 3.0 and cl_khr_external_memory_opaque_fd. */
 #define HANDLE_OPAQUE_FD 0x2060
+/* From cl_khr_device_uuid. */
+#define DEVICE_UUID 0x106A
+
+gboolean
+pxl_external_memory_is_shared_with (const PxlDevice *device, gconstpointer uuid)
+{
+  guint8 own[PXL_UUID_BYTES];
+
+  return device->imports_fds &&
+      CL_CALL (NULL, clGetDeviceInfo, device->id, DEVICE_UUID, sizeof own, own,
+          NULL) &&
+      memcmp (own, uuid, sizeof own) == 0;
+}
 
 PxlSharedMemory *
 pxl_external_memory_import (PxlDevice *device, gint fd, gsize bytes)

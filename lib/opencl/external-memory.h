@@ -4,6 +4,12 @@
 
 #include "shared-memory.h"
 
+#define PXL_UUID_BYTES 16
+
+/* Whether @device can import the memory of the GPU that CUDA knows by @uuid. */
+gboolean pxl_external_memory_is_shared_with (
+    const PxlDevice *device, gconstpointer uuid);
+
 /* Imports device memory from a descriptor that CUDA exported, which stays the
  * caller's. Returns NULL if the device cannot take it. */
 PxlSharedMemory *pxl_external_memory_import (

@@ -4,7 +4,7 @@
 
 #define MIN_ITEMS_BYTES 32768
 /* Idle lists are kept up to this size in all, but always at least this many. */
-#define MAX_IDLE_BYTES ((gsize) 256 << 20)
+#define MAX_IDLE_BYTES ((gsize) 640 << 20)
 #define MIN_IDLE_LISTS 4
 
 /* Each list that is out holds a reference. */

@@ -15,6 +15,7 @@
   EACH (clCreateKernel) \
   EACH (clCreateProgramWithSource) \
   EACH (clCreateSubBuffer) \
+  EACH (clCreateUserEvent) \
   EACH (clEnqueueCopyBuffer) \
   EACH (clEnqueueFillBuffer) \
   EACH (clEnqueueMapBuffer) \
@@ -40,6 +41,7 @@
   EACH (clRetainContext) \
   EACH (clRetainEvent) \
   EACH (clSetKernelArg) \
+  EACH (clSetUserEventStatus) \
   EACH (clWaitForEvents)
 /* clang-format on */
 

@@ -12,7 +12,7 @@
  * most that size. That is enough for the frames in flight, and spares each the
  * wait for the count of the one before. Further lists grow, so that results
  * which are kept take little memory. */
-#define MAX_WHOLE_LISTS 8
+#define MAX_WHOLE_LISTS 24
 /* Growing lists shrink after they were mostly empty for this many frames. */
 #define SHRINK_FRAMES 16
 

@@ -19,10 +19,10 @@ copy_on_device (const PxlTransfer *transfer, GError **error)
 /* The second path: straight from the host. From pinned memory that is one DMA
  * transfer; ordinary memory the driver copies first, with one thread. */
 static gboolean
-write_from_host (
-    const PxlTransfer *transfer, const guint8 *data, GError **error)
+write_from_host (const PxlTransfer *transfer, const guint8 *data,
+    PxlFence *after, GError **error)
 {
-  return CL_ENQUEUE (error, &transfer->to->written, NULL, clEnqueueWriteBuffer,
+  return CL_ENQUEUE (error, &transfer->to->written, after, clEnqueueWriteBuffer,
       transfer->queue, transfer->to->buffer.mem, CL_FALSE,
       transfer->to_offset_bytes, transfer->bytes, data);
 }
@@ -33,6 +33,10 @@ typedef struct
   const guint8 *from;
   gsize bytes;
   guint n_parts;
+  /* For a copy behind the stream: what keeps @from, and the user event that lets
+   * the write start. */
+  GBytes *loan;
+  PxlFence *copied;
 } Copy;
 
 static void
@@ -46,6 +50,43 @@ copy_part (gpointer data, guint part)
   memcpy (copy->to + start, copy->from + start, end - start);
 }
 
+/* If the driver refuses to complete the event, it may still let it fail. */
+static void
+copy_and_signal (gpointer data, gpointer unused)
+{
+  Copy *copy = data;
+
+  pxl_parallel_run (copy_part, copy, copy->n_parts);
+  g_bytes_unref (copy->loan);
+  if (!CL_CALL (NULL, clSetUserEventStatus, copy->copied->event, CL_COMPLETE))
+    CL_CALL (
+        NULL, clSetUserEventStatus, copy->copied->event, CL_OUT_OF_RESOURCES);
+  pxl_fence_unref (copy->copied);
+  g_free (copy);
+}
+
+PxlCrew *
+pxl_transfer_copier_new (void)
+{
+  return pxl_crew_new (copy_and_signal, NULL);
+}
+
+static gboolean
+write_when_copied (const PxlTransfer *transfer, Copy copy, GError **error)
+{
+  g_autoptr (PxlFence) copied = NULL;
+  cl_event event;
+
+  if (!CL_MAKE (error, event, clCreateUserEvent, transfer->device->context))
+    return FALSE;
+  copied = pxl_fence_new (event, "Copying a frame");
+  copy.loan = g_bytes_ref (transfer->from->loan);
+  pxl_fence_set (&copy.copied, copied);
+  pxl_crew_give (
+      transfer->copier, g_memdup2 (&copy, sizeof copy), 1, PXL_MAX_PLANES);
+  return write_from_host (transfer, copy.to, copied, error);
+}
+
 /* The third path: several threads copy ordinary memory into pinned memory,
  * which is faster than the driver's one. A single thread of ours would not
  * be. */
@@ -55,10 +96,12 @@ write_through_staging (
 {
   Copy copy = { transfer->to->staging->data + transfer->to_offset_bytes,
     transfer->from->data + transfer->from_offset_bytes, transfer->bytes,
-    n_parts };
+    n_parts, NULL, NULL };
 
+  if (transfer->from->loan)
+    return write_when_copied (transfer, copy, error);
   pxl_parallel_run (copy_part, &copy, n_parts);
-  return write_from_host (transfer, copy.to, error);
+  return write_from_host (transfer, copy.to, NULL, error);
 }
 
 gboolean
@@ -85,8 +128,8 @@ pxl_transfer_enqueue (
   }
   if (memory != PXL_MEMORY_PINNED_WRITER_WAITS)
     *must_wait = TRUE;
-  return write_from_host (
-      transfer, transfer->from->data + transfer->from_offset_bytes, error);
+  return write_from_host (transfer,
+      transfer->from->data + transfer->from_offset_bytes, NULL, error);
 }
 
 gboolean

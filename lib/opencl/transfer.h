@@ -3,6 +3,7 @@
 #pragma once
 
 #include "buffer.h"
+#include "core/crew.h"
 #include "shared-memory.h"
 
 /* A device buffer for whole frames, with what transfers into it need. */
@@ -20,12 +21,16 @@ typedef struct
   cl_command_queue queue;
   PxlDevice *device;
   guint n_threads;
+  PxlCrew *copier;
   const PxlPlane *from;
   PxlTransferTarget *to;
   /* The offset in @from counts from its pixel (0, 0). */
   gssize from_offset_bytes;
   gsize to_offset_bytes, bytes;
 } PxlTransfer;
+
+/* Makes the crew that copies lent planes behind the stream. */
+PxlCrew *pxl_transfer_copier_new (void);
 
 /* Enqueues @transfer. Sets *@must_wait if the plane's host memory must be left
  * alone until the target's fence has passed, and nothing else sees to that. */

@@ -28,6 +28,7 @@ struct PxlUploader
   cl_command_queue queue;
   /* Borrowed. */
   cl_command_queue kernel_queue;
+  PxlCrew *copier;
   FrameBuffer buffers[N_BUFFERS];
   /* The index of the one that was written last. */
   guint newest;
@@ -45,6 +46,7 @@ pxl_uploader_new (
 
   self->device = pxl_device_ref (device);
   self->kernel_queue = kernel_queue;
+  self->copier = pxl_transfer_copier_new ();
   if (!CL_MAKE (error, self->queue, clCreateCommandQueue, device->context,
           device->id, 0))
     g_clear_pointer (&self, pxl_uploader_free);
@@ -76,6 +78,7 @@ release_if_acquired (PxlUploader *self, GError **error)
 void
 pxl_uploader_drain (PxlUploader *self)
 {
+  pxl_crew_wait (self->copier);
   release_if_acquired (self, NULL);
   if (self->queue)
     CL_CALL (NULL, clFinish, self->queue);
@@ -88,6 +91,7 @@ void
 pxl_uploader_free (PxlUploader *self)
 {
   pxl_uploader_drain (self);
+  pxl_crew_free (self->copier);
   for (guint i = 0; i < N_BUFFERS; i++) {
     pxl_fence_unref (self->buffers[i].last_read);
     pxl_transfer_target_clear (&self->buffers[i].target);
@@ -159,7 +163,7 @@ follows_on (const PxlTransfer *transfer, const PxlTransfer *next)
 
   /* Two blocks that were pinned separately may lie side by side. */
   return from->data && from->memory == next->from->memory &&
-      from->shared == next->from->shared &&
+      from->shared == next->from->shared && from->loan == next->from->loan &&
       from->data + transfer->from_offset_bytes + transfer->bytes ==
       next->from->data + next->from_offset_bytes &&
       transfer->to_offset_bytes + transfer->bytes == next->to_offset_bytes;
@@ -188,6 +192,7 @@ transfer_frame (
     PxlTransfer transfer = {
       .queue = self->queue,
       .device = self->device,
+      .copier = self->copier,
       .n_threads = plan->n_threads,
       .from = &frame->planes[p],
       .to = &buffer->target,

@@ -36,6 +36,10 @@ typedef struct
   /* NULL, or a byte for each pixel that is not 0 if the pixel is to be left
    * out. */
   const guint8 *masked;
+  /* @data is in a GPU's memory, and is ready after the work in that CUDA stream.
+   * Only an array finder takes such an array, and only as an image. */
+  guint32 is_on_gpu;
+  gpointer cuda_stream;
 } PxlArray;
 
 static inline gboolean

@@ -150,7 +150,8 @@ pxl_real_points_measure (
   pxl_real_background_scale (frame, result->background);
   if (!selected->held)
     return g_steal_pointer (&result);
-  return (held = hold_real_values (frame, selected->held, error))
+  return pxl_held_frame_complete (selected->held, error) &&
+          (held = hold_real_values (frame, selected->held, error))
       ? pxl_result_new_holding (result, held)
       : NULL;
 }

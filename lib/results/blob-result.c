@@ -11,6 +11,8 @@
 
 /* Fewer points are labelled in less time than it takes to wake a thread. */
 #define LEAST_POINTS_FOR_A_THREAD 16384
+/* The frames that threads work on at once have at most so many pixels. */
+#define MAX_BUSY_PIXELS (32u << 20)
 
 /* For one of a frame's lists. Each is made when it is first needed. */
 typedef struct
@@ -120,6 +122,14 @@ label (PxlBlobSession *self, guint index, PxlResult *list,
   return g_steal_pointer (&result);
 }
 
+static guint
+count_threads (const PxlResult *list)
+{
+  guint most = MAX_BUSY_PIXELS / MAX (list->width * list->height, 1);
+
+  return MIN (pxl_parallel_crew_size (list->n_threads), most);
+}
+
 static gboolean
 has_many_points (PxlResult *list)
 {
@@ -167,7 +177,7 @@ pxl_blob_session_label (PxlBlobSession *self, guint index, PxlResult *list,
   gboolean has_table =
       measures || list->flags & (PXL_RESULT_OF_SPOTS | PXL_RESULT_OF_OBJECTS);
   guint cap = settings.max_blobs < 0 ? G_MAXUINT32 : (guint) settings.max_blobs;
-  guint n_threads = pxl_parallel_threads (list->n_threads);
+  guint n_threads = count_threads (list);
   g_autoptr (PxlResult) result = NULL;
   gboolean is_on_host = FALSE;
 

@@ -3,15 +3,23 @@
 
 #include <math.h>
 
+typedef struct
+{
+  PxlBox box;
+  guint index;
+  /* The cell is in the first column and row of those that the box touches. */
+  guint8 is_leftmost, is_topmost;
+} Entry;
+
 struct PxlBoxGrid
 {
-  PxlBox *boxes;
   gdouble cells_per_pixel;
   gint n_columns, n_rows;
   /* The boxes of cell i are in @entries, from @starts[i] to before @starts[i +
    * 1]. */
   gsize *starts;
-  guint *entries, *found;
+  Entry *entries;
+  guint *found;
 };
 
 /* Columns and rows of cells, with the last ones included. */
@@ -46,67 +54,69 @@ pxl_box_grid_new (PxlBox *boxes, guint n, guint width, guint height)
 {
   PxlBoxGrid *self = g_new0 (PxlBoxGrid, 1);
   gdouble area = (gdouble) width * height, areas = 0;
+  g_autofree Cells *covered = g_new (Cells, n);
   gsize n_cells;
 
   for (guint i = 0; i < n; i++)
     areas +=
         (boxes[i].right - boxes[i].left) * (boxes[i].bottom - boxes[i].top);
-  self->boxes = boxes;
   self->cells_per_pixel = sqrt (MAX (n, 1) / MAX (4 * areas, area));
   self->n_columns = (gint) (width * self->cells_per_pixel) + 1;
   self->n_rows = (gint) (height * self->cells_per_pixel) + 1;
   n_cells = (gsize) self->n_columns * (gsize) self->n_rows;
   self->starts = g_new0 (gsize, n_cells + 1);
   for (guint i = 0; i < n; i++) {
-    Cells cells = cells_under (self, boxes[i]);
+    Cells cells = covered[i] = cells_under (self, boxes[i]);
 
     FOR_EACH_CELL (x, y, cells)
     self->starts[y * self->n_columns + x]++;
   }
   for (gsize cell = 0; cell < n_cells; cell++)
     self->starts[cell + 1] += self->starts[cell];
-  self->entries = g_new (guint, self->starts[n_cells]);
-  self->found = g_new (guint, n);
+  self->entries = g_new (Entry, self->starts[n_cells]);
+  self->found = g_new (guint, n + 1);
   for (guint i = n; i-- > 0;) {
-    Cells cells = cells_under (self, boxes[i]);
+    Cells cells = covered[i];
 
     FOR_EACH_CELL (x, y, cells)
-    self->entries[--self->starts[y * self->n_columns + x]] = i;
+    self->entries[--self->starts[y * self->n_columns + x]] =
+        (Entry){ boxes[i], i, x == cells.left, y == cells.top };
   }
+  g_free (boxes);
   return self;
 }
 
 void
 pxl_box_grid_free (PxlBoxGrid *self)
 {
-  g_free (self->boxes);
   g_free (self->starts);
   g_free (self->entries);
   g_free (self->found);
   g_free (self);
 }
 
-/* A box counts only in the cell that has the top left corner of the overlap. */
+/* A box counts only in the cell that has the top left corner of the overlap.
+ * Whether it overlaps is as good as random, so that takes no branch. */
 const guint *
 pxl_box_grid_find (PxlBoxGrid *self, PxlBox box, guint *n_found)
 {
   Cells cells = cells_under (self, box);
+  guint *found = self->found, n = 0;
 
-  *n_found = 0;
-  FOR_EACH_CELL (x, y, cells)
-  {
-    const gsize *start = &self->starts[y * self->n_columns + x];
+  for (gint y = cells.top; y <= cells.bottom; y++) {
+    const gsize *starts = &self->starts[(gsize) y * self->n_columns];
+    gsize second_cell = starts[cells.left + 1], end = starts[cells.right + 1];
 
-    for (gsize i = start[0]; i < start[1]; i++) {
-      PxlBox other = self->boxes[self->entries[i]];
-      gdouble left = MAX (box.left, other.left), top = MAX (box.top, other.top);
+    for (gsize i = starts[cells.left]; i < end; i++) {
+      const Entry *entry = &self->entries[i];
 
-      if (left <= MIN (box.right, other.right) &&
-          top <= MIN (box.bottom, other.bottom) &&
-          to_cell (self, left, self->n_columns) == x &&
-          to_cell (self, top, self->n_rows) == y)
-        self->found[(*n_found)++] = self->entries[i];
+      found[n] = entry->index;
+      n += (entry->is_leftmost | (i < second_cell)) &
+          (entry->is_topmost | (y == cells.top)) &
+          (entry->box.left <= box.right) & (box.left <= entry->box.right) &
+          (entry->box.top <= box.bottom) & (box.top <= entry->box.bottom);
     }
   }
-  return self->found;
+  *n_found = n;
+  return found;
 }

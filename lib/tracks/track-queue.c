@@ -143,7 +143,7 @@ pxl_track_queue_catch_up (PxlTrackQueue *self)
 gboolean
 pxl_track_queue_is_worthwhile (PxlTrackQueue *self, PxlResult *with_blobs)
 {
-  return pxl_parallel_threads (with_blobs->n_threads) > 1 &&
+  return pxl_parallel_crew_size (with_blobs->n_threads) > 1 &&
       (!pxl_result_is_finished (with_blobs) ||
           with_blobs->blobs.stored >= LEAST_BLOBS_FOR_A_THREAD ||
           !pxl_crew_is_idle (self->linker));
@@ -173,7 +173,7 @@ pxl_track_queue_link (PxlTrackQueue *self, PxlResult *with_blobs,
     PXL_NEED_BLOBS };
   Work work = { self, pxl_choose_link_settings (options, with_blobs), step,
     time };
-  guint n_threads = pxl_parallel_threads (with_blobs->n_threads);
+  guint n_threads = pxl_parallel_crew_size (with_blobs->n_threads);
   PxlResult *result, *earlier;
 
   if (!report (self))

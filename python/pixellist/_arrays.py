@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Optional
 import numpy as np
 import numpy.typing as npt
 
-from . import _library
+from . import _gpu_arrays, _library
 
 Array = npt.NDArray[Any]
 
@@ -17,10 +17,10 @@ SAMPLE_TYPES = {name: number for number, name in enumerate("bit u1 u2 u4 u8 i1 i
 
 
 class Frame(NamedTuple):
-    """An image as the library is told of it, which is valid for as long as the two arrays are kept."""
+    """An image as the library is told of it, which is valid for as long as the rest is kept."""
 
     described: _library.Array
-    pixels: Optional[Array]
+    pixels: object
     masked: Optional[Array]
 
 
@@ -59,9 +59,16 @@ def _check_shape(shape: tuple[int, ...], name: str) -> None:
         raise ValueError(f"{name} has the shape {shape}, past the limit of {MAX_SIDE} a side. Slice it into tiles.")
 
 
+def to_host(image: object, name: str) -> Array:
+    """Errors call it `name`."""
+    if _gpu_arrays.is_on_gpu(image):
+        return _gpu_arrays.download(_gpu_arrays.describe(image, name))
+    return np.asarray(image)
+
+
 def to_checked_array(image: object, name: str) -> Array:
     """Errors call it `name`."""
-    array = np.asarray(image)
+    array = to_host(image, name)
     _check_type(image, array, name)
     _check_shape(array.shape, name)
     return array
@@ -131,12 +138,31 @@ def _describe(array: Array, masked: Optional[Array], name: str) -> Frame:
     return Frame(described, pixels, masked)
 
 
+def _describe_on_gpu(array: _gpu_arrays.GpuArray) -> Optional[Frame]:
+    """None unless the kernels can read it as it lies."""
+    _check_shape(array.shape, "image")
+    (height, width), sample = array.shape[:2], array.dtype.str[1:]
+    n_channels, packed = (*array.shape, 1)[2], _gpu_arrays.get_packed_strides(array.shape, array.dtype)
+    stride = array.strides[0] if height > 1 else packed[0]
+    if sample not in ("u1", "u2") or (sample, n_channels) == ("u2", 3) or array.strides[1:] != packed[1:]:
+        return None
+    if not packed[0] <= stride <= MAX_FRAME_BYTES // height:
+        return None
+    described = _library.Array(
+        array.address, stride, width, height, SAMPLE_TYPES[sample], n_channels, False, array.dtype.str[0] == ">",
+        is_on_gpu=True, cuda_stream=array.stream,
+    )
+    return Frame(described, array.owner, None)
+
+
 def to_frame(image: object, is_remembered: bool = False) -> Frame:
     """Describe an image where it lies, or else a copy of it.
 
     With `is_remembered` it is compared with other images. So its description then depends only on its type, and never
     on its values or on how much its mask hides.
     """
+    if _gpu_arrays.is_on_gpu(image) and (frame := _describe_on_gpu(_gpu_arrays.describe(image, "image"))):
+        return frame
     array, masked = to_checked_array(image, "image"), get_masked(image)
     if is_remembered:
         return _describe(array, masked, "image")

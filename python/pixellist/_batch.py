@@ -14,6 +14,7 @@ from ._arrays import Frame, get_masked, to_frame
 from ._errors import call, warn
 from ._files import Recording, open_recording
 from ._finder import Finder
+from ._gpu_arrays import is_on_gpu
 from ._library import Owned, library
 from ._progress import Progress
 from ._result import Result
@@ -33,12 +34,15 @@ class Found(NamedTuple):
 
 
 class _Placed(NamedTuple):
-    """An image that will not change, with its number, its timestamp, and how many frames are missing before it."""
+    """An image with its number, its timestamp, and how many frames are missing before it.
+
+    Unless it is fleeting, it stays as it is when the next one is asked for."""
 
     number: int
     image: npt.ArrayLike
     timestamp: int = NO_TIME
     n_skipped: int = 0
+    is_fleeting: bool = False
 
 
 def _copy(image: npt.ArrayLike) -> npt.ArrayLike:
@@ -61,9 +65,12 @@ def _place_recording(recording: Recording) -> tuple[Iterator[_Placed], float]:
 
 def _place_images(frames: Iterable[npt.ArrayLike]) -> Iterator[_Placed]:
     # A generator may fill one array again and again.
-    is_stable = isinstance(frames, (np.ndarray, list, tuple))
+    is_stable = isinstance(frames, (np.ndarray, list, tuple)) or is_on_gpu(frames)
     for number, image in enumerate(frames):
-        yield _Placed(number, image if is_stable or not np.ndim(image) else _copy(image))
+        if is_stable or is_on_gpu(image):
+            yield _Placed(number, image, is_fleeting=not is_stable)
+        else:
+            yield _Placed(number, _copy(image) if np.ndim(image) else image)
 
 
 def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Found, None, None]:
@@ -83,7 +90,7 @@ def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Foun
         failure = None
         while True:
             try:
-                number, image, timestamp, n_skipped = next(placed)
+                number, image, timestamp, n_skipped, is_fleeting = next(placed)
                 frame = to_frame(image, finder._remembers_types)
             except StopIteration:
                 break
@@ -91,7 +98,8 @@ def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Foun
                 failure = error
                 break
             given.append((number, image, frame))
-            for _ in range(library.pxl_batch_give(address, frame.described, timestamp, n_skipped)):
+            n_due = library.pxl_batch_give(address, frame.described, timestamp, n_skipped)
+            for _ in range(len(given) if is_fleeting else n_due):
                 yield take()
         while given:
             yield take()

@@ -10,7 +10,7 @@ from typing import Optional
 import numpy as np
 import numpy.typing as npt
 
-from ._arrays import SAMPLE_TYPES, get_masked, to_frame
+from ._arrays import SAMPLE_TYPES, get_masked, to_frame, to_host
 from ._errors import warn
 from ._finder import WITH_MEMORY, Finder
 from ._keywords import takes_file, takes_image
@@ -48,7 +48,7 @@ def _describe(name: str, value: object) -> tuple[object, ...]:
     if value is None or isinstance(value, (int, float, str, np.generic)):
         # True and 1 are equal, but only one of them may be right for the property.
         return type(value), value
-    if takes_image(name) and get_masked(value) is None and (array := np.asarray(value)).dtype.kind in "buif":
+    if takes_image(name) and get_masked(value) is None and (array := to_host(value, name)).dtype.kind in "buif":
         return type(value), array.dtype, array.shape, np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
     # This equals nothing else.
     return (object(),)

@@ -58,7 +58,8 @@ class Finder:
         The image is of integers or floats of any size, or of bool. Its shape is (height, width), or (height, width, 3)
         for RGB or (height, width, 4) for RGBA. Thresholds and results are in its own units. In an image of bool the
         true pixels are the points, whatever the threshold. NaN, infinities and the pixels that a masked array hides
-        are left out. The image may be changed as soon as the call returns.
+        are left out. The image may be changed as soon as the call returns. It may also be on a CUDA GPU, as a PyTorch
+        tensor or a CuPy array is.
 
         After an exception the finder is still usable.
         """

@@ -27,6 +27,8 @@ class Array(ctypes.Structure):
         ("stride_bytes", c_size_t),
         *((name, c_uint32) for name in ("width", "height", "type", "n_channels", "is_reversed", "is_big_endian")),
         ("masked", c_void_p),
+        ("is_on_gpu", c_uint32),
+        ("cuda_stream", c_void_p),
     ]
 
 
@@ -151,6 +153,7 @@ _SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
     "batch_free": (None, [c_void_p]),
     "batch_give": (c_uint32, [c_void_p, POINTER(Array), c_uint64, c_uint32]),
     "batch_take": (c_void_p, [c_void_p, _FAILS]),
+    "cuda_copy": (c_int, [c_void_p, c_void_p, c_size_t, c_void_p, _FAILS]),
     "finder_pop_warning": (c_void_p, [c_void_p, POINTER(c_int)]),
     "finder_get_figures": (Figures, [c_void_p]),
     "finder_get_learnt": (Learnt, [c_void_p]),

@@ -21,15 +21,16 @@ have_two_devices (void)
   return n == 2;
 }
 
-/* Returns the stream, after a few frames that gave right lists. */
+/* Returns the stream, after a few frames that gave right lists. They are large and
+ * compared with each other, so backend=auto chooses before the first. */
 static Rig *
 run_frames (const gchar *properties)
 {
-  Rig *rig = rig_new ("pixellist name=list %s", properties);
+  Rig *rig = rig_new ("pixellist name=list reference=previous %s", properties);
 
-  rig_set_gray8 (rig, 8, 8);
-  rig_expect (rig, gray8_frame (8, 8, 1, 1, 2, 200), "1,2=200");
-  rig_expect (rig, gray8_frame (8, 8, 1, 7, 7, 255), "7,7=255");
+  rig_set_gray8 (rig, 512, 400);
+  rig_expect (rig, gray8_frame (512, 400, 1, 1, 2, 200), "");
+  rig_expect (rig, gray8_frame (512, 400, 1, 7, 7, 255), "1,2=200 7,7=255");
   rig_assert_stat (rig, "frames", "2");
   return rig;
 }
@@ -150,6 +151,7 @@ a_stream_moves_to_the_cpu_when_its_gpu_gives_up (const gchar *backend)
       return;
     rig = run_frames ("");
     rig_assert_stat (rig, "backend", "opencl");
+    rig_set (rig, "reference=none");
     if (i == 0) {
       layer->poses[0].cannot_build = TRUE;
       rig_set (rig, "peak-radius=1");
@@ -171,9 +173,11 @@ blobs_are_found_on_the_cpu_if_their_kernels_do_not_build (const gchar *backend)
 {
   G_GNUC_UNUSED g_autoptr (Rig) points = run_frames ("backend=opencl");
   g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl ! pixellistblobs");
-  Layer *layer = reset_layer ();
+  Layer *layer;
 
-  if (!layer)
+  rig_set (points, "reference=none");
+  rig_expect (points, gray8_frame (512, 400, 0), "");
+  if (!(layer = reset_layer ()))
     return;
   /* The first stream has built the list's kernel for both. */
   layer->poses[0].cannot_build = TRUE;

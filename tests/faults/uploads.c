@@ -50,7 +50,7 @@ open_stream (PosedMemory memory, const gchar *rest)
 
   if (!stream.layer)
     return stream;
-  stream.rig = rig_new ("pixellist name=list %s", rest);
+  stream.rig = rig_new ("pixellist name=list backend=opencl %s", rest);
   rig_set_gray8 (stream.rig, SIDE, SIDE);
   first = rig_result (stream.rig, gray8_frame (SIDE, SIDE, 0));
   assert_points (first, "");
@@ -99,8 +99,8 @@ a_pools_frames_are_neither_written_nor_copied (const gchar *backend)
         (Pose){ .is_gpu = TRUE, .memory = MEMORY_UNIFIED }, USUAL_POSE);
     g_autoptr (Rig) rig = rig_new (
         "videotestsrc name=source horizontal-speed=3 num-buffers=10 ! "
-        "video/x-raw,format=NV12,width=320,height=240 ! pixellist name=list %s "
-        "! pixellist backend=cpu %s",
+        "video/x-raw,format=NV12,width=320,height=240 ! pixellist name=list "
+        "backend=opencl %s ! pixellist backend=cpu %s",
         settings[s], settings[s]);
 
     if (!layer)

@@ -38,7 +38,7 @@ typedef struct
 
 /* How many uncapped lists on a device have room for a whole frame at one
  * time. */
-#define N_WHOLE_LISTS 8
+#define N_WHOLE_LISTS 24
 
 /* In the order of the properties' values. NULL-terminated. */
 extern const gchar *const compares[];

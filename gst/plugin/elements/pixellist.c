@@ -131,6 +131,7 @@ set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *same)
   GST_DEBUG_OBJECT (self, "frames are now %" GST_PTR_FORMAT, caps);
   if (!pxl_stream_equal (&stream, &self->stream))
     pxl_context_forget_previous (self->session->context);
+  pxl_session_see_caps (self->session, caps);
   self->stream = stream;
   pxl_element_see_stream (self, &stream);
   return TRUE;

@@ -8,14 +8,12 @@
 
 #include <gmodule.h>
 #include <gst/cuda/gstcuda.h>
-#include <string.h>
 
 #include "opencl/external-memory.h"
 #include "report.h"
 
 /* The virtual memory API allocates in these, and an import takes the whole. */
 #define GRANULE_BYTES ((gsize) 2 << 20)
-#define CL_DEVICE_UUID 0x106A
 
 /* Kept on the memory, so that each is imported once. */
 typedef struct
@@ -57,14 +55,11 @@ static gboolean
 can_share (GstCudaContext *context, PxlDevice *device)
 {
   gboolean exports = FALSE;
-  CUuuid theirs, ours;
+  CUuuid uuid;
 
   g_object_get (context, "os-handle", &exports, NULL);
-  return device && device->imports_fds && exports &&
-      get_uuid (context, &theirs) &&
-      CL_CALL (NULL, clGetDeviceInfo, device->id, CL_DEVICE_UUID, sizeof ours,
-          &ours, NULL) &&
-      memcmp (&theirs, &ours, sizeof ours) == 0;
+  return device && exports && get_uuid (context, &uuid) &&
+      pxl_external_memory_is_shared_with (device, &uuid);
 }
 
 static GstCudaContext *

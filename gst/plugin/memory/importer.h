@@ -21,7 +21,8 @@ typedef struct
   /* Raw video is also accepted with this caps feature. May be NULL. */
   const gchar *caps_feature;
 
-  /* Such memory is faster than system memory. Other kinds are only mapped. */
+  /* Such memory is on a GPU, which reads it faster than system memory. Other
+   * kinds are only mapped. */
   gboolean is_preferred;
 
   /* Changes the @caps that have that feature, and may add more. May be NULL. */
@@ -47,7 +48,7 @@ typedef struct
 
 extern const PxlImporter pxl_cuda_importer, pxl_dmabuf_importer,
     pxl_gl_importer, pxl_unified_importer, pxl_pinned_importer,
-    pxl_recycled_importer, pxl_system_importer;
+    pxl_recycled_importer, pxl_lent_importer, pxl_system_importer;
 
 /* One element's use of all importers. Only one thread at a time may use it. */
 typedef struct PxlImporters PxlImporters;
@@ -67,6 +68,10 @@ GstCaps *pxl_importers_get_caps (PxlChannel channel);
  * its input, and so a threshold's scale would depend on which rare formats the
  * installed GStreamer has. */
 GstCaps *pxl_importers_get_preferred_caps (void);
+
+/* Whether frames of these fixed @caps lie where only a GPU reads them in
+ * place. */
+gboolean pxl_importers_need_gpu (const GstCaps *caps);
 
 /* Adds the memory that is fastest for the back end to downstream's answer. */
 void pxl_importers_propose (PxlImporters *importers, GstQuery *query);

@@ -15,6 +15,7 @@ static const PxlImporter *const table[] = {
   &pxl_unified_importer,
   &pxl_pinned_importer,
   &pxl_recycled_importer,
+  &pxl_lent_importer,
   &pxl_system_importer,
 };
 
@@ -90,6 +91,17 @@ GstCaps *
 pxl_importers_get_preferred_caps (void)
 {
   return make_caps (PXL_CHANNEL_MAX, TRUE);
+}
+
+gboolean
+pxl_importers_need_gpu (const GstCaps *caps)
+{
+  for (guint i = 0; i < N_IMPORTERS; i++)
+    if (table[i]->is_preferred &&
+        gst_caps_features_contains (
+            gst_caps_get_features (caps, 0), table[i]->caps_feature))
+      return TRUE;
+  return FALSE;
 }
 
 void

@@ -270,7 +270,7 @@ pxl_frame_writer_add (
   g_autoptr (Frame) frame = take_lists (self, buffer, times);
   PxlResult *list =
       frame->results->len > 0 ? pxl_unwrap (frame->results->pdata[0]) : NULL;
-  guint n_threads = list ? pxl_parallel_threads (list->n_threads) : 1;
+  guint n_threads = list ? pxl_parallel_crew_size (list->n_threads) : 1;
   GstFlowReturn earlier;
 
   if (n_threads > 1 && g_atomic_int_get (&self->flow) == GST_FLOW_OK &&

@@ -19,6 +19,8 @@ free_on_device (gpointer data)
   PxlHeldOnDevice *values = data;
 
   pxl_fence_unref (values->written);
+  pxl_fence_unref (values->mesh_read);
+  g_clear_pointer (&values->mesh, pxl_shared_memory_free);
   pxl_buffer_clear (&values->buffer);
   pxl_device_unref (values->device);
   g_free (values);

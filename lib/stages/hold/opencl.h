@@ -3,7 +3,7 @@
 
 #include "core/held-frame.h"
 #include "opencl/buffer.h"
-#include "opencl/fence.h"
+#include "opencl/shared-memory.h"
 
 typedef struct
 {
@@ -11,6 +11,11 @@ typedef struct
   PxlBuffer buffer;
   /* Of the kernel that writes them. */
   PxlFence *written;
+  /* For the stage that finds a local background: what it has, its working arrays
+   * on the host, and the read of those. */
+  PxlBackgroundHead mesh_head;
+  PxlSharedMemory *mesh;
+  PxlFence *mesh_read;
 } PxlHeldOnDevice;
 
 /* Waits for the values of @frame. This is a frame that has them on the host:

@@ -3,6 +3,7 @@
 #include "mesh-noise.h"
 #include "mesh-params.h"
 #include "opencl/task.h"
+#include "stages/hold/opencl.h"
 
 enum
 {
@@ -70,22 +71,89 @@ launch (PxlOpenclTask *task, const PxlOpenclStageState *state, guint index,
       PXL_BUFFERS (state->buffer.mem), error);
 }
 
-/* The arrays of the tiles and nodes come first in the working buffer. */
+/* The arrays of the tiles and nodes come first in the working buffer, and take so
+ * many bytes. */
+static gsize
+get_mesh_bytes (const PxlMesh *mesh)
+{
+  guint64 bytes;
+
+  return make_params (mesh, 1, &bytes).blends_offset_bytes;
+}
+
+static void
+copy_nodes (const PxlBackgroundHead *head, const guint8 *arrays,
+    PxlBackgroundNode *nodes)
+{
+  guint64 bytes;
+  PxlMeshParams params = make_params (&head->mesh, 1, &bytes);
+
+  pxl_background_copy_mesh (head, (const PxlTile *) arrays,
+      (const gint32 *) (arrays + params.levels_offset_bytes),
+      (const gint32 *) (arrays + params.noise_offset_bytes), nodes);
+}
+
 static gboolean
 read_nodes (
     const PxlBackgroundSource *offer, PxlBackgroundNode *nodes, GError **error)
 {
   const PxlOpenclStageState *state = offer->state;
-  guint64 bytes;
-  PxlMeshParams params = make_params (&offer->head.mesh, 1, &bytes);
-  g_autofree guint8 *copy = pxl_buffer_read (
-      &state->buffer, offer->queue, params.blends_offset_bytes, error);
+  g_autofree guint8 *arrays = pxl_buffer_read (
+      &state->buffer, offer->queue, get_mesh_bytes (&offer->head.mesh), error);
 
-  if (copy)
-    pxl_background_copy_mesh (&offer->head, (PxlTile *) copy,
-        (gint32 *) (copy + params.levels_offset_bytes),
-        (gint32 *) (copy + params.noise_offset_bytes), nodes);
-  return copy != NULL;
+  if (arrays)
+    copy_nodes (&offer->head, arrays, nodes);
+  return arrays != NULL;
+}
+
+static gboolean
+take_sent_nodes (
+    const PxlBackgroundSource *offer, PxlBackgroundNode *nodes, GError **error)
+{
+  const PxlHeldOnDevice *held = offer->state;
+
+  if (!pxl_fence_wait (held->mesh_read, error))
+    return FALSE;
+  copy_nodes (&offer->head, held->mesh->data, nodes);
+  return TRUE;
+}
+
+static PxlBackgroundMap *
+fetch_background (const PxlHeldFrame *frame, GError **error)
+{
+  PxlHeldOnDevice *held = frame->on_device;
+
+  return pxl_background_map_read (
+      &(PxlBackgroundSource){ held->mesh_head, take_sent_nodes, held, NULL },
+      NULL, error);
+}
+
+/* A frame that is held needs this background, and the stream should not wait for
+ * it. */
+static gboolean
+send_to_held_frame (
+    PxlOpenclTask *task, const PxlOpenclStageState *state, GError **error)
+{
+  const PxlPlan *plan = task->parent.plan;
+  PxlHeldFrame *frame = plan->held ? *plan->held : NULL;
+  gsize bytes = get_mesh_bytes (&plan->background->head.mesh);
+  PxlHeldOnDevice *held;
+
+  if (!frame || !plan->q8.has_noise)
+    return TRUE;
+  held = frame->on_device;
+  if (held->mesh && held->mesh->bytes < bytes)
+    g_clear_pointer (&held->mesh, pxl_shared_memory_free);
+  if ((!held->mesh &&
+          !(held->mesh = pxl_shared_memory_new (held->device, bytes, error))) ||
+      !CL_ENQUEUE (error, &held->mesh_read, NULL, clEnqueueReadBuffer,
+          task->launcher->queue, state->buffer.mem, CL_FALSE, 0, bytes,
+          held->mesh->data))
+    return FALSE;
+  pxl_shared_memory_set_reader (held->mesh, held->mesh_read);
+  held->mesh_head = plan->background->head;
+  frame->fetch_background = fetch_background;
+  return TRUE;
 }
 
 static gboolean
@@ -112,7 +180,8 @@ subtract_background (PxlTask *base, gpointer data, GError **error)
           (launch (task, state, MEASURE_DEVIATIONS, &params, error) &&
               launch (task, state, FILTER_NOISE, &params, error))) &&
       pxl_opencl_task_finish_strips (task, &kernels[SUBTRACT_TO_PLANE], FALSE,
-          &params, sizeof params, state->buffer.mem, error);
+          &params, sizeof params, state->buffer.mem, error) &&
+      send_to_held_frame (task, state, error);
 }
 
 const PxlStageCode pxl_local_background_opencl = { sizeof (PxlOpenclStageState),
