@@ -64,7 +64,7 @@ lib_sources = files(
   'cpu/borders.c', 'cpu/plain-filter.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
   'stages/select/cpu-q8.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c', 'stages/objects/params.c',
   'detect.c', 'objects/choices.c', 'spots/choices.c',
-  'tracks/assigner.c', 'tracks/census.c', 'tracks/chains.c', 'tracks/expect.c', 'tracks/frame-clock.c', 'tracks/habits.c',
+  'cpu/team.c', 'tracks/answers.c', 'tracks/assigner.c', 'tracks/census.c', 'tracks/chains.c', 'tracks/expect.c', 'tracks/frame-clock.c', 'tracks/habits.c',
   'tracks/leftovers.c', 'tracks/linker.c', 'tracks/matcher.c', 'tracks/outlook.c', 'tracks/rows.c',
   'tracks/spot-grid.c', 'tracks/spot-tree.c', 'tracks/sightings.c',
 )

@@ -142,6 +142,7 @@ pxl_real_points_measure (
     frame->scale.unit, g_steal_pointer (&values), NULL, frame };
   result->spots = selected->spots;
   result->object_size = selected->object_size;
+  result->n_threads = selected->n_threads;
   result->region = selected->region;
   result->mask = selected->mask ? g_bytes_ref (selected->mask) : NULL;
   if (selected->background)

@@ -13,7 +13,10 @@
 #define MAX_SQUARE 0x1p34
 #define MAX_OFFERS ((PXL_MAX_SEARCHED_SPOTS + 1) * PXL_MAX_CHOICES)
 #define NO_OFFER G_MAXUINT
+#define NO_CLAIM G_MAXUINT32
 #define UNPRICED (-1.0)
+/* A team shares the rivals out in blocks of so many. */
+#define BLOCK_RIVALS 64
 
 /* The cheapest chain so far that ends with a track taking @step's spot. */
 typedef struct
@@ -70,20 +73,82 @@ cost_of (const PxlMatcher *matcher, const PxlClaim *claim, PxlNeighbour to)
 /* A spot that went to its nearest track starts at the least that the track would
  * lose by leaving it. That keeps far rivals from searching in vain. */
 static inline gdouble
-price_of (const Search *search, guint32 spot)
+find_first_price (const Search *search, guint32 spot)
 {
   const PxlMatcher *matcher = search->matcher;
-  PxlMarket *market = &matcher->market.at[spot];
+  const PxlClaim *owner = &search->claims[matcher->owners.at[spot]];
+  gdouble next =
+      MIN (cost_at (matcher, owner, owner->clearance, owner->area), 0);
+  gdouble own = cost_at (matcher, owner, owner->match.cost, owner->area);
 
-  if (market->price == UNPRICED) {
-    const PxlClaim *owner = &search->claims[matcher->owners.at[spot]];
-    gdouble next =
-        MIN (cost_at (matcher, owner, owner->clearance, owner->area), 0);
-    gdouble own = cost_at (matcher, owner, owner->match.cost, owner->area);
+  return MAX (next - own, 0);
+}
 
-    market->price = MAX (next - own, 0);
-  }
+static inline gdouble
+price_of (const Search *search, guint32 spot)
+{
+  PxlMarket *market = &search->matcher->market.at[spot];
+
+  if (market->price == UNPRICED)
+    market->price = find_first_price (search, spot);
   return market->price;
+}
+
+/* Fills @bids with the spots that @claim prefers to none, and returns their
+ * number. */
+static guint
+list_choices (const PxlMatcher *matcher, PxlSpotGrid *grid,
+    const PxlClaim *claim, PxlBid *bids)
+{
+  PxlNeighbour nearest[PXL_MAX_CHOICES];
+  guint n = 0;
+
+  pxl_spot_grid_find_several (grid, &claim->expected,
+      pxl_matcher_get_reach (matcher, claim), nearest, PXL_MAX_CHOICES);
+  for (guint i = 0; i < PXL_MAX_CHOICES && nearest[i].spot != PXL_NO_SPOT;
+       i++) {
+    bids[n] = (PxlBid){ cost_of (matcher, claim, nearest[i]), nearest[i].spot };
+    n += bids[n].cost < 0 && matcher->owners.at[bids[n].spot] != PXL_MERGED;
+  }
+  return n;
+}
+
+/* Returns the room that the @n choices then take. */
+static guint
+end_choices (PxlBid *bids, guint n)
+{
+  if (n < PXL_MAX_CHOICES)
+    bids[n++].spot = PXL_NO_SPOT;
+  return n;
+}
+
+/* Most rivals are tracks whose own spot is missing, and which can afford no other.
+ * Prices only rise, so that is settled here, by many threads at once. */
+static void
+list_choices_of_rivals (gpointer data, guint first, guint end)
+{
+  const Search *search = data;
+  const PxlMatcher *matcher = search->matcher;
+  PxlSpotGrid view = pxl_spot_grid_begin_view (&matcher->grid);
+
+  for (guint k = first; k < end; k++) {
+    PxlClaim *claim = &search->claims[matcher->rivals.at[k]];
+    PxlBid *bids = matcher->choices.at + (gsize) k * PXL_MAX_CHOICES;
+    guint n = list_choices (matcher, &view, claim, bids), n_affordable = 0;
+
+    if (k + 2 < end)
+      __builtin_prefetch (&search->claims[matcher->rivals.at[k + 2]].expected);
+    for (guint i = 0; i < n; i++)
+      if (matcher->owners.at[bids[i].spot] == PXL_UNCLAIMED ||
+          bids[i].cost + find_first_price (search, bids[i].spot) < 0)
+        bids[n_affordable++] = bids[i];
+    end_choices (bids, n_affordable);
+    claim->choices = k * PXL_MAX_CHOICES;
+    claim->match = (PxlBid){ 0, PXL_NO_SPOT };
+    if (n_affordable == 0)
+      matcher->rivals.at[k] = NO_CLAIM;
+  }
+  pxl_spot_grid_end_view (&view);
 }
 
 /* A claim that has its spot without a search gets its cost here too. */
@@ -93,8 +158,6 @@ choices_of (const Search *search, guint32 index)
   PxlMatcher *matcher = search->matcher;
   PxlClaim *claim = &search->claims[index];
   PxlBid *bids;
-  PxlNeighbour nearest[PXL_MAX_CHOICES];
-  guint n = 0;
 
   if (claim->choices != PXL_NO_CHOICES)
     return matcher->choices.at + claim->choices;
@@ -102,16 +165,8 @@ choices_of (const Search *search, guint32 index)
   bids = matcher->choices.at + claim->choices;
   claim->match.cost = cost_of (
       matcher, claim, (PxlNeighbour){ claim->match.cost, claim->match.spot });
-  pxl_spot_grid_find_several (&matcher->grid, &claim->expected,
-      pxl_matcher_get_reach (matcher, claim), nearest, PXL_MAX_CHOICES);
-  for (guint i = 0; i < PXL_MAX_CHOICES && nearest[i].spot != PXL_NO_SPOT;
-       i++) {
-    bids[n] = (PxlBid){ cost_of (matcher, claim, nearest[i]), nearest[i].spot };
-    n += bids[n].cost < 0 && matcher->owners.at[bids[n].spot] != PXL_MERGED;
-  }
-  if (n < PXL_MAX_CHOICES)
-    bids[n++].spot = PXL_NO_SPOT;
-  matcher->n_choices += n;
+  matcher->n_choices +=
+      end_choices (bids, list_choices (matcher, &matcher->grid, claim, bids));
   return bids;
 }
 
@@ -211,46 +266,28 @@ add_claim (Search *search, guint32 index)
   }
 }
 
-/* How good the link to a claim's nearest spot is, for ranking it among rivals.
- * It is negative if that link is worse than none, or another may be better. */
-static inline gdouble
-rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim)
-{
-  gfloat area = matcher->grid.spots[claim->match.spot].area, odds;
-
-  if (matcher->uses_least_squares)
-    return 1 / (1 + claim->match.cost);
-  odds = pxl_claim_odds_at (claim, (gfloat) claim->match.cost, area);
-  return pxl_mismatch_of_areas (claim->area, area) > 1 ? -1
-      : matcher->max_distance > 0                      ? odds
-                                                       : odds - 1;
-}
-
 void
 pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
 {
   guint32 *owners = matcher->owners.at, *rivals = matcher->rivals.at;
+  const PxlWish *wishes = matcher->wishes.at;
   guint n_rivals = 0;
   Search search;
 
   search.matcher = matcher;
   search.claims = claims;
-  matcher->n_choices = 0;
   memset (matcher->market.at, 0,
       matcher->grid.n_spots * sizeof *matcher->market.at);
   /* Those that can have their nearest spot go first, since they need no
    * search. */
   for (guint i = 0; i < n_claims; i++) {
-    guint32 spot = claims[i].match.spot, owner;
+    guint32 spot = wishes[i].spot, owner;
 
-    claims[i].choices = PXL_NO_CHOICES;
     if (spot == PXL_NO_SPOT)
       continue;
     owner = owners[spot];
     if (owner == PXL_MERGED ||
-        rank_nearest (matcher, &claims[i]) <
-            (owner == PXL_UNCLAIMED ? 0
-                                    : rank_nearest (matcher, &claims[owner]))) {
+        wishes[i].rank < (owner == PXL_UNCLAIMED ? 0 : wishes[owner].rank)) {
       rivals[n_rivals++] = i;
       continue;
     }
@@ -259,6 +296,10 @@ pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
     owners[spot] = i;
     matcher->market.at[spot].price = UNPRICED;
   }
+  pxl_team_share (
+      matcher->team, list_choices_of_rivals, &search, n_rivals, BLOCK_RIVALS);
+  matcher->n_choices = n_rivals * PXL_MAX_CHOICES;
   for (guint i = 0; i < n_rivals; i++)
-    add_claim (&search, rivals[i]);
+    if (rivals[i] != NO_CLAIM)
+      add_claim (&search, rivals[i]);
 }

@@ -20,6 +20,14 @@ add_or_saturate (guint32 a, guint32 b)
   return (guint32) MIN ((guint64) a + b, G_MAXUINT32);
 }
 
+static gboolean
+ensure_grid (PxlLinker *self)
+{
+  return self->has_grid = self->has_grid ||
+      pxl_spot_grid_fill (
+          &self->matcher.grid, self->frame.spots, self->frame.n_spots);
+}
+
 /* The evidence that the tracks of the last frame have moved on for this
  * @time. */
 static gfloat
@@ -61,7 +69,8 @@ timestamp_is_wrong (PxlLinker *self)
 
   if (step->usual == 0 || fabsf (stamped - step->usual) < SAME_TIME ||
       self->frame.n_spots == 0 ||
-      (ends_tracks && self->settings.max_missed_is_given))
+      (ends_tracks && self->settings.max_missed_is_given) ||
+      !ensure_grid (self))
     return FALSE;
   as_usual = weigh_time (self, step->usual);
   return as_usual > 0 &&
@@ -124,38 +133,63 @@ claim_places (PxlLinker *self, guint first, guint end)
         pxl_motion_get_expected (&self->tracks.at[i].motion);
 }
 
-/* Many tracks do not fit the processor's cache, so one pass does all this, a block
- * at a time. Those that a gap before this frame has kept unseen for too long end. */
+/* Ends the tracks that a gap before this frame has kept unseen for too long. */
 static void
-advance_and_claim (PxlLinker *self)
+end_overdue_tracks (PxlLinker *self)
 {
-  const PxlLinkSettings *settings = &self->settings;
-  guint n_kept = 0, n_with_id = 0;
+  guint n_frames = self->frame.step.n_frames, limit = self->settings.max_missed;
+  guint n_kept = 0;
 
+  if (add_or_saturate (self->most_missed, n_frames) - 1 <= limit)
+    return;
+  self->n_with_id = 0;
   for (guint i = 0; i < self->n_tracks; i++) {
     PxlLiveTrack *track = &self->tracks.at[i];
-    PxlClaim *claim = &self->claims.at[n_kept];
 
-    advance (self, track);
-    if (track->missed - 1 > settings->max_missed) {
+    if (add_or_saturate (track->missed, n_frames) - 1 > limit) {
       pxl_linker_end_track (self, track);
       continue;
     }
-    claim->area = track->area;
-    claim->stage = (guint8) pxl_live_track_get_stage (track);
-    claim->n_absences = track->n_absences;
-    claim->is_merged = FALSE;
-    claim->can_wait = settings->motion != PXL_MOTION_NONE && track->id &&
-        track->missed <= settings->max_missed;
-    n_with_id += track->id != 0;
+    self->n_with_id += track->id != 0;
     if (n_kept++ != i)
       self->tracks.at[n_kept - 1] = *track;
-    if (n_kept % BLOCK == 0)
-      claim_places (self, n_kept - BLOCK, n_kept);
   }
-  claim_places (self, n_kept - n_kept % BLOCK, n_kept);
   self->n_tracks = n_kept;
-  self->n_with_id = n_with_id;
+}
+
+/* Many tracks do not fit the processor's cache, so one pass does all this, a few
+ * at a time. */
+static void
+advance_and_claim (PxlLinker *self, guint first, guint end)
+{
+  const PxlLinkSettings *settings = &self->settings;
+
+  for (guint start = first; start < end; start += BLOCK) {
+    for (guint i = start; i < MIN (start + BLOCK, end); i++) {
+      PxlLiveTrack *track = &self->tracks.at[i];
+      PxlClaim *claim = &self->claims.at[i];
+
+      advance (self, track);
+      claim->area = track->area;
+      claim->stage = (guint8) pxl_live_track_get_stage (track);
+      claim->n_absences = track->n_absences;
+      claim->is_merged = FALSE;
+      claim->can_wait = settings->motion != PXL_MOTION_NONE && track->id &&
+          track->missed <= settings->max_missed;
+    }
+    claim_places (self, start, MIN (start + BLOCK, end));
+  }
+}
+
+/* The grid does not depend on the tracks, so it counts as a block before them. */
+static void
+fill_grid_or_claim (gpointer linker, guint first, guint end)
+{
+  if (first == 0)
+    ensure_grid (linker);
+  else
+    advance_and_claim (
+        linker, first - PXL_BLOCK_TRACKS, end - PXL_BLOCK_TRACKS);
 }
 
 /* The usual distance between the frame's spots. */
@@ -200,9 +234,11 @@ count_births_within (Births births, gfloat variance, guint n_axes)
       births.beside_track;
 }
 
-static void
-set_odds (PxlLinker *self, guint first, guint end, gfloat spacing)
+void
+pxl_linker_set_odds (gpointer linker, guint first, guint end)
 {
+  PxlLinker *self = linker;
+  gfloat spacing = self->spacing;
   const PxlOutlook *outlook = &self->outlook;
   const PxlLinkFrame *frame = &self->frame;
   PxlPopulation spots = { &self->matcher.grid, frame->n_axes, outlook->volume };
@@ -238,7 +274,7 @@ set_odds (PxlLinker *self, guint first, guint end, gfloat spacing)
     self->claims.at[i].reach = pxl_claim_reach (&self->claims.at[i], spacing);
 }
 
-void
+gboolean
 pxl_linker_make_claims (PxlLinker *self)
 {
   const PxlLinkSettings *settings = &self->settings;
@@ -247,12 +283,16 @@ pxl_linker_make_claims (PxlLinker *self)
       settings->max_distance > 0 ? settings->max_distance : G_MAXFLOAT;
   PxlOutlookFrame frame = { &self->matcher.grid, self->frame.n_axes,
     self->frame.volume, 0, moves ? limit : 0 };
-  gfloat spacing;
 
+  self->has_grid = FALSE;
   pxl_habits_conclude (&self->habits, frame.n_axes);
   settle_time (self);
   frame.elapsed = self->frame.step.elapsed;
-  advance_and_claim (self);
+  end_overdue_tracks (self);
+  pxl_team_share (self->frame.team, fill_grid_or_claim, self,
+      PXL_BLOCK_TRACKS + self->n_tracks, PXL_BLOCK_TRACKS);
+  if (!self->has_grid)
+    return FALSE;
   has_restarted = pxl_outlook_update (
       &self->outlook, &frame, self->claims.at, self->n_tracks, &self->habits);
   if (has_restarted)
@@ -262,9 +302,8 @@ pxl_linker_make_claims (PxlLinker *self)
       self->tracks.at[i].motion.carried += self->outlook.shift;
     claim_places (self, 0, self->n_tracks);
   }
-  spacing = get_spacing (self);
-  for (guint i = 0; i < self->n_tracks; i += BLOCK)
-    set_odds (self, i, MIN (i + BLOCK, self->n_tracks), spacing);
+  self->spacing = get_spacing (self);
+  return TRUE;
 }
 
 PxlLearnt

@@ -57,6 +57,33 @@ pxl_habits_start (PxlHabits *self, gfloat variance, gfloat share,
       &self->births, MAX (1 - share, FIRST_BIRTH_SHARE) * (gfloat) n_spots, 1);
 }
 
+PxlHabits
+pxl_habits_without_terms (const PxlHabits *self)
+{
+  return (PxlHabits){ .variances = { self->variances[0], self->variances[1] },
+    .steadiness = self->steadiness };
+}
+
+static inline void
+add_terms (
+    PxlRunningMean *restrict means, const PxlRunningMean *others, guint n)
+{
+  for (guint i = 0; i < n; i++) {
+    means[i].sum += others[i].sum;
+    means[i].weight += others[i].weight;
+  }
+}
+
+void
+pxl_habits_add_terms (PxlHabits *self, const PxlHabits *other)
+{
+  add_terms (self->errors, other->errors, G_N_ELEMENTS (self->errors));
+  add_terms (&self->steadiness_seen, &other->steadiness_seen, 1);
+  add_terms (&self->squared_speeds, &other->squared_speeds, 1);
+  for (guint stage = 0; stage < PXL_N_STAGES; stage++)
+    add_terms (self->sightings[stage], other->sightings[stage], PXL_N_ABSENCES);
+}
+
 void
 pxl_habits_add_births (PxlHabits *self, gfloat n_new)
 {

@@ -62,6 +62,11 @@ typedef struct
 void pxl_habits_start (PxlHabits *habits, gfloat variance, gfloat share,
     guint n_absences, guint n_spots);
 
+/* For links that are taken apart from the others: habits with empty sums and
+ * the conclusions that a link needs, and the way back for what those sums have got. */
+PxlHabits pxl_habits_without_terms (const PxlHabits *habits);
+void pxl_habits_add_terms (PxlHabits *habits, const PxlHabits *other);
+
 void pxl_habits_add_births (PxlHabits *habits, gfloat n_new);
 
 /* Call this before each frame. */

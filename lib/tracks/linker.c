@@ -4,11 +4,6 @@
 
 #include "core/error.h"
 
-/* Links are judged so many at a time, so that their spots stay in the cache. */
-#define JUDGED_LINKS 64
-/* A spot beyond this many variances, in squared distance, has next to no
- * chance. */
-#define UNMADE_LINK_VARIANCES 16
 /* After this many frames in a row that could not be linked, the user is told. */
 #define SUSPICIOUS_FRAMES 5
 /* Fewer spots than this are often all new, and that is no cause for a
@@ -30,7 +25,10 @@ pxl_linker_free (PxlLinker *self)
 {
   pxl_scratch_clear (&self->tracks);
   pxl_scratch_clear (&self->waiting);
+  pxl_scratch_clear (&self->spare);
   pxl_scratch_clear (&self->claims);
+  pxl_scratch_clear (&self->ids);
+  pxl_scratch_clear (&self->notes);
   pxl_matcher_clear (&self->matcher);
   for (guint i = 0; i < PXL_MAX_CHAIN; i++) {
     pxl_leftovers_clear (&self->leftovers[i]);
@@ -101,103 +99,28 @@ label_spot (PxlLinker *self, PxlLiveTrack *track)
   frame->ids[track->spot] = track->id;
 }
 
-static inline gfloat
-chance_of_link (const PxlClaim *claim, gfloat squared_distance, gfloat area)
+/* Those that get their ids join the list. Returns how many still wait. */
+static guint
+continue_waiting (PxlLinker *self, guint n_waiting)
 {
-  return 1 - 1 / (1 + pxl_claim_odds_at (claim, squared_distance, area));
-}
+  guint n_left = 0;
 
-/* A link that was too unlikely to be made may still be true. If that did not
- * count, new tracks that were once thought hopeless would stay so for ever. */
-static gfloat
-chance_of_unmade_link (PxlLinker *self, const PxlClaim *claim)
-{
-  PxlNeighbour nearest[3];
+  for (guint i = 0; i < n_waiting; i++) {
+    PxlLiveTrack *track = &self->waiting.at[i];
 
-  pxl_spot_grid_find_several (&self->matcher.grid, &claim->expected,
-      sqrtf (UNMADE_LINK_VARIANCES * claim->variance), nearest,
-      G_N_ELEMENTS (nearest));
-  for (gsize i = 0;
-       i < G_N_ELEMENTS (nearest) && nearest[i].spot != PXL_NO_SPOT; i++)
-    if (self->matcher.owners.at[nearest[i].spot] == PXL_UNCLAIMED)
-      return chance_of_link (claim, (gfloat) nearest[i].squared_distance,
-          self->frame.spots[nearest[i].spot].area);
-  return 0;
-}
-
-/* Returns the chance that the track has truly been seen. */
-static inline gfloat
-take_answer (PxlLinker *self, PxlLiveTrack *track, const PxlClaim *claim)
-{
-  PxlRunningMean *sightings = &self->habits.sightings[pxl_live_track_get_stage (
-      track)][MIN (track->n_absences, PXL_N_ABSENCES - 1)];
-  gfloat certain = 0;
-
-  track->spot = claim->match.spot;
-  if (track->spot != PXL_NO_SPOT) {
-    const PxlCentre *spot = &self->frame.spots[track->spot];
-
-    certain = claim->certainty;
-    pxl_live_track_follow (
-        track, claim, spot, self->frame.n_axes, &self->habits);
-    label_spot (self, track);
-  } else {
-    if (track->hits == 1 && track->n_absences == 0 && claim->odds > 0)
-      certain = chance_of_unmade_link (self, claim);
-    pxl_motion_miss (&track->motion);
-    track->n_absences += track->n_absences < G_MAXUINT8;
-  }
-  if (!claim->is_merged)
-    pxl_running_mean_add (sightings, certain, 1);
-  return certain;
-}
-
-/* In a loop of its own, this does not hold up the tracks' long arithmetic. */
-static void
-judge_links (PxlLinker *self, guint first)
-{
-  const PxlClaim *end =
-      self->claims.at + MIN (first + JUDGED_LINKS, self->n_tracks);
-
-  for (PxlClaim *claim = self->claims.at + first; claim < end; claim++) {
-    const PxlCentre *spot;
-
-    if (claim->match.spot == PXL_NO_SPOT)
-      continue;
-    spot = &self->frame.spots[claim->match.spot];
-    claim->error =
-        (gfloat) pxl_squared_distance (&claim->expected, &spot->place);
-    claim->certainty = chance_of_link (claim, claim->error, spot->area);
-  }
-}
-
-/* Leaves only the tracks with ids in the list, and sets *@n_waiting others aside.
- * Returns how many of the spots are thought to have been seen before. */
-static gdouble
-continue_tracks (PxlLinker *self, guint *n_waiting)
-{
-  guint n_with_id = 0, n_missed = 0;
-  gdouble n_known = 0;
-
-  for (guint i = 0; i < self->n_tracks; i++) {
-    const PxlClaim *claim = &self->claims.at[i];
-    PxlLiveTrack *track = &self->tracks.at[i];
-
-    if (i % JUDGED_LINKS == 0)
-      judge_links (self, i);
-    if (track->hits == 0)
-      continue;
-    n_known += take_answer (self, track, claim);
-    if (track->missed > self->settings.max_missed ||
-        (track->missed > 0 && ++n_missed > PXL_MAX_MISSED_TRACKS))
+    if (track->is_over) {
       pxl_linker_end_track (self, track);
-    else if (!track->id)
-      self->waiting.at[(*n_waiting)++] = *track;
-    else if (n_with_id++ != i)
-      self->tracks.at[n_with_id - 1] = *track;
+      continue;
+    }
+    if (track->spot != PXL_NO_SPOT)
+      label_spot (self, track);
+    if (track->id)
+      self->tracks.at[self->n_tracks++] = *track;
+    else if (n_left++ != i)
+      self->waiting.at[n_left - 1] = *track;
   }
-  self->n_tracks = self->n_with_id = n_with_id;
-  return n_known;
+  self->n_with_id = self->n_tracks;
+  return n_left;
 }
 
 static void
@@ -224,12 +147,9 @@ start_track (PxlLinker *self, const PxlCentre *spot)
 static void
 start_tracks (PxlLinker *self)
 {
-  for (guint i = 0; i < self->frame.n_spots; i++) {
-    if (self->matcher.owners.at[i] == PXL_MERGED)
-      self->frame.ids[i] = 0;
-    else if (self->matcher.owners.at[i] == PXL_UNCLAIMED)
+  for (guint i = 0; i < self->frame.n_spots; i++)
+    if (self->matcher.owners.at[i] == PXL_UNCLAIMED)
       start_track (self, &self->frame.spots[i]);
-  }
 }
 
 static void
@@ -255,8 +175,10 @@ reserve (PxlLinker *self)
       PXL_RESERVE (&self->waiting.scratch, PxlLiveTrack,
           self->n_tracks - self->n_with_id) &&
       PXL_RESERVE (&self->claims.scratch, PxlClaim, self->n_tracks) &&
-      pxl_sightings_begin_frame (&self->sightings, frame->n_spots) &&
-      pxl_spot_grid_fill (&self->matcher.grid, frame->spots, frame->n_spots);
+      PXL_RESERVE (&self->ids.scratch, guint32, self->n_tracks) &&
+      PXL_RESERVE (&self->notes.scratch, PxlBlockNotes,
+          self->n_tracks / PXL_BLOCK_TRACKS + 1) &&
+      pxl_sightings_begin_frame (&self->sightings, frame->n_spots);
 }
 
 static gboolean
@@ -264,7 +186,11 @@ match (PxlLinker *self)
 {
   const PxlLinkSettings *settings = &self->settings;
 
-  pxl_linker_make_claims (self);
+  if (!pxl_linker_make_claims (self))
+    return FALSE;
+  self->matcher.team = self->frame.team;
+  self->matcher.finish_claims = pxl_linker_set_odds;
+  self->matcher.claimant = self;
   self->matcher.max_distance = settings->max_distance;
   self->matcher.uses_least_squares =
       settings->max_distance > 0 && settings->motion == PXL_MOTION_NONE;
@@ -281,7 +207,7 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
     const PxlLinkFrame *frame, GError **error)
 {
   gboolean had_tracks;
-  guint n_waiting = 0;
+  guint n_waiting;
   gdouble n_known;
 
   g_assert (frame->step.n_frames > 0);
@@ -298,7 +224,9 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
         frame->n_spots);
   }
   had_tracks = self->n_tracks > 0;
-  n_known = continue_tracks (self, &n_waiting);
+  n_known = pxl_linker_take_answers (self);
+  n_waiting = continue_waiting (self, pxl_linker_drop_ended (self));
+  self->most_missed = settings->max_missed;
   if (had_tracks)
     note_births (self, n_known);
   /* With min-hits=1 a new track has an id at once, and so goes before those that
@@ -331,11 +259,26 @@ pxl_linker_count_tracks (const PxlLinker *self)
   return self->n_with_id;
 }
 
-void
-pxl_linker_copy_tracks (const PxlLinker *self, PxlTrack *to)
+typedef struct
 {
-  for (guint i = 0; i < self->n_with_id; i++)
-    to[i] = pxl_linker_describe (self, &self->tracks.at[i]);
+  const PxlLinker *linker;
+  PxlTrack *to;
+} Copy;
+
+static void
+copy_block (gpointer data, guint first, guint end)
+{
+  const Copy copy = *(const Copy *) data;
+
+  for (guint i = first; i < end; i++)
+    copy.to[i] = pxl_linker_describe (copy.linker, &copy.linker->tracks.at[i]);
+}
+
+void
+pxl_linker_copy_tracks (const PxlLinker *self, PxlTeam *team, PxlTrack *to)
+{
+  pxl_team_share (
+      team, copy_block, &(Copy){ self, to }, self->n_with_id, PXL_BLOCK_TRACKS);
 }
 
 guint64
@@ -386,5 +329,5 @@ pxl_linker_make_advice (const PxlLinker *self)
 guint64
 pxl_linker_get_work (const PxlLinker *self)
 {
-  return self->matcher.grid.work;
+  return self->matcher.grid.work + self->matcher.grid.shared.work;
 }

@@ -4,6 +4,7 @@
 
 #include "centre.h"
 #include "core/settings.h"
+#include "cpu/team.h"
 #include "frame-clock.h"
 #include "track.h"
 
@@ -41,6 +42,8 @@ typedef struct
   gfloat volume;
   /* In pixels, or 0 if the edges are not known. */
   guint width, height;
+  /* It helps, and changes no result. May be NULL. */
+  PxlTeam *team;
 } PxlLinkFrame;
 
 /* What a linker has learnt, as users see it. Lengths are in pixels. */
@@ -77,7 +80,8 @@ void pxl_linker_end_tracks (PxlLinker *linker);
 /* These three are about the tracks that have an id, in the order of their
  * ids. */
 guint pxl_linker_count_tracks (const PxlLinker *linker);
-void pxl_linker_copy_tracks (const PxlLinker *linker, PxlTrack *to);
+void pxl_linker_copy_tracks (
+    const PxlLinker *linker, PxlTeam *team, PxlTrack *to);
 guint64 pxl_linker_get_first_time (const PxlLinker *linker, guint index);
 
 /* Whether no track is left, with an id or without. */

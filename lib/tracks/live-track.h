@@ -34,6 +34,8 @@ typedef struct
   PxlSightingChain early;
   /* As in PxlClaim. */
   guint8 n_absences;
+  /* It ends with this frame. */
+  guint8 is_over;
 } PxlLiveTrack;
 
 static inline PxlTrackStage

@@ -13,30 +13,62 @@
 /* So many claims take each step of a glance together. */
 #define BLOCK 32
 
+typedef struct
+{
+  PxlMatcher *matcher;
+  PxlClaim *claims;
+} Claims;
+
 /* Answers each claim with its nearest spot, and with the squared distance in
  * place of the cost. */
-static void
-choose_nearest (PxlMatcher *self, PxlClaim *claims, guint n_claims)
+static inline void
+choose_nearest (
+    const PxlMatcher *self, PxlSpotGrid *view, PxlClaim *claims, guint n_claims)
 {
   /* A copy, which no store can be taken to change. */
-  const PxlSpotGrid grid = self->grid;
+  const PxlSpotGrid grid = *view;
   PxlGlance glances[BLOCK];
 
   for (guint i = 0; i < n_claims && grid.n_spots > 0; i++)
     pxl_glance_aim (&glances[i], &grid, &claims[i].expected);
-  for (guint i = 0; i < n_claims && grid.n_spots > 0; i++)
+  for (guint i = 0; i < n_claims && grid.n_spots > 0; i++) {
     pxl_glance_look (&glances[i], &grid);
+    __builtin_prefetch (&grid.sorted.at[glances[i].nearest]);
+  }
   for (guint i = 0; i < n_claims; i++) {
     PxlClaim *claim = &claims[i];
     PxlNeighbour nearest = { 0, PXL_NO_SPOT };
     gdouble clearance = 0;
 
     if (grid.n_spots > 0 && (claim->odds > 1 || self->max_distance > 0))
-      nearest = pxl_glance_conclude (&glances[i], &self->grid, &claim->expected,
+      nearest = pxl_glance_conclude (&glances[i], view, &claim->expected,
           pxl_matcher_get_reach (self, claim), &clearance);
     claim->match = (PxlBid){ nearest.squared_distance, nearest.spot };
     claim->clearance = (gfloat) clearance;
+    claim->choices = PXL_NO_CHOICES;
   }
+}
+
+static void
+make_wishes (gpointer data, guint first, guint end)
+{
+  const PxlMatcher *self = ((const Claims *) data)->matcher;
+  PxlClaim *claims = ((const Claims *) data)->claims;
+  PxlSpotGrid view = pxl_spot_grid_begin_view (&self->grid);
+
+  if (self->finish_claims)
+    self->finish_claims (self->claimant, first, end);
+  for (guint i = first; i < end; i += BLOCK)
+    choose_nearest (self, &view, claims + i, MIN (end - i, BLOCK));
+  for (guint i = first; i < end; i++) {
+    guint32 spot = claims[i].match.spot;
+
+    self->wishes.at[i] = (PxlWish){ spot == PXL_NO_SPOT
+          ? 0
+          : pxl_rank_nearest (self, &claims[i], view.spots[spot].area),
+      spot, claims[i].can_wait };
+  }
+  pxl_spot_grid_end_view (&view);
 }
 
 static gboolean
@@ -68,12 +100,13 @@ find_merged_blobs (
     PxlMatcher *self, PxlClaim *claims, guint n_claims, const PxlBlob *blobs)
 {
   guint32 *owners = self->owners.at;
+  PxlWish *wishes = self->wishes.at;
   gboolean has_merged = FALSE;
 
   for (guint i = 0; i < n_claims; i++) {
-    guint32 spot = claims[i].match.spot, *owner;
+    guint32 spot = wishes[i].spot, *owner;
 
-    if (!claims[i].can_wait || spot == PXL_NO_SPOT)
+    if (!wishes[i].can_wait || spot == PXL_NO_SPOT)
       continue;
     owner = &owners[spot];
     if (*owner == PXL_UNCLAIMED)
@@ -88,14 +121,14 @@ find_merged_blobs (
   }
   for (guint i = 0; i < self->grid.n_spots; i++)
     owners[i] = owners[i] == PXL_MERGED ? PXL_MERGED : PXL_UNCLAIMED;
-  for (PxlClaim *claim = claims; has_merged && claim < claims + n_claims;
-       claim++) {
-    guint32 spot = claim->match.spot;
+  for (guint i = 0; has_merged && i < n_claims; i++) {
+    guint32 spot = wishes[i].spot;
 
-    claim->is_merged = spot != PXL_NO_SPOT && owners[spot] == PXL_MERGED &&
-        waits_in (claim, &blobs[spot]);
-    if (claim->is_merged)
-      claim->match.spot = PXL_NO_SPOT;
+    if (spot != PXL_NO_SPOT && owners[spot] == PXL_MERGED &&
+        waits_in (&claims[i], &blobs[spot])) {
+      claims[i].is_merged = TRUE;
+      claims[i].match.spot = wishes[i].spot = PXL_NO_SPOT;
+    }
   }
 }
 
@@ -109,11 +142,12 @@ pxl_matcher_run (
       !PXL_RESERVE (&self->market.scratch, PxlMarket, n_spots) ||
       !PXL_RESERVE (&self->choices.scratch, PxlBid,
           (guint64) PXL_MAX_CHOICES * n_claims) ||
+      !PXL_RESERVE (&self->wishes.scratch, PxlWish, n_claims) ||
       !PXL_RESERVE (&self->rivals.scratch, guint32, n_claims))
     return FALSE;
   memset (self->owners.at, 0xff, n_spots * sizeof *self->owners.at);
-  for (guint i = 0; i < n_claims; i += BLOCK)
-    choose_nearest (self, claims + i, MIN (n_claims - i, BLOCK));
+  pxl_team_share (self->team, make_wishes, &(Claims){ self, claims }, n_claims,
+      PXL_BLOCK_TRACKS);
   if (blobs)
     find_merged_blobs (self, claims, n_claims, blobs);
   pxl_assign (self, claims, n_claims);
@@ -124,6 +158,7 @@ void
 pxl_matcher_clear (PxlMatcher *self)
 {
   pxl_spot_grid_clear (&self->grid);
+  pxl_scratch_clear (&self->wishes);
   pxl_scratch_clear (&self->owners);
   pxl_scratch_clear (&self->choices);
   pxl_scratch_clear (&self->rivals);

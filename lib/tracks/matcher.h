@@ -3,12 +3,16 @@
 #pragma once
 
 #include "claim.h"
+#include "cpu/team.h"
 #include "spot-grid.h"
 #include "track.h"
 
 /* A track considers only this many of its nearest spots. That keeps the cost
  * linear where every track has every spot within reach. */
 #define PXL_MAX_CHOICES 8
+
+/* A team shares the tracks and their claims out in blocks of so many. */
+#define PXL_BLOCK_TRACKS 256u
 
 /* A spot's owner is the index of a claim, or one of these. */
 #define PXL_UNCLAIMED G_MAXUINT32
@@ -23,7 +27,19 @@ typedef struct
   guint offer;
 } PxlMarket;
 
-/* Starts as zeros. The caller fills the grid and sets the next two fields. */
+/* What the steps that take all claims in turn need of each. They are much faster
+ * for reading only this. */
+typedef struct
+{
+  /* How good the link to its nearest @spot is, for ranking it among rivals. It is
+   * negative if that link is worse than none, or another may be better. */
+  gdouble rank;
+  guint32 spot;
+  gboolean can_wait;
+} PxlWish;
+
+/* Starts as zeros. The caller fills the grid and sets the fields up to the
+ * claimant. */
 typedef struct
 {
   PxlSpotGrid grid;
@@ -33,6 +49,14 @@ typedef struct
   /* With a @max_distance: a link costs its squared length, whatever its odds,
    * and going without a spot costs as much as the longest link. */
   gboolean uses_least_squares;
+  /* Both may be NULL. The second is called with @claimant for each few claims,
+   * before those are read. */
+  PxlTeam *team;
+  PxlBlockFunc finish_claims;
+  gpointer claimant;
+
+  /* For each claim. */
+  PXL_SCRATCH_OF (PxlWish) wishes;
 
   /* For each spot. */
   PXL_SCRATCH_OF (guint32) owners;

@@ -55,8 +55,11 @@ pxl_spot_grid_fill (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
 
   grid->spots = spots;
   grid->n_spots = n;
-  grid->has_tree = FALSE;
-  grid->work = 0;
+  if (!grid->share)
+    g_mutex_init (&grid->shared.lock);
+  grid->share = &grid->shared;
+  grid->shared.has_tree = FALSE;
+  grid->work = grid->shared.work = 0;
   if (n == 0)
     return TRUE;
   choose_cells (grid);
@@ -127,13 +130,20 @@ search_square (PxlSpotGrid *grid, const PxlSearch *search, gdouble radius,
 static void
 search_tree (PxlSpotGrid *grid, PxlSearch search)
 {
+  PxlGridShare *share = grid->share;
+  gboolean has_tree = g_atomic_int_get (&share->has_tree);
+
   restart_search (&search);
-  if (!grid->has_tree)
-    grid->has_tree =
-        pxl_spot_tree_build (&grid->tree, grid->spots, grid->n_spots);
+  if (!has_tree) {
+    g_mutex_lock (&share->lock);
+    has_tree = g_atomic_int_get (&share->has_tree) ||
+        pxl_spot_tree_build (&share->tree, grid->spots, grid->n_spots);
+    g_atomic_int_set (&share->has_tree, has_tree);
+    g_mutex_unlock (&share->lock);
+  }
   /* Without the memory for a tree, the answer is the same and slow. */
-  if (grid->has_tree)
-    grid->work += pxl_spot_tree_search (&grid->tree, &search);
+  if (has_tree)
+    grid->work += pxl_spot_tree_search (&share->tree, &search);
   else
     pxl_search_try (&search, grid->spots, grid->n_spots);
 }
@@ -188,5 +198,7 @@ pxl_spot_grid_clear (PxlSpotGrid *grid)
   pxl_scratch_clear (&grid->sorted);
   pxl_scratch_clear (&grid->rough);
   pxl_scratch_clear (&grid->starts);
-  pxl_spot_tree_clear (&grid->tree);
+  if (grid->share)
+    g_mutex_clear (&grid->shared.lock);
+  pxl_spot_tree_clear (&grid->shared.tree);
 }

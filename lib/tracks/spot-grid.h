@@ -5,6 +5,8 @@
  * is handed to a tree, which is built for the first such search of a frame. */
 #pragma once
 
+#include <string.h>
+
 #include "spot-tree.h"
 
 /* In pixels. It keeps rounding from hiding a spot on a square's very edge. */
@@ -18,6 +20,17 @@
 /* It works in floats. Its squared distances are right to this share, and
  * the grid's rough_error. */
 #define PXL_ROUGH_SHARE 0x1p-10
+
+/* What the threads that search one grid share. */
+typedef struct
+{
+  /* Held while the tree is built. */
+  GMutex lock;
+  PxlSpotTree tree;
+  /* Both are atomic. The work is that of the views that have ended. */
+  gboolean has_tree;
+  gsize work;
+} PxlGridShare;
 
 /* Starts as zeros. */
 typedef struct
@@ -35,13 +48,30 @@ typedef struct
   PXL_SCRATCH_OF (gfloat) rough;
   gdouble rough_error;
 
-  PxlSpotTree tree;
-  gboolean has_tree;
-
   /* The rows of cells, nodes and spots that searches have looked at since the
    * grid was filled. The tests keep it linear. */
   guint64 work;
+  /* In a view too, this points to @shared of the grid itself. */
+  PxlGridShare *share;
+  PxlGridShare shared;
 } PxlSpotGrid;
+
+/* Searching counts the work, so each thread searches through a view of its own.
+ * As a copy, it is also safe from the stores of a loop that uses it. */
+static inline PxlSpotGrid
+pxl_spot_grid_begin_view (const PxlSpotGrid *grid)
+{
+  PxlSpotGrid view = { .share = grid->share };
+
+  memcpy (&view, grid, offsetof (PxlSpotGrid, work));
+  return view;
+}
+
+static inline void
+pxl_spot_grid_end_view (const PxlSpotGrid *view)
+{
+  g_atomic_pointer_add (&view->share->work, (gssize) view->work);
+}
 
 /* Places outside the grid belong to its nearest cell. */
 static inline guint

@@ -5,7 +5,12 @@
 #include "core/error.h"
 #include "core/log.h"
 #include "core/scratch.h"
+#include "cpu/parallel.h"
 #include "detect.h"
+
+/* A team has one member for so many blobs. */
+#define BLOBS_PER_MEMBER 1000
+#define BLOCK_BLOBS 512
 
 /* The measurements of one frame's blobs. */
 typedef struct
@@ -40,6 +45,10 @@ struct PxlTrackSession
   gboolean has_warned;
   /* While this is set there are no events, and advice goes there. */
   gchar **quiet_advice;
+
+  /* NULL until a frame has had enough blobs for one. */
+  PxlTeam *team;
+  guint team_size;
 
   /* For each blob of the present list. */
   PXL_SCRATCH_OF (PxlCentre) spots;
@@ -76,6 +85,7 @@ pxl_track_session_free (PxlTrackSession *self)
   g_ptr_array_unref (self->lists);
   g_array_unref (self->events);
   pxl_reporter_unref (self->reporter);
+  g_clear_pointer (&self->team, pxl_team_free);
   pxl_scratch_clear (&self->spots);
   pxl_scratch_clear (&self->ids);
   g_free (self);
@@ -111,44 +121,43 @@ find_or_add_list (PxlTrackSession *self, const gchar *source)
   return list;
 }
 
-static gboolean
-copy_blobs (const PxlBlobListing *from, PxlBlobListing *to)
+/* Its helpers do not sleep between steps, so a team leaves a third of the threads
+ * to the rest of the stream. NULL if the caller works alone. */
+static PxlTeam *
+get_team (PxlTrackSession *self, const PxlResult *with_blobs)
 {
-  gsize bytes = from->stored * sizeof *from->data;
-  gpointer blobs = NULL;
+  guint most = MIN (2 * pxl_parallel_crew_size (with_blobs->n_threads) / 3,
+      PXL_MAX_TEAM_SIZE);
+  guint size = MIN (with_blobs->blobs.stored / BLOBS_PER_MEMBER, most);
 
-  if (bytes > 0 && !(blobs = g_try_malloc (bytes)))
+  if (size < 2)
+    return NULL;
+  if (size > self->team_size || most < self->team_size) {
+    g_clear_pointer (&self->team, pxl_team_free);
+    self->team = pxl_team_new (self->team_size = size);
+  }
+  return self->team;
+}
+
+/* @to gets all but the blobs themselves, for which it gets room. */
+static gboolean
+prepare_copy (const PxlBlobListing *from, PxlBlobListing *to)
+{
+  PxlBlob *blobs = g_try_new (PxlBlob, from->stored);
+
+  if (from->stored > 0 && !blobs)
     return FALSE;
   *to = *from;
+  to->data = blobs;
   if (from->measurements)
     to->measurements =
         g_memdup2 (from->measurements, from->stored * sizeof (PxlMeasurement));
-  to->data = blobs ? memcpy (blobs, from->data, bytes) : NULL;
-  return TRUE;
-}
-
-/* Results are immutable to their readers. One that only the caller holds has no
- * readers yet, which is usual on the CPU and saves copying its blobs. */
-static gboolean
-make_result_writable (PxlResult **result)
-{
-  PxlResult *shared = *result;
-  g_autoptr (PxlResult) own = NULL;
-
-  if (pxl_result_is_shared (shared)) {
-    own = pxl_result_new_for_blobs (shared);
-    own->flags = shared->flags;
-    if (!copy_blobs (&shared->blobs, &own->blobs))
-      return FALSE;
-    *result = g_steal_pointer (&own);
-    pxl_result_unref (shared);
-  }
-  (*result)->flags |= PXL_RESULT_HAS_TRACKS;
   return TRUE;
 }
 
 static gboolean
-store_tracks (PxlResult *result, const PxlLinker *linker, guint32 frame)
+store_tracks (
+    PxlResult *result, const PxlLinker *linker, PxlTeam *team, guint32 frame)
 {
   guint n = pxl_linker_count_tracks (linker), n_early;
   const PxlSighting *early = pxl_linker_get_early_sightings (linker, &n_early);
@@ -159,7 +168,7 @@ store_tracks (PxlResult *result, const PxlLinker *linker, guint32 frame)
     return FALSE;
   if (n_early > 0)
     memcpy (sightings, early, n_early * sizeof *early);
-  pxl_linker_copy_tracks (linker, tracks);
+  pxl_linker_copy_tracks (linker, team, tracks);
   g_free (result->tracks);
   g_free (result->sightings);
   result->tracks = g_steal_pointer (&tracks);
@@ -222,26 +231,58 @@ fail_for_memory (guint n_blobs, GError **error)
       n_blobs);
 }
 
-static gboolean
-link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
-    PxlFrameStep step, guint64 time, GError **error)
+/* A frame's blobs, and where they go with their ids. That may be the same
+ * place. */
+typedef struct
 {
+  const PxlTrackSession *session;
+  const PxlBlob *from;
+  PxlBlob *to;
+  guint n;
+  PxlTeam *team;
+} Blobs;
+
+static void
+find_centres (gpointer data, guint first, guint end)
+{
+  const PxlBlob *blobs = ((const Blobs *) data)->from;
+  PxlCentre *spots = ((const Blobs *) data)->session->spots.at;
+
+  for (guint i = first; i < end; i++)
+    spots[i] =
+        (PxlCentre){ { blobs[i].x, blobs[i].y, 0 }, (gfloat) blobs[i].area, i };
+}
+
+static void
+label_blobs (gpointer data, guint first, guint end)
+{
+  const Blobs *blobs = data;
+
+  if (blobs->to != blobs->from)
+    memcpy (blobs->to + first, blobs->from + first,
+        (end - first) * sizeof *blobs->to);
+  for (guint i = first; i < end; i++)
+    blobs->to[i].track = blobs->session->ids.at[i];
+}
+
+static gboolean
+link_blobs (PxlTrackSession *self, List *list, Blobs blobs, PxlFrameStep step,
+    guint64 time, GError **error)
+{
+  guint n = blobs.n;
   PxlLinkFrame frame = { step, time, self->n_frames,
-    PXL_RESERVE (&self->spots.scratch, PxlCentre, n), n, blobs,
+    PXL_RESERVE (&self->spots.scratch, PxlCentre, n), n, blobs.from,
     PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
-    (gfloat) list->width * (gfloat) list->height, list->width, list->height };
+    (gfloat) list->width * (gfloat) list->height, list->width, list->height,
+    blobs.team };
   gchar *advice;
 
-  g_assert (blobs || n == 0);
   if (!frame.spots || !frame.ids)
     return fail_for_memory (n, error);
-  for (guint i = 0; i < n; i++)
-    self->spots.at[i] =
-        (PxlCentre){ { blobs[i].x, blobs[i].y, 0 }, (gfloat) blobs[i].area, i };
+  pxl_team_share (blobs.team, find_centres, &blobs, n, BLOCK_BLOBS);
   if (!pxl_linker_link (list->linker, &list->settings, &frame, error))
     return FALSE;
-  for (guint i = 0; i < n; i++)
-    blobs[i].track = frame.ids[i];
+  pxl_team_share (blobs.team, label_blobs, &blobs, n, BLOCK_BLOBS);
   if (self->has_warned)
     return TRUE;
   advice = pxl_linker_make_advice (list->linker);
@@ -253,12 +294,15 @@ link_blobs (PxlTrackSession *self, List *list, PxlBlob *blobs, guint n,
   return TRUE;
 }
 
+/* @result gets the blobs of @with_blobs, unless it is that. */
 static const PxlLinker *
-add_tracks (PxlTrackSession *self, PxlResult *result,
-    const PxlLinkSettings *settings, PxlFrameStep step, guint64 time,
-    GError **error)
+add_tracks (PxlTrackSession *self, const PxlResult *with_blobs,
+    PxlResult *result, const PxlLinkSettings *settings, PxlFrameStep step,
+    guint64 time, GError **error)
 {
   List *list = find_or_add_list (self, result->source);
+  PxlTeam *team = get_team (self, with_blobs);
+  guint n = with_blobs->blobs.stored;
   gboolean ok;
 
   list->is_in_frame = TRUE;
@@ -267,10 +311,14 @@ add_tracks (PxlTrackSession *self, PxlResult *result,
   list->width = result->width;
   list->height = result->height;
   list->settings = *settings;
-  ok = link_blobs (self, list, result->blobs.data, result->blobs.stored, step,
-           time, error) &&
-      (store_tracks (result, list->linker, self->n_frames) ||
-          fail_for_memory (result->blobs.stored, error));
+  ok = (result == with_blobs ||
+           prepare_copy (&with_blobs->blobs, &result->blobs) ||
+           fail_for_memory (n, error)) &&
+      link_blobs (self, list,
+          (Blobs){ self, with_blobs->blobs.data, result->blobs.data, n, team },
+          step, time, error) &&
+      (store_tracks (result, list->linker, team, self->n_frames) ||
+          fail_for_memory (n, error));
   if (ok) {
     find_early_measurements (list, result);
     keep_measurements (list, result);
@@ -279,17 +327,29 @@ add_tracks (PxlTrackSession *self, PxlResult *result,
   return ok ? list->linker : NULL;
 }
 
+/* Results are immutable to their readers. One that only the caller holds has no
+ * readers yet, which is usual on the CPU and saves copying its blobs. */
 const PxlLinker *
 pxl_track_session_link (PxlTrackSession *self, PxlResult **result,
     const PxlOptions *options, PxlFrameStep step, guint64 time, GError **error)
 {
-  PxlLinkSettings settings = pxl_choose_link_settings (options, *result);
+  PxlResult *with_blobs = *result;
+  PxlLinkSettings settings = pxl_choose_link_settings (options, with_blobs);
+  g_autoptr (PxlResult) own = NULL;
+  const PxlLinker *linker;
 
-  return pxl_result_wait_for (*result, PXL_NEED_BLOBS, error) &&
-          (make_result_writable (result) ||
-              fail_for_memory ((*result)->blobs.stored, error))
-      ? add_tracks (self, *result, &settings, step, time, error)
-      : NULL;
+  if (!pxl_result_wait_for (with_blobs, PXL_NEED_BLOBS, error))
+    return NULL;
+  own = pxl_result_is_shared (with_blobs)
+      ? pxl_result_new_for_blobs (with_blobs)
+      : pxl_result_ref (with_blobs);
+  if (!(linker =
+              add_tracks (self, with_blobs, own, &settings, step, time, error)))
+    return NULL;
+  own->flags = with_blobs->flags | PXL_RESULT_HAS_TRACKS;
+  *result = g_steal_pointer (&own);
+  pxl_result_unref (with_blobs);
+  return linker;
 }
 
 gboolean
@@ -301,9 +361,7 @@ pxl_track_session_link_quietly (PxlTrackSession *self,
   gboolean ok;
 
   self->quiet_advice = advice;
-  ok = (copy_blobs (&with_blobs->blobs, &result->blobs) ||
-           fail_for_memory (with_blobs->blobs.stored, error)) &&
-      add_tracks (self, result, settings, step, time, error) &&
+  ok = add_tracks (self, with_blobs, result, settings, step, time, error) &&
       pxl_track_session_end_frame (self, step, error);
   self->quiet_advice = NULL;
   return ok;
@@ -322,7 +380,9 @@ pxl_track_session_end_frame (
       list->is_in_frame = FALSE;
       continue;
     }
-    ok = ok && link_blobs (self, list, NULL, 0, step, PXL_NO_TIME, error);
+    ok = ok &&
+        link_blobs (
+            self, list, (Blobs){ .session = self }, step, PXL_NO_TIME, error);
     report_events (self, list);
     if (pxl_linker_is_empty (list->linker))
       g_ptr_array_remove_index (self->lists, i);

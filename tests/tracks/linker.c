@@ -14,12 +14,13 @@ typedef struct
   guint32 last_id, n_frames;
   GArray *events;
   PxlLinker *linker;
+  PxlTeam *team;
 } Subject;
 
 static void
 subject_init (Subject *subject)
 {
-  subject->last_id = subject->n_frames = 0;
+  *subject = (Subject){ 0 };
   subject->events = g_array_new (FALSE, FALSE, sizeof (PxlTrackEvent));
   subject->linker = pxl_linker_new (&subject->last_id, subject->events);
 }
@@ -27,6 +28,7 @@ subject_init (Subject *subject)
 static void
 subject_clear (Subject *subject)
 {
+  g_clear_pointer (&subject->team, pxl_team_free);
   pxl_linker_free (subject->linker);
   g_array_unref (subject->events);
 }
@@ -40,7 +42,8 @@ try_to_link (Subject *subject, const PxlLinkSettings *settings, PxlBlob *blobs,
   g_autofree PxlCentre *spots = g_new (PxlCentre, n);
   g_autofree guint32 *ids = g_new (guint32, n);
   PxlLinkFrame frame = { { n_frames, (gfloat) n_frames, 0, 1 }, 0,
-    subject->n_frames++, spots, n, blobs, ids, 2, 1920 * 1080, 0, 0 };
+    subject->n_frames++, spots, n, blobs, ids, 2, 1920 * 1080, 0, 0,
+    subject->team };
   gboolean ok;
 
   for (guint i = 0; i < n; i++) {
@@ -138,7 +141,7 @@ check_books (Books *books, const Subject *subject,
   guint n_seen = 0, n_alive = 0;
 
   enter_early_sightings (books, subject, frame);
-  pxl_linker_copy_tracks (subject->linker, tracks);
+  pxl_linker_copy_tracks (subject->linker, NULL, tracks);
   for (const PxlTrack *track = tracks; track < tracks + n; track++) {
     g_assert_true (track == tracks || track->id > track[-1].id);
     g_assert_true (isfinite (track->x + track->y + track->vx + track->vy));

@@ -1,0 +1,212 @@
+/* What the matcher's answers do to the tracks: each goes on, is missed or ends,
+ * and teaches the habits. */
+#include <string.h>
+
+#include "linker-private.h"
+
+/* Links are judged so many at a time, so that their spots stay in the cache. */
+#define JUDGED_LINKS 64
+/* A spot beyond this many variances, in squared distance, has next to no
+ * chance. */
+#define UNMADE_LINK_VARIANCES 16
+
+static inline gfloat
+chance_of_link (const PxlClaim *claim, gfloat squared_distance, gfloat area)
+{
+  return 1 - 1 / (1 + pxl_claim_odds_at (claim, squared_distance, area));
+}
+
+/* A link that was too unlikely to be made may still be true. If that did not
+ * count, new tracks that were once thought hopeless would stay so for ever. */
+static gfloat
+chance_of_unmade_link (PxlLinker *self, const PxlClaim *claim)
+{
+  PxlSpotGrid grid = pxl_spot_grid_begin_view (&self->matcher.grid);
+  PxlNeighbour nearest[3];
+
+  pxl_spot_grid_find_several (&grid, &claim->expected,
+      sqrtf (UNMADE_LINK_VARIANCES * claim->variance), nearest,
+      G_N_ELEMENTS (nearest));
+  pxl_spot_grid_end_view (&grid);
+  for (gsize i = 0;
+       i < G_N_ELEMENTS (nearest) && nearest[i].spot != PXL_NO_SPOT; i++)
+    if (self->matcher.owners.at[nearest[i].spot] == PXL_UNCLAIMED)
+      return chance_of_link (claim, (gfloat) nearest[i].squared_distance,
+          self->frame.spots[nearest[i].spot].area);
+  return 0;
+}
+
+/* Returns the chance that the track has truly been seen. */
+static inline gfloat
+take_answer (PxlLinker *self, PxlLiveTrack *track, const PxlClaim *claim,
+    PxlHabits *habits)
+{
+  PxlRunningMean *sightings = &habits->sightings[pxl_live_track_get_stage (
+      track)][MIN (track->n_absences, PXL_N_ABSENCES - 1)];
+  gfloat certain = 0;
+
+  track->spot = claim->match.spot;
+  if (track->spot != PXL_NO_SPOT) {
+    certain = claim->certainty;
+    pxl_live_track_follow (track, claim, &self->frame.spots[track->spot],
+        self->frame.n_axes, habits);
+  } else {
+    if (track->hits == 1 && track->n_absences == 0 && claim->odds > 0)
+      certain = chance_of_unmade_link (self, claim);
+    pxl_motion_miss (&track->motion);
+    track->n_absences += track->n_absences < G_MAXUINT8;
+  }
+  if (!claim->is_merged)
+    pxl_running_mean_add (sightings, certain, 1);
+  return certain;
+}
+
+/* In a loop of its own, this does not hold up the tracks' long arithmetic. */
+static void
+judge_links (PxlLinker *self, guint first, guint end)
+{
+  for (PxlClaim *claim = self->claims.at + first; claim < self->claims.at + end;
+       claim++) {
+    const PxlCentre *spot;
+
+    if (claim->match.spot == PXL_NO_SPOT)
+      continue;
+    spot = &self->frame.spots[claim->match.spot];
+    claim->error =
+        (gfloat) pxl_squared_distance (&claim->expected, &spot->place);
+    claim->certainty = chance_of_link (claim, claim->error, spot->area);
+  }
+}
+
+static void
+take_answers (gpointer linker, guint first, guint end)
+{
+  PxlLinker *self = linker;
+  PxlBlockNotes notes = { .habits = pxl_habits_without_terms (&self->habits) };
+
+  for (guint i = first; i < end; i++) {
+    PxlLiveTrack *track = &self->tracks.at[i];
+
+    if (i % JUDGED_LINKS == 0)
+      judge_links (self, i, MIN (i + JUDGED_LINKS, end));
+    if (track->hits > 0)
+      notes.n_known +=
+          take_answer (self, track, &self->claims.at[i], &notes.habits);
+    track->is_over =
+        track->hits == 0 || track->missed > self->settings.max_missed;
+    notes.n_missed += track->missed > 0 && !track->is_over;
+    notes.n_kept += track->id && !track->is_over;
+    self->ids.at[i] = track->id;
+  }
+  self->notes.at[first / PXL_BLOCK_TRACKS] = notes;
+}
+
+static void
+end_youngest_missed (PxlLinker *self)
+{
+  guint n_missed = 0;
+
+  for (guint i = 0; i < self->n_tracks; i++) {
+    PxlLiveTrack *track = &self->tracks.at[i];
+
+    if (track->missed > 0 && !track->is_over &&
+        ++n_missed > PXL_MAX_MISSED_TRACKS) {
+      track->is_over = TRUE;
+      self->notes.at[i / PXL_BLOCK_TRACKS].n_kept -= track->id != 0;
+    }
+  }
+}
+
+/* The blocks' terms are added in their order, so the sums do not depend on the
+ * threads. */
+gdouble
+pxl_linker_take_answers (PxlLinker *self)
+{
+  guint n_missed = 0;
+  gdouble n_known = 0;
+
+  pxl_team_share (
+      self->frame.team, take_answers, self, self->n_tracks, PXL_BLOCK_TRACKS);
+  for (guint i = 0; i < self->n_tracks; i += PXL_BLOCK_TRACKS) {
+    const PxlBlockNotes *notes = &self->notes.at[i / PXL_BLOCK_TRACKS];
+
+    pxl_habits_add_terms (&self->habits, &notes->habits);
+    n_known += notes->n_known;
+    n_missed += notes->n_missed;
+  }
+  if (n_missed > PXL_MAX_MISSED_TRACKS)
+    end_youngest_missed (self);
+  for (guint i = 0; i < self->frame.n_spots; i++) {
+    guint32 owner = self->matcher.owners.at[i];
+
+    self->frame.ids[i] = owner < self->n_tracks ? self->ids.at[owner] : 0;
+  }
+  return n_known;
+}
+
+typedef struct
+{
+  const PxlLinker *linker;
+  PxlLiveTrack *to;
+} Move;
+
+/* The tracks between two that are over move together. */
+static void
+move_kept (gpointer data, guint first, guint end)
+{
+  const Move *move = data;
+  const PxlBlockNotes *notes =
+      &move->linker->notes.at[first / PXL_BLOCK_TRACKS];
+  const PxlLiveTrack *tracks = move->linker->tracks.at;
+  PxlLiveTrack *to = move->to + notes->first_place;
+
+  for (guint start = first, stop; start < end; start = stop + 1) {
+    stop = notes->n_kept == end - first ? end : start;
+    while (stop < end && !tracks[stop].is_over)
+      stop++;
+    if (to != &tracks[start])
+      memmove (to, &tracks[start], (stop - start) * sizeof *to);
+    to += stop - start;
+  }
+}
+
+/* Threads would overwrite each other's tracks, so they move them to a second
+ * array. */
+static void
+close_gaps (PxlLinker *self)
+{
+  PxlScratch from = self->tracks.scratch;
+  gboolean is_shared = self->frame.team &&
+      pxl_scratch_resize (&self->spare.scratch, from.bytes, NULL);
+
+  pxl_team_share (is_shared ? self->frame.team : NULL, move_kept,
+      &(Move){ self, is_shared ? self->spare.at : self->tracks.at },
+      self->n_with_id, PXL_BLOCK_TRACKS);
+  if (is_shared) {
+    self->tracks.scratch = self->spare.scratch;
+    self->spare.scratch = from;
+  }
+}
+
+guint
+pxl_linker_drop_ended (PxlLinker *self)
+{
+  guint n_kept = 0, n_waiting = self->n_tracks - self->n_with_id;
+
+  for (guint first = 0; first < self->n_with_id; first += PXL_BLOCK_TRACKS) {
+    PxlBlockNotes *notes = &self->notes.at[first / PXL_BLOCK_TRACKS];
+    guint end = MIN (first + PXL_BLOCK_TRACKS, self->n_with_id);
+
+    notes->first_place = n_kept;
+    n_kept += notes->n_kept;
+    for (guint i = first; notes->n_kept < end - first && i < end; i++)
+      if (self->tracks.at[i].is_over)
+        pxl_linker_end_track (self, &self->tracks.at[i]);
+  }
+  memcpy (self->waiting.at, self->tracks.at + self->n_with_id,
+      n_waiting * sizeof *self->waiting.at);
+  if (n_kept < self->n_with_id)
+    close_gaps (self);
+  self->n_tracks = self->n_with_id = n_kept;
+  return n_waiting;
+}
