@@ -63,3 +63,4 @@ void bench_read (const Case *job);
 void bench_upload (const Case *job);
 void bench_kernels (const Case *job);
 void bench_steps (const Case *job);
+void bench_tracking (const Case *job);

@@ -61,7 +61,7 @@ def time_plain_write(run: "Run", who: str, path: Path, n_frames: float) -> None:
 
 
 def to_csv(run: "Run", name: str, source: str, settings: str, n_true: int, *back_ends: str) -> None:
-    """The tests compare one CPU thread with the reference. Here its count must suit the scene, and all must equal it."""
+    """The tests compare one CPU thread with the reference. Here its count must suit the scene, and all equal it."""
     path, right = run.folder / "rows.csv", None
     for who in contenders(run, "cpu", *back_ends):
         line = f"{source} ! pixellist name=list {BACK_ENDS[who]} {settings} ! filesink name=sink location={path}"

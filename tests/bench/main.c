@@ -143,7 +143,8 @@ run_case (const GstStructure *options)
     void (*run) (const Case *job);
   } kinds[] = { { "pipeline", bench_pipeline }, { "launch", bench_launch },
     { "line", bench_line }, { "read", bench_read }, { "upload", bench_upload },
-    { "kernels", bench_kernels }, { "steps", bench_steps } };
+    { "kernels", bench_kernels }, { "steps", bench_steps },
+    { "tracking", bench_tracking } };
   g_autoptr (GString) reply = g_string_new (NULL);
   g_autoptr (GMappedFile) file = NULL;
   Case job = { .options = options, .reply = reply };

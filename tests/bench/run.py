@@ -21,6 +21,7 @@ import real
 import report
 import scale
 import stacks
+import tracking
 from helper import Helper
 from peers import cpu as cpu_peers
 from peers import gpu as gpu_peers
@@ -336,7 +337,7 @@ SUITES = {
     suite.__name__: suite
     for suite in (
         jobs.lines, jobs.fit, jobs.auto, stacks.batch, stacks.on_device, gpu, blobs, uneven, objects, floors, shapes,
-        kernels, decode, options, cpu, scale.scale, start, python, scenes,
+        kernels, decode, options, cpu, scale.scale, tracking.tracking, start, python, scenes,
     )
 }
 

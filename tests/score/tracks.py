@@ -8,7 +8,7 @@ import os
 import numpy as np
 import tracks_scenes as scenes
 from tables import print_sections, print_table
-from tracks_pipeline import PERIOD, Stopwatch, blobs_by_frame
+from tracks_pipeline import blobs_by_frame
 
 SEED = 100 * int(os.environ.get("PIXELLIST_TEST_SEED", 0))
 
@@ -71,41 +71,5 @@ def line():
     print_table("Laser line", ("`pixellist`", "Noise", "Columns with a centre", "Error, px rms"), rows)
 
 
-def cost():
-    """The cases take turns, a loop of frames at a time, so that a busy machine slows them alike."""
-    cases = [
-        (scenes.swarm, 5000, 1920, 1080, ""),
-        (scenes.swarm, 50000, 1920, 1080, ""),
-        (scenes.dust, 5000, 1920, 1080, ""),
-        (scenes.dust, 50000, 1920, 1080, ""),
-        (scenes.dust, 5000, 607, 342, ""),
-        (scenes.dust, 50000, 1920, 1080, ""),
-        (scenes.dust, 5000, 300, 300, ""),
-        (scenes.dust, 50000, 950, 950, ""),
-        (scenes.dust, 5000, 300, 300, "max-distance=10000"),
-        (scenes.dust, 50000, 950, 950, "max-distance=10000"),
-    ]
-    loops = [list(scene(*size)) for scene, *size, _ in cases]
-    watches = [Stopwatch(settings) for *_, settings in cases]
-    n_tracks = {}
-    for turn in range(12):
-        for frames, watch in zip(loops, watches):
-            for i, frame in enumerate(frames):
-                n_tracks[watch] = len(watch.player.play(frame, (turn * len(frames) + i) * PERIOD).tracks)
-    rows = []
-    for (scene, n_spots, width, height, settings), watch in zip(cases, watches):
-        with watch.player:
-            finding, tracking = watch.microseconds(len(loops[0]))
-        times = (f"{finding:,.0f}", f"{tracking:,.0f}", f"{tracking / finding:.2f}")
-        growth = f"{tracking / watches[len(rows) // 2 * 2].microseconds(len(loops[0]))[1]:.1f}"
-        name = f"{scene.__name__.title()} of {n_spots:,} in {width}x{height}"
-        rows.append((name, settings and f"`{settings}`", f"{n_tracks[watch]:,}", *times, growth))
-    header = (
-        "Spots", "`pixellisttrack`", "Tracks", "Finding, µs", "Tracking, µs", "Tracking / finding",
-        "Over that of 5,000",
-    )
-    print_table("Cost", header, rows)
-
-
 if __name__ == "__main__":
-    print_sections(markers, dropped, line, cost)
+    print_sections(markers, dropped, line)

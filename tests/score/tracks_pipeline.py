@@ -1,7 +1,5 @@
 """Plays arrays through the real elements, for the scores of tracks and lines."""
 
-import time
-
 import gi
 import numpy as np
 
@@ -58,30 +56,3 @@ def blobs_by_frame(elements, frames, drop_every=0, framerate="25/1", jitter=0.0,
             for i, frame in enumerate(frames)
             if not drop_every or (i + 1) % drop_every
         }
-
-
-class Stopwatch:
-    """The streaming thread's CPU time in pixellist with pixellistblobs, and in pixellisttrack, for each frame.
-
-    Pad probes read the clock. An identity element between two more of them shows what a probe itself costs."""
-
-    def __init__(self, track):
-        self.player = Player(
-            "identity name=idle ! pixellist name=list backend=cpu n-threads=1 "
-            f"! pixellistblobs ! pixellisttrack name=track {track} ! identity name=end"
-        )
-        self.readings = []
-        for name in ("idle", "list", "track", "end"):
-            self.player[name].get_static_pad("sink").add_probe(Gst.PadProbeType.BUFFER, self.read_clock)
-
-    def read_clock(self, pad, info):
-        self.readings.append(time.thread_time_ns())
-        return Gst.PadProbeReturn.OK
-
-    def microseconds(self, loop_length):
-        """The means for finding and for tracking in the loop of frames that other programs disturbed least.
-
-        The first two loops do not count, since tracks are still starting in them."""
-        loops = np.diff(np.reshape(self.readings, (-1, loop_length, 4))).mean(axis=1)[2:] / 1000
-        idle, finding, tracking = min(loops, key=sum)
-        return finding - idle, tracking - idle
