@@ -1,6 +1,7 @@
 /* What a finished fit says besides its values: their errors, the gain that its
  * residuals ask for, and whether a spot looks like two. All of it needs the
- * matrix as pxl_factorise() has left it. */
+ * matrix as pxl_factorise() has left it, and the last two need the window as
+ * pxl_compare_with_model() has. */
 #ifndef PXL_FIT_JUDGE_H
 #define PXL_FIT_JUDGE_H
 
@@ -26,14 +27,17 @@ pxl_standard_error (
   return sqrt (variance);
 }
 
-/* The share of a cell's variance that the fit has left in its residual. It
- * overwrites the derivatives. */
+/* The share of a cell's variance that the fit has left in its residual. */
 PXL_INLINE PxlLanes
 pxl_share_left (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
-    PxlLanes *terms, PxlLanes weight)
+    guint32 cell, PxlLanes weight)
 {
-  PxlLanes taken = pxl_lanes_of (0);
+  /* A spot without a free width writes one term too many. */
+  PxlLanes terms[PXL_MAX_PARAMETERS + 1], taken = pxl_lanes_of (0);
 
+  terms[0] = pxl_lanes_of (1);
+  for (guint32 spot = 0; spot < plan->n_free; spot++)
+    pxl_find_terms (plan, work, spot, cell, &terms[1 + spot * plan->per_spot]);
   for (guint32 row = 0; row < plan->n_parameters; row++) {
     for (guint32 k = 0; k < row; k++)
       terms[row] -= (float) work->matrix[PXL_AT (row, k)] * terms[k];
@@ -54,11 +58,10 @@ pxl_judge_gain (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
 
     PXL_FOR_CELLS_OF (part, cell)
     {
-      PxlLanes terms[PXL_MAX_PARAMETERS + 1];
-      PxlLanes light = pxl_find_terms (plan, work, window, cell, terms);
-      PxlLanes weight = pxl_weigh_cell (plan, window, cell, light);
-      PxlLanes left = pxl_share_left (plan, work, terms, weight),
-               residual = terms[plan->n_parameters];
+      PxlLanes light = pxl_light_in_cell (plan, work, plan->n_free, cell);
+      PxlLanes weight = window->weight[PXL_OWN (cell)],
+               residual = window->residual[PXL_OWN (cell)];
+      PxlLanes left = pxl_share_left (plan, work, cell, weight);
 
       excess += weight * light * (weight * residual * residual - left);
       norm += (weight * light) * (weight * light) * left;
@@ -93,10 +96,8 @@ pxl_project_residuals (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
 
     PXL_FOR_CELLS_OF (part, cell)
     {
-      PxlLanes light = pxl_light_in_cell (plan, work, plan->n_free, cell);
-      PxlLanes weight = pxl_weigh_cell (plan, window, cell, light);
-      PxlLanes residual =
-          window->data[PXL_OWN (cell)] - (float) work->sky - light;
+      PxlLanes weight = window->weight[PXL_OWN (cell)],
+               residual = window->residual[PXL_OWN (cell)];
       PxlLanes xx = PXL_ACROSS (by_sigma) * PXL_DOWN (share),
                yy = PXL_ACROSS (share) * PXL_DOWN (by_sigma);
       PxlLanes shapes[3] = { xx - yy,

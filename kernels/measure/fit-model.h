@@ -15,14 +15,13 @@
 #define PXL_AT(row, column) ((row) * ((row) + 1) / 2 + (column))
 #define PXL_MAX_ENTRIES PXL_AT (PXL_MAX_PARAMETERS + 1, 0)
 
+/* So many sums are taken at once. */
+#define PXL_MAX_SUMS 21u
 #ifdef __OPENCL_VERSION__
-/* So many sums are taken at once. Local memory has no room for all. */
-#define PXL_MAX_SUMS 32u
 /* One more keeps the items that add up different sums out of each other's bank
  * of local memory. */
 #define PXL_PARTS_ROOM (PXL_N_PARTS + 1)
 #else
-#define PXL_MAX_SUMS PXL_MAX_ENTRIES
 #define PXL_PARTS_ROOM PXL_N_PARTS
 #endif
 
@@ -46,22 +45,24 @@ typedef struct
   /* The weighted sums of the products of all terms. So its last row is the
    * gradient, and that ends with chi squared. */
   gdouble matrix[PXL_MAX_ENTRIES];
-  gdouble step[PXL_MAX_PARAMETERS];
+  gdouble step[PXL_MAX_PARAMETERS + 1];
   PxlGaussian spots[PXL_MAX_FREE_SPOTS], spots_before[PXL_MAX_FREE_SPOTS];
   /* The sky is that of a cell. */
   gdouble sky, sky_before, chi2_before, chi2, slack, freedom;
-  guint32 is_done, n_retreats;
+  guint32 is_done, n_retreats, has_retreated;
 } PxlFitWork;
 
 /* Each member of the team keeps its own cells. */
 #define PXL_OWN(cell) ((cell) / (PXL_TEAM_SIZE * PXL_LANES))
+#define PXL_OWN_CELLS PXL_OWN (PXL_MAX_WINDOW *PXL_MAX_WINDOW)
 
 /* For each cell: the light that is to be explained, and its variance without the
  * free spots' own. That is infinite for a cell that is not used. */
 typedef struct
 {
-  PxlLanes data[PXL_OWN (PXL_MAX_WINDOW * PXL_MAX_WINDOW)],
-      variance[PXL_OWN (PXL_MAX_WINDOW * PXL_MAX_WINDOW)];
+  PxlLanes data[PXL_OWN_CELLS], variance[PXL_OWN_CELLS];
+  /* From pxl_compare_with_model(). */
+  PxlLanes weight[PXL_OWN_CELLS], residual[PXL_OWN_CELLS];
 } PxlWindow;
 
 /* The numbers of a task that all steps need. */
@@ -198,32 +199,22 @@ pxl_weigh_cell (const PxlFitPlan *plan, const PxlWindow *window, guint32 cell,
   return 1.0f / pxl_choose_lanes (variance > least, variance, least);
 }
 
-/* @terms gets the model's derivative by each parameter, and after those the
- * residual. Returns the free spots' light. */
+/* @terms gets the derivatives of a spot's light by its flux, x, y and sigma.
+ * Returns that light. */
 PXL_INLINE PxlLanes
 pxl_find_terms (const PxlFitPlan *plan, PXL_LOCAL const PxlFitWork *work,
-    const PxlWindow *window, guint32 cell, PxlLanes *terms)
+    guint32 spot, guint32 cell, PxlLanes *terms)
 {
-  PxlLanes light = pxl_lanes_of (0);
+  PXL_LOCAL const PxlProfile *profiles = work->profiles[spot];
+  float flux = (float) work->spots[spot].flux, down = PXL_DOWN (share);
+  PxlLanes across = PXL_ACROSS (share);
 
-  terms[0] = pxl_lanes_of (1);
-  for (guint32 spot = 0, first = 1; spot < plan->n_free;
-       spot++, first += plan->per_spot) {
-    PXL_LOCAL const PxlProfile *profiles = work->profiles[spot];
-    float flux = (float) work->spots[spot].flux, down = PXL_DOWN (share);
-    PxlLanes across = PXL_ACROSS (share);
-
-    light += across * (down * flux);
-    terms[first] = across * down;
-    terms[first + 1] = PXL_ACROSS (by_centre) * (down * flux);
-    terms[first + 2] = across * (PXL_DOWN (by_centre) * flux);
-    if (plan->per_spot == 4)
-      terms[first + 3] = PXL_ACROSS (by_sigma) * (down * flux) +
-          across * (PXL_DOWN (by_sigma) * flux);
-  }
-  terms[plan->n_parameters] =
-      window->data[PXL_OWN (cell)] - (float) work->sky - light;
-  return light;
+  terms[0] = across * down;
+  terms[1] = PXL_ACROSS (by_centre) * (down * flux);
+  terms[2] = across * (PXL_DOWN (by_centre) * flux);
+  terms[3] = PXL_ACROSS (by_sigma) * (down * flux) +
+      across * (PXL_DOWN (by_sigma) * flux);
+  return across * (down * flux);
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* One Gauss-Newton step of a fit, from the sums in its matrix. One work-item
- * takes it. */
+/* One Gauss-Newton step of a fit, from the sums in its matrix. The team
+ * factorises that, and its leader does the rest. */
 #ifndef PXL_FIT_STEP_H
 #define PXL_FIT_STEP_H
 
@@ -45,36 +45,38 @@ pxl_restrain (
   }
 }
 
-/* Cholesky's without the roots, L D L', in place. The diagonal gets the inverse of
- * D. Taking the gradient's row along solves the first half of the equations.
- * Returns the slack, which is infinite if the matrix is singular. */
-PXL_INLINE gdouble
-pxl_factorise (PXL_LOCAL gdouble *matrix, guint32 n)
+/* Cholesky's without the roots, L D L', in place and column by column. The
+ * diagonal gets the inverse of D. Taking the gradient's row along solves the first
+ * half of the equations, and lowers its last entry by the slack. That is NaN if the
+ * matrix is singular. */
+PXL_INLINE void
+pxl_factorise (PXL_LOCAL PxlFitWork *work, guint32 n)
 {
-  gdouble unscaled[PXL_MAX_PARAMETERS], taken = 0;
+  PXL_LOCAL gdouble *matrix = work->matrix, *unscaled = work->step;
 
   PXL_UNROLL_IF_CONSTANT
-  for (guint32 row = 0; row <= n; row++) {
-    taken = 0;
+  for (guint32 column = 0; column < n; column++) {
+    gdouble pivot = matrix[PXL_AT (column, column)],
+            inverse = pivot > 0 ? 1 / pivot : PXL_NAN;
+
     PXL_UNROLL_IF_CONSTANT
-    for (guint32 column = 0; column < row; column++) {
-      gdouble rest = matrix[PXL_AT (row, column)], scaled;
+    PXL_SHARE_OUT (i, n - column)
+    unscaled[column + 1 + i] = matrix[PXL_AT (column + 1 + i, column)];
+    PXL_MEET ();
+    PXL_UNROLL_IF_CONSTANT
+    PXL_SHARE_OUT (i, n - column)
+    {
+      guint32 row = column + 1 + i;
+      gdouble scaled = matrix[PXL_AT (row, column)] = unscaled[row] * inverse;
 
       PXL_UNROLL_IF_CONSTANT
-      for (guint32 k = 0; k < column; k++)
-        rest -= unscaled[k] * matrix[PXL_AT (column, k)];
-      unscaled[column] = rest;
-      matrix[PXL_AT (row, column)] = scaled =
-          rest * matrix[PXL_AT (column, column)];
-      taken += rest * scaled;
+      for (guint32 k = column + 1; k <= row; k++)
+        matrix[PXL_AT (row, k)] -= scaled * unscaled[k];
     }
-    if (row == n)
-      break;
-    if (!(matrix[PXL_AT (row, row)] > taken))
-      return INFINITY;
-    matrix[PXL_AT (row, row)] = 1 / (matrix[PXL_AT (row, row)] - taken);
+    if (PXL_IS_LEADER)
+      matrix[PXL_AT (column, column)] = inverse;
+    PXL_MEET ();
   }
-  return taken;
 }
 
 PXL_INLINE void
@@ -127,26 +129,37 @@ pxl_retreat (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work)
   }
 }
 
-/* The first round of a fresh fit finds only the fluxes and the sky. The weights
- * change from round to round, so chi squared may rise a little on a good
- * step. */
+/* The first round of a fresh fit finds only the fluxes and the sky. */
+PXL_INLINE guint32
+pxl_round_is_linear (const PxlFitPlan *plan, guint32 round)
+{
+  return round == 0 && plan->task.flags & PXL_FIT_IS_FRESH;
+}
+
+/* Retreats, or else makes the matrix ready to be factorised. The weights change
+ * from round to round, so chi squared may rise a little on a good step. */
+PXL_INLINE void
+pxl_begin_step (
+    const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work, guint32 round)
+{
+  work->chi2 = work->matrix[PXL_AT (plan->n_parameters, plan->n_parameters)];
+  work->has_retreated = work->chi2 > 1.05 * work->chi2_before + 1 &&
+      work->n_retreats < 3 && round + 1 < PXL_MAX_ROUNDS;
+  if (work->has_retreated)
+    pxl_retreat (plan, work);
+  else
+    pxl_restrain (plan, work, pxl_round_is_linear (plan, round));
+}
+
 PXL_INLINE void
 pxl_take_step (
     const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work, guint32 round)
 {
-  guint32 n = plan->n_parameters,
-          is_linear = round == 0 && plan->task.flags & PXL_FIT_IS_FRESH;
+  guint32 n = plan->n_parameters, is_linear = pxl_round_is_linear (plan, round);
   guint32 is_last = round + 1 == PXL_MAX_ROUNDS;
 
-  work->chi2 = work->matrix[PXL_AT (n, n)];
-  if (work->chi2 > 1.05 * work->chi2_before + 1 && work->n_retreats < 3 &&
-      !is_last) {
-    pxl_retreat (plan, work);
-    return;
-  }
-  pxl_restrain (plan, work, is_linear);
-  work->slack = pxl_factorise (work->matrix, n);
-  if (work->freedom < 1 || !(work->chi2 + work->slack < INFINITY)) {
+  work->slack = work->chi2 - work->matrix[PXL_AT (n, n)];
+  if (work->freedom < 1 || !(work->slack < INFINITY)) {
     work->slack = INFINITY;
     work->is_done = 1;
     return;

@@ -5,76 +5,25 @@
 
 #include "fit-judge.h"
 #include "fit-step.h"
+#include "fit-sums.h"
 #include "fit-window.h"
-
-/* The rows of the matrix from @first to before @end. */
-PXL_INLINE void
-pxl_add_up_rows (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
-    const PxlWindow *window, guint32 first, guint32 end)
-{
-  guint32 skipped = PXL_AT (first, 0), n_sums = PXL_AT (end, 0) - skipped;
-
-  PXL_SHARE_OUT_LANES (part, PXL_N_PARTS)
-  {
-    PxlLanes sums[PXL_MAX_SUMS];
-
-    PXL_UNROLL_SUMS
-    for (guint32 i = 0; i < n_sums; i++)
-      sums[i] = pxl_lanes_of (0);
-    PXL_FOR_CELLS_OF (part, cell)
-    {
-      PxlLanes terms[PXL_MAX_PARAMETERS + 1];
-      PxlLanes weight = pxl_weigh_cell (
-          plan, window, cell, pxl_find_terms (plan, work, window, cell, terms));
-
-      PXL_UNROLL_IF_CONSTANT
-      for (guint32 row = first; row < end; row++) {
-        PxlLanes weighted = weight * terms[row];
-
-        PXL_UNROLL_IF_CONSTANT
-        for (guint32 column = 0; column <= row; column++)
-          sums[PXL_AT (row, column) - skipped] += weighted * terms[column];
-      }
-    }
-    PXL_UNROLL_SUMS
-    for (guint32 i = 0; i < n_sums; i++)
-      pxl_store_lanes (&work->parts[i][part], sums[i]);
-  }
-  PXL_MEET ();
-  PXL_SHARE_OUT (i, n_sums)
-  work->matrix[skipped + i] = pxl_add_up_parts (work->parts[i]);
-  PXL_MEET ();
-}
-
-PXL_INLINE void
-pxl_add_up_matrix (
-    const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work, const PxlWindow *window)
-{
-  guint32 n_rows = plan->n_parameters + 1;
-
-  pxl_find_profiles (plan, work, plan->n_free);
-  if (PXL_AT (n_rows, 0) <= PXL_MAX_SUMS) {
-    pxl_add_up_rows (plan, work, window, 0, n_rows);
-    return;
-  }
-  for (guint32 first = 0, end = 1; first < n_rows; first = end++) {
-    while (
-        end < n_rows && PXL_AT (end + 1, 0) - PXL_AT (first, 0) <= PXL_MAX_SUMS)
-      end++;
-    pxl_add_up_rows (plan, work, window, first, end);
-  }
-}
 
 /* Steps until the fit is done. The working memory's step then has the
  * parameters' standard errors. */
 PXL_INLINE void
-pxl_converge (
-    const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work, const PxlWindow *window)
+pxl_converge (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
+    PxlWindow *window, guint32 is_alone)
 {
   guint32 is_done = 0;
 
   for (guint32 round = 0; !is_done; round++) {
-    pxl_add_up_matrix (plan, work, window);
+    pxl_add_up_matrix (plan, work, window, is_alone);
+    if (PXL_IS_LEADER)
+      pxl_begin_step (plan, work, round);
+    PXL_MEET ();
+    if (work->has_retreated)
+      continue;
+    pxl_factorise (work, plan->n_parameters);
     if (PXL_IS_LEADER)
       pxl_take_step (plan, work, round);
     PXL_MEET ();
@@ -104,7 +53,7 @@ pxl_start_fit (const PxlFitPlan *plan, PXL_GLOBAL const PxlFitSpot *spots,
 
 PXL_INLINE void
 pxl_finish_fit (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
-    const PxlWindow *window, PXL_GLOBAL PxlFitTask *task,
+    PxlWindow *window, PXL_GLOBAL PxlFitTask *task,
     PXL_GLOBAL PxlFitSpot *spots)
 {
   guint32 flags = work->slack < INFINITY ? plan->task.flags : 0;
@@ -126,7 +75,7 @@ pxl_finish_fit (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
     task->gain_weight = 0;
   }
   if (flags & (PXL_FIT_WITH_GAIN | PXL_FIT_WITH_DOUBTS))
-    pxl_find_profiles (plan, work, plan->n_free);
+    pxl_compare_with_model (plan, work, window);
   if (flags & PXL_FIT_WITH_GAIN)
     pxl_judge_gain (plan, work, window, task);
   for (guint32 i = 0; flags & PXL_FIT_WITH_DOUBTS && i < plan->n_free; i++)
@@ -134,7 +83,7 @@ pxl_finish_fit (const PxlFitPlan *plan, PXL_LOCAL PxlFitWork *work,
 }
 
 /* @spots are those of all tasks. Most spots are alone, and with their count a
- * constant all sums stay in registers. */
+ * constant the steps are straight code. */
 PXL_INLINE void
 pxl_do_fit_task (const PxlMeasureParams *params, PXL_GLOBAL const float *values,
     PXL_GLOBAL PxlFitTask *task, PXL_GLOBAL PxlFitSpot *spots,
@@ -151,9 +100,9 @@ pxl_do_fit_task (const PxlMeasureParams *params, PXL_GLOBAL const float *values,
   if (plan.n_parameters == 5) {
     const PxlFitPlan alone = pxl_plan_fit (plan.task, 1, 1);
 
-    pxl_converge (&alone, work, &window);
+    pxl_converge (&alone, work, &window, 1);
   } else {
-    pxl_converge (&plan, work, &window);
+    pxl_converge (&plan, work, &window, 0);
   }
   pxl_finish_fit (&plan, work, &window, task, spots);
 }

@@ -22,7 +22,9 @@
 #define PXL_MEET() barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 /* For short loops whose bounds are often constant. */
 #define PXL_UNROLL_IF_CONSTANT
-#define PXL_UNROLL_SUMS
+/* For those over sums, which stay in registers only then. */
+#define PXL_UNROLL_SUMS PXL_UNROLL
+#define PXL_UNROLL_SUMS_ON_CPU
 
 #define PXL_LANES 1u
 typedef float PxlLanes;
@@ -45,6 +47,7 @@ typedef int PxlMask;
 #define PXL_MEET() (void) 0
 #define PXL_UNROLL_IF_CONSTANT _Pragma ("GCC unroll 6")
 #define PXL_UNROLL_SUMS _Pragma ("GCC unroll 21")
+#define PXL_UNROLL_SUMS_ON_CPU PXL_UNROLL_SUMS
 
 #if defined(__AVX512F__)
 #define PXL_LANES 16u

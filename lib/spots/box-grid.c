@@ -3,12 +3,13 @@
 
 #include <math.h>
 
+/* Floats keep a frame's entries in the cache, and are exact to 1/256 pixel. */
 typedef struct
 {
-  PxlBox box;
-  guint index;
+  gfloat left, top, right, bottom;
+  guint index : 30;
   /* The cell is in the first column and row of those that the box touches. */
-  guint8 is_leftmost, is_topmost;
+  guint is_leftmost : 1, is_topmost : 1;
 } Entry;
 
 struct PxlBoxGrid
@@ -47,7 +48,7 @@ cells_under (const PxlBoxGrid *self, PxlBox box)
   for (gint y = (cells).top; y <= (cells).bottom; y++) \
     for (gint x = (cells).left; x <= (cells).right; x++)
 
-/* Cells that are twice as wide as the mean box keep the entries to a few for
+/* Cells that are three times as wide as the mean box keep the entries to a few for
  * each box. There are also no more cells than boxes. */
 PxlBoxGrid *
 pxl_box_grid_new (PxlBox *boxes, guint n, guint width, guint height)
@@ -60,7 +61,7 @@ pxl_box_grid_new (PxlBox *boxes, guint n, guint width, guint height)
   for (guint i = 0; i < n; i++)
     areas +=
         (boxes[i].right - boxes[i].left) * (boxes[i].bottom - boxes[i].top);
-  self->cells_per_pixel = sqrt (MAX (n, 1) / MAX (4 * areas, area));
+  self->cells_per_pixel = sqrt (MAX (n, 1) / MAX (9 * areas, area));
   self->n_columns = (gint) (width * self->cells_per_pixel) + 1;
   self->n_rows = (gint) (height * self->cells_per_pixel) + 1;
   n_cells = (gsize) self->n_columns * (gsize) self->n_rows;
@@ -77,10 +78,15 @@ pxl_box_grid_new (PxlBox *boxes, guint n, guint width, guint height)
   self->found = g_new (guint, n + 1);
   for (guint i = n; i-- > 0;) {
     Cells cells = covered[i];
+    Entry entry = { (gfloat) boxes[i].left, (gfloat) boxes[i].top,
+      (gfloat) boxes[i].right, (gfloat) boxes[i].bottom, i, FALSE, FALSE };
 
     FOR_EACH_CELL (x, y, cells)
-    self->entries[--self->starts[y * self->n_columns + x]] =
-        (Entry){ boxes[i], i, x == cells.left, y == cells.top };
+    {
+      entry.is_leftmost = x == cells.left;
+      entry.is_topmost = y == cells.top;
+      self->entries[--self->starts[y * self->n_columns + x]] = entry;
+    }
   }
   g_free (boxes);
   return self;
@@ -101,6 +107,8 @@ const guint *
 pxl_box_grid_find (PxlBoxGrid *self, PxlBox box, guint *n_found)
 {
   Cells cells = cells_under (self, box);
+  gfloat left = (gfloat) box.left, top = (gfloat) box.top,
+         right = (gfloat) box.right, bottom = (gfloat) box.bottom;
   guint *found = self->found, n = 0;
 
   for (gint y = cells.top; y <= cells.bottom; y++) {
@@ -112,9 +120,9 @@ pxl_box_grid_find (PxlBoxGrid *self, PxlBox box, guint *n_found)
 
       found[n] = entry->index;
       n += (entry->is_leftmost | (i < second_cell)) &
-          (entry->is_topmost | (y == cells.top)) &
-          (entry->box.left <= box.right) & (box.left <= entry->box.right) &
-          (entry->box.top <= box.bottom) & (box.top <= entry->box.bottom);
+          (entry->is_topmost | (y == cells.top)) & (entry->left <= right) &
+          (left <= entry->right) & (entry->top <= bottom) &
+          (top <= entry->bottom);
     }
   }
   *n_found = n;

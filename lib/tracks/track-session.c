@@ -9,7 +9,7 @@
 #include "detect.h"
 
 /* A team has one member for so many blobs. */
-#define BLOBS_PER_MEMBER 1000
+#define BLOBS_PER_MEMBER 700
 #define BLOCK_BLOBS 512
 
 /* The measurements of one frame's blobs. */

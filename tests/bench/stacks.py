@@ -87,7 +87,7 @@ def batch(run: "Run") -> None:
 
 def on_device(run: "Run") -> None:
     run.use("GRAY16_LE", "1080p", "500 drifting stars", real.RealScene)
-    scene, stack = "stack of stars", np.array(run.scene.frames * max(int(run.options.seconds * 400), 1))
+    scene, stack = "stack of stars", np.array(run.scene.frames * max(int(run.options.seconds * 1000), 1))
     right = batch_of(detect="spots", backend="cpu")(stack)
     stacks = {"the host": stack} if run.has_gpu else {}
     for name, upload in (
@@ -101,4 +101,5 @@ def on_device(run: "Run") -> None:
     for _ in run.rounds():
         for name, frames in stacks.items():
             time_stack(run, scene, f"batch from {name}", batch_of(detect="spots"), frames, right)
-            time_stack(run, scene, f"loop from {name}", loop_of(detect="spots", backend="opencl"), frames, right)
+            loop = loop_of(detect="spots", backend="opencl")
+            time_stack(run, scene, f"loop from {name}", loop, frames[: max(len(stack) // 4, 8)], right)
