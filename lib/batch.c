@@ -6,6 +6,8 @@
 /* So many frames for each thread keep them all busy while the leader measures
  * the spots. */
 #define FRAMES_PER_THREAD 8
+/* More would only be in each other's way at a GPU's driver. */
+#define MAX_GPU_WORKERS 4u
 
 typedef struct
 {
@@ -168,13 +170,27 @@ pxl_batch_free (PxlBatch *self)
   g_free (self);
 }
 
+static guint
+count_workers (const PxlBatch *self, const PxlArray *image)
+{
+  const PxlOptions *options =
+      pxl_finder_get_options (pxl_array_finder_get_finder (self->leader));
+  gboolean uses_gpu = options->backend != PXL_CHOICE_CPU &&
+      (options->backend == PXL_CHOICE_OPENCL || options->device ||
+          image->is_on_gpu);
+
+  return self->is_serial ? 1
+      : uses_gpu         ? MIN (self->n_cores, MAX_GPU_WORKERS)
+                         : self->n_cores;
+}
+
 guint
 pxl_batch_give (
     PxlBatch *self, const PxlArray *image, guint64 timestamp, guint n_skipped)
 {
   guint most_busy =
       MAX (MAX_BUSY_PIXELS / MAX (image->width * image->height, 1), 1);
-  guint n_workers = self->is_serial ? 1 : MIN (self->n_cores, most_busy);
+  guint n_workers = MIN (count_workers (self, image), most_busy);
   guint most_held = MIN (FRAMES_PER_THREAD * n_workers, 2 * most_busy);
   /* The first frame gives the size that the drafts need. */
   gboolean is_shared = self->n_taken > 0 && self->n_cores > 1;

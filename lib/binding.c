@@ -69,6 +69,48 @@ pxl_binding_write_records (const PxlResult *result, gboolean of_sightings,
   }
 }
 
+static void
+write_cell (const PxlColumn *column, const PxlBlob *blob, guint8 *to)
+{
+  const guint16 *box = &PXL_FIELD_OF (guint16, column, blob);
+
+  if (column->type == PXL_COLUMN_FLAG)
+    *to = (blob->flags & column->bit) != 0;
+  else if (column->type == PXL_COLUMN_BOX)
+    memcpy (
+        to, (gint64[]){ box[0], box[1], box[2], box[3] }, 4 * sizeof (gint64));
+  else
+    memcpy (
+        to, &(gint64){ PXL_FIELD_OF (guint32, column, blob) }, sizeof (gint64));
+}
+
+void
+pxl_binding_write_rows (const PxlResult *result, gint64 frame,
+    const PxlRecordField *fields, guint n_fields, guint8 *rows, gsize row_bytes)
+{
+  guint n = result->blobs.stored;
+  g_autofree gdouble *numbers = g_new (gdouble, n);
+
+  for (gsize i = 0; i < n; i++)
+    memcpy (rows + i * row_bytes, &frame, sizeof frame);
+  for (const PxlRecordField *field = fields; field < fields + n_fields;
+       field++) {
+    PxlColumnType type = field->column->type;
+    gboolean is_real = type <= PXL_COLUMN_MEASURED || type == PXL_COLUMN_SUM ||
+        type == PXL_COLUMN_PEAK;
+    guint8 *to = rows + field->offset;
+
+    if (is_real)
+      pxl_column_read (field->column, result, FALSE, numbers);
+    for (guint i = 0; i < n; i++, to += row_bytes) {
+      if (is_real)
+        memcpy (to, &numbers[i], sizeof *numbers);
+      else
+        write_cell (field->column, &result->blobs.data[i], to);
+    }
+  }
+}
+
 const gchar *
 pxl_binding_get_version (void)
 {

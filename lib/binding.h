@@ -47,6 +47,12 @@ void pxl_binding_write_records (const PxlResult *result, gboolean of_sightings,
     const PxlRecordField *fields, guint n_fields, guint8 *records,
     gsize record_bytes);
 
+/* The same for the rows of a table, which start with their @frame. A flag takes a
+ * byte, a whole number a gint64, a box four of those, and the rest doubles. */
+void pxl_binding_write_rows (const PxlResult *result, gint64 frame,
+    const PxlRecordField *fields, guint n_fields, guint8 *rows,
+    gsize row_bytes);
+
 const gchar *pxl_binding_get_version (void);
 
 /* Both are NULL past the end of their table. */

@@ -18,6 +18,10 @@ typedef struct
   float saturation;
   /* For apertures. */
   gdouble radius;
+  /* On a device, the tasks follow a copy of this number. A driver may run a kernel
+   * after their write has failed, and they say which memory it reads and for how
+   * long. So the kernel does nothing unless it finds the copy. */
+  guint64 stamp;
 } PxlMeasureParams;
 
 /* A round Gaussian, integrated over the pixels. A dark one's flux is

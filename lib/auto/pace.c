@@ -18,8 +18,7 @@
 #define PINNED_BYTES_PER_US 50000
 #define COPIED_BYTES_PER_US 15000
 
-/* Finders that work side by side take turns at the driver for about half of their
- * time. */
+/* Finders that work side by side take turns at the driver. */
 gint64
 pxl_pace_guess_gpu_us (
     const PxlShape *shape, const PxlSettings *settings, guint n_waiters)
@@ -32,7 +31,7 @@ pxl_pace_guess_gpu_us (
     return MAX (calls_us, bytes / PINNED_BYTES_PER_US);
   return (2 * calls_us + (settings->holds_frame ? FIT_US : 0) +
              bytes / COPIED_BYTES_PER_US) *
-      (n_waiters + 1) / 2;
+      n_waiters;
 }
 
 static gint

@@ -281,7 +281,7 @@ pxl_measure_blobs (PxlMeasurer *measurer, PxlSpotTable *table,
             ? MIN ((settings->saturation - frame->origin) / frame->unit,
                   frame->largest)
             : frame->largest),
-    0 };
+    0, 0 };
   field.inverse_gain =
       settings->gain > 0 ? MIN (1 / (settings->gain * frame->unit), 1e12) : 0;
   return measure_field (&field, table, settings, error);

@@ -10,6 +10,7 @@
 /* On a GPU each item takes one part of the sums. Another device is faster with the
  * plain loops of a group of one. */
 #define GROUP_SIZE PXL_N_PARTS
+#define STAMP_BYTES sizeof (guint64)
 
 enum
 {
@@ -37,6 +38,7 @@ struct PxlMeasurer
    * and from pinned memory, since all threads take turns at the driver. */
   PxlBuffer buffer;
   PxlSharedMemory *staging;
+  guint64 last_stamp;
 };
 
 /* What a kernel reads. It writes the tasks, and perhaps the rest. */
@@ -50,7 +52,11 @@ typedef struct
 PxlMeasurer *
 pxl_measurer_new (void)
 {
-  return g_new0 (PxlMeasurer, 1);
+  PxlMeasurer *self = g_new0 (PxlMeasurer, 1);
+
+  /* A new buffer may hold what another measurer has left. */
+  self->last_stamp = (guint64) g_random_int () << 32;
+  return self;
 }
 
 static void
@@ -142,29 +148,30 @@ enqueue (PxlMeasurer *self, const PxlHeldOnDevice *values,
     const PxlKernel *kernel, gsize n_groups, const PxlMeasureParams *params,
     const Arrays *arrays, PxlFence **fences, GError **error)
 {
-  gsize bytes = arrays->task_bytes + arrays->rest_bytes;
+  gsize tasks_end = STAMP_BYTES + arrays->task_bytes,
+        bytes = tasks_end + arrays->rest_bytes;
+  PxlMeasureParams stamped = *params;
   guint8 *staged;
 
   if (!make_room (self, bytes, error))
     return FALSE;
   staged = self->staging->data;
-  memcpy (staged, arrays->tasks, arrays->task_bytes);
+  stamped.stamp = ++self->last_stamp;
+  memcpy (staged, &stamped.stamp, STAMP_BYTES);
+  memcpy (staged + STAMP_BYTES, arrays->tasks, arrays->task_bytes);
   if (arrays->rest_bytes > 0)
-    memcpy (staged + arrays->task_bytes, arrays->rest, arrays->rest_bytes);
-  /* A driver may run a kernel after a write has failed, and the tasks say which
-   * memory it reads and for how long. */
+    memcpy (staged + tasks_end, arrays->rest, arrays->rest_bytes);
   return CL_ENQUEUE (error, &fences[0], NULL, clEnqueueWriteBuffer, self->queue,
              self->buffer.mem, CL_FALSE, 0, bytes, staged) &&
-      pxl_fence_wait (fences[0], error) &&
       CL_CALL (
-          error, clSetKernelArg, kernel->handle, 0, sizeof *params, params) &&
+          error, clSetKernelArg, kernel->handle, 0, sizeof stamped, &stamped) &&
       pxl_kernel_set_buffers (kernel, 1,
           PXL_BUFFERS (values->buffer.mem, self->buffer.mem), error) &&
       pxl_kernel_enqueue (
           kernel, self->queue, n_groups, NULL, &fences[1], error) &&
       CL_ENQUEUE (error, &fences[2], NULL, clEnqueueReadBuffer, self->queue,
           self->buffer.mem, CL_FALSE, 0,
-          arrays->writes_rest ? bytes : arrays->task_bytes, staged);
+          arrays->writes_rest ? bytes : tasks_end, staged);
 }
 
 /* Also after a failure it waits for all commands, since those use the staging
@@ -175,21 +182,27 @@ run_kernel (PxlMeasurer *self, const PxlHeldFrame *frame, guint index,
     GError **error)
 {
   PxlFence *fences[3] = { NULL };
+  g_autoptr (GError) last_failure = NULL;
   GError *failure = NULL;
 
   enqueue (self, frame->on_device, &self->program.kernels[index], n_groups,
       params, arrays, fences, &failure);
+  /* Once the last is over, the others need no wait. */
+  pxl_fence_wait (fences[2], &last_failure);
   for (gsize i = 0; i < G_N_ELEMENTS (fences); i++) {
     pxl_fence_wait (fences[i], failure ? NULL : &failure);
     pxl_fence_unref (fences[i]);
   }
+  if (!failure)
+    failure = g_steal_pointer (&last_failure);
   if (failure) {
     pxl_device_propagate_failure (self->device, error, failure);
     return FALSE;
   }
-  memcpy (arrays->tasks, self->staging->data, arrays->task_bytes);
+  memcpy (arrays->tasks, self->staging->data + STAMP_BYTES, arrays->task_bytes);
   if (arrays->writes_rest)
-    memcpy (arrays->rest, self->staging->data + arrays->task_bytes,
+    memcpy (arrays->rest,
+        self->staging->data + STAMP_BYTES + arrays->task_bytes,
         arrays->rest_bytes);
   return TRUE;
 }

@@ -1,5 +1,6 @@
 """From numpy arrays to those that the library reads, with a copy only where the layout needs one."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Optional
 
 import numpy as np
@@ -167,6 +168,22 @@ def to_frame(image: object, is_remembered: bool = False) -> Frame:
     if is_remembered:
         return _describe(array, masked, "image")
     return _describe(_narrow(array), masked if masked is not None and masked.any() else None, "image")
+
+
+def describe_stack(stack: object) -> Optional[Iterator[Frame]]:
+    """What to_frame() gives for each image of an array, several times as fast. None unless it reads them as they lie.
+
+    Other integers are left out, since their values decide how they are read."""
+    if type(stack) is not np.ndarray or len(stack) == 0 or stack.dtype.str[1:] not in ("u1", "u2", "f4", "f8"):
+        return None
+    first, step = to_frame(stack[0]).described, stack.strides[0]
+
+    def shift(index: int) -> Frame:
+        described = _library.Array.from_buffer_copy(first)
+        described.data += index * step
+        return Frame(described, stack, None)
+
+    return map(shift, range(len(stack))) if first.data == stack.ctypes.data else None
 
 
 def to_reference(image: object, name: str) -> Frame:

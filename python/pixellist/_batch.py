@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from ._arrays import Frame, get_masked, to_frame
+from ._arrays import Frame, describe_stack, get_masked, to_frame
+from ._blob_table import tabulate_blobs
 from ._errors import call, warn
 from ._files import Recording, open_recording
 from ._finder import Finder
@@ -85,13 +86,14 @@ def find_each(finder: Finder, frames: Iterable[npt.ArrayLike]) -> Generator[Foun
         return Found(number, image, Result(owned, None))
 
     placed, period = _place_recording(frames) if isinstance(frames, Recording) else (_place_images(frames), 0.0)
+    described = describe_stack(frames)
     address = library.pxl_batch_new(finder._owned, period)
     try:
         failure = None
         while True:
             try:
                 number, image, timestamp, n_skipped, is_fleeting = next(placed)
-                frame = to_frame(image, finder._remembers_types)
+                frame = next(described) if described else to_frame(image, finder._remembers_types)
             except StopIteration:
                 break
             except Exception as error:
@@ -151,7 +153,7 @@ def batch(
             yield found.number, found.result
 
     with contextlib.closing(progress), contextlib.closing(find_each(finder, frames)) as each:
-        found = tabulate(count(each), rows, missed)
+        found = tabulate_blobs(count(each)) if rows == "blobs" and not missed else tabulate(count(each), rows, missed)
     if rows == "summaries" and isinstance(frames, Recording):
         fill_times(found, frames.numbers, frames.times)
     return found

@@ -163,6 +163,7 @@ _SIGNATURES: dict[str, tuple[Optional[type], list[Any]]] = {
     "background_map_expand": (c_int, [c_char_p, c_int, c_void_p]),
     "binding_view_result": (c_int, [c_void_p, c_int, POINTER(ResultView), _FAILS]),
     "binding_write_records": (None, [c_void_p, c_int, POINTER(RecordField), c_uint32, c_void_p, c_size_t]),
+    "binding_write_rows": (None, [c_void_p, c_int64, POINTER(RecordField), c_uint32, c_void_p, c_size_t]),
     "binding_get_version": (c_char_p, []),
     "binding_get_option": (POINTER(Option), [c_uint32]),
     "binding_get_column": (POINTER(Column), [c_int, c_uint32]),

@@ -80,12 +80,11 @@ class Result:
             return _freeze(np.empty(0, dtype))
         return np.asarray(_Memory(self._owned, address, length * dtype.itemsize)).view(dtype)
 
-    def _complete_blobs(self, length: int, of_sightings: bool) -> Optional[Records]:
-        """None if the stored blobs have all that is known of them."""
+    def _complete_blobs(self, stored: Records, of_sightings: bool) -> Records:
         dtype, fields = _columns.describe_blob_records(self._flags, bool(self._view.is_whole))
         if not fields:
-            return None
-        blobs = np.empty(length, dtype)
+            return stored
+        blobs = np.empty(len(stored), dtype)
         address = blobs.ctypes.data
         library.pxl_binding_write_records(self._owned, of_sightings, fields, len(fields), address, dtype.itemsize)
         return _freeze(blobs)
@@ -126,8 +125,7 @@ class Result:
     @cached_property
     def blobs(self) -> Records:
         """By falling sum. A track of 0 is none."""
-        blobs = self._complete_blobs(length := self._view.blobs_stored, False)
-        return self._share(self._view.blobs, length, _columns.BLOB_DTYPE) if blobs is None else blobs
+        return self._complete_blobs(self._share(self._view.blobs, self._view.blobs_stored, _columns.BLOB_DTYPE), False)
 
     @cached_property
     def tracks(self) -> Records:
@@ -138,8 +136,7 @@ class Result:
     def early_sightings(self) -> Records:
         """Where the tracks that got their ids in this image were seen before: each has a track, a blob and a frame."""
         stored = self._share(self._view.sightings, self._view.n_sightings, _columns.SIGHTING_DTYPE)
-        blobs = self._complete_blobs(len(stored), True)
-        fields = {"track": stored["track"], "blob": stored["blob"] if blobs is None else blobs}
+        fields = {"track": stored["track"], "blob": self._complete_blobs(stored["blob"], True)}
         sightings = np.empty(len(stored), [*((name, own.dtype) for name, own in fields.items()), ("frame", "u4")])
         sightings["track"], sightings["blob"], sightings["frame"] = fields["track"], fields["blob"], stored["frame"]
         return _freeze(sightings)

@@ -27,7 +27,6 @@ WITH_TRACK = [
     for flat in (BOX if name == "box" else [name])
 ]
 MEASURED = [name for name, column in BLOB_COLUMNS.items() if column.known_with]
-BLOCK_ROWS = 2048
 
 
 def _flatten(records: Array) -> Columns:
@@ -40,12 +39,11 @@ def _flatten(records: Array) -> Columns:
         elif name == "flags":
             columns.update((flag, values & bit != 0) for flag, bit in BLOB_FLAGS.items())
         else:
-            columns[name] = np.asarray(values, np.float64 if name in REAL or values.dtype.kind == "f" else np.int64)
+            columns[name] = values.astype(np.float64 if name in REAL or values.dtype.kind == "f" else np.int64)
     return columns
 
 
 def _check_each(results: Numbered, rows: str) -> Iterator[tuple[int, Result]]:
-    has_blobs, has_tracks = int(ResultFlags.HAS_BLOBS), int(ResultFlags.HAS_TRACKS)
     for frame, result in results:
         # The result of a pipeline will do too.
         if not hasattr(result, "get_blobs_total"):
@@ -53,9 +51,9 @@ def _check_each(results: Numbered, rows: str) -> Iterator[tuple[int, Result]]:
                 f"Item {frame} is of type {type(result).__name__}, not a result. "
                 "Give what a Finder returns, as in table(finder(image) for image in stack)."
             )
-        if rows == "blobs" and not int(result.get_flags()) & has_blobs:
+        if rows == "blobs" and not int(result.get_flags()) & ResultFlags.HAS_BLOBS:
             raise ValueError(f'Result {frame} has only points. Use rows="points", or find it without blobs=False.')
-        if rows in ("tracks", "summaries") and not int(result.get_flags()) & has_tracks:
+        if rows in ("tracks", "summaries") and not int(result.get_flags()) & ResultFlags.HAS_TRACKS:
             raise ValueError(f"Result {frame} was not tracked. Use a Finder with track=True.")
         yield frame, result
 
@@ -78,13 +76,12 @@ class _Rows:
 
     def to_columns(self) -> Columns:
         runs = [_flatten(np.frombuffer(data, dtype)) for dtype, data in self._runs]
-        filled = [run for run in runs if len(run["x"]) > 0]
         frames = np.repeat(np.array(self._frames, np.int64), self._counts)
         columns = {"frame": frames}
         # Only measured columns can be missing from a run.
         for name in dict.fromkeys(name for run in runs for name in run):
-            parts = [run[name] if name in run else np.full(len(run["x"]), np.nan) for run in filled or runs]
-            columns[name] = parts[0] if len(parts) == 1 else np.concatenate(parts)
+            parts = [run[name] if name in run else np.full(len(run["x"]), np.nan) for run in runs]
+            columns[name] = np.concatenate(parts)
         return columns
 
 
@@ -139,15 +136,8 @@ def _track_columns(results: Numbered, missed: bool) -> Columns:
 
 
 def to_table(columns: Columns) -> Table:
-    """It is filled a block at a time, since each column would otherwise pass over all of its memory."""
-    n_rows = len(next(iter(columns.values())))
-    flat = np.empty(n_rows, [(name, own.dtype) for name, own in columns.items()])
-    for start in range(0, n_rows, BLOCK_ROWS):
-        block = flat[start : start + BLOCK_ROWS]
-        for name, own in columns.items():
-            block[name] = own[start : start + BLOCK_ROWS]
-    records: Table = flat.view(np.recarray)
-    return records
+    flat: Table = np.rec.fromarrays(list(columns.values()), [(name, own.dtype) for name, own in columns.items()])
+    return flat
 
 
 def tabulate(results: Numbered, rows: str, missed: bool = False) -> Table:
