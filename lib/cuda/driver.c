@@ -46,8 +46,9 @@ pxl_cuda_find_device (gconstpointer data, gint *device, GError **error)
         "The image is on a GPU, but CUDA's driver cannot be used (%s). "
         "Update it, or copy the image to the host first.",
         trouble);
-  return check (pxl_cuda.cuPointerGetAttribute (device,
-                    POINTER_ATTRIBUTE_DEVICE_ORDINAL, (PxlCudaAddress) (guintptr) data),
+  return check (
+      pxl_cuda.cuPointerGetAttribute (device, POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+          (PxlCudaAddress) (guintptr) data),
       error);
 }
 

@@ -51,7 +51,8 @@ typedef struct
 extern PxlCudaFunctions pxl_cuda;
 
 /* The number of the GPU that @data lies on. */
-gboolean pxl_cuda_find_device (gconstpointer data, gint *device, GError **error);
+gboolean pxl_cuda_find_device (
+    gconstpointer data, gint *device, GError **error);
 
 /* Copies @bytes from a GPU to it or to the host, after the work in the CUDA
  * @stream, and waits for that. NULL is the default stream. */

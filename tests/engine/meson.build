@@ -23,3 +23,7 @@ test('survey-cpu',
   executable('test-survey', 'survey.c', link_with: engine_rig,
     dependencies: [lib_dep, reference_dep]),
   suite: 'cpu', kwargs: tap)
+foreach name : ['fitting', 'pace']
+  test(name, executable('test-' + name, name + '.c', dependencies: [lib_dep, reference_dep]),
+    suite: ['cpu', 'one-thread'], kwargs: tap)
+endforeach

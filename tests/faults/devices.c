@@ -168,6 +168,61 @@ a_stream_moves_to_the_cpu_when_its_gpu_gives_up (const gchar *backend)
   }
 }
 
+static gboolean
+is_on_gpu (Rig *rig)
+{
+  g_autoptr (GstStructure) stats = NULL;
+
+  g_object_get (rig->list, "stats", &stats, NULL);
+  return g_str_equal (gst_structure_get_string (stats, "backend"), "opencl");
+}
+
+/* So many points take any CPU longer than a GPU is thought to need. The one blob
+ * must keep its id wherever it is found. */
+static void
+run_slow_frame (Rig *rig)
+{
+  guint lit = 100000 + rig->n_pushed % 7;
+  g_autoptr (GstPixelListResult) result =
+      rig_result (rig, flat_frame (512, 400, 255, lit));
+  const GstPixelListBlob *blob = gst_pixel_list_result_get_blobs (result, NULL);
+
+  g_assert_cmpuint (blob->area, ==, lit);
+  g_assert_cmpuint (blob->track, ==, 1);
+  g_assert_cmpuint (rig->n_pushed, <, 1000000);
+}
+
+static void
+a_long_stream_starts_on_the_cpu_and_moves_to_a_gpu_that_works (
+    const gchar *backend)
+{
+  for (guint is_broken = 0; is_broken < 2; is_broken++) {
+    const Pose pose = { "Late", TRUE, .cannot_build = is_broken };
+    Layer *layer = pose_as (pose, pose);
+    g_autoptr (Rig) rig = NULL;
+    g_autofree gchar *n_frames = NULL;
+
+    if (!layer)
+      return;
+    rig = rig_new ("pixellist name=list max-points=-1 ! pixellistblobs ! "
+                   "pixellisttrack min-hits=1");
+    rig_set_gray8 (rig, 512, 400);
+    run_slow_frame (rig);
+    g_assert_cmpuint (layer->calls->len, ==, 0);
+    while (!is_on_gpu (rig) && !rig_warned (rig, "did not build"))
+      run_slow_frame (rig);
+    g_assert_cmpint (is_on_gpu (rig), ==, !is_broken);
+    /* In these it may find that the CPU was faster. */
+    for (guint i = 0; i < 60; i++)
+      run_slow_frame (rig);
+    n_frames = g_strdup_printf ("%" G_GUINT64_FORMAT, rig->n_pushed);
+    rig_assert_stat (rig, "frames", n_frames);
+    g_assert_cmpuint (rig->n_warnings, ==, is_broken);
+    rig_stop (rig);
+    reset_layer ();
+  }
+}
+
 static void
 blobs_are_found_on_the_cpu_if_their_kernels_do_not_build (const gchar *backend)
 {
@@ -265,6 +320,7 @@ main (int argc, char **argv)
   ADD_OPENCL (auto_takes_the_next_gpu);
   ADD_OPENCL (a_discrete_gpu_comes_first_but_keeps_its_index);
   ADD_OPENCL (a_stream_moves_to_the_cpu_when_its_gpu_gives_up);
+  ADD_OPENCL (a_long_stream_starts_on_the_cpu_and_moves_to_a_gpu_that_works);
   ADD_OPENCL (blobs_are_found_on_the_cpu_if_their_kernels_do_not_build);
   ADD_OPENCL (a_device_without_doubles_leaves_the_fits_to_the_host);
   ADD_OPENCL (no_kernel_has_more_local_memory_than_is_checked_for);

@@ -1,6 +1,7 @@
 /* What is copied for a frame and what is waited for, on devices that pose as
  * having unified memory or memory of their own. */
 #include <CL/cl.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 #include "rig.h"
@@ -381,6 +382,46 @@ downstream_may_write_to_recycled_frames (const gchar *backend)
   close_pool (pool);
 }
 
+/* Such frames are copied behind the stream, and downstream blackens them at
+ * once. */
+static void
+a_files_frames_stay_as_they_were_read_until_they_are_copied (
+    const gchar *backend)
+{
+  const gsize width = 2048, bytes = 1024 * width, n_frames = 12;
+  Layer *layer =
+      pose_as ((Pose){ .is_gpu = TRUE, .memory = MEMORY_NVIDIA }, USUAL_POSE);
+  g_autofree gchar *pixels = g_malloc0 (n_frames * bytes);
+  g_autofree gchar *path = NULL;
+  g_autoptr (Rig) rig = NULL;
+  guint n_copies = 0;
+
+  if (!layer)
+    return;
+  for (gsize i = 0; i < n_frames; i++)
+    pixels[i * bytes + width + i] = 99;
+  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
+  g_assert_true (
+      g_file_set_contents (path, pixels, (gssize) (n_frames * bytes), NULL));
+  rig = rig_new (
+      "filesrc name=source location=%s blocksize=2097152 ! "
+      "video/x-raw,format=GRAY8,width=2048,height=1024,framerate=10/1 ! "
+      "pixellist name=list backend=opencl n-threads=2 threshold=50",
+      path);
+  gst_pad_add_probe (rig->list->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      blacken, &n_copies, NULL);
+  g_assert_true (rig_play (rig));
+  for (gsize i = 0; i < n_frames; i++) {
+    g_autofree gchar *point = g_strdup_printf ("%zu,1=99", i);
+
+    expect_sample (rig_pull (rig), point);
+  }
+  g_assert_cmpuint (count_calls (layer, "clCreateUserEvent"), ==, n_frames);
+  rig_stop (rig);
+  g_unlink (path);
+  reset_layer ();
+}
+
 /* Each frame has more points than the list before it had room for. */
 static void
 a_growing_list_does_not_hold_up_the_next_upload (const gchar *backend)
@@ -430,6 +471,7 @@ main (int argc, char **argv)
   ADD_OPENCL (recycled_is_said_only_where_pinning_works);
   ADD_OPENCL (a_recycled_frame_goes_on_during_its_upload);
   ADD_OPENCL (downstream_may_write_to_recycled_frames);
+  ADD_OPENCL (a_files_frames_stay_as_they_were_read_until_they_are_copied);
   ADD_OPENCL (a_growing_list_does_not_hold_up_the_next_upload);
   return rig_run ();
 }

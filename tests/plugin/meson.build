@@ -24,6 +24,7 @@ extras = {
   'settings': {'c_args': analytics_args, 'dependencies': controller_dep},
   'spots': {'dependencies': private_dep},
   'stress': {'dependencies': private_dep},
+  'threads': {},
   'tracks': {'c_args': analytics_args, 'dependencies': analytics_dep},
 }
 plugin_tests = {}

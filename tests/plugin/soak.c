@@ -1,9 +1,10 @@
 /* Runs frames through the elements and checks each list. Fails unless memory,
  * descriptors and threads stay flat after the warm-up.
  *
- *   pixellist-soak [-p /plain|/local|/running|/objects] [FRAMES [PROPERTY=VALUE...]]
+ *   pixellist-soak [-p CASE] [FRAMES [PROPERTY=VALUE...]]
  *
- * The properties are those of pixellist. Without -p, each case runs in turn. */
+ * The cases are named in main(), and without -p each runs in turn. The properties
+ * are those of pixellist. */
 #include <math.h>
 #include <string.h>
 
@@ -320,9 +321,16 @@ probe_input (
       element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, probe, data, NULL);
 }
 
-static void
-soak_whole_chain (gconstpointer background)
+/* The properties of pixellist, pixellistblobs and pixellisttrack. */
+typedef struct
 {
+  const gchar *list, *blobs, *track;
+} Chain;
+
+static void
+soak_whole_chain (gconstpointer data)
+{
+  const Chain *chain = data;
   g_autoptr (GRand) rand = seeded_rand (40);
   g_autofree Scene *scene = g_new0 (Scene, 1);
   g_autoptr (Rig) rig = NULL;
@@ -333,12 +341,13 @@ soak_whole_chain (gconstpointer background)
     scene->noise[i] = (guint8) g_rand_int_range (rand, 0, 7);
   /* The queues give each element a core, where there are as many. */
   rig = rig_new (
-      "pixellist name=list smooth=1 background=%s auto-threshold=noise sigma=7 "
-      "max-points=1024 %s ! queue ! pixellistblobs split=true max-blobs=16 ! "
-      "queue ! pixellisttrack max-distance=4 min-hits=%d max-missed=%d "
-      "post-messages=true ! tee name=t ! queue ! pixellistenc ! fakesink "
-      "name=records async=false t. ! queue ! pixellistoverlay name=overlay",
-      (const gchar *) background, properties, MIN_HITS, MAX_MISSED);
+      "pixellist name=list %s max-points=1024 %s ! queue ! "
+      "pixellistblobs %s max-blobs=16 ! queue ! "
+      "pixellisttrack %s max-distance=4 min-hits=%d max-missed=%d ! tee name=t ! "
+      "queue ! pixellistenc ! fakesink name=records async=false t. ! "
+      "queue ! pixellistoverlay name=overlay",
+      chain->list, properties, chain->blobs, chain->track, MIN_HITS,
+      MAX_MISSED);
   probe_input (rig, "overlay", switch_drawing, NULL);
   probe_input (rig, "records", check_record, scene);
   rig_set_gray8 (rig, WIDTH, HEIGHT);
@@ -416,7 +425,8 @@ soak_objects (void)
   g_autoptr (GRand) rand = seeded_rand (41);
   g_autofree Scene *scene = g_new0 (Scene, 1);
   g_autoptr (Rig) rig = rig_new (
-      "pixellist name=list detect=objects object-size=5 %s ! queue ! pixellistblobs ! pixellisttrack ! "
+      "pixellist name=list detect=objects object-size=5 %s ! queue ! "
+      "pixellistblobs fit=gaussian ! pixellisttrack ! "
       "tee name=t ! queue ! pixellistenc ! fakesink async=false t. ! queue",
       properties);
 
@@ -433,6 +443,15 @@ soak_objects (void)
 int
 main (int argc, char **argv)
 {
+  const Chain local = {
+    "smooth=1 background=local auto-threshold=noise sigma=7",
+    "split=true fit=gaussian", ""
+  };
+  const Chain running = {
+    "smooth=1 background=running auto-threshold=noise sigma=7", "split=true",
+    "post-messages=true"
+  };
+  const Chain spots = { "detect=spots sigma=7", "fit=gaussian aperture=3", "" };
   g_autofree gchar *joined = NULL;
   guint64 wanted = 1000000;
 
@@ -445,8 +464,9 @@ main (int argc, char **argv)
   n_frames = (guint) wanted;
   properties = joined = g_strjoinv (" ", argv + MIN (argc, 2));
   g_test_add_func ("/plain", soak_plain_lists);
-  g_test_add_data_func ("/local", "local", soak_whole_chain);
-  g_test_add_data_func ("/running", "running", soak_whole_chain);
+  g_test_add_data_func ("/local", &local, soak_whole_chain);
+  g_test_add_data_func ("/running", &running, soak_whole_chain);
+  g_test_add_data_func ("/spots", &spots, soak_whole_chain);
   g_test_add_func ("/objects", soak_objects);
   return rig_run ();
 }

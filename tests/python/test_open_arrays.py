@@ -10,7 +10,7 @@ import pytest
 import tifffile
 from astropy.io import fits
 from conftest import run
-from open_helpers import check, check_cuts, make, refuse
+from open_helpers import check, check_cuts, make, open_recording, refuse
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -83,6 +83,30 @@ def test_ser_in_colour(tmp_path):
         path.write_bytes(ser_header(stored.shape, number, bits=8) + stored.tobytes())
         recording = check(path, expected)
     assert (recording.description, recording.fps) == ("SER, 8-bit, RGGB mosaic", None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_damaged_ser_gives_frames_from_the_file_or_an_error_that_names_it(tmp_path, seed):
+    random, path = np.random.default_rng(seed), tmp_path / "damaged.ser"
+    whole = ser_header(FRAMES.shape) + FRAMES.tobytes() + np.arange(6, dtype="<i8").tobytes()
+    edges = [0, 1, -1, 8, 9, 16, 17, 100, 101, 600, 65535, 65536, 2**31 - 1, -(2**31)]
+    outcomes = set()
+    for _ in range(400):
+        damaged = bytearray(whole)
+        for field in random.integers(0, 7, random.integers(0, 4)):
+            struct.pack_into("<i", damaged, 14 + 4 * field, random.choice(edges))
+        for place in random.choice([*range(42), *range(-48, 0)], random.integers(0, 3)):
+            damaged[place] = random.integers(256)
+        path.write_bytes(damaged[: random.choice([len(whole), len(whole), 200, 178, 40, random.integers(len(whole))])])
+        try:
+            with open_recording(path) as recording:
+                assert sum(frame.nbytes for frame in recording) <= path.stat().st_size
+                assert recording.fps is None or 0 < recording.fps < np.inf
+            outcomes.add("read")
+        except ValueError as error:
+            assert path.name in str(error)
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
 
 
 def test_ser_without_its_count(tmp_path):

@@ -40,7 +40,7 @@ def test_a_short_soak_stays_flat(backend):
     soak = BUILD / "tests/plugin/pixellist-soak"
     assert "10000 frames on" in run(soak, "-p", "/plain", 10000, backend).stdout
     assert run(soak, "-p", "/local", "-p", "/running", 2000, backend).stdout.count("2000 frames on") == 2
-    assert "2000 frames on" in run(soak, "-p", "/objects", 2000, backend).stdout
+    assert run(soak, "-p", "/spots", "-p", "/objects", 2000, backend).stdout.count("2000 frames on") == 2
 
 
 def test_the_benchmark_checks_and_times_its_cases(tmp_path):
