@@ -61,7 +61,7 @@ lib_sources = files(
   'core/engine.c', 'core/fork.c', 'core/frame.c', 'core/history.c', 'core/log.c', 'core/match.c',
   'core/held-frame.c', 'core/plan.c', 'core/quantile.c', 'core/settings.c', 'core/stages.c',
   'cpu/cpu.c', 'cpu/parallel.c', 'cpu/points.c', 'cpu/task.c',
-  'cpu/borders.c', 'cpu/plain-filter.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
+  'cpu/band-lists.c', 'cpu/borders.c', 'cpu/plain-filter.c', 'cpu/q8.c', 'stages/local-background/cpu-surface.c',
   'stages/select/cpu-q8.c', 'stages/select/cpu-screen.c', 'stages/peaks/cpu-list.c', 'stages/objects/params.c',
   'detect.c', 'objects/choices.c', 'spots/choices.c',
   'cpu/team.c', 'tracks/answers.c', 'tracks/assigner.c', 'tracks/census.c', 'tracks/chains.c', 'tracks/expect.c', 'tracks/frame-clock.c', 'tracks/habits.c',

@@ -16,6 +16,7 @@ typedef struct
    * pxl_frame_packed(). */
   PxlScratch previous;
   PxlSpareList *spare;
+  PxlBandLists bands;
 } CpuEngine;
 
 const gchar **
@@ -94,11 +95,13 @@ cpu_submit (PxlEngine *engine, const PxlPlan *plan, GError **error)
       ? (gsize) PXL_Q8_BYTES * shape->width
       : pxl_shape_row_bytes (shape);
   gsize region_bytes = row_bytes * (plan->region.bottom - plan->region.top);
+  gsize list_bytes = sizeof (PxlPoint) * self->bands.last_stored;
   PxlCpuTask task = {
     .parent.plan = plan,
     .loops = &self->loops,
     .spare = self->spare,
-    .n_bands = pxl_parallel_parts (plan->n_threads, region_bytes),
+    .bands = &self->bands,
+    .n_bands = pxl_parallel_parts (plan->n_threads, region_bytes + list_bytes),
     .threshold = plan->threshold,
   };
 
@@ -129,6 +132,7 @@ cpu_free (PxlEngine *engine)
 
   pxl_stages_free (self->stages);
   pxl_scratch_clear (&self->previous);
+  pxl_band_lists_clear (&self->bands);
   pxl_spare_list_unref (self->spare);
   g_free (self);
 }

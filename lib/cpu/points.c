@@ -1,6 +1,5 @@
 #include "points.h"
 
-#include <string.h>
 #include <sys/mman.h>
 
 #define HUGE_PAGE_BYTES ((gsize) 2 << 20)
@@ -94,22 +93,6 @@ pxl_point_list_grow (PxlPointList *points, gsize size)
   points->noise = noise;
   points->allocated = allocated;
   return TRUE;
-}
-
-void
-pxl_point_list_join (PxlPointList *points, PxlPointList *other)
-{
-  guint count = MIN (other->stored, points->cap - points->stored);
-  PxlPoint *to = count ? pxl_point_list_claim (points, count) : NULL;
-
-  if (to)
-    memcpy (to, other->data, count * sizeof *to);
-  if (to && points->has_noise)
-    memcpy (points->noise + (to - points->data), other->noise,
-        count * sizeof *points->noise);
-  points->total += other->total - count;
-  points->out_of_memory |= other->out_of_memory;
-  pxl_point_list_clear (other);
 }
 
 void

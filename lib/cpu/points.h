@@ -36,9 +36,6 @@ pxl_point_list_claim (PxlPointList *points, guint count)
   return points->data + first;
 }
 
-/* Adds @other to the end of @points, and frees its memory. */
-void pxl_point_list_join (PxlPointList *points, PxlPointList *other);
-
 /* Frees the memory of @points. */
 void pxl_point_list_clear (PxlPointList *points);
 

@@ -40,47 +40,30 @@ typedef struct
   const PxlCpuTask *task;
   PxlCollectFunc collect;
   gpointer data;
-  PxlPointList bands[PXL_MAX_THREADS];
 } Collection;
 
 static void
 collect_band (gpointer data, guint band)
 {
-  Collection *collection = data;
+  const Collection *collection = data;
+  PxlPointList *kept = &collection->task->bands->lists[band];
   /* A copy, so that the threads do not all count in one cache line. */
-  PxlPointList points = collection->bands[band];
+  PxlPointList points = *kept;
 
   collection->collect (collection->task, collection->data, band, &points);
-  collection->bands[band] = points;
+  *kept = points;
 }
 
 gboolean
 pxl_cpu_task_collect_points (PxlCpuTask *task, PxlCollectFunc collect,
-    gpointer data, guint cap, PxlBandHistory *history, GError **error)
+    gpointer data, guint cap, GError **error)
 {
-  Collection collection = { .task = task, .collect = collect, .data = data };
-  PxlPointList *bands = collection.bands;
-
   pxl_point_list_clear (&task->points);
-  /* The first band's list is the one that the others join. */
-  if (cap > 0 && !task->parent.plan->q8.has_noise)
-    pxl_spare_list_take (task->spare, &bands[0]);
-  for (guint band = 0; band < task->n_bands; band++) {
-    gsize guess = MIN (history->stored[band], cap);
-
-    bands[band].cap = cap;
-    bands[band].has_noise = task->parent.plan->q8.has_noise;
-    if (guess > bands[band].allocated)
-      pxl_point_list_grow (&bands[band], guess + guess / 8 + 512);
-  }
-  pxl_parallel_run (collect_band, &collection, task->n_bands);
-  for (guint band = 1; band < task->n_bands; band++) {
-    history->stored[band] = bands[band].stored;
-    pxl_point_list_join (&bands[0], &bands[band]);
-  }
-  history->stored[0] = bands[0].stored;
-
-  task->points = bands[0];
+  pxl_band_lists_begin (task->bands, task->n_bands, cap,
+      task->parent.plan->q8.has_noise, task->spare);
+  pxl_parallel_run (
+      collect_band, &(Collection){ task, collect, data }, task->n_bands);
+  task->points = pxl_band_lists_join (task->bands, task->n_bands);
   if (task->points.out_of_memory)
     return PXL_FAIL (error, PXL_ERROR_MEMORY,
         "Out of memory for a list of %u points. Lower max-points.",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ahead.h"
+#include "band-lists.h"
 #include "core/scratch.h"
 #include "core/stage.h"
 #include "instruction-sets.h"
@@ -15,6 +16,7 @@ typedef struct
   PxlTask parent;
   const PxlInstructionSet *loops;
   PxlSpareList *spare;
+  PxlBandLists *bands;
   /* The region's rows are cut into this many bands, one for each thread. */
   guint n_bands;
 
@@ -55,17 +57,10 @@ void pxl_cpu_task_add_up_totals (PxlCpuTask *task, const guint *totals);
 typedef void (*PxlCollectFunc) (
     const PxlCpuTask *task, gpointer data, guint band, PxlPointList *points);
 
-/* How many points each band stored last time, as a guess at the memory
- * needed. */
-typedef struct
-{
-  guint stored[PXL_MAX_THREADS];
-} PxlBandHistory;
-
 /* Replaces the task's list with the first @cap points of all bands. Its total
  * counts them all. @data is passed to @collect. */
 gboolean pxl_cpu_task_collect_points (PxlCpuTask *task, PxlCollectFunc collect,
-    gpointer data, guint cap, PxlBandHistory *history, GError **error);
+    gpointer data, guint cap, GError **error);
 
 /* Points @array at @n elements of the memory at a variable named base, and adds
  * their size to one named bytes. With a base of NULL it only adds up the sizes.

@@ -90,6 +90,6 @@ def download(array: GpuArray) -> npt.NDArray[Any]:
         return np.empty(array.shape, array.dtype)
     reaches = [stride * (length - 1) for length, stride in zip(array.shape, array.strides)]
     lead = -sum(reach for reach in reaches if reach < 0)
-    span = np.empty(sum(map(abs, reaches)) + array.dtype.itemsize, np.uint8)
+    span = np.empty(sum(abs(reach) for reach in reaches) + array.dtype.itemsize, np.uint8)
     call(library.pxl_cuda_copy, span.ctypes.data, array.address - lead, span.size, array.stream)
     return np.ndarray(array.shape, array.dtype, span, lead, array.strides)

@@ -126,6 +126,16 @@ def fit(run: "Run") -> None:
             run.peer("Gpufit", fits.gpufit, run.options.gpufit)
 
 
+def threads(run: "Run") -> None:
+    """The CPU with its threads and with one, from nearly dark frames to half lit ones."""
+    for content in ("0.01%", "1%", "10%", "50%"):
+        run.use("GRAY8", "1080p", content)
+        for _ in run.rounds():
+            for who, settings in (("cpu", "n-threads=1"), ("cpu threads", "n-threads=0")):
+                run.ours(f"{who} points", settings)
+                run.ours(f"{who} blobs", f"{settings} ! pixellistblobs", modes.blobs)
+
+
 def time_process(run: "Run", who: str, source: str) -> None:
     line = f"{source} ! pixellist name=list {BACK_ENDS[who]} detect=spots {TRACKS} ! fakesink name=sink"
     expect = run.expected[modes.plain]

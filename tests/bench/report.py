@@ -90,7 +90,7 @@ def times_of(rows: list[Row]) -> dict[tuple[str, str], float]:
 
 def print_table(rows: list[Row]) -> None:
     print("Microseconds a frame. 'delay' is one frame at a time; 'kernels' and NPP leave out upload and read-back.")
-    for scene in dict.fromkeys(row["scene"] for row in rows):
+    for scene in dict.fromkeys(row["scene"] for row in rows if "us" in row):
         cells = (
             f"{row['who']} {row['us']:.1f}" + (f" (p99 {row['p99_us']:.0f})" if "p99_us" in row else "")
             for row in rows
@@ -145,6 +145,26 @@ def print_steps(rows: list[Row]) -> None:
 # For each panel: its scene, its title, and the contenders with their labels.
 PANELS = [
     (
+        FEW_STARS,
+        "µs from frame to tracks in a CSV file (1080p GRAY16, 500 stars)",
+        {
+            "upload": "bare upload (ceiling)",
+            "auto README": "pixellist, GPU",
+            "cpu threads README": "pixellist, all CPU threads",
+            "cpu README": "pixellist, one CPU thread",
+        },
+    ),
+    (
+        MANY_STARS,
+        "µs from frame to fitted stars on the host (1080p GRAY16, 5,000 stars)",
+        {
+            "gpu fitted": "pixellist, GPU",
+            "Gpufit": "Gpufit, the fit alone",
+            "cpu fitted": "pixellist, one CPU thread",
+            "SEP winpos": "SEP with winpos, one thread",
+        },
+    ),
+    (
         "GRAY8 1080p 5000 spots",
         "µs from frame to sub-pixel centres on the host (1080p GRAY8, 5,000 spots)",
         {
@@ -156,24 +176,12 @@ PANELS = [
             "OpenCV blobs": "OpenCV, one thread",
         },
     ),
-    (
-        "RGB 1080p 0.1%",
-        "µs from frame to list of points on the host (1080p RGB, 0.1% lit)",
-        {
-            "upload": "bare upload (ceiling)",
-            "gpu": "pixellist, GPU",
-            "PyTorch pinned": "PyTorch",
-            "CuPy pinned": "CuPy",
-            "cpu": "pixellist, one CPU thread",
-            "OpenCV": "OpenCV, one thread",
-        },
-    ),
 ]
 
 
 def draw_chart(rows: list[Row], path: Path) -> None:
     times = times_of(rows)
-    figure = importlib.import_module("matplotlib.figure").Figure((8, 4.8), layout="tight")
+    figure = importlib.import_module("matplotlib.figure").Figure((8, 6.4), layout="tight")
     for axes, (scene, title, names) in zip(figure.subplots(len(PANELS)), PANELS):
         bars = {name: times[scene, who] for who, name in names.items() if (scene, who) in times}
         colours = ["#1a7f37" if name.startswith("pixellist") else "#8c959f" for name in bars]

@@ -336,8 +336,9 @@ def python(run: Run) -> None:
 SUITES = {
     suite.__name__: suite
     for suite in (
-        jobs.lines, jobs.fit, jobs.auto, stacks.batch, stacks.on_device, gpu, blobs, uneven, objects, floors, shapes,
-        kernels, decode, options, cpu, scale.scale, tracking.tracking, start, python, scenes,
+        jobs.lines, jobs.fit, jobs.auto, jobs.threads, stacks.batch, stacks.on_device, stacks.long_batch, gpu, blobs,
+        uneven, objects, floors, shapes, kernels, decode, options, cpu, scale.scale, tracking.tracking, start, python,
+        scenes,
     )
 }
 

@@ -100,6 +100,8 @@ def scale(run: "Run") -> None:
 
 def print_growth(rows: list[Row]) -> None:
     """The heap is the host's. It leaves out the input frames, and a device's own and pinned memory."""
+    for row in (row for row in rows if row["scene"] == "long batch"):
+        print(f"A batch of {row['who']}: {row['peak_kib']:.0f} KiB resident, for a table of {row['table_kib']:.0f}")
     for what in GROWTHS:
         for device in ("cpu", "gpu"):
             if len(pair := [row for row in rows if row["who"] == f"{device} scale {what}"]) == 2:

@@ -20,7 +20,7 @@ SIZES = {
     "10x": (6080, 3416),
     "8MB": (8192, 8192),
 }
-DENSITIES = {"0.01%": 1e-4, "0.1%": 1e-3, "1%": 1e-2, "50%": 0.5}
+DENSITIES = {"0.01%": 1e-4, "0.1%": 1e-3, "1%": 1e-2, "10%": 0.105, "50%": 0.5}
 GAUSSIAN_SPOTS = {"200 spots": 200, "5000 spots": 5000}
 # Different frames, so that a branch predictor cannot learn the scene.
 N_FRAMES = 4

@@ -85,6 +85,16 @@ def batch(run: "Run") -> None:
     time_trackpy(run, scene, stack[: len(stack) // 2])
 
 
+def long_batch(run: "Run") -> None:
+    """Ten times the frames, from a generator to a table of tracks. Each gets a process, for its peak memory."""
+    np.save(path := run.folder / "stack.npy", film_molecules(1))
+    for n_frames in (max(int(run.options.seconds * 20000), 20) * times for times in (1, 10)):
+        command = [sys.executable, str(Path(__file__).with_name("long_batch.py")), str(path), str(n_frames)]
+        us, peak_kib, table_kib, n_rows = map(float, subprocess.check_output(command).split())
+        assert 0.9 < n_rows / n_frames / N_MOLECULES < 1.1
+        run.note(f"{n_frames} frames", {"us": us, "peak_kib": peak_kib, "table_kib": table_kib}, "long batch")
+
+
 def on_device(run: "Run") -> None:
     run.use("GRAY16_LE", "1080p", "500 drifting stars", real.RealScene)
     scene, stack = "stack of stars", np.array(run.scene.frames * max(int(run.options.seconds * 1000), 1))

@@ -54,6 +54,15 @@ def test_the_benchmark_checks_and_times_its_cases(tmp_path):
     assert {"cpu blobs", "cpu CSV", "cpu steps", "cpu blobs, 4", "cpu split", "SEP", "MOG2"} <= timed
 
 
+def test_the_benchmark_checks_and_times_whole_jobs(tmp_path):
+    run(
+        sys.executable, ROOT / "tests/bench/run.py", "--helper", BUILD / "tests/bench/pixellist-bench",
+        "--size=small", "--seconds=0.001", "--rounds=1", "--json", tmp_path / "rows", "threads", "auto", "long_batch",
+    )
+    timed = {row["who"] for row in json.loads((tmp_path / "rows").read_text()) if row.get("us", 0) > 0}
+    assert {"cpu blobs", "cpu threads blobs", "cpu threads", "200 frames"} <= timed
+
+
 def test_the_benchmark_keeps_the_median_round_of_each_case(tmp_path):
     run(
         sys.executable, ROOT / "tests/bench/run.py", "--helper", BUILD / "tests/bench/pixellist-bench",

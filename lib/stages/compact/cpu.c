@@ -25,14 +25,14 @@ compact_band (
 }
 
 static gboolean
-compact (PxlTask *base, gpointer history, GError **error)
+compact (PxlTask *base, gpointer state, GError **error)
 {
   PxlCpuTask *task = (PxlCpuTask *) base;
 
   base->filled |= PXL_PRODUCT_POINTS;
   return pxl_plan_check_total (base->plan, task->total, error) &&
       pxl_cpu_task_collect_points (
-          task, compact_band, NULL, base->plan->cap, history, error);
+          task, compact_band, NULL, base->plan->cap, error);
 }
 
-const PxlStageCode pxl_compact_cpu = { sizeof (PxlBandHistory), compact, NULL };
+const PxlStageCode pxl_compact_cpu = { 0, compact, NULL };

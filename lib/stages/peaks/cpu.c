@@ -9,7 +9,6 @@
 typedef struct
 {
   PxlScratch peaks;
-  PxlBandHistory history;
 } State;
 
 typedef struct
@@ -45,7 +44,7 @@ find_peaks_in_band (gpointer data, guint band)
 /* Makes the list that of the peaks. If strongest follows, it gets all of them
  * in the bitmap too. */
 static gboolean
-thin_list (PxlCpuTask *task, State *self, GError **error)
+thin_list (PxlCpuTask *task, GError **error)
 {
   const PxlPlan *plan = task->parent.plan;
   const PxlRegion *region = &plan->region;
@@ -56,7 +55,7 @@ thin_list (PxlCpuTask *task, State *self, GError **error)
 
   task->points = (PxlPointList){ 0 };
   done = pxl_cpu_task_collect_points (task, pxl_list_peaks_of_band, &selected,
-      needs_bitmap ? selected.stored : plan->cap, &self->history, error);
+      needs_bitmap ? selected.stored : plan->cap, error);
   pxl_point_list_clear (&selected);
   task->total = task->points.total;
   if (done && needs_bitmap) {
@@ -80,7 +79,7 @@ keep_peaks (PxlTask *base, gpointer state, GError **error)
   Search search = { .task = task };
 
   if ((base->filled & PXL_PRODUCT_POINTS) && task->points.stored == task->total)
-    return thin_list (task, self, error);
+    return thin_list (task, error);
   if (!pxl_scratch_resize (&self->peaks,
           sizeof (guint32) * pxl_plan_bitmap_words (base->plan), error))
     return FALSE;

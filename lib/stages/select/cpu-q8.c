@@ -233,8 +233,8 @@ pxl_select_q8_pixels (PxlQ8Selector *self, PxlCpuTask *task, GError **error)
         plan->q8.has_noise ? (guint32 *) self->plane.data + n_pixels : NULL;
   }
   /* With a bitmap the points are only counted. */
-  if (!pxl_cpu_task_collect_points (task, select_band, &selection,
-          task->bitmap ? 0 : plan->cap, &self->history, error))
+  if (!pxl_cpu_task_collect_points (
+          task, select_band, &selection, task->bitmap ? 0 : plan->cap, error))
     return FALSE;
   task->total = task->points.total;
   if (!task->bitmap) {

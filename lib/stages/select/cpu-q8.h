@@ -7,7 +7,6 @@
 typedef struct
 {
   PxlScratch plane, rows;
-  PxlBandHistory history;
 } PxlQ8Selector;
 
 void pxl_q8_selector_clear (PxlQ8Selector *selector);

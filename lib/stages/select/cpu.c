@@ -12,7 +12,6 @@ typedef struct
 {
   PxlScratch bitmap;
   PxlQ8Selector q8;
-  PxlBandHistory history;
 } State;
 
 static void
@@ -75,15 +74,13 @@ select_pixels (PxlTask *base, gpointer state, GError **error)
   /* Where the limit can be passed, counting first spares filling 2 GiB in
    * vain. */
   if (list_may_stand && plan->uncapped && plan->cap == PXL_MAX_POINTS &&
-      !(pxl_cpu_task_collect_points (
-            task, select_band, NULL, 0, &self->history, error) &&
+      !(pxl_cpu_task_collect_points (task, select_band, NULL, 0, error) &&
           pxl_plan_check_total (plan, task->points.total, error)))
     return FALSE;
   /* Stages that work on a bitmap still read the previous frame. */
   task->region_is_kept =
       plan->keep_frame && !needs_bitmap && reads_whole_region (task);
-  if (!pxl_cpu_task_collect_points (
-          task, select_band, NULL, cap, &self->history, error))
+  if (!pxl_cpu_task_collect_points (task, select_band, NULL, cap, error))
     return FALSE;
   task->total = task->points.total;
   if (list_may_stand || peaks_want_list)

@@ -1,0 +1,24 @@
+/* The lists that the threads fill, one for each band of a frame's rows, and their
+ * joining into one. A stream keeps their memory, since fresh pages cost more than
+ * the points on them. */
+#pragma once
+
+#include "core/settings.h"
+#include "points.h"
+
+/* It starts as zeros. */
+typedef struct
+{
+  PxlPointList lists[PXL_MAX_THREADS];
+  /* The length of the last joined list, as a guess at the next. */
+  guint last_stored;
+} PxlBandLists;
+
+void pxl_band_lists_clear (PxlBandLists *bands);
+
+/* Empties the first @n_bands lists. The first may get the memory in @spare. */
+void pxl_band_lists_begin (PxlBandLists *bands, guint n_bands, guint cap,
+    gboolean has_noise, PxlSpareList *spare);
+
+/* A list for the caller, with their points in order up to the cap. */
+PxlPointList pxl_band_lists_join (PxlBandLists *bands, guint n_bands);
