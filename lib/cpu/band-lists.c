@@ -2,17 +2,30 @@
 
 #include <string.h>
 
-#include "parallel.h"
-
 /* A band's memory is given up if it holds this many times what was needed. */
 #define MOST_EXCESS 8
 #define ALWAYS_KEPT_POINTS 16384
+/* A thread copies its points fastest itself, from its own cache. Fewer than these
+ * are not worth its waiting to learn where they go. */
+#define LEAST_POINTS_TO_WAIT_WITH 8192
+
+G_STATIC_ASSERT (PXL_MAX_THREADS <= 64);
+
+void
+pxl_band_lists_init (PxlBandLists *self)
+{
+  *self = (PxlBandLists){ 0 };
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->band_ended);
+}
 
 void
 pxl_band_lists_clear (PxlBandLists *self)
 {
   for (guint band = 0; band < PXL_MAX_THREADS; band++)
     pxl_point_list_clear (&self->lists[band]);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->band_ended);
 }
 
 static void
@@ -37,71 +50,69 @@ pxl_band_lists_begin (PxlBandLists *self, guint n_bands, guint cap,
     *list = (PxlPointList){ list->data, list->noise, list->allocated,
       .cap = cap, .has_noise = has_noise };
   }
+  self->ended = 0;
   if (cap > 0 && !has_noise)
     pxl_spare_list_take (spare, first);
   if (guess > first->allocated)
     pxl_point_list_grow (first, guess + guess / 8 + 512);
 }
 
-typedef struct
-{
-  const PxlPointList *lists;
-  PxlPointList whole;
-  /* Where each band's points go, and where the last one's end. */
-  guint starts[PXL_MAX_THREADS + 1];
-  guint n_bands, n_parts;
-} Joining;
-
 static void
-copy_bands (gpointer data, guint part)
+copy_points (
+    PxlPointList *whole, guint start, const PxlPointList *from, gsize n)
 {
-  const Joining *joining = data;
-
-  for (guint band = 1 + part; band < joining->n_bands;
-       band += joining->n_parts) {
-    const PxlPointList *from = &joining->lists[band];
-    gsize start = joining->starts[band], n = joining->starts[band + 1] - start;
-
-    if (n > 0)
-      memcpy (joining->whole.data + start, from->data, n * sizeof *from->data);
-    if (n > 0 && from->has_noise)
-      memcpy (
-          joining->whole.noise + start, from->noise, n * sizeof *from->noise);
-  }
+  memcpy (whole->data + start, from->data, n * sizeof *from->data);
+  if (from->has_noise)
+    memcpy (whole->noise + start, from->noise, n * sizeof *from->noise);
 }
 
-/* The others' points are copied behind those of the first band. */
+/* Bands are started in order, so those that this waits for are under way. */
+void
+pxl_band_lists_end_band (PxlBandLists *self, guint band)
+{
+  const PxlPointList *list = &self->lists[band];
+  gboolean copies = band > 0 && list->stored >= LEAST_POINTS_TO_WAIT_WITH;
+  gsize start = 0;
+
+  g_mutex_lock (&self->lock);
+  self->ended |= (guint64) 1 << band;
+  g_cond_broadcast (&self->band_ended);
+  for (guint above = 0; copies && above < band; above++) {
+    while (!(self->ended >> above & 1))
+      g_cond_wait (&self->band_ended, &self->lock);
+    start += self->lists[above].stored;
+  }
+  g_mutex_unlock (&self->lock);
+  self->is_copied[band] = copies &&
+      start + list->stored <=
+          MIN (self->lists[0].allocated, self->lists[0].cap);
+  if (self->is_copied[band])
+    copy_points (&self->lists[0], (guint) start, list, list->stored);
+}
+
 PxlPointList
 pxl_band_lists_join (PxlBandLists *self, guint n_bands)
 {
-  Joining joining = { self->lists, self->lists[0], .n_bands = n_bands };
-  PxlPointList *whole = &joining.whole;
-  guint stored = joining.starts[1] = whole->stored;
+  PxlPointList whole = self->lists[0];
 
   self->lists[0] = (PxlPointList){ 0 };
   for (guint band = 1; band < n_bands; band++) {
     const PxlPointList *list = &self->lists[band];
+    guint start = whole.stored, n = MIN (list->stored, whole.cap - start);
 
-    stored += MIN (list->stored, whole->cap - stored);
-    joining.starts[band + 1] = stored;
-    whole->total += list->total;
-    whole->out_of_memory |= list->out_of_memory;
-  }
-  if (stored > whole->stored &&
-      (stored <= whole->allocated || pxl_point_list_grow (whole, stored))) {
-    joining.n_parts = pxl_parallel_parts (
-        n_bands - 1, sizeof (PxlPoint) * (stored - whole->stored));
-    pxl_parallel_run (copy_bands, &joining, joining.n_parts);
-    whole->stored = stored;
+    if (n > 0 && pxl_point_list_claim (&whole, n) && !self->is_copied[band])
+      copy_points (&whole, start, list, n);
+    whole.total += list->total - n;
+    whole.out_of_memory |= list->out_of_memory;
   }
   /* A cap of 0 only counts, and says nothing about the memory needed. */
-  if (whole->cap == 0)
-    return *whole;
-  self->last_stored = whole->stored;
+  if (whole.cap == 0)
+    return whole;
+  self->last_stored = whole.stored;
   for (PxlPointList *list = &self->lists[1]; list < &self->lists[n_bands];
        list++)
     if (list->allocated >
         MAX ((gsize) MOST_EXCESS * list->stored, ALWAYS_KEPT_POINTS))
       give_up (list);
-  return *whole;
+  return whole;
 }

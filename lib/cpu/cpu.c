@@ -157,5 +157,6 @@ pxl_cpu_engine_new (const gchar *wanted, GError **error)
   self->loops = sets[index];
   self->stages = pxl_stages_new (PXL_BACKEND_CPU);
   self->spare = pxl_spare_list_new ();
+  pxl_band_lists_init (&self->bands);
   return &self->parent;
 }

@@ -13,5 +13,6 @@ guint pxl_parallel_crew_size (guint n_threads);
 guint pxl_parallel_parts (guint n_threads, gsize bytes);
 
 /* Calls @func for 0..@n_parts - 1 and returns when all are done. The caller
- * works too, and takes over parts that no other thread has started. */
+ * works too, and takes over parts that no other thread has started. Parts are
+ * started in order, so one may wait for those before it. */
 void pxl_parallel_run (PxlPartFunc func, gpointer data, guint n_parts);

@@ -52,6 +52,7 @@ collect_band (gpointer data, guint band)
 
   collection->collect (collection->task, collection->data, band, &points);
   *kept = points;
+  pxl_band_lists_end_band (collection->task->bands, band);
 }
 
 gboolean

@@ -17,6 +17,7 @@
 #define UNPRICED (-1.0)
 /* A team shares the rivals out in blocks of so many. */
 #define BLOCK_RIVALS 64
+#define RIVALS_AHEAD 6
 
 /* The cheapest chain so far that ends with a track taking @step's spot. */
 typedef struct
@@ -32,6 +33,7 @@ typedef struct
 {
   PxlMatcher *matcher;
   PxlClaim *claims;
+  guint n_rivals;
   guint32 new_claim;
   /* Those before @n_settled are final. */
   Offer offers[MAX_OFFERS];
@@ -151,23 +153,71 @@ list_choices_of_rivals (gpointer data, guint first, guint end)
   pxl_spot_grid_end_view (&view);
 }
 
-/* A claim that has its spot without a search gets its cost here too. */
+/* For a claim that has its spot without a search, which gets its cost here too.
+ * Returns the room that they take. */
+static guint
+list_choices_of_owner (
+    const PxlMatcher *matcher, PxlSpotGrid *grid, PxlClaim *claim, guint32 at)
+{
+  PxlBid *bids = matcher->choices.at + at;
+
+  claim->choices = at;
+  claim->match.cost = cost_of (
+      matcher, claim, (PxlNeighbour){ claim->match.cost, claim->match.spot });
+  return end_choices (bids, list_choices (matcher, grid, claim, bids));
+}
+
+/* Adds the owners of the spots that the rivals want to the end of their list, and
+ * returns how many those are. */
+static guint
+list_threatened_owners (const Search *search)
+{
+  const PxlMatcher *matcher = search->matcher;
+  guint32 *rivals = matcher->rivals.at;
+  guint n = search->n_rivals;
+
+  for (guint k = 0; k < search->n_rivals; k++) {
+    const PxlBid *bids = matcher->choices.at + (gsize) k * PXL_MAX_CHOICES;
+
+    for (guint i = 0; i < PXL_MAX_CHOICES && bids[i].spot != PXL_NO_SPOT; i++) {
+      guint32 owner = matcher->owners.at[bids[i].spot];
+
+      /* Before any search, an offer is free to mark its spot as listed. */
+      if (owner != PXL_UNCLAIMED &&
+          matcher->market.at[bids[i].spot].offer++ == 0)
+        rivals[n++] = owner;
+    }
+  }
+  return n - search->n_rivals;
+}
+
+/* Most searches go no further than these, so many threads prepare them. */
+static void
+list_choices_of_threatened (gpointer data, guint first, guint end)
+{
+  const Search *search = data;
+  const PxlMatcher *matcher = search->matcher;
+  PxlSpotGrid view = pxl_spot_grid_begin_view (&matcher->grid);
+
+  for (guint k = search->n_rivals + first; k < search->n_rivals + end; k++) {
+    PxlClaim *claim = &search->claims[matcher->rivals.at[k]];
+
+    price_of (search, claim->match.spot);
+    list_choices_of_owner (matcher, &view, claim, k * PXL_MAX_CHOICES);
+  }
+  pxl_spot_grid_end_view (&view);
+}
+
 static const PxlBid *
 choices_of (const Search *search, guint32 index)
 {
   PxlMatcher *matcher = search->matcher;
   PxlClaim *claim = &search->claims[index];
-  PxlBid *bids;
 
-  if (claim->choices != PXL_NO_CHOICES)
-    return matcher->choices.at + claim->choices;
-  claim->choices = matcher->n_choices;
-  bids = matcher->choices.at + claim->choices;
-  claim->match.cost = cost_of (
-      matcher, claim, (PxlNeighbour){ claim->match.cost, claim->match.spot });
-  matcher->n_choices +=
-      end_choices (bids, list_choices (matcher, &matcher->grid, claim, bids));
-  return bids;
+  if (claim->choices == PXL_NO_CHOICES)
+    matcher->n_choices += list_choices_of_owner (
+        matcher, &matcher->grid, claim, matcher->n_choices);
+  return matcher->choices.at + claim->choices;
 }
 
 static void
@@ -266,12 +316,31 @@ add_claim (Search *search, guint32 index)
   }
 }
 
+/* What other threads have written lies in their caches. This asks for what the
+ * search of the rival @k will read first. */
+static inline void
+prefetch_search (const Search *search, guint k)
+{
+  const PxlMatcher *matcher = search->matcher;
+  const PxlBid *bids = matcher->choices.at + (gsize) k * PXL_MAX_CHOICES;
+
+  if (matcher->rivals.at[k] != NO_CLAIM)
+    __builtin_prefetch (&search->claims[matcher->rivals.at[k]].match);
+  for (guint i = 0; i < PXL_MAX_CHOICES && bids[i].spot != PXL_NO_SPOT; i++) {
+    guint32 owner = matcher->owners.at[bids[i].spot];
+
+    __builtin_prefetch (&matcher->market.at[bids[i].spot]);
+    if (owner != PXL_UNCLAIMED)
+      __builtin_prefetch (&search->claims[owner].match);
+  }
+}
+
 void
 pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
 {
   guint32 *owners = matcher->owners.at, *rivals = matcher->rivals.at;
   const PxlWish *wishes = matcher->wishes.at;
-  guint n_rivals = 0;
+  guint n_rivals = 0, n_threatened;
   Search search;
 
   search.matcher = matcher;
@@ -296,10 +365,17 @@ pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
     owners[spot] = i;
     matcher->market.at[spot].price = UNPRICED;
   }
+  search.n_rivals = n_rivals;
   pxl_team_share (
       matcher->team, list_choices_of_rivals, &search, n_rivals, BLOCK_RIVALS);
-  matcher->n_choices = n_rivals * PXL_MAX_CHOICES;
-  for (guint i = 0; i < n_rivals; i++)
+  n_threatened = list_threatened_owners (&search);
+  pxl_team_share (matcher->team, list_choices_of_threatened, &search,
+      n_threatened, BLOCK_RIVALS);
+  matcher->n_choices = (n_rivals + n_threatened) * PXL_MAX_CHOICES;
+  for (guint i = 0; i < n_rivals; i++) {
+    if (i + RIVALS_AHEAD < n_rivals)
+      prefetch_search (&search, i + RIVALS_AHEAD);
     if (rivals[i] != NO_CLAIM)
       add_claim (&search, rivals[i]);
+  }
 }

@@ -12,6 +12,7 @@
 #define LEAST_MERGED_GROWTH 1.15f
 /* So many claims take each step of a glance together. */
 #define BLOCK 32
+#define CLAIMS_AHEAD 8
 
 typedef struct
 {
@@ -99,21 +100,28 @@ static void
 find_merged_blobs (
     PxlMatcher *self, PxlClaim *claims, guint n_claims, const PxlBlob *blobs)
 {
-  guint32 *owners = self->owners.at;
+  guint32 *owners = self->owners.at, *latecomers = self->rivals.at;
   PxlWish *wishes = self->wishes.at;
+  guint n_late = 0;
   gboolean has_merged = FALSE;
 
   for (guint i = 0; i < n_claims; i++) {
-    guint32 spot = wishes[i].spot, *owner;
+    if (!wishes[i].can_wait || wishes[i].spot == PXL_NO_SPOT)
+      continue;
+    if (owners[wishes[i].spot] == PXL_UNCLAIMED)
+      owners[wishes[i].spot] = i;
+    else
+      latecomers[n_late++] = i;
+  }
+  for (guint k = 0; k < n_late; k++) {
+    guint32 i = latecomers[k], spot = wishes[i].spot, *owner = &owners[spot];
+    guint32 ahead = latecomers[MIN (k + CLAIMS_AHEAD, n_late - 1)];
 
-    if (!wishes[i].can_wait || spot == PXL_NO_SPOT)
+    __builtin_prefetch (&claims[ahead]);
+    __builtin_prefetch (&blobs[wishes[ahead].spot].box_x);
+    if (*owner == PXL_MERGED || !waits_in (&claims[i], &blobs[spot]))
       continue;
-    owner = &owners[spot];
-    if (*owner == PXL_UNCLAIMED)
-      *owner = i;
-    else if (*owner == PXL_MERGED || !waits_in (&claims[i], &blobs[spot]))
-      continue;
-    else if (!waits_in (&claims[*owner], &blobs[spot]))
+    if (!waits_in (&claims[*owner], &blobs[spot]))
       *owner = i;
     else if (have_merged (&claims[*owner], &claims[i], &blobs[spot]))
       *owner = PXL_MERGED;

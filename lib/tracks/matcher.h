@@ -62,10 +62,11 @@ typedef struct
   PXL_SCRATCH_OF (guint32) owners;
   PXL_SCRATCH_OF (PxlMarket) market;
   /* Those of one claim after another, each ended early by PXL_NO_SPOT. Most claims
- * have no rival and need none. */
+   * have no rival and need none. */
   PXL_SCRATCH_OF (PxlBid) choices;
   guint32 n_choices;
-  /* The claims that cannot simply have their nearest spot. */
+  /* Room for a list of claims, such as those that cannot simply have their nearest
+   * spot. */
   PXL_SCRATCH_OF (guint32) rivals;
 } PxlMatcher;
 

@@ -110,8 +110,7 @@ the_text_is_that_of_one_thread (const gchar *backend)
     TRACKED " ! pixellistenc format=csv rows=summaries",
     TRACKED " ! pixellistenc",
     "threshold=60 ! pixellistblobs split=true ! queue ! pixellistenc format=csv rows=blobs",
-    "detect=spots ! pixellistblobs fit=gaussian aperture=3 ! pixellisttrack ! "
-    "pixellistenc format=csv rows=blobs",
+    "detect=spots ! pixellistblobs fit=gaussian aperture=3 ! pixellisttrack ! pixellistenc format=csv rows=blobs",
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (lines); i++) {
@@ -124,6 +123,43 @@ the_text_is_that_of_one_thread (const gchar *backend)
       if (!g_string_equal (shared, alone))
         g_error ("%u threads change the text of: %s", n_threads, lines[i]);
     }
+  }
+}
+
+/* The density and the cap change at random, so that the bands' points sometimes
+ * fit the room that the last frame suggested, and sometimes do not. */
+static void
+dense_lists_are_joined_in_order (void)
+{
+  const guint width = 1280, height = 1300;
+  g_autoptr (GRand) rand = seeded_rand (100);
+  g_autoptr (Rig) rig = rig_new (
+      "pixellist name=list backend=cpu n-threads=7 method=ordered threshold=0");
+
+  rig_set_gray8 (rig, width, height);
+  for (guint round = 0; round < rounds (30); round++) {
+    guint8 *pixels = g_malloc ((gsize) width * height);
+    guint sparseness = 1u << g_rand_int_range (rand, 0, 7), total = 0;
+    gint cap = round % 3 ? -1 : g_rand_int_range (rand, 0, 400000);
+    g_autoptr (GstBuffer) frame =
+        gst_buffer_new_wrapped (pixels, (gsize) width * height);
+    g_autoptr (GstPixelListResult) result = NULL;
+    Answer answer;
+
+    for (guint i = 0; i < width * height; i++)
+      pixels[i] = g_rand_int (rand) % sparseness ? 0 : (guint8) (1 + i % 255);
+    g_object_set (rig->list, "max-points", cap, NULL);
+    answer = answer_of (result = rig_result (rig, gst_buffer_ref (frame)));
+    for (guint i = 0; i < width * height; i++)
+      if (pixels[i] && total++ < answer.stored) {
+        const NaivePoint *point =
+            (const NaivePoint *) answer.points + total - 1;
+
+        g_assert_cmpuint (point->y * width + point->x, ==, i);
+        g_assert_cmpint (point->value, ==, pixels[i]);
+      }
+    g_assert_cmpuint (answer.total, ==, total);
+    g_assert_cmpuint (answer.stored, ==, MIN (total, (guint) cap));
   }
 }
 
@@ -238,6 +274,7 @@ main (int argc, char **argv)
 {
   rig_init (&argc, &argv);
   ADD_BOTH (the_text_is_that_of_one_thread);
+  ADD_ONCE (dense_lists_are_joined_in_order);
   ADD_BOTH (results_can_be_read_backwards_after_the_stream);
   ADD_BOTH (a_jammed_stream_stops_and_starts_afresh);
   ADD_BOTH (a_sinks_failure_reaches_the_source);
