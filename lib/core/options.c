@@ -177,14 +177,15 @@ const PxlOption pxl_option_table[] = {
       "The order of the points, and which survive an overflow" },
   { PXL_STEP_POINTS, "n-threads", PXL_WHILE_PLAYING,
       PXL_NUMBER (UINT, settings.n_threads, 0, 0, PXL_MAX_THREADS),
-      "The most CPU threads for a large frame, to scan it or to copy it "
-      "for a GPU (0 = one for each core, up to 8)" },
+      "The most CPU threads for each step, also in the elements downstream "
+      "(0 = one for each core, up to 12; 1 = no helper threads)" },
   { PXL_STEP_POINTS, "post-messages", PXL_WHILE_PLAYING,
       PXL_BOOLEAN (post_messages, FALSE),
       "Post an element message named pixellist with each frame's counts" },
   { PXL_STEP_POINTS, "backend", PXL_WHILE_STOPPED,
       PXL_CHOICES (backend,
-          { PXL_CHOICE_AUTO, "auto", "An OpenCL GPU, else cpu" },
+          { PXL_CHOICE_AUTO, "auto",
+              "The CPU at first, and an OpenCL GPU once that pays" },
           { PXL_CHOICE_OPENCL, "opencl", "Any OpenCL device, GPU first" },
           { PXL_CHOICE_CPU, "cpu", "Native vector code" }),
       "Where the work is done. All give the same answer" },
