@@ -343,10 +343,12 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **result,
   own = pxl_result_is_shared (with_blobs)
       ? pxl_result_new_for_blobs (with_blobs)
       : pxl_result_ref (with_blobs);
+  /* They say whether the early sightings have measurements. */
+  own->flags = with_blobs->flags;
   if (!(linker =
               add_tracks (self, with_blobs, own, &settings, step, time, error)))
     return NULL;
-  own->flags = with_blobs->flags | PXL_RESULT_HAS_TRACKS;
+  own->flags |= PXL_RESULT_HAS_TRACKS;
   *result = g_steal_pointer (&own);
   pxl_result_unref (with_blobs);
   return linker;

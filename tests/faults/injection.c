@@ -52,7 +52,9 @@ has_failed (Rig *rig, GstPixelListResult *result)
   gst_pixel_list_result_get_noise (result, &n_noise);
   gst_pixel_list_result_get_tracks (result, &n_tracks);
   g_assert_cmpuint (n_points + n_noise + n_blobs + n_tracks, ==, 0);
-  g_assert_true (rig_has_error (rig));
+  /* A thread that read ahead may be about to post it. */
+  for (guint ms = 0; ms < 10000 && !rig_has_error (rig); ms++)
+    g_usleep (1000);
   g_assert_nonnull (strstr (rig->errors->str, error->message));
   return TRUE;
 }
@@ -460,7 +462,8 @@ static const Scenario scenarios[] = {
       .line = "threshold=90 ! pixellistblobs fit=crowded", .faulty_frames = 1 },
   { "the line", SCENE, 3, .line = LOCAL "! pixellistline",
       .faulty_frames = 1 << 1 },
-  { "the encoder", SCENE, 3, .line = LOCAL "method=ordered ! pixellistenc",
+  { "the encoder", SCENE, 3,
+      .line = LOCAL "method=ordered n-threads=1 ! pixellistenc",
       .faulty_frames = 1 << 1 },
   /* The eighth frame is the first with points. There are enough after it for a
    * background that starts again to give some too. */
@@ -554,6 +557,43 @@ a_failed_event_reaches_reader_and_bus (const gchar *backend)
     inject (&scenarios[i], TRUE);
 }
 
+/* Here no reader but the elements' own threads meets the failure. */
+static void
+a_failure_behind_the_stream_ends_its_text (const gchar *backend)
+{
+  for (gint index = 0; index < 90; index += 7) {
+    Layer *layer = reset_layer ();
+    g_autoptr (Rig) rig = rig_new ("pixellist backend=opencl n-threads=4 " LOCAL
+                                   "! pixellistblobs fit=gaussian ! "
+                                   "pixellisttrack ! pixellistenc");
+    GstSample *sample;
+
+    if (!layer)
+      return;
+    layer->reuses_builds = layer->late = TRUE;
+    layer->victim = "clEnqueueNDRangeKernel";
+    layer->countdown = index;
+    rig_set_caps (
+        rig, "video/x-raw,format=NV12,width=%d,height=%d", WIDTH, HEIGHT);
+    g_assert_true (rig_play (rig));
+    for (guint i = 0; i < MAX_SCENE_FRAMES; i++)
+      gst_app_src_push_buffer (GST_APP_SRC (rig->source), scene_frame (i));
+    for (guint i = 0; (sample = rig_pull (rig)); i++) {
+      g_autofree gchar *text =
+          describe_output (rig, gst_sample_get_buffer (sample));
+      g_autofree gchar *start =
+          g_strdup_printf ("{\"frame\":%u,\"pts\":%" G_GUINT64_FORMAT ",", i,
+              i * GST_SECOND / 10);
+
+      g_assert_true (g_str_has_prefix (text, start));
+      gst_sample_unref (sample);
+    }
+    g_assert_nonnull (strstr (rig->errors->str, "clEnqueueNDRangeKernel"));
+    g_clear_pointer (&rig, rig_free);
+    assert_all_released (reset_layer ());
+  }
+}
+
 static void
 a_failed_build_shows_its_log (const gchar *backend)
 {
@@ -578,6 +618,7 @@ main (int argc, char **argv)
       g_str_hash, g_str_equal, g_free, (GDestroyNotify) outputs_free);
   ADD_OPENCL (a_failed_call_is_named_or_harmless);
   ADD_OPENCL (a_failed_event_reaches_reader_and_bus);
+  ADD_OPENCL (a_failure_behind_the_stream_ends_its_text);
   ADD_OPENCL (a_failed_build_shows_its_log);
   return rig_run ();
 }

@@ -110,6 +110,7 @@ the_text_is_that_of_one_thread (const gchar *backend)
     TRACKED " ! pixellistenc format=csv rows=summaries",
     TRACKED " ! pixellistenc",
     "threshold=60 ! pixellistblobs split=true ! queue ! pixellistenc format=csv rows=blobs",
+    "detect=spots ! pixellistblobs fit=gaussian ! pixellisttrack post-messages=true ! pixellistenc format=csv rows=tracks",
     "detect=spots ! pixellistblobs fit=gaussian aperture=3 ! pixellisttrack ! pixellistenc format=csv rows=blobs",
   };
 

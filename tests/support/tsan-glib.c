@@ -75,6 +75,22 @@ g_async_queue_pop (GAsyncQueue *queue)
   return data;
 }
 
+void
+g_async_queue_push_front (GAsyncQueue *queue, gpointer item)
+{
+  __tsan_release (queue);
+  REAL (g_async_queue_push_front) (queue, item);
+}
+
+gpointer
+g_async_queue_try_pop (GAsyncQueue *queue)
+{
+  gpointer data = REAL (g_async_queue_try_pop) (queue);
+
+  __tsan_acquire (queue);
+  return data;
+}
+
 #undef g_once_init_enter
 #undef g_once_init_leave
 
