@@ -31,7 +31,7 @@ def test_a_loop_gives_what_the_host_gives(upload, dtype, path, part):
         expected = on_host(here[part]).blobs
         assert len(expected) >= 5
         assert_same_table(on_gpu(there[part]).blobs, expected)
-    assert path in (None, on_gpu.stats["input_path"])
+    assert path in (None, on_gpu.stats["input-path"])
 
 
 def test_a_batch_gives_what_the_host_gives(upload):
