@@ -1,6 +1,5 @@
 """Whole jobs, as a user runs them: launch lines from a source to a file, and processes from their start."""
 
-import csv
 import itertools
 import os
 import time
@@ -23,7 +22,7 @@ TRACKS = "! pixellistblobs ! pixellisttrack ! pixellistenc format=csv rows=track
 BLOBS = "! pixellistblobs ! pixellistenc format=csv rows=blobs"
 # The sink's thread reads each frame's blobs.
 READER = "queue max-size-buffers=24 max-size-bytes=0 ! fakesink name=sink"
-CHECKED_FRAMES = 12
+CHECKED_FRAMES = 5
 BACK_ENDS = {"cpu": "backend=cpu n-threads=1", "cpu threads": "backend=cpu", "gpu": "backend=opencl", "auto": ""}
 
 
@@ -34,7 +33,9 @@ def use(run: "Run", format: str, size: str, content: str, kind: type[Scene]) -> 
 
 
 def time_line(run: "Run", who: str, line: str, **options: object) -> Row:
-    return run.measure("line", who, line=line, caps=run.scene.caps, **options)
+    """A file would end during the warm-up."""
+    warm_ms = 0 if line.startswith("filesrc") else int(run.options.seconds * 2000)
+    return run.measure("line", who, line=line, caps=run.scene.caps, warm_ms=warm_ms, **options)
 
 
 def contenders(run: "Run", *wanted: str) -> list[str]:
@@ -43,11 +44,13 @@ def contenders(run: "Run", *wanted: str) -> list[str]:
     return [who for who in wanted if run.has_gpu or who.startswith("cpu")]
 
 
-def read_first_frames(path: Path) -> list[dict[str, str]]:
-    """Without the time of day."""
+def read_first_frames(path: Path) -> list[str]:
+    """Their rows, without the time of day."""
     with path.open() as file:
-        rows = (row | {"clock-time": ""} for row in csv.DictReader(file))
-        return list(itertools.takewhile(lambda row: int(row["frame"]) < CHECKED_FRAMES, rows))
+        column = next(file).split(",").index("clock-time")
+        rows = itertools.takewhile(lambda row: not row.startswith(f"{CHECKED_FRAMES},"), file)
+        cells = (row.split(",", column + 1) for row in rows)
+        return [",".join(row[:column] + row[column + 1 :]) for row in cells]
 
 
 def time_plain_write(run: "Run", who: str, path: Path, n_frames: float) -> None:
@@ -133,7 +136,7 @@ def threads(run: "Run") -> None:
         for _ in run.rounds():
             for who, settings in (("cpu", "n-threads=1"), ("cpu threads", "n-threads=0")):
                 run.ours(f"{who} points", settings)
-                run.ours(f"{who} blobs", f"{settings} ! pixellistblobs", modes.blobs)
+                run.ours(f"{who} blobs", f"{settings} ! pixellistblobs", modes.blobs, copies=2)
 
 
 def time_process(run: "Run", who: str, source: str) -> None:

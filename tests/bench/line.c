@@ -1,8 +1,12 @@
 /* A whole launch line that runs freely into a sink of its own, as under
  * gst-launch. It is timed by when its frames reach that sink. */
+#include <string.h>
+
 #include "bench.h"
 
+/* Frames leave threads in bursts, which a batch must be long enough to even out. */
 #define BATCH 64
+#define BATCH_OF_ONE_THREAD 8
 #define LEAST_BATCHES 3
 /* backend=auto gets so long to move to the back end that the case waits for. */
 #define MOST_WAIT_US 10e6
@@ -11,9 +15,9 @@ typedef struct
 {
   const Case *job;
   GstElement *pipeline, *list;
-  guint n_frames, n_to_skip;
+  guint n_frames, batch;
   gboolean is_ending;
-  gdouble start_us, first_us, batch_start_us;
+  gdouble start_us, ready_us, first_us, batch_start_us;
   GArray *batches;
   /* Of the scene's first frames, where those reach the sink themselves. */
   guint64 n_blobs;
@@ -54,14 +58,15 @@ read_blobs (Line *line, GstPixelListResult *result)
 static void
 end_batch (Line *line)
 {
-  gdouble now = now_us (), each = (now - line->batch_start_us) / BATCH;
+  gdouble now = now_us (), each = (now - line->batch_start_us) / line->batch;
 
   line->batch_start_us = now;
   if (line->first_us > 0) {
     g_array_append_val (line->batches, each);
-  } else if (!is_on_wanted_back_end (line)) {
-    line->n_to_skip = line->n_frames + 3 * BATCH;
-  } else if (line->n_frames >= line->n_to_skip) {
+  } else if (line->ready_us == 0 || !is_on_wanted_back_end (line)) {
+    line->ready_us = now;
+  } else if (now > line->ready_us + 1e3 * case_int (line->job, "warm_ms", 0)) {
+    /* By now its threads have started and its pools have grown. */
     line->first_us = now_us ();
     line->batch_start_us = line->first_us;
   }
@@ -85,7 +90,7 @@ count_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     read_blobs (line, meta->result);
   if ((GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_MARKER) ||
           gst_buffer_get_size (buffer) == line->job->frame_bytes) &&
-      ++line->n_frames % BATCH == 0)
+      ++line->n_frames % line->batch == 0)
     end_batch (line);
   return GST_PAD_PROBE_OK;
 }
@@ -140,8 +145,11 @@ bench_line (const Case *job)
   g_autoptr (GstElement) list = NULL;
   g_autoptr (GstElement) sink = NULL;
   g_autoptr (GArray) batches = g_array_new (FALSE, FALSE, sizeof (gdouble));
-  Line line = { job, pipeline, .n_to_skip = BATCH, .start_us = now_us (),
-    .batches = batches };
+  Line line = { job, pipeline,
+    .batch = strstr (case_string (job, "line"), "n-threads=1 ")
+        ? BATCH_OF_ONE_THREAD
+        : BATCH,
+    .start_us = now_us (), .batches = batches };
 
   g_assert_no_error (error);
   if ((source = gst_bin_get_by_name (GST_BIN (pipeline), "source")))

@@ -25,6 +25,35 @@ get_caps (GstBaseSrc *base, GstCaps *filter)
              : gst_caps_new_any ();
 }
 
+static void
+paint (GstBuffer *buffer, const Case *job, guint number)
+{
+  GQuark key = g_quark_from_static_string ("bench-frame");
+  const guint8 *frame = case_frame (job, number);
+  GstMapInfo map;
+
+  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_WRITE));
+  if (gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), key) != frame)
+    memcpy (map.data, frame, job->frame_bytes);
+  gst_mini_object_set_qdata (
+      GST_MINI_OBJECT (buffer), key, (gpointer) frame, NULL);
+  gst_buffer_unmap (buffer, &map);
+}
+
+/* A pool hands its buffers out in turn. If they were filled on their first turn,
+ * that copy would be timed. */
+static void
+paint_ahead (BenchSource *self, GstBufferPool *pool)
+{
+  g_assert_true (gst_buffer_pool_set_active (pool, TRUE));
+  for (guint i = 0; i < self->job->n_buffers; i++) {
+    g_autoptr (GstBuffer) buffer = NULL;
+
+    gst_buffer_pool_acquire_buffer (pool, &buffer, NULL);
+    paint (buffer, self->job, self->n_sent + i);
+  }
+}
+
 static gboolean
 decide_allocation (GstBaseSrc *base, GstQuery *query)
 {
@@ -39,6 +68,7 @@ decide_allocation (GstBaseSrc *base, GstQuery *query)
   while (gst_query_get_n_allocation_pools (query) > 0)
     gst_query_remove_nth_allocation_pool (query, 0);
   pool = case_make_pool (job, caps, allocator);
+  paint_ahead (BENCH_SOURCE (base), pool);
   gst_query_add_allocation_pool (
       query, pool, (guint) job->frame_bytes, job->n_buffers, job->n_buffers);
   return TRUE;
@@ -48,16 +78,8 @@ static GstFlowReturn
 fill (GstPushSrc *base, GstBuffer *buffer)
 {
   BenchSource *self = BENCH_SOURCE (base);
-  GQuark key = g_quark_from_static_string ("bench-frame");
-  const guint8 *frame = case_frame (self->job, self->n_sent);
-  GstMapInfo map;
 
-  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_WRITE));
-  if (gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), key) != frame)
-    memcpy (map.data, frame, self->job->frame_bytes);
-  gst_mini_object_set_qdata (
-      GST_MINI_OBJECT (buffer), key, (gpointer) frame, NULL);
-  gst_buffer_unmap (buffer, &map);
+  paint (buffer, self->job, self->n_sent);
   GST_BUFFER_PTS (buffer) = self->n_sent++ * GST_MSECOND;
   return GST_FLOW_OK;
 }

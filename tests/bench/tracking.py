@@ -1,11 +1,12 @@
 """How the time for linking grows with ten times the spots."""
 
+import functools
 import importlib
 from typing import TYPE_CHECKING, Any
 
 import modes
 import real  # noqa: F401  It puts the scores' scenes on the path.
-from scenes import Scene
+from scenes import Array, Scene
 
 if TYPE_CHECKING:
     from run import Run
@@ -22,12 +23,16 @@ CASES = [
 ]
 
 
+@functools.lru_cache(2)
+def film(kind: str, n_spots: str, room: str) -> list[Array]:
+    return list(getattr(tracks_scenes, kind)(int(n_spots), *map(int, room.split("x"))))
+
+
 class Crowd(Scene):
     """Its content is such as "dust 5000 300x300"."""
 
     def __post_init__(self) -> None:
-        kind, n_spots, room = self.content.split()
-        self.frames = list(getattr(tracks_scenes, kind)(int(n_spots), *map(int, room.split("x"))))
+        self.frames = film(*self.content.split())
         self.height, self.width = self.frames[0].shape
 
 
