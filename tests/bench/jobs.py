@@ -45,9 +45,9 @@ def contenders(run: "Run", *wanted: str) -> list[str]:
 
 
 def read_first_frames(path: Path) -> list[str]:
-    """Their rows, without the time of day."""
+    """Their rows, without any column for the time of day."""
     with path.open() as file:
-        column = next(file).split(",").index("clock-time")
+        column = [*next(file).split(","), "clock-time"].index("clock-time")
         rows = itertools.takewhile(lambda row: not row.startswith(f"{CHECKED_FRAMES},"), file)
         cells = (row.split(",", column + 1) for row in rows)
         return [",".join(row[:column] + row[column + 1 :]) for row in cells]
