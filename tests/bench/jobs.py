@@ -123,7 +123,7 @@ def fit(run: "Run") -> None:
     for content in ("500 drifting stars", "5000 drifting stars"):
         use(run, "GRAY16_LE", "1080p", content, real.RealScene)
         for _ in run.rounds():
-            run.measure("upload")
+            run.measure("upload", "upload to fit")
             fitted(run)
             run.peer("SEP winpos", fits.sep_winpos)
             run.peer("Gpufit", fits.gpufit, run.options.gpufit)

@@ -13,7 +13,7 @@ SWARM, LARGE_SWARM = (f"GRAY8 1080p swarm of {n}" for n in (5000, 50000))
 TARGETS: list[tuple[str, str, str, float, float]] = [
     (FEW_STARS, "auto README", "upload", 0, 2),
     (MANY_STARS, "auto README", "upload", 0, 6),
-    (MANY_STARS, "gpu fitted", "upload", 0, 3),
+    (MANY_STARS, "gpu fitted", "upload to fit", 0, 3),
     (MANY_STARS, "Gpufit", "gpu fitted", 6, 0),
     (MANY_STARS, "SEP winpos", "cpu fitted", 10, 0),
     (FEW_STARS, "gpu from file", "read file", 0, 1.25),
@@ -164,24 +164,12 @@ PANELS = [
             "SEP winpos": "SEP with winpos, one thread",
         },
     ),
-    (
-        "GRAY8 1080p 5000 spots",
-        "µs from frame to sub-pixel centres on the host (1080p GRAY8, 5,000 spots)",
-        {
-            "upload": "bare upload (ceiling)",
-            "gpu blobs": "pixellist, GPU",
-            "CuPy with a kernel": "CuPy with a CUDA kernel",
-            "CuPy": "CuPy",
-            "cpu blobs": "pixellist, one CPU thread",
-            "OpenCV blobs": "OpenCV, one thread",
-        },
-    ),
 ]
 
 
 def draw_chart(rows: list[Row], path: Path) -> None:
     times = times_of(rows)
-    figure = importlib.import_module("matplotlib.figure").Figure((8, 6.4), layout="tight")
+    figure = importlib.import_module("matplotlib.figure").Figure((8, 4.2), layout="tight")
     for axes, (scene, title, names) in zip(figure.subplots(len(PANELS)), PANELS):
         bars = {name: times[scene, who] for who, name in names.items() if (scene, who) in times}
         colours = ["#1a7f37" if name.startswith("pixellist") else "#8c959f" for name in bars]
