@@ -1,6 +1,6 @@
 #include "pace.h"
 
-#include <string.h>
+#include "core/quantile.h"
 
 /* A quarter of what opening a GPU takes. The CPU works on meanwhile, so a long
  * stream loses little more than this, and a short one never starts the driver. */
@@ -34,24 +34,16 @@ pxl_pace_guess_gpu_us (
       n_waiters;
 }
 
-static gint
-compare_times (gconstpointer a, gconstpointer b)
-{
-  return (*(const gint64 *) a > *(const gint64 *) b) -
-      (*(const gint64 *) a < *(const gint64 *) b);
-}
-
 /* The median, which passes over frames in which the spots are measured or the
  * thread is held up. */
 static gint64
 get_usual_us (const PxlPace *self)
 {
-  gint64 sorted[PXL_PACE_FRAMES];
-  guint n = MIN (self->n_frames, PXL_PACE_FRAMES);
+  g_autoptr (GArray) times = pxl_weighted_array_new ();
 
-  memcpy (sorted, self->recent_us, sizeof sorted);
-  qsort (sorted, n, sizeof *sorted, compare_times);
-  return sorted[(n - 1) / 2];
+  for (guint i = 0; i < MIN (self->n_frames, PXL_PACE_FRAMES); i++)
+    pxl_weighted_add (times, (gdouble) self->recent_us[i], 1);
+  return (gint64) pxl_quantile (times, 0.5, 0);
 }
 
 void
@@ -63,8 +55,6 @@ pxl_pace_add_frame (
     self->lost_us = 0;
   }
   self->was_on_gpu = is_on_gpu;
-  if (self->n_frames == G_MAXUINT)
-    self->n_frames = 2 * GPU_SETTLING_FRAMES;
   self->recent_us[self->n_frames++ % PXL_PACE_FRAMES] = us;
   if (is_on_gpu && self->n_frames == GPU_SETTLING_FRAMES) {
     self->gpu_us = get_usual_us (self);

@@ -18,7 +18,7 @@ typedef struct
   /*< private >*/
   gboolean was_on_gpu;
   /* The frames since the last move, and the times of the latest ones. */
-  guint n_frames;
+  guint64 n_frames;
   gint64 recent_us[PXL_PACE_FRAMES];
   /* What a frame has taken on each, and what the CPU has lost in all. */
   gint64 cpu_us, gpu_us, lost_us;
