@@ -27,9 +27,8 @@ BACK_ENDS = {"cpu": "backend=cpu n-threads=1", "cpu threads": "backend=cpu", "gp
 
 
 def use(run: "Run", format: str, size: str, content: str, kind: type[Scene]) -> None:
-    """The answers are checked here, so the helper is told only how many frames there are."""
     run.use(format, size, content, kind)
-    run.expected[modes.plain] = " ".join("0" * len(run.scene.frames))
+    run.expect_nothing()
 
 
 def time_line(run: "Run", who: str, line: str, **options: object) -> Row:

@@ -42,6 +42,10 @@ class Run:
         self.scene.save(self.folder / "scene.raw")
         self.expected: dict[modes.Rule, str] = {}
 
+    def expect_nothing(self) -> None:
+        """For answers that are recorded, or checked here. The helper is then told only how many frames there are."""
+        self.expected[modes.plain] = " ".join("0" * len(self.scene.frames))
+
     def note(self, who: str, figures: report.Row, scene: Optional[str] = None) -> report.Row:
         self.rows.append({"scene": scene or str(self.scene), "who": who} | figures)
         return figures
@@ -198,7 +202,7 @@ def ours_on_both(run: Run, name: str, line: str) -> None:
     """The tests compare the CPU with the reference. Here its count must suit a real scene, and the GPU must match."""
     options = {"caps": run.scene.caps, "skip": max(16, len(run.scene.frames))}
     on_cpu = f"backend=cpu n-threads=1 {line}"
-    run.expected[modes.plain] = " ".join("0" * len(run.scene.frames))
+    run.expect_nothing()
     figures = run.measure("pipeline", f"cpu {name}", settings=on_cpu, memory="recycled", record=1, **options)
     if isinstance(run.scene, real.RealScene):
         run.scene.check_count(name, figures["count"])

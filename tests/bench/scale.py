@@ -60,7 +60,7 @@ def measure_chain(run: "Run", who: str) -> None:
     if who.startswith("gpu"):
         run.measure("pipeline", who, settings=f"backend=opencl {line}", memory="pool", **options)
         return
-    run.expected[modes.plain] = " ".join("0" * N_FRAMES)
+    run.expect_nothing()
     on_cpu = f"backend=cpu n-threads=1 {line}"
     figures = run.measure("pipeline", who, settings=on_cpu, memory="recycled", record=1, **options)
     assert figures["count"] == n, f"{who} finds {figures['count']} of {n} on {run.scene}"

@@ -4,7 +4,6 @@ import functools
 import importlib
 from typing import TYPE_CHECKING, Any
 
-import modes
 import real  # noqa: F401  It puts the scores' scenes on the path.
 from scenes import Array, Scene
 
@@ -40,7 +39,7 @@ def measure(run: "Run", name: str, n_spots: int, max_distance: int) -> None:
     ways = {"threads": {}, "one thread": {"threads": 1}}
     if n_spots == 5000:
         ways["ten in turn"] = {"threads": 1, "sessions": 10}
-    run.expected[modes.plain] = " ".join("0" * len(run.scene.frames))
+    run.expect_nothing()
     for way, options in ways.items():
         who = f"{n_spots}, {way}"
         figures = run.measure("tracking", who, width=run.scene.width, max_distance=max_distance, **options)

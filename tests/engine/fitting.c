@@ -145,14 +145,6 @@ groups_are_the_clusters_whichever_spots_are_asked_for (void)
   }
 }
 
-static gdouble
-share_of_pixel (gdouble distance, gdouble sigma)
-{
-  return (erf ((distance + 0.5) / (G_SQRT2 * sigma)) -
-             erf ((distance - 0.5) / (G_SQRT2 * sigma))) /
-      2;
-}
-
 static void
 paint (gfloat *values, const PxlGaussian *spots, guint n, gdouble sky)
 {

@@ -55,6 +55,7 @@ has_failed (Rig *rig, GstPixelListResult *result)
   /* A thread that read ahead may be about to post it. */
   for (guint ms = 0; ms < 10000 && !rig_has_error (rig); ms++)
     g_usleep (1000);
+  g_assert_true (rig_has_error (rig));
   g_assert_nonnull (strstr (rig->errors->str, error->message));
   return TRUE;
 }

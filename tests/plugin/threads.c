@@ -164,7 +164,7 @@ dense_lists_are_joined_in_order (void)
   }
 }
 
-/* Each frame's tracks then have to wait for those of all frames before. */
+/* Stopping finishes the tracks that nobody has read yet. */
 static void
 results_can_be_read_backwards_after_the_stream (const gchar *backend)
 {

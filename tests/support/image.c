@@ -1,5 +1,7 @@
 #include "image.h"
 
+#include <math.h>
+
 Image *
 image_new (guint width, guint height, gint max, gboolean rgb)
 {
@@ -136,4 +138,12 @@ rounds (guint usual)
   return MAX (1,
       (guint) ((guint64) usual *
           number_from_environment ("PIXELLIST_TEST_EFFORT", 100) / 100));
+}
+
+gdouble
+share_of_pixel (gdouble distance, gdouble sigma)
+{
+  return (erf ((distance + 0.5) / (G_SQRT2 * sigma)) -
+             erf ((distance - 0.5) / (G_SQRT2 * sigma))) /
+      2;
 }

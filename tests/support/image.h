@@ -37,6 +37,9 @@ Image *image_shoot (
 /* A mask of @image's size: speckled, or with large holes, or in stripes. */
 Image *image_draw_mask (const Image *image, GRand *rand);
 
+/* Along one axis, the share of a Gaussian's light in a pixel at this @distance. */
+gdouble share_of_pixel (gdouble distance, gdouble sigma);
+
 /* The same sequence on every run, unless PIXELLIST_TEST_SEED changes it. */
 GRand *seeded_rand (guint salt);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "image.h"
+
 TrueSpot
 true_spot (guint frame, guint index)
 {
@@ -12,14 +14,6 @@ true_spot (guint frame, guint index)
 
   spot.x += 0.25 * (frame % 16);
   return spot;
-}
-
-static gdouble
-share_of_pixel (gdouble distance, gdouble sigma)
-{
-  return (erf ((distance + 0.5) / (G_SQRT2 * sigma)) -
-             erf ((distance - 0.5) / (G_SQRT2 * sigma))) /
-      2;
 }
 
 GstBuffer *

@@ -14,7 +14,6 @@ typedef struct
   guint32 last_id, n_frames;
   GArray *events;
   PxlLinker *linker;
-  PxlTeam *team;
 } Subject;
 
 static void
@@ -28,7 +27,6 @@ subject_init (Subject *subject)
 static void
 subject_clear (Subject *subject)
 {
-  g_clear_pointer (&subject->team, pxl_team_free);
   pxl_linker_free (subject->linker);
   g_array_unref (subject->events);
 }
@@ -42,8 +40,7 @@ try_to_link (Subject *subject, const PxlLinkSettings *settings, PxlBlob *blobs,
   g_autofree PxlCentre *spots = g_new (PxlCentre, n);
   g_autofree guint32 *ids = g_new (guint32, n);
   PxlLinkFrame frame = { { n_frames, (gfloat) n_frames, 0, 1 }, 0,
-    subject->n_frames++, spots, n, blobs, ids, 2, 1920 * 1080, 0, 0,
-    subject->team };
+    subject->n_frames++, spots, n, blobs, ids, 2, 1920 * 1080, 0, 0, NULL };
   gboolean ok;
 
   for (guint i = 0; i < n; i++) {
