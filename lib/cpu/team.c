@@ -1,5 +1,9 @@
 #include "team.h"
 
+/* g_thread_yield() would not do: in some builds of GLib it sleeps, for longer than
+ * a step takes. */
+#include <sched.h>
+
 #include "core/fork.h"
 
 /* A helper stays awake so long after a step. */
@@ -76,7 +80,7 @@ wait_for_news (PxlTeam *self, guint last_step)
   while (g_get_monotonic_time () < bedtime) {
     if (has_news (self, last_step))
       return;
-    g_thread_yield ();
+    sched_yield ();
   }
   g_mutex_lock (&self->lock);
   g_atomic_int_inc (&self->n_asleep);
@@ -173,5 +177,5 @@ pxl_team_share (PxlTeam *self, PxlBlockFunc func, gpointer data, guint n_items,
   take_blocks (self, 0);
   g_atomic_int_inc (&self->step);
   while (g_atomic_int_get (&self->n_inside) > 0)
-    g_thread_yield ();
+    sched_yield ();
 }
