@@ -86,10 +86,14 @@ begin_sample (PxlField *field)
 {
   g_autoptr (GArray) wanted = pxl_field_pick (
       field, NULL, MAX (field->spots->len / (2 * MAX_SAMPLES), 1));
-
-  return pxl_round_begin (field,
+  PxlRound round = pxl_round_begin (field,
       g_array_set_size (wanted, MIN (wanted->len, MAX_SAMPLES)),
       PXL_MAX_FREE_WIDTHS);
+
+  for (guint i = 0; i < round.groups->len; i++)
+    pxl_round_add (&round, pxl_round_group (&round, i),
+        PXL_FIT_WIDTHS | PXL_FIT_WITH_GAIN);
+  return round;
 }
 
 gboolean
@@ -97,25 +101,32 @@ pxl_field_sample (PxlField *field, PxlFieldSample *sample, GError **error)
 {
   g_auto (PxlRound) round = begin_sample (field);
 
-  for (guint i = 0; i < round.groups->len; i++)
-    pxl_round_add (&round, pxl_round_group (&round, i),
-        PXL_FIT_WIDTHS | PXL_FIT_WITH_GAIN);
   if (!pxl_round_run (&round, error))
     return FALSE;
   *sample = sum_up (&round);
   return TRUE;
 }
 
-/* The first fits have equal weights, which give only a rough gain. */
+/* The first fits have equal weights, which give only a rough gain. The second go on
+ * from where those ended. */
 gboolean
 pxl_field_estimate_gain (PxlField *field, GError **error)
 {
-  for (guint i = 0; i < 2; i++) {
-    PxlFieldSample sample;
+  g_auto (PxlRound) round = begin_sample (field);
 
-    if (!pxl_field_sample (field, &sample, error))
+  for (guint pass = 0; pass < 2; pass++) {
+    if (!pxl_round_run (&round, error))
       return FALSE;
-    field->inverse_gain = sample.inverse_gain;
+    field->inverse_gain = sum_up (&round).inverse_gain;
+    for (guint i = 0; i < round.tasks->len; i++) {
+      PxlFitTask *task = pxl_round_task (&round, i);
+
+      task->inverse_gain = (gfloat) field->inverse_gain;
+      if (isfinite (task->slack))
+        task->flags &= ~PXL_FIT_IS_FRESH;
+      else
+        task->sky = 0;
+    }
   }
   return TRUE;
 }
