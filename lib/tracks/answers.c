@@ -170,13 +170,15 @@ move_kept (gpointer data, guint first, guint end)
   }
 }
 
-/* Threads would overwrite each other's tracks, so they move them to a second
- * array. */
+/* Threads would overwrite each other's tracks, so they move all of them to a second
+ * array. That pays only if many must move, and those that end are usually among
+ * the youngest. */
 static void
-close_gaps (PxlLinker *self)
+close_gaps (PxlLinker *self, guint first_gap)
 {
   PxlScratch from = self->tracks.scratch;
   gboolean is_shared = self->frame.team &&
+      first_gap < self->n_with_id / 4 * 3 &&
       pxl_scratch_resize (&self->spare.scratch, from.bytes, NULL);
 
   pxl_team_share (is_shared ? self->frame.team : NULL, move_kept,
@@ -191,7 +193,8 @@ close_gaps (PxlLinker *self)
 guint
 pxl_linker_drop_ended (PxlLinker *self)
 {
-  guint n_kept = 0, n_waiting = self->n_tracks - self->n_with_id;
+  guint n_kept = 0, first_gap = G_MAXUINT,
+        n_waiting = self->n_tracks - self->n_with_id;
 
   for (guint first = 0; first < self->n_with_id; first += PXL_BLOCK_TRACKS) {
     PxlBlockNotes *notes = &self->notes.at[first / PXL_BLOCK_TRACKS];
@@ -199,14 +202,17 @@ pxl_linker_drop_ended (PxlLinker *self)
 
     notes->first_place = n_kept;
     n_kept += notes->n_kept;
-    for (guint i = first; notes->n_kept < end - first && i < end; i++)
-      if (self->tracks.at[i].is_over)
-        pxl_linker_end_track (self, &self->tracks.at[i]);
+    for (guint i = first; notes->n_kept < end - first && i < end; i++) {
+      if (!self->tracks.at[i].is_over)
+        continue;
+      pxl_linker_end_track (self, &self->tracks.at[i]);
+      first_gap = MIN (first_gap, i);
+    }
   }
   memcpy (self->waiting.at, self->tracks.at + self->n_with_id,
       n_waiting * sizeof *self->waiting.at);
   if (n_kept < self->n_with_id)
-    close_gaps (self);
+    close_gaps (self, first_gap);
   self->n_tracks = self->n_with_id = n_kept;
   return n_waiting;
 }
