@@ -4,6 +4,10 @@
 
 #include <glib.h>
 
+/* Besides one frame for each thread, so many may wait. That evens out frames which
+ * take longer than others. */
+#define PXL_WAITING_FRAMES 4u
+
 typedef struct PxlCrew PxlCrew;
 
 /* @work is called with each item and @data. No thread is started yet. */

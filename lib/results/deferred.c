@@ -1,9 +1,5 @@
 #include "deferred.h"
 
-/* Besides one result for each thread, so many may wait. That evens out frames
- * which take longer than others. */
-#define WAITING_RESULTS 4
-
 /* The blob source of a deferred result. */
 typedef struct
 {
@@ -143,5 +139,5 @@ void
 pxl_read_ahead (PxlCrew *crew, PxlResult *result, guint n_threads)
 {
   pxl_crew_give (
-      crew, pxl_result_ref (result), n_threads, n_threads + WAITING_RESULTS);
+      crew, pxl_result_ref (result), n_threads, n_threads + PXL_WAITING_FRAMES);
 }

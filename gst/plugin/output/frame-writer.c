@@ -9,9 +9,6 @@
 #include "report.h"
 #include "summaries.h"
 
-/* Besides one frame for each thread, so many may wait to be sent. */
-#define WAITING_FRAMES 4
-
 /* What is kept of a frame, so that the frame itself can go back to its pool. */
 typedef struct
 {
@@ -249,9 +246,9 @@ hand_over (PxlFrameWriter *self, Frame *frame, guint n_threads)
     record.known = self->known;
     frame->draft = pxl_draft_new (&record, &self->form, bytes);
     pxl_crew_give (self->drafters, pxl_draft_ref (frame->draft), n_threads,
-        n_threads + WAITING_FRAMES);
+        n_threads + PXL_WAITING_FRAMES);
   }
-  pxl_crew_give (self->sender, frame, 1, n_threads + WAITING_FRAMES);
+  pxl_crew_give (self->sender, frame, 1, n_threads + PXL_WAITING_FRAMES);
 }
 
 static gboolean
