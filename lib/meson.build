@@ -81,6 +81,7 @@ if have_opencl
     'auto/standby.c', 'context.c', 'cuda/driver.c', 'cuda/relay.c', 'finder.c', 'blobs/opencl.c', 'opencl/loader.c',
     'results/blob-result.c', 'results/job-result.c', 'results/pending-results.c',
     'results/deferred.c', 'results/device-blobs.c', 'results/host-blobs.c', 'core/crew.c', 'tracks/track-queue.c',
+    'tracks/ready-grid.c',
     'results/spot-result.c', 'results/stats.c', 'selector.c',
     'measure/cpu.c', 'measure/crowd.c', 'measure/fit.c',
     'measure/measure.c', 'measure/measurer.c', 'measure/round.c',

@@ -284,7 +284,8 @@ pxl_linker_make_claims (PxlLinker *self)
   PxlOutlookFrame frame = { &self->matcher.grid, self->frame.n_axes,
     self->frame.volume, 0, moves ? limit : 0 };
 
-  self->has_grid = FALSE;
+  if ((self->has_grid = self->frame.grid != NULL))
+    pxl_spot_grid_take_over (&self->matcher.grid, self->frame.grid);
   pxl_habits_conclude (&self->habits, frame.n_axes);
   settle_time (self);
   frame.elapsed = self->frame.step.elapsed;

@@ -6,6 +6,7 @@
 #include "core/settings.h"
 #include "cpu/team.h"
 #include "frame-clock.h"
+#include "spot-grid.h"
 #include "track.h"
 
 /* The most tracks that wait unseen at one time. It bounds the memory whatever
@@ -44,7 +45,17 @@ typedef struct
   guint width, height;
   /* It helps, and changes no result. May be NULL. */
   PxlTeam *team;
+  /* NULL, or a grid that has been filled with the spots. It is then fit only to be
+   * cleared or filled again. */
+  PxlSpotGrid *grid;
 } PxlLinkFrame;
+
+static inline PxlCentre
+pxl_centre_of_blob (const PxlBlob *blobs, guint index)
+{
+  return (PxlCentre){ { blobs[index].x, blobs[index].y, 0 },
+    (gfloat) blobs[index].area, index };
+}
 
 /* What a linker has learnt, as users see it. Lengths are in pixels. */
 typedef struct

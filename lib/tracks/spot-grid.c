@@ -45,6 +45,26 @@ put_spot (const PxlSpotGrid *grid, gsize at, PxlCentre spot, PxlVector rough)
     grid->rough.at[axis * (grid->n_spots + PXL_N_FAR_SPOTS) + at] = rough[axis];
 }
 
+static void
+forget_searches (PxlSpotGrid *grid)
+{
+  if (!grid->share)
+    g_mutex_init (&grid->shared.lock);
+  grid->share = &grid->shared;
+  grid->shared.has_tree = FALSE;
+  grid->work = grid->shared.work = 0;
+}
+
+void
+pxl_spot_grid_take_over (PxlSpotGrid *grid, PxlSpotGrid *filled)
+{
+  const PxlSpotGrid old = pxl_spot_grid_begin_view (grid);
+
+  memcpy (grid, filled, offsetof (PxlSpotGrid, work));
+  memcpy (filled, &old, offsetof (PxlSpotGrid, work));
+  forget_searches (grid);
+}
+
 gboolean
 pxl_spot_grid_fill (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
 {
@@ -55,11 +75,7 @@ pxl_spot_grid_fill (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
 
   grid->spots = spots;
   grid->n_spots = n;
-  if (!grid->share)
-    g_mutex_init (&grid->shared.lock);
-  grid->share = &grid->shared;
-  grid->shared.has_tree = FALSE;
-  grid->work = grid->shared.work = 0;
+  forget_searches (grid);
   if (n == 0)
     return TRUE;
   choose_cells (grid);

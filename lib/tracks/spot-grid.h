@@ -106,6 +106,9 @@ pxl_grid_to_cells (const PxlSpotGrid *grid, const PxlPlace *place)
 gboolean pxl_spot_grid_fill (
     PxlSpotGrid *grid, const PxlCentre *spots, guint n);
 
+/* Fills @grid with what @filled has, which gets its old memory in return. */
+void pxl_spot_grid_take_over (PxlSpotGrid *grid, PxlSpotGrid *filled);
+
 /* The spot that is nearest to @place, or PXL_NO_SPOT if none is within @reach. The
  * search starts with those within @first_cells. glance.h is usually quicker. */
 PxlNeighbour pxl_spot_grid_search_nearest (PxlSpotGrid *grid,

@@ -2,14 +2,15 @@
 
 #include "cpu/parallel.h"
 #include "detect.h"
+#include "ready-grid.h"
 #include "results/deferred.h"
 
 /* Fewer blobs are linked in less time than it takes to wake a thread. */
 #define LEAST_BLOBS_FOR_A_THREAD 400
-/* From so many on, other threads bring the blobs to the host and finish them. The
- * one that links is the slowest step of such a stream. */
+/* From so many on, other threads bring the blobs to the host, finish them and fill
+ * their grid. The one that links is the slowest step of such a stream. */
 #define MANY_BLOBS 1500
-#define MAX_FETCHERS 3u
+#define N_FETCHERS 3u
 
 struct PxlTrackQueue
 {
@@ -34,7 +35,23 @@ typedef struct
   PxlLinkSettings settings;
   PxlFrameStep step;
   guint64 time;
+  /* NULL unless a fetcher has been given the frame. */
+  PxlReadyGrid *grid;
 } Work;
+
+static void
+work_free (gpointer work)
+{
+  g_clear_pointer (&((Work *) work)->grid, pxl_ready_grid_unref);
+  g_free (work);
+}
+
+static void
+fetch (gpointer grid, gpointer unused)
+{
+  pxl_ready_grid_fill (grid);
+  pxl_ready_grid_unref (grid);
+}
 
 PxlTrackQueue *
 pxl_track_queue_new (void)
@@ -59,7 +76,7 @@ pxl_track_queue_start (
 {
   self->session = session;
   self->stats = pxl_stats_new (reporter);
-  self->fetchers = pxl_read_ahead_new ();
+  self->fetchers = pxl_crew_new (fetch, NULL);
   self->linker = pxl_read_ahead_new ();
   self->n_blobs = 0;
   pxl_track_queue_note_learnt (self);
@@ -155,7 +172,8 @@ link_frame (gpointer data, PxlResult *input, PxlResult *result, GError **error)
   const Work *work = data;
   PxlTrackQueue *self = work->queue;
   gchar *advice = NULL;
-  gboolean ok = pxl_track_session_link_quietly (self->session, input, result,
+  gboolean ok = pxl_track_session_link_quietly (self->session, input,
+      work->grid ? pxl_ready_grid_take (work->grid) : NULL, result,
       &work->settings, work->step, work->time, &advice, error);
 
   if (advice)
@@ -169,23 +187,26 @@ PxlResult *
 pxl_track_queue_link (PxlTrackQueue *self, PxlResult *with_blobs,
     const PxlOptions *options, PxlFrameStep step, guint64 time)
 {
-  static const PxlDeferredMethods methods = { link_frame, g_free,
+  static const PxlDeferredMethods methods = { link_frame, work_free,
     PXL_NEED_BLOBS };
   Work work = { self, pxl_choose_link_settings (options, with_blobs), step,
-    time };
+    time, NULL };
   guint n_threads = pxl_parallel_crew_size (with_blobs->n_threads);
   PxlResult *result, *earlier;
 
   if (!report (self))
     return NULL;
+  if (g_atomic_int_get (&self->n_blobs) >= MANY_BLOBS && n_threads > 2) {
+    work.grid = pxl_ready_grid_new (with_blobs);
+    pxl_crew_give (self->fetchers, pxl_ready_grid_ref (work.grid), N_FETCHERS,
+        N_FETCHERS + PXL_WAITING_FRAMES);
+  }
   result = pxl_result_new_for_blobs (with_blobs);
   result->flags = with_blobs->flags | PXL_RESULT_HAS_TRACKS;
   pxl_result_defer (result, with_blobs, self->last, &methods,
       g_memdup2 (&work, sizeof work), self->stats);
   if ((earlier = replace_last (self, pxl_result_ref (result))))
     pxl_result_unref (earlier);
-  if (g_atomic_int_get (&self->n_blobs) >= MANY_BLOBS && n_threads > 2)
-    pxl_read_ahead (self->fetchers, with_blobs, MAX_FETCHERS);
   pxl_read_ahead (self->linker, result, 1);
   return result;
 }

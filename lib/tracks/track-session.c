@@ -9,7 +9,7 @@
 #include "detect.h"
 
 /* A team has one member for so many blobs. */
-#define BLOBS_PER_MEMBER 700
+#define BLOBS_PER_MEMBER 500
 #define BLOCK_BLOBS 512
 
 /* The measurements of one frame's blobs. */
@@ -240,6 +240,8 @@ typedef struct
   PxlBlob *to;
   guint n;
   PxlTeam *team;
+  /* As in PxlLinkFrame. */
+  PxlSpotGrid *grid;
 } Blobs;
 
 static void
@@ -249,8 +251,7 @@ find_centres (gpointer data, guint first, guint end)
   PxlCentre *spots = ((const Blobs *) data)->session->spots.at;
 
   for (guint i = first; i < end; i++)
-    spots[i] =
-        (PxlCentre){ { blobs[i].x, blobs[i].y, 0 }, (gfloat) blobs[i].area, i };
+    spots[i] = pxl_centre_of_blob (blobs, i);
 }
 
 static void
@@ -271,15 +272,17 @@ link_blobs (PxlTrackSession *self, List *list, Blobs blobs, PxlFrameStep step,
 {
   guint n = blobs.n;
   PxlLinkFrame frame = { step, time, self->n_frames,
-    PXL_RESERVE (&self->spots.scratch, PxlCentre, n), n, blobs.from,
-    PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
+    blobs.grid ? blobs.grid->spots
+               : PXL_RESERVE (&self->spots.scratch, PxlCentre, n),
+    n, blobs.from, PXL_RESERVE (&self->ids.scratch, guint32, n), 2,
     (gfloat) list->width * (gfloat) list->height, list->width, list->height,
-    blobs.team };
+    blobs.team, blobs.grid };
   gchar *advice;
 
   if (!frame.spots || !frame.ids)
     return fail_for_memory (n, error);
-  pxl_team_share (blobs.team, find_centres, &blobs, n, BLOCK_BLOBS);
+  if (!blobs.grid)
+    pxl_team_share (blobs.team, find_centres, &blobs, n, BLOCK_BLOBS);
   if (!pxl_linker_link (list->linker, &list->settings, &frame, error))
     return FALSE;
   pxl_team_share (blobs.team, label_blobs, &blobs, n, BLOCK_BLOBS);
@@ -297,8 +300,8 @@ link_blobs (PxlTrackSession *self, List *list, Blobs blobs, PxlFrameStep step,
 /* @result gets the blobs of @with_blobs, unless it is that. */
 static const PxlLinker *
 add_tracks (PxlTrackSession *self, const PxlResult *with_blobs,
-    PxlResult *result, const PxlLinkSettings *settings, PxlFrameStep step,
-    guint64 time, GError **error)
+    PxlSpotGrid *grid, PxlResult *result, const PxlLinkSettings *settings,
+    PxlFrameStep step, guint64 time, GError **error)
 {
   List *list = find_or_add_list (self, result->source);
   PxlTeam *team = get_team (self, with_blobs);
@@ -315,7 +318,8 @@ add_tracks (PxlTrackSession *self, const PxlResult *with_blobs,
            prepare_copy (&with_blobs->blobs, &result->blobs) ||
            fail_for_memory (n, error)) &&
       link_blobs (self, list,
-          (Blobs){ self, with_blobs->blobs.data, result->blobs.data, n, team },
+          (Blobs){
+              self, with_blobs->blobs.data, result->blobs.data, n, team, grid },
           step, time, error) &&
       (store_tracks (result, list->linker, team, self->n_frames) ||
           fail_for_memory (n, error));
@@ -345,8 +349,8 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **result,
       : pxl_result_ref (with_blobs);
   /* They say whether the early sightings have measurements. */
   own->flags = with_blobs->flags;
-  if (!(linker =
-              add_tracks (self, with_blobs, own, &settings, step, time, error)))
+  if (!(linker = add_tracks (
+            self, with_blobs, NULL, own, &settings, step, time, error)))
     return NULL;
   own->flags |= PXL_RESULT_HAS_TRACKS;
   *result = g_steal_pointer (&own);
@@ -356,14 +360,15 @@ pxl_track_session_link (PxlTrackSession *self, PxlResult **result,
 
 gboolean
 pxl_track_session_link_quietly (PxlTrackSession *self,
-    const PxlResult *with_blobs, PxlResult *result,
+    const PxlResult *with_blobs, PxlSpotGrid *grid, PxlResult *result,
     const PxlLinkSettings *settings, PxlFrameStep step, guint64 time,
     gchar **advice, GError **error)
 {
   gboolean ok;
 
   self->quiet_advice = advice;
-  ok = add_tracks (self, with_blobs, result, settings, step, time, error) &&
+  ok = add_tracks (
+           self, with_blobs, grid, result, settings, step, time, error) &&
       pxl_track_session_end_frame (self, step, error);
   self->quiet_advice = NULL;
   return ok;

@@ -30,10 +30,10 @@ const PxlLinker *pxl_track_session_link (PxlTrackSession *session,
     guint64 time, GError **error);
 
 /* Does that and ends the frame, and reports nothing. @result gets the blobs of
- * @with_blobs, which are on the host, and their tracks. *@advice, which starts as
- * NULL, may get the text of a warning. */
+ * @with_blobs, which are on the host, and their tracks. @grid is as in PxlLinkFrame.
+ * *@advice, which starts as NULL, may get the text of a warning. */
 gboolean pxl_track_session_link_quietly (PxlTrackSession *session,
-    const PxlResult *with_blobs, PxlResult *result,
+    const PxlResult *with_blobs, PxlSpotGrid *grid, PxlResult *result,
     const PxlLinkSettings *settings, PxlFrameStep step, guint64 time,
     gchar **advice, GError **error);
 

@@ -40,16 +40,21 @@ try_to_link (Subject *subject, const PxlLinkSettings *settings, PxlBlob *blobs,
   g_autofree PxlCentre *spots = g_new (PxlCentre, n);
   g_autofree guint32 *ids = g_new (guint32, n);
   PxlLinkFrame frame = { { n_frames, (gfloat) n_frames, 0, 1 }, 0,
-    subject->n_frames++, spots, n, blobs, ids, 2, 1920 * 1080, 0, 0, NULL };
+    subject->n_frames++, spots, n, blobs, ids, 2, 1920 * 1080, 0, 0, NULL,
+    NULL };
+  PxlSpotGrid ready = { 0 };
   gboolean ok;
 
   for (guint i = 0; i < n; i++) {
-    spots[i] =
-        (PxlCentre){ { blobs[i].x, blobs[i].y, 0 }, (gfloat) blobs[i].area, i };
+    spots[i] = pxl_centre_of_blob (blobs, i);
     ids[i] = blobs[i].track;
   }
+  /* In a stream, some frames come with their grid and some do not. */
+  if (frame.number % 3 == 1)
+    g_assert_true (pxl_spot_grid_fill (frame.grid = &ready, spots, n));
   g_array_set_size (subject->events, 0);
   ok = pxl_linker_link (subject->linker, settings, &frame, error);
+  pxl_spot_grid_clear (&ready);
   for (guint i = 0; i < n; i++)
     blobs[i].track = ids[i];
   return ok;
