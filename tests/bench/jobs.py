@@ -86,6 +86,14 @@ def fitted(run: "Run") -> None:
         assert figures["count"] == right["count"] and abs(figures["places"] - right["places"]) < 1, (figures, right)
 
 
+def below_the_fit(run: "Run") -> None:
+    """Ceilings for the fit on a GPU: finding the stars, and that with one nearly empty trip to the device."""
+    for who in contenders(run, "gpu"):
+        for name, settings in (("found", ""), ("one trip", "saturation=60000")):
+            line = f"{CAMERA} ! pixellist name=list {BACK_ENDS[who]} detect=spots ! pixellistblobs {settings}"
+            time_line(run, f"{who} {name}", f"{line} ! {READER}")
+
+
 def save_recording(run: "Run", n_frames: int) -> str:
     """Returns the start of a line that reads it."""
     path, scene = run.folder / "frames.raw", run.scene
@@ -124,6 +132,7 @@ def fit(run: "Run") -> None:
         for _ in run.rounds():
             run.measure("upload", "upload to fit")
             fitted(run)
+            below_the_fit(run)
             run.peer("SEP winpos", fits.sep_winpos)
             run.peer("Gpufit", fits.gpufit, run.options.gpufit)
 

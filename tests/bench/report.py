@@ -121,6 +121,8 @@ def print_ratios(rows: list[Row]) -> None:
             print_ratio(scene, "auto / the better back end", us / better, 0, 1.2)
         if scene.startswith("link") and who.startswith("50000"):
             print_ratio(scene, f"{who} / that of 5000", us / times[scene, who.replace("50000", "5000")], 0, 15)
+        if who.endswith(" now"):
+            print_ratio(scene, f"{who} / the earlier release", us / times[scene, who.replace("now", "then")], 0, 1)
         if scene == LARGE_SWARM and who.startswith("gpu CSV"):
             print_ratio(scene, f"{who} / that of 5000", us / times[SWARM, who], 0, 10)
     for scene in CPU_SCENES:

@@ -18,6 +18,7 @@ import numpy as np
 import jobs
 import modes
 import real
+import release
 import report
 import scale
 import stacks
@@ -340,9 +341,9 @@ def python(run: Run) -> None:
 SUITES = {
     suite.__name__: suite
     for suite in (
-        jobs.lines, jobs.fit, jobs.auto, jobs.threads, stacks.batch, stacks.on_device, stacks.long_batch, gpu, blobs,
-        uneven, objects, floors, shapes, kernels, decode, options, cpu, scale.scale, tracking.tracking, start, python,
-        scenes,
+        jobs.lines, jobs.fit, jobs.auto, jobs.threads, stacks.batch, stacks.on_device, stacks.long_batch, objects,
+        release.release, scale.scale, tracking.tracking, gpu, blobs, uneven, floors, shapes, kernels, decode, options,
+        cpu, start, python, scenes,
     )
 }
 
@@ -357,6 +358,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="draw the headline figures here")
     parser.add_argument("--clip", type=Path, help="an H.264 byte stream for nvh264dec")
     parser.add_argument("--gpufit", type=Path, help="Gpufit, built as a shared library")
+    parser.add_argument("--release", help="a program that runs the pixellist-bench of an earlier release")
     parser.add_argument("--cache", type=Path, help="a folder to keep the CUDA builds in")
     parser.add_argument("--size", choices=["small"], help="small frames, to try the benchmark")
     parser.add_argument("--any-device", action="store_true", help="let any OpenCL device be the GPU")

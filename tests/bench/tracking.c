@@ -4,7 +4,6 @@
 #include "bench.h"
 #include "tracks/track-session.h"
 
-#define MAX_SESSIONS 10
 /* Tracks are still starting in the first loops. */
 #define FIRST_LOOPS 2
 
@@ -13,10 +12,8 @@ typedef struct
   const Case *job;
   const PxlOptions *options;
   PxlResult *frames[MAX_FRAMES];
-  /* Several take turns, to show what it costs that they do not fit in the
-   * cache. */
-  PxlTrackSession *sessions[MAX_SESSIONS];
-  guint n_sessions, n_tracks;
+  PxlTrackSession *session;
+  guint n_tracks;
 } Tracking;
 
 static guint
@@ -24,17 +21,15 @@ link_loop (gpointer data)
 {
   Tracking *self = data;
 
-  for (guint i = 0; i < self->job->n_frames * self->n_sessions; i++) {
-    PxlTrackSession *session = self->sessions[i % self->n_sessions];
-    g_autoptr (PxlResult) result =
-        pxl_result_ref (self->frames[i / self->n_sessions]);
+  for (guint i = 0; i < self->job->n_frames; i++) {
+    g_autoptr (PxlResult) result = pxl_result_ref (self->frames[i]);
 
-    g_assert_true (pxl_track_session_link (session, &result, self->options,
-                       PXL_ONE_FRAME, PXL_NO_TIME, NULL) &&
-        pxl_track_session_end_frame (session, PXL_ONE_FRAME, NULL));
+    g_assert_true (pxl_track_session_link (self->session, &result,
+                       self->options, PXL_ONE_FRAME, PXL_NO_TIME, NULL) &&
+        pxl_track_session_end_frame (self->session, PXL_ONE_FRAME, NULL));
     self->n_tracks = result->n_tracks;
   }
-  return self->job->n_frames * self->n_sessions;
+  return self->job->n_frames;
 }
 
 void
@@ -47,9 +42,10 @@ bench_tracking (const Case *job)
   PxlFinder *finder = pxl_array_finder_get_finder (arrays);
   g_autoptr (PxlOptions) options = pxl_options_new ();
   guint width = (guint) case_int (job, "width", 0);
-  Tracking self = { job, options,
-    .n_sessions = (guint) case_int (job, "sessions", 1) };
   guint32 last_id = 0;
+  Tracking self = { job, options,
+    .session = pxl_track_session_new (
+        &last_id, pxl_finder_get_reporter (finder), NULL, NULL) };
 
   options->link.max_distance = case_int (job, "max_distance", 0);
   for (guint i = 0; i < job->n_frames; i++)
@@ -58,15 +54,11 @@ bench_tracking (const Case *job)
             (guint32) (job->frame_bytes / MAX (width, 1)), PXL_SAMPLE_UINT8,
             .n_channels = 1 },
         NULL);
-  for (guint i = 0; i < self.n_sessions; i++)
-    self.sessions[i] = pxl_track_session_new (
-        &last_id, pxl_finder_get_reporter (finder), NULL, NULL);
   for (guint i = 0; i < FIRST_LOOPS; i++)
     link_loop (&self);
   time_batches (job, link_loop, &self);
   reply_number (job, "tracks", self.n_tracks);
-  for (guint i = 0; i < self.n_sessions; i++)
-    pxl_track_session_free (self.sessions[i]);
+  pxl_track_session_free (self.session);
   for (guint i = 0; i < job->n_frames; i++)
     pxl_result_unref (self.frames[i]);
   pxl_array_finder_free (arrays);

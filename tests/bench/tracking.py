@@ -36,13 +36,10 @@ class Crowd(Scene):
 
 
 def measure(run: "Run", name: str, n_spots: int, max_distance: int) -> None:
-    ways = {"threads": {}, "one thread": {"threads": 1}}
-    if n_spots == 5000:
-        ways["ten in turn"] = {"threads": 1, "sessions": 10}
     run.expect_nothing()
-    for way, options in ways.items():
+    for way, threads in (("threads", 0), ("one thread", 1)):
         who = f"{n_spots}, {way}"
-        figures = run.measure("tracking", who, width=run.scene.width, max_distance=max_distance, **options)
+        figures = run.measure("tracking", who, width=run.scene.width, max_distance=max_distance, threads=threads)
         run.rows[-1]["scene"] = name
         assert 0.9 < figures["tracks"] / n_spots < 1.5, f"{figures['tracks']} tracks for {name}"
 
