@@ -72,8 +72,8 @@ finish_blob (const Work *work, uint slot, global uchar *output, uint place)
     moments[m] = pxl_moment_as_double (&sums, m);
   shape = pxl_blob_shape (pxl_weight_as_double (&sums), moments);
   if (place < work->params->output_capacity)
-    OUTPUT (PxlBlob, place) = pxl_blob_finish (&sums, &shape,
-        pxl_blob_angle (&shape), &work->params->rules, work->list_overflowed);
+    pxl_blob_finish (&sums, &shape, pxl_blob_angle (&shape),
+        &work->params->rules, work->list_overflowed, &OUTPUT (PxlBlob, place));
 }
 #else
 #define CAN_FINISH 0

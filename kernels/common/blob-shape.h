@@ -61,35 +61,36 @@ pxl_blob_angle (const PxlBlobShape *shape)
   return pxl_angle_of (shape->skew, shape->stretch) / 2;
 }
 
-PXL_INLINE PxlBlob
+/* It is written in place, since copying a blob whose fields have just been stored
+ * stalls a CPU. */
+PXL_INLINE void
 pxl_blob_finish (const PxlBlobSums *sums, const PxlBlobShape *shape,
-    gdouble angle, const PxlBlobRules *rules, guint32 list_overflowed)
+    gdouble angle, const PxlBlobRules *rules, guint32 list_overflowed,
+    PXL_GLOBAL PxlBlob *blob)
 {
   guint32 left = ~sums->not_left, top = PXL_Y_OF (sums->first),
           bottom = sums->last_row + 1;
   guint32 at_edge = left == 0 || top == 0 ||
       sums->right == rules->frame_width || bottom == rules->frame_height;
-  PxlBlob blob = {
-    .x = PXL_X_OF (sums->first) + shape->x,
-    .y = top + shape->y,
-    .angle = angle,
-    .elongation = shape->elongation,
-    .sum = sums->sum,
-    .area = sums->area,
-    .peak = sums->peak,
-    .box_x = (guint16) left,
-    .box_y = (guint16) top,
-    .box_width = (guint16) (sums->right - left),
-    .box_height = (guint16) (bottom - top),
-    .flags = (at_edge ? PXL_BLOB_TOUCHES_EDGE : 0) |
-        (list_overflowed ? PXL_BLOB_LIST_OVERFLOWED : 0),
-    .size = shape->size,
-    .snr = rules->has_noise
-        ? (gdouble) pxl_distance (sums->peak, 0) / sums->peak_noise
-        : PXL_NAN,
-  };
 
-  return blob;
+  blob->x = PXL_X_OF (sums->first) + shape->x;
+  blob->y = top + shape->y;
+  blob->angle = angle;
+  blob->elongation = shape->elongation;
+  blob->sum = sums->sum;
+  blob->area = sums->area;
+  blob->peak = sums->peak;
+  blob->box_x = (guint16) left;
+  blob->box_y = (guint16) top;
+  blob->box_width = (guint16) (sums->right - left);
+  blob->box_height = (guint16) (bottom - top);
+  blob->flags = (at_edge ? PXL_BLOB_TOUCHES_EDGE : 0) |
+      (list_overflowed ? PXL_BLOB_LIST_OVERFLOWED : 0);
+  blob->track = 0;
+  blob->size = shape->size;
+  blob->snr = rules->has_noise
+      ? (gdouble) pxl_distance (sums->peak, 0) / sums->peak_noise
+      : PXL_NAN;
 }
 
 #endif

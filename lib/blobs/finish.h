@@ -49,10 +49,10 @@ finish_batch (const PxlBlobSums *sums, const PxlRank *ranks, gsize n,
     angles[i] = pxl_blob_angle (&shape);
   }
   for (gsize i = 0; i < MIN (n, BATCH); i++)
-    blobs[i] = pxl_blob_finish (&sums[ranks[i].index],
+    pxl_blob_finish (&sums[ranks[i].index],
         &(PxlBlobShape){
             xs[i], ys[i], .elongation = elongations[i], .size = sizes[i] },
-        angles[i], rules, list_overflowed);
+        angles[i], rules, list_overflowed, &blobs[i]);
 }
 
 static void

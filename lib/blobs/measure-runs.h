@@ -73,6 +73,20 @@ measure_vector (PxlMeasure measure, __m256i values)
       _mm256_sub_epi32 (values, _mm256_set1_epi32 (measure.high)));
 }
 
+/* Each half of the result has the sums over that half of the four vectors. The
+ * instruction for horizontal sums is slower than this. */
+PXL_INLINE __m256i
+add_up_each (__m256i a, __m256i b, __m256i c, __m256i d)
+{
+  __m256i ab = _mm256_add_epi32 (
+      _mm256_unpacklo_epi32 (a, b), _mm256_unpackhi_epi32 (a, b));
+  __m256i cd = _mm256_add_epi32 (
+      _mm256_unpacklo_epi32 (c, d), _mm256_unpackhi_epi32 (c, d));
+
+  return _mm256_add_epi32 (
+      _mm256_unpacklo_epi64 (ab, cd), _mm256_unpackhi_epi64 (ab, cd));
+}
+
 /* As add_run(), for the first VECTOR_POINTS of a run at most; it always reads
  * as many. FALSE if the run is out of reach. */
 PXL_INLINE gboolean
@@ -100,8 +114,7 @@ add_vector (PxlBlobSums *blob, const PxlPoint *points, guint32 start, guint n,
   wx = _mm256_mullo_epi32 (w, dx);
 
   /* The sum, the weight, and the moments X and XX. */
-  sums = _mm256_hadd_epi32 (_mm256_hadd_epi32 (strength, w),
-      _mm256_hadd_epi32 (wx, _mm256_mullo_epi32 (wx, dx)));
+  sums = add_up_each (strength, w, wx, _mm256_mullo_epi32 (wx, dx));
   sums = _mm256_cvtepi32_epi64 (_mm_add_epi32 (
       _mm256_castsi256_si128 (sums), _mm256_extracti128_si256 (sums, 1)));
   _mm256_storeu_si256 (

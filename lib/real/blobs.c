@@ -137,9 +137,10 @@ finish (const Sums *sums, const PxlBlobRules *rules, gdouble unit,
     gboolean list_overflowed)
 {
   PxlBlobShape shape = find_shape (sums);
-  PxlBlob blob = pxl_blob_finish (
-      &sums->outline, &shape, pxl_blob_angle (&shape), rules, list_overflowed);
+  PxlBlob blob;
 
+  pxl_blob_finish (&sums->outline, &shape, pxl_blob_angle (&shape), rules,
+      list_overflowed, &blob);
   blob.real_sum = sums->sum;
   blob.real_peak = (gfloat) CLAMP (sums->peak, -G_MAXFLOAT, G_MAXFLOAT);
   if (rules->has_noise)
