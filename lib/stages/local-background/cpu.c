@@ -2,6 +2,7 @@
  * subtracts them from each row as a later stage reads it. */
 #include "local-background.h"
 
+#include "cpu-probes.h"
 #include "cpu-surface.h"
 
 typedef struct
@@ -188,28 +189,6 @@ spread_levels (gpointer data, guint band)
 }
 
 static void
-find_tile_noise (const State *self, guint row)
-{
-  const PxlMesh mesh = self->mesh;
-  const PxlRowInput input = self->task->input;
-  PxlTilePixels pixels = { &mesh, &input.region, &input.view, input.mask,
-    .top = pxl_tile_start (&mesh.y, row),
-    .height = pxl_tile_length (&mesh.y, row) };
-
-  for (guint column = 0, index = row * mesh.x.n_tiles; column < mesh.x.n_tiles;
-       column++, index++) {
-    const PxlTile *tile = &self->tiles[index];
-    PxlResiduals residuals = self->residuals[index];
-
-    pixels.left += pixels.width;
-    pixels.width = pxl_tile_start (&mesh.x, column + 1) - pixels.left;
-    self->noise[index] =
-        pxl_tile_noise (&mesh, tile, self->surface.levels[index], residuals,
-            pxl_probe_tile (&pixels, tile, residuals, 0, 1));
-  }
-}
-
-static void
 measure_deviations (gpointer data, guint band)
 {
   const State *self = data;
@@ -223,7 +202,9 @@ measure_deviations (gpointer data, guint band)
           mesh->x.n_cells, samples_in (self, cell));
     loops->clip_deviations (mesh, tile_row (self, band, row),
         self->residuals + (gsize) row * mesh->x.n_tiles);
-    find_tile_noise (self, row);
+    pxl_probe_tile_row (&self->task->input, mesh, row,
+        &(PxlProbedTiles){
+            self->tiles, self->surface.levels, self->residuals, self->noise });
   }
 }
 
