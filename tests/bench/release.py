@@ -18,7 +18,11 @@ CASES: list[tuple[str, str, type[Scene], str, str]] = [
     ("GRAY8", "5000 spots", Scene, "blobs", f"{POINTS} {BLOBS}"),
     ("GRAY16_LE", "500 stars", real.RealScene, "stars", f"{real.STARS} max-points=262144 {BLOBS}"),
 ]
-BACK_ENDS = {"cpu": ("backend=cpu n-threads=1", "recycled"), "gpu": ("backend=opencl", "pool")}
+BACK_ENDS = {
+    "one thread": ("backend=cpu n-threads=1", "recycled"),
+    "all threads": ("backend=cpu", "recycled"),
+    "gpu": ("backend=opencl", "pool"),
+}
 
 
 def release(run: "Run") -> None:
@@ -31,7 +35,7 @@ def release(run: "Run") -> None:
         run.use(format, "1080p", content, kind)
         run.expect_nothing()
         for _ in run.rounds():
-            for who, (back_end, memory) in list(BACK_ENDS.items())[: 1 + run.has_gpu]:
+            for who, (back_end, memory) in list(BACK_ENDS.items())[: 2 + run.has_gpu]:
                 line, counts = f"{back_end} {settings.format(getattr(run.scene, 'threshold', 0))}", []
                 for age, run.helper in (("then", earlier), ("now", own)):
                     options = {"caps": run.scene.caps, "settings": line, "memory": memory, "record": 1, "copies": 16}
