@@ -241,7 +241,9 @@ def test_a_colour_alone_shows_an_object_in_any_format(format, raw, backend):
         for where in (backend, "backend=cpu")
     )
     (blob,) = found[-1][1]
-    assert (blob["x"], blob["y"]) == pytest.approx((158.5, 359.5), abs=1.2) and blob["area"] == pytest.approx(7200, 0.1)
+    # Y41B has one sample of chroma for four pixels, and releases of videoconvert place it up to half of that apart.
+    assert blob["x"] == pytest.approx(158.5, abs=2.1 if format == "Y41B" else 1.2)
+    assert blob["y"] == pytest.approx(359.5, abs=1.2) and blob["area"] == pytest.approx(7200, 0.1)
     assert found == right
 
 
