@@ -342,7 +342,7 @@ soak_whole_chain (gconstpointer data)
   /* The queues give each element a core, where there are as many. */
   rig = rig_new (
       "pixellist name=list %s max-points=1024 %s ! queue ! "
-      "pixellistblobs %s max-blobs=16 ! queue ! "
+      "pixellistblobs %s ! queue ! "
       "pixellisttrack %s max-distance=4 min-hits=%d max-missed=%d ! tee name=t ! "
       "queue ! pixellistenc ! fakesink name=records async=false t. ! "
       "queue ! pixellistoverlay name=overlay",
@@ -445,12 +445,13 @@ main (int argc, char **argv)
 {
   const Chain local = {
     "smooth=1 background=local auto-threshold=noise sigma=7",
-    "split=true fit=gaussian", ""
+    "split=true fit=gaussian max-blobs=16", ""
   };
   const Chain running = {
-    "smooth=1 background=running auto-threshold=noise sigma=7", "split=true",
-    "post-messages=true"
+    "smooth=1 background=running auto-threshold=noise sigma=7",
+    "split=true max-blobs=16", "post-messages=true"
   };
+  /* Without max-blobs the fits are made behind the stream. */
   const Chain spots = { "detect=spots sigma=7", "fit=gaussian aperture=3", "" };
   g_autofree gchar *joined = NULL;
   guint64 wanted = 1000000;
