@@ -5,15 +5,13 @@
 /* They run in this order. */
 enum
 {
-  READ_CELLS,
-  SURVEY_ZONES,
+  READ_ZONES,
   SETTLE_GAINS,
-  SETTLE_RANGES,
-  JUDGE_CELLS,
+  JUDGE_ZONES,
   COUNT_VOTES,
-  EXAMINE_CELLS,
+  OUTLINE_AND_EXAMINE,
   LEARN_CELLS,
-  DRAW_OUTLINES,
+  N_KERNELS,
 };
 
 extern const char pxl_objects_source[];
@@ -21,15 +19,12 @@ static const PxlProgramSource source = {
   "objects",
   pxl_objects_source,
   {
-      [READ_CELLS] = { "read_cells", FALSE },
-      [SURVEY_ZONES] = { "survey_zones", FALSE },
+      [READ_ZONES] = { "read_zones", FALSE },
       [SETTLE_GAINS] = { "settle_gains", FALSE },
-      [SETTLE_RANGES] = { "settle_ranges", FALSE },
-      [JUDGE_CELLS] = { "judge_cells", FALSE },
+      [JUDGE_ZONES] = { "judge_zones", FALSE },
       [COUNT_VOTES] = { "count_votes", FALSE },
-      [EXAMINE_CELLS] = { "examine_cells", FALSE },
+      [OUTLINE_AND_EXAMINE] = { "outline_and_examine", FALSE },
       [LEARN_CELLS] = { "learn_cells", FALSE },
-      [DRAW_OUTLINES] = { "draw_outlines", FALSE },
   },
 };
 
@@ -46,22 +41,27 @@ launch_steps (PxlOpenclTask *task, const State *state, const PxlKernel *kernels,
     GError **error)
 {
   const PxlObjectParams *params = &state->params;
-  gsize zone_groups = pxl_groups_for (
-      (gsize) params->scene.zone_columns * params->scene.zone_rows,
-      MIN (kernels->group_size, PXL_ZONES_PER_GROUP));
+  gsize n_zones = (gsize) params->scene.zone_columns * params->scene.zone_rows;
   gsize cell_groups = pxl_groups_for (
       (gsize) params->scene.columns * params->scene.rows, kernels->group_size);
+  const gsize n_groups[N_KERNELS] = {
+    [READ_ZONES] = n_zones,
+    [SETTLE_GAINS] = pxl_groups_for (
+        n_zones, MIN (kernels->group_size, PXL_ZONES_PER_GROUP)),
+    [JUDGE_ZONES] = n_zones,
+    [COUNT_VOTES] = cell_groups,
+    [OUTLINE_AND_EXAMINE] = MAX (cell_groups, task->n_chunks),
+    [LEARN_CELLS] = cell_groups,
+  };
   cl_mem scene = state->usual.buffer.mem;
 
-  for (guint k = READ_CELLS; k < DRAW_OUTLINES; k++)
-    if (!(k == JUDGE_CELLS && params->scene.frame == 0) &&
-        !pxl_opencl_task_launch_with (task, &kernels[k],
-            k >= SURVEY_ZONES && k <= SETTLE_RANGES ? zone_groups : cell_groups,
-            params, sizeof *params, PXL_BUFFERS (scene), error))
+  for (guint k = 0; k < N_KERNELS; k++)
+    if (!pxl_opencl_task_launch_with (task, &kernels[k], n_groups[k], params,
+            sizeof *params,
+            PXL_BUFFERS (scene, k == OUTLINE_AND_EXAMINE ? task->bitmap : NULL),
+            error))
       return FALSE;
-  return pxl_opencl_task_launch_with (task, &kernels[DRAW_OUTLINES],
-      task->n_chunks, params, sizeof *params, PXL_BUFFERS (scene, task->bitmap),
-      error);
+  return TRUE;
 }
 
 static gboolean
