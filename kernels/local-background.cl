@@ -185,7 +185,7 @@ measure_tiles (MESH_ARGUMENTS)
     TILES[share->tile] = tile;
 }
 
-/* One item for each tile. */
+/* One item for each tile. It runs only if measure_deviations does not. */
 KERNEL (GROUP_SIZE)
 fill_levels (MESH_ARGUMENTS)
 {
@@ -195,8 +195,38 @@ fill_levels (MESH_ARGUMENTS)
     LEVELS[tile] = pxl_node_level (&own.mesh, TILES, tile);
 }
 
-/* Finds each tile's noise about the surface. This and
- * the next run only for auto-threshold=noise. */
+/* The surface over a tile depends on the nine nodes about it. Its items work those out
+ * into @levels, row by row, which spares the launch of fill_levels. */
+PXL_INLINE void
+find_nearby_levels (const PxlMesh *mesh, global const PxlTile *tiles,
+    const Share *share, local int *levels)
+{
+  for (uint i = share->lane; i < 9 && share->n_cells > 0; i += share->lanes) {
+    uint column = share->tile % mesh->x.n_tiles + i % 3 - 1,
+         row = share->tile / mesh->x.n_tiles + i / 3 - 1;
+
+    if (column < mesh->x.n_tiles && row < mesh->y.n_tiles)
+      levels[i] = pxl_node_level (mesh, tiles, row * mesh->x.n_tiles + column);
+  }
+  barrier (CLK_LOCAL_MEM_FENCE);
+}
+
+/* As pxl_blend(), from those nine, for a pixel of the tile in @place. */
+PXL_INLINE int
+blend_nearby (
+    local const int *levels, uint2 place, PxlBlend across, PxlBlend down)
+{
+  uint left = across.node + 1 - place.x, right = across.next + 1 - place.x;
+  local const int *upper = levels + 3 * (down.node + 1 - place.y),
+                  *lower = levels + 3 * (down.next + 1 - place.y);
+
+  return pxl_interpolate (
+      pxl_interpolate (upper[left], upper[right], across.share),
+      pxl_interpolate (lower[left], lower[right], across.share), down.share);
+}
+
+/* Finds each tile's level, and its noise about the surface. This and the next run only
+ * for auto-threshold=noise. */
 KERNEL (GROUP_SIZE)
 measure_deviations (MESH_ARGUMENTS)
 {
@@ -208,17 +238,22 @@ measure_deviations (MESH_ARGUMENTS)
     share->top, share->width, share->n_cells / share->width };
   PxlTile tile = TILES[min (share->tile, N_TILES - 1)];
   uint item = (uint) get_local_id (0);
+  local int all_levels[GROUP_SIZE][9];
+  local int *levels = all_levels[item / share->lanes];
+  uint2 place = (uint2) (share->tile % own.mesh.x.n_tiles,
+      share->tile / own.mesh.x.n_tiles);
   int high = PXL_BEYOND_VALUES;
   int2 extremes = NO_EXTREMES;
   PxlResiduals residuals;
   PxlProbes probes;
 
+  find_nearby_levels (&own.mesh, TILES, share, levels);
   FOR_OWN_CELLS (i) {
     uint row = share->top + i / share->width,
          column = share->left + i % share->width;
     uint corner = pxl_sampled_corner (row);
     int sample = share->samples[i];
-    int level = pxl_blend (&own.mesh, LEVELS,
+    int level = blend_nearby (levels, place,
         ACROSS[pxl_sampled_pixel (&own.mesh.x, column, corner % 2)],
         DOWN[pxl_sampled_pixel (&own.mesh.y, row, corner / 2)]);
 
@@ -243,8 +278,9 @@ measure_deviations (MESH_ARGUMENTS)
     return;
   for (uint i = 1; i < share->lanes; i++)
     probes = pxl_merge_probes (probes, seen[item + i]);
+  LEVELS[share->tile] = levels[4];
   TILE_NOISE[share->tile] =
-      pxl_tile_noise (&own.mesh, &tile, LEVELS[share->tile], residuals, probes);
+      pxl_tile_noise (&own.mesh, &tile, levels[4], residuals, probes);
 }
 
 /* One item for each tile. */

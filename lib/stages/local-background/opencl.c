@@ -175,10 +175,10 @@ subtract_background (PxlTask *base, gpointer data, GError **error)
   return pxl_buffer_ensure_size (
              &state->buffer, task->launcher->device, (gsize) bytes, error) &&
       launch (task, state, MEASURE_TILES, &params, error) &&
-      launch (task, state, FILL_LEVELS, &params, error) &&
-      (!base->plan->q8.has_noise ||
-          (launch (task, state, MEASURE_DEVIATIONS, &params, error) &&
-              launch (task, state, FILTER_NOISE, &params, error))) &&
+      (base->plan->q8.has_noise
+              ? launch (task, state, MEASURE_DEVIATIONS, &params, error) &&
+                  launch (task, state, FILTER_NOISE, &params, error)
+              : launch (task, state, FILL_LEVELS, &params, error)) &&
       pxl_opencl_task_finish_strips (task, &kernels[SUBTRACT_TO_PLANE], FALSE,
           &params, sizeof params, state->buffer.mem, error) &&
       send_to_held_frame (task, state, error);
