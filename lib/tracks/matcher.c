@@ -50,6 +50,14 @@ choose_nearest (
   }
 }
 
+/* A blob that has hardly grown is one track's own: the other's spot is hidden, or is a
+ * fragment that has rejoined its body. */
+static inline gboolean
+may_have_merged (const PxlClaim *claim, gfloat area)
+{
+  return claim->can_wait && area > LEAST_MERGED_GROWTH * claim->area;
+}
+
 static void
 make_wishes (gpointer data, guint first, guint end)
 {
@@ -64,10 +72,10 @@ make_wishes (gpointer data, guint first, guint end)
   for (guint i = first; i < end; i++) {
     guint32 spot = claims[i].match.spot;
 
-    self->wishes.at[i] = (PxlWish){ spot == PXL_NO_SPOT
-          ? 0
-          : pxl_rank_nearest (self, &claims[i], view.spots[spot].area),
-      spot, claims[i].can_wait };
+    self->wishes.at[i] = spot == PXL_NO_SPOT
+        ? (PxlWish){ 0, spot, FALSE }
+        : (PxlWish){ pxl_rank_nearest (self, &claims[i], view.spots[spot].area),
+            spot, may_have_merged (&claims[i], view.spots[spot].area) };
   }
   pxl_spot_grid_end_view (&view);
 }
@@ -81,14 +89,6 @@ waits_in (const PxlClaim *claim, const PxlBlob *blob)
       at->x <= blob->box_x + blob->box_width - 0.5 + MERGE_MARGIN &&
       at->y >= blob->box_y - 0.5 - MERGE_MARGIN &&
       at->y <= blob->box_y + blob->box_height - 0.5 + MERGE_MARGIN;
-}
-
-/* A blob that has hardly grown is one track's own: the other's spot is hidden,
- * or is a fragment that has rejoined its body. */
-static gboolean
-have_merged (const PxlClaim *a, const PxlClaim *b, const PxlBlob *blob)
-{
-  return (gfloat) blob->area > LEAST_MERGED_GROWTH * MAX (a->area, b->area);
 }
 
 /* Where spots cross they make one blob, whose centre is neither's. A track that
@@ -106,7 +106,7 @@ find_merged_blobs (
   gboolean has_merged = FALSE;
 
   for (guint i = 0; i < n_claims; i++) {
-    if (!wishes[i].can_wait || wishes[i].spot == PXL_NO_SPOT)
+    if (!wishes[i].may_have_merged)
       continue;
     if (owners[wishes[i].spot] == PXL_UNCLAIMED)
       owners[wishes[i].spot] = i;
@@ -121,10 +121,7 @@ find_merged_blobs (
     __builtin_prefetch (&blobs[wishes[ahead].spot].box_x);
     if (*owner == PXL_MERGED || !waits_in (&claims[i], &blobs[spot]))
       continue;
-    if (!waits_in (&claims[*owner], &blobs[spot]))
-      *owner = i;
-    else if (have_merged (&claims[*owner], &claims[i], &blobs[spot]))
-      *owner = PXL_MERGED;
+    *owner = waits_in (&claims[*owner], &blobs[spot]) ? PXL_MERGED : i;
     has_merged |= *owner == PXL_MERGED;
   }
   for (guint i = 0; i < self->grid.n_spots; i++)

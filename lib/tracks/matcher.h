@@ -35,7 +35,8 @@ typedef struct
    * negative if that link is worse than none, or another may be better. */
   gdouble rank;
   guint32 spot;
-  gboolean can_wait;
+  /* The claim can wait, and the spot is large enough to hide another one too. */
+  gboolean may_have_merged;
 } PxlWish;
 
 /* Starts as zeros. The caller fills the grid and sets the fields up to the
