@@ -291,7 +291,9 @@ def floors(run: Run) -> None:
         ("GRAY8", "blobs", "threshold=200 ! pixellistblobs"),
         ("GRAY8", "movers", real.MOVERS),
         ("GRAY16_LE", "stars", f"{real.STARS} ! pixellistblobs"),
+        ("GRAY16_LE", "spots", "detect=spots spot-size=3 ! pixellistblobs"),
         ("NV12", "green", real.rivals.GREEN),
+        ("NV12", "objects", "detect=objects object-size=12 ! pixellistblobs"),
     ):
         run.use(format, "tiny", "1%")
         for _ in run.rounds():
