@@ -69,5 +69,5 @@ def test_the_benchmark_keeps_the_median_round_of_each_case(tmp_path):
         "--seconds=0.001", "--json", tmp_path / "rows", "floors",
     )
     rows = [row for row in json.loads((tmp_path / "rows").read_text()) if row["who"].startswith("cpu")]
-    assert len(rows) == 5
+    assert len(rows) == 7
     assert all(len(row["rounds_us"]) == 3 and row["us"] == sorted(row["rounds_us"])[1] for row in rows)
