@@ -177,7 +177,7 @@ count_workers (const PxlBatch *self, const PxlArray *image)
       pxl_finder_get_options (pxl_array_finder_get_finder (self->leader));
   gboolean uses_gpu = options->backend != PXL_CHOICE_CPU &&
       (options->backend == PXL_CHOICE_OPENCL ||
-          (options->device && *options->device) || image->is_on_gpu);
+          pxl_options_name_a_device (options) || image->is_on_gpu);
 
   return self->is_serial ? 1
       : uses_gpu         ? MIN (self->n_cores, MAX_GPU_WORKERS)

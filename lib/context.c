@@ -116,16 +116,11 @@ open_best (PxlContext *self, GError **error)
   return open_next (self, error);
 }
 
-static gboolean
-names_a_device (const PxlOptions *options)
-{
-  return options->device && *options->device;
-}
-
 gboolean
 pxl_context_takes_users_device (const PxlOptions *options)
 {
-  return options->backend != PXL_CHOICE_CPU && !names_a_device (options);
+  return options->backend != PXL_CHOICE_CPU &&
+      !pxl_options_name_a_device (options);
 }
 
 PxlContext *
@@ -135,7 +130,8 @@ pxl_context_new (const PxlOptions *options, const PxlUsersDevice *users,
   PxlContext *self = g_new0 (PxlContext, 1);
   gboolean ok;
 
-  self->wanted = names_a_device (options) ? g_strdup (options->device) : NULL;
+  self->wanted =
+      pxl_options_name_a_device (options) ? g_strdup (options->device) : NULL;
   self->reasons = g_string_new (NULL);
   self->pending = pxl_pending_results_new (reporter, pxl_job_result_poll);
   self->stats = pxl_pending_results_get_stats (self->pending);

@@ -196,8 +196,7 @@ pxl_probe_tile (const PxlTilePixels *pixels, const PxlTile *tile,
   PxlProbes probes = { 0, 0, PXL_BEYOND_VALUES, 0, 0 };
 
   if (pxl_may_have_lone_pixels (pixels, tile))
-    PXL_FOR_PROBES (PXL_LONE_PROBES, first, step)
-    {
+    PXL_FOR_PROBES (PXL_LONE_PROBES, first, step) {
       gint32 value = pxl_raw_q8 (pixels->view, x, y), level, height;
 
       if (value == pxl_raw_q8 (pixels->view, x - 1, y) ||
@@ -210,8 +209,7 @@ pxl_probe_tile (const PxlTilePixels *pixels, const PxlTile *tile,
         probes.clipped_height = PXL_MAX (probes.clipped_height, height);
     }
   if (pxl_may_have_ripples (pixels->mesh, residuals))
-    PXL_FOR_PROBES (PXL_GRAIN_PROBES, first, step)
-    {
+    PXL_FOR_PROBES (PXL_GRAIN_PROBES, first, step) {
       probes.n_grains++;
       probes.grain_sum += pxl_grain_at (pixels->view, x, y);
     }

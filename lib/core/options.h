@@ -132,4 +132,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PxlOptions, pxl_options_free)
 
 gboolean pxl_options_is_given (const PxlOptions *options, const gchar *name);
 
+static inline gboolean
+pxl_options_name_a_device (const PxlOptions *options)
+{
+  return options->device && *options->device;
+}
+
 PxlLinkSettings pxl_options_get_link_settings (const PxlOptions *options);

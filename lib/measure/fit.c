@@ -114,19 +114,20 @@ pxl_field_estimate_gain (PxlField *field, GError **error)
 {
   g_auto (PxlRound) round = begin_sample (field);
 
-  for (guint pass = 0; pass < 2; pass++) {
-    if (!pxl_round_run (&round, error))
-      return FALSE;
-    field->inverse_gain = sum_up (&round).inverse_gain;
-    for (guint i = 0; i < round.tasks->len; i++) {
-      PxlFitTask *task = pxl_round_task (&round, i);
+  if (!pxl_round_run (&round, error))
+    return FALSE;
+  field->inverse_gain = sum_up (&round).inverse_gain;
+  for (guint i = 0; i < round.tasks->len; i++) {
+    PxlFitTask *task = pxl_round_task (&round, i);
 
-      task->inverse_gain = (gfloat) field->inverse_gain;
-      if (isfinite (task->slack))
-        task->flags &= ~PXL_FIT_IS_FRESH;
-      else
-        task->sky = 0;
-    }
+    task->inverse_gain = (gfloat) field->inverse_gain;
+    if (isfinite (task->slack))
+      task->flags &= ~PXL_FIT_IS_FRESH;
+    else
+      task->sky = 0;
   }
+  if (!pxl_round_run (&round, error))
+    return FALSE;
+  field->inverse_gain = sum_up (&round).inverse_gain;
   return TRUE;
 }

@@ -35,9 +35,12 @@ def release(run: "Run") -> None:
         run.use(format, "1080p", content, kind)
         run.expect_nothing()
         for _ in run.rounds():
-            for who, (back_end, memory) in list(BACK_ENDS.items())[: 2 + run.has_gpu]:
+            for who, (back_end, memory) in BACK_ENDS.items():
+                if who == "gpu" and not run.has_gpu:
+                    continue
                 line, counts = f"{back_end} {settings.format(getattr(run.scene, 'threshold', 0))}", []
-                for age, run.helper in (("then", earlier), ("now", own)):
+                for age, helper in (("then", earlier), ("now", own)):
+                    run.helper = helper
                     options = {"caps": run.scene.caps, "settings": line, "memory": memory, "record": 1, "copies": 16}
                     counts.append(run.measure("pipeline", f"{who} {name} {age}", **options)["count"])
                 assert abs(counts[0] - counts[1]) < 0.05 * counts[0], f"The releases find {counts} on {run.scene}"

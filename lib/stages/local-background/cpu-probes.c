@@ -16,8 +16,8 @@ prefetch_probes (const PxlTilePixels *pixels, PxlResiduals residuals)
       PREFETCH (left, top);
   if (pxl_may_have_ripples (pixels->mesh, residuals))
     PXL_FOR_PROBES (PXL_GRAIN_PROBES, 0, 1)
-  for (guint row = y - 1; row <= y + 1; row++)
-    PREFETCH (x, row);
+      for (guint row = y - 1; row <= y + 1; row++)
+        PREFETCH (x, row);
 #undef PREFETCH
 }
 
