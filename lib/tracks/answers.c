@@ -96,7 +96,7 @@ take_answers (gpointer linker, guint first, guint end)
         track->hits == 0 || track->missed > self->settings.max_missed;
     notes.n_missed += track->missed > 0 && !track->is_over;
     notes.n_kept += track->id && !track->is_over;
-    self->ids.at[i] = track->id;
+    self->ids.at[i] = track->is_over ? 0 : track->id;
   }
   self->notes.at[first / PXL_BLOCK_TRACKS] = notes;
 }
@@ -112,6 +112,7 @@ end_youngest_missed (PxlLinker *self)
     if (track->missed > 0 && !track->is_over &&
         ++n_missed > PXL_MAX_MISSED_TRACKS) {
       track->is_over = TRUE;
+      self->ids.at[i] = 0;
       self->notes.at[i / PXL_BLOCK_TRACKS].n_kept -= track->id != 0;
     }
   }
@@ -162,7 +163,7 @@ move_kept (gpointer data, guint first, guint end)
 
   for (guint start = first, stop; start < end; start = stop + 1) {
     stop = notes->n_kept == end - first ? end : start;
-    while (stop < end && !tracks[stop].is_over)
+    while (stop < end && move->linker->ids.at[stop] != 0)
       stop++;
     if (to != &tracks[start])
       memmove (to, &tracks[start], (stop - start) * sizeof *to);
@@ -190,12 +191,13 @@ close_gaps (PxlLinker *self, guint first_gap)
   }
 }
 
-guint
-pxl_linker_drop_ended (PxlLinker *self)
+PxlLiveTrack *
+pxl_linker_drop_ended (PxlLinker *self, guint *n_waiting)
 {
-  guint n_kept = 0, first_gap = G_MAXUINT,
-        n_waiting = self->n_tracks - self->n_with_id;
+  PxlLiveTrack *waiting = self->tracks.at + self->n_with_id;
+  guint n_kept = 0, first_gap = G_MAXUINT;
 
+  *n_waiting = self->n_tracks - self->n_with_id;
   for (guint first = 0; first < self->n_with_id; first += PXL_BLOCK_TRACKS) {
     PxlBlockNotes *notes = &self->notes.at[first / PXL_BLOCK_TRACKS];
     guint end = MIN (first + PXL_BLOCK_TRACKS, self->n_with_id);
@@ -203,16 +205,14 @@ pxl_linker_drop_ended (PxlLinker *self)
     notes->first_place = n_kept;
     n_kept += notes->n_kept;
     for (guint i = first; notes->n_kept < end - first && i < end; i++) {
-      if (!self->tracks.at[i].is_over)
+      if (self->ids.at[i] != 0)
         continue;
       pxl_linker_end_track (self, &self->tracks.at[i]);
       first_gap = MIN (first_gap, i);
     }
   }
-  memcpy (self->waiting.at, self->tracks.at + self->n_with_id,
-      n_waiting * sizeof *self->waiting.at);
   if (n_kept < self->n_with_id)
     close_gaps (self, first_gap);
   self->n_tracks = self->n_with_id = n_kept;
-  return n_waiting;
+  return waiting;
 }

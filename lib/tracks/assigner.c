@@ -14,10 +14,9 @@
 #define MAX_OFFERS ((PXL_MAX_SEARCHED_SPOTS + 1) * PXL_MAX_CHOICES)
 #define NO_OFFER G_MAXUINT
 #define NO_CLAIM G_MAXUINT32
-#define UNPRICED (-1.0)
 /* A team shares the rivals out in blocks of so many. */
 #define BLOCK_RIVALS 64
-#define RIVALS_AHEAD 6
+#define RIVALS_AHEAD 32
 
 /* The cheapest chain so far that ends with a track taking @step's spot. */
 typedef struct
@@ -78,12 +77,25 @@ static inline gdouble
 find_first_price (const Search *search, guint32 spot)
 {
   const PxlMatcher *matcher = search->matcher;
-  const PxlClaim *owner = &search->claims[matcher->owners.at[spot]];
-  gdouble next =
-      MIN (cost_at (matcher, owner, owner->clearance, owner->area), 0);
-  gdouble own = cost_at (matcher, owner, owner->match.cost, owner->area);
+  const PxlClaim *owner;
+  gdouble next, own;
 
+  if (matcher->owners.at[spot] == PXL_UNCLAIMED)
+    return 0;
+  owner = &search->claims[matcher->owners.at[spot]];
+  next = MIN (cost_at (matcher, owner, owner->clearance, owner->area), 0);
+  own = cost_at (matcher, owner, owner->match.cost, owner->area);
   return MAX (next - own, 0);
+}
+
+/* Any number of threads may ask this while none sets a price. */
+static inline gdouble
+look_up_price (const Search *search, guint32 spot)
+{
+  const PxlMatcher *matcher = search->matcher;
+  const PxlMarket *market = &matcher->market.at[spot];
+
+  return market->is_priced ? market->price : find_first_price (search, spot);
 }
 
 static inline gdouble
@@ -91,8 +103,8 @@ price_of (const Search *search, guint32 spot)
 {
   PxlMarket *market = &search->matcher->market.at[spot];
 
-  if (market->price == UNPRICED)
-    market->price = find_first_price (search, spot);
+  market->price = look_up_price (search, spot);
+  market->is_priced = TRUE;
   return market->price;
 }
 
@@ -136,13 +148,16 @@ list_choices_of_rivals (gpointer data, guint first, guint end)
   for (guint k = first; k < end; k++) {
     PxlClaim *claim = &search->claims[matcher->rivals.at[k]];
     PxlBid *bids = matcher->choices.at + (gsize) k * PXL_MAX_CHOICES;
-    guint n = list_choices (matcher, &view, claim, bids), n_affordable = 0;
+    guint32 nearest = claim->match.spot;
+    guint n, n_affordable = 0;
 
     if (k + 2 < end)
       __builtin_prefetch (&search->claims[matcher->rivals.at[k + 2]].expected);
+    claim->is_merged = matcher->owners.at[nearest] == PXL_MERGED &&
+        pxl_claim_waits_in (claim, &matcher->blobs[nearest]);
+    n = claim->is_merged ? 0 : list_choices (matcher, &view, claim, bids);
     for (guint i = 0; i < n; i++)
-      if (matcher->owners.at[bids[i].spot] == PXL_UNCLAIMED ||
-          bids[i].cost + find_first_price (search, bids[i].spot) < 0)
+      if (bids[i].cost + find_first_price (search, bids[i].spot) < 0)
         bids[n_affordable++] = bids[i];
     end_choices (bids, n_affordable);
     claim->choices = k * PXL_MAX_CHOICES;
@@ -179,6 +194,8 @@ list_threatened_owners (const Search *search)
   for (guint k = 0; k < search->n_rivals; k++) {
     const PxlBid *bids = matcher->choices.at + (gsize) k * PXL_MAX_CHOICES;
 
+    if (rivals[k] == NO_CLAIM)
+      continue;
     for (guint i = 0; i < PXL_MAX_CHOICES && bids[i].spot != PXL_NO_SPOT; i++) {
       guint32 owner = matcher->owners.at[bids[i].spot];
 
@@ -206,6 +223,45 @@ list_choices_of_threatened (gpointer data, guint first, guint end)
     list_choices_of_owner (matcher, &view, claim, k * PXL_MAX_CHOICES);
   }
   pxl_spot_grid_end_view (&view);
+}
+
+/* What the owner of @spot would lose by taking its next best choice, or none. No
+ * rival can have the spot for less. The owner's choices have been listed. */
+static gdouble
+find_owners_loss (const Search *search, guint32 spot)
+{
+  const PxlMatcher *matcher = search->matcher;
+  const PxlClaim *owner = &search->claims[matcher->owners.at[spot]];
+  const PxlBid *bids = matcher->choices.at + owner->choices;
+  gdouble next = 0;
+
+  for (guint i = 0; i < PXL_MAX_CHOICES && bids[i].spot != PXL_NO_SPOT; i++)
+    if (bids[i].spot != spot && bids[i].cost < next)
+      next = MIN (next, bids[i].cost + look_up_price (search, bids[i].spot));
+  return next - owner->match.cost;
+}
+
+/* Most of the remaining rivals cannot make up for that loss either, and so are
+ * spared their search too. */
+static void
+drop_outbid_rivals (gpointer data, guint first, guint end)
+{
+  const Search *search = data;
+  const PxlMatcher *matcher = search->matcher;
+
+  for (guint k = first; k < end; k++) {
+    const PxlBid *bids = matcher->choices.at + (gsize) k * PXL_MAX_CHOICES;
+    gboolean has_chance = FALSE;
+
+    if (matcher->rivals.at[k] == NO_CLAIM)
+      continue;
+    for (guint i = 0;
+         !has_chance && i < PXL_MAX_CHOICES && bids[i].spot != PXL_NO_SPOT; i++)
+      has_chance = matcher->owners.at[bids[i].spot] == PXL_UNCLAIMED ||
+          bids[i].cost + find_owners_loss (search, bids[i].spot) < 0;
+    if (!has_chance)
+      matcher->rivals.at[k] = NO_CLAIM;
+  }
 }
 
 static const PxlBid *
@@ -324,8 +380,9 @@ prefetch_search (const Search *search, guint k)
   const PxlMatcher *matcher = search->matcher;
   const PxlBid *bids = matcher->choices.at + (gsize) k * PXL_MAX_CHOICES;
 
-  if (matcher->rivals.at[k] != NO_CLAIM)
-    __builtin_prefetch (&search->claims[matcher->rivals.at[k]].match);
+  if (matcher->rivals.at[k] == NO_CLAIM)
+    return;
+  __builtin_prefetch (&search->claims[matcher->rivals.at[k]].match);
   for (guint i = 0; i < PXL_MAX_CHOICES && bids[i].spot != PXL_NO_SPOT; i++) {
     guint32 owner = matcher->owners.at[bids[i].spot];
 
@@ -363,7 +420,6 @@ pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
     if (owner != PXL_UNCLAIMED)
       rivals[n_rivals++] = owner;
     owners[spot] = i;
-    matcher->market.at[spot].price = UNPRICED;
   }
   search.n_rivals = n_rivals;
   pxl_team_share (
@@ -371,6 +427,8 @@ pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims)
   n_threatened = list_threatened_owners (&search);
   pxl_team_share (matcher->team, list_choices_of_threatened, &search,
       n_threatened, BLOCK_RIVALS);
+  pxl_team_share (
+      matcher->team, drop_outbid_rivals, &search, n_rivals, BLOCK_RIVALS);
   matcher->n_choices = (n_rivals + n_threatened) * PXL_MAX_CHOICES;
   for (guint i = 0; i < n_rivals; i++) {
     if (i + RIVALS_AHEAD < n_rivals)

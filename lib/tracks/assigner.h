@@ -9,13 +9,13 @@
 #define PXL_MAX_SEARCHED_SPOTS 32
 
 /* The rank of a PxlWish, for a @claim that is answered with its nearest spot. */
-static inline gdouble
+static inline gfloat
 pxl_rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim, gfloat area)
 {
   gfloat odds;
 
   if (matcher->uses_least_squares)
-    return 1 / (1 + claim->match.cost);
+    return 1 / (1 + (gfloat) claim->match.cost);
   odds = pxl_claim_odds_at (claim, (gfloat) claim->match.cost, area);
   return pxl_mismatch_of_areas (claim->area, area) > 1 ? -1
       : matcher->max_distance > 0                      ? odds

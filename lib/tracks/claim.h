@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "centre.h"
+#include "records.h"
 
 #define PXL_NO_CHOICES G_MAXUINT32
 #define PXL_LEAP_SHARE 0.03f
@@ -18,6 +19,9 @@
  * more, before that counts against their link. */
 #define PXL_USUAL_GROWTH 2.0f
 #define PXL_USUAL_GROWTH_PIXELS 24.0f
+/* How far outside a blob's box a track may be expected and still lie in it, in
+ * pixels. It allows for the error of the prediction. */
+#define PXL_MERGE_MARGIN 1.5
 
 typedef struct
 {
@@ -57,6 +61,18 @@ typedef struct
   /* The answer. Its cost is the assigner's own. */
   PxlBid match;
 } PxlClaim;
+
+/* Whether the track would stay unseen in @blob, if another one lay in it too. */
+static inline gboolean
+pxl_claim_waits_in (const PxlClaim *claim, const PxlBlob *blob)
+{
+  const PxlPlace *at = &claim->expected;
+
+  return claim->can_wait && at->x >= blob->box_x - 0.5 - PXL_MERGE_MARGIN &&
+      at->x <= blob->box_x + blob->box_width - 0.5 + PXL_MERGE_MARGIN &&
+      at->y >= blob->box_y - 0.5 - PXL_MERGE_MARGIN &&
+      at->y <= blob->box_y + blob->box_height - 0.5 + PXL_MERGE_MARGIN;
+}
 
 /* How the density of the errors falls off. It is 1 at a distance of 0. */
 static inline gfloat

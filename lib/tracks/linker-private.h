@@ -49,6 +49,7 @@ struct PxlLinker
 
   /* One of each for each track, and for each block of them. */
   PXL_SCRATCH_OF (PxlClaim) claims;
+  /* That of a track that is over is 0. */
   PXL_SCRATCH_OF (guint32) ids;
   PXL_SCRATCH_OF (PxlBlockNotes) notes;
   PxlMatcher matcher;
@@ -76,9 +77,9 @@ void pxl_linker_link_leftovers (PxlLinker *linker);
  * Returns how many of the spots are thought to have been seen before. */
 gdouble pxl_linker_take_answers (PxlLinker *linker);
 
-/* After that, this leaves only the tracks with ids that go on in the list. It sets
- * all without ids aside as waiting, and returns their number. */
-guint pxl_linker_drop_ended (PxlLinker *linker);
+/* After that, this leaves only the tracks with ids that go on in the list. It
+ * returns those without ids, which may still lie behind the list's end. */
+PxlLiveTrack *pxl_linker_drop_ended (PxlLinker *linker, guint *n_waiting);
 
 PxlTrack pxl_linker_describe (
     const PxlLinker *linker, const PxlLiveTrack *track);

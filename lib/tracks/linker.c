@@ -99,14 +99,16 @@ label_spot (PxlLinker *self, PxlLiveTrack *track)
   frame->ids[track->spot] = track->id;
 }
 
-/* Those that get their ids join the list. Returns how many still wait. */
+/* Drops the tracks that are over. Those that get their ids join the list, and the
+ * rest are set aside as waiting. Returns how many those are. */
 static guint
-continue_waiting (PxlLinker *self, guint n_waiting)
+sort_out_tracks (PxlLinker *self)
 {
-  guint n_left = 0;
+  guint n_waiting, n_left = 0;
+  PxlLiveTrack *waiting = pxl_linker_drop_ended (self, &n_waiting);
 
   for (guint i = 0; i < n_waiting; i++) {
-    PxlLiveTrack *track = &self->waiting.at[i];
+    PxlLiveTrack *track = &waiting[i];
 
     if (track->is_over) {
       pxl_linker_end_track (self, track);
@@ -116,8 +118,8 @@ continue_waiting (PxlLinker *self, guint n_waiting)
       label_spot (self, track);
     if (track->id)
       self->tracks.at[self->n_tracks++] = *track;
-    else if (n_left++ != i)
-      self->waiting.at[n_left - 1] = *track;
+    else
+      self->waiting.at[n_left++] = *track;
   }
   self->n_with_id = self->n_tracks;
   return n_left;
@@ -225,7 +227,7 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
   }
   had_tracks = self->n_tracks > 0;
   n_known = pxl_linker_take_answers (self);
-  n_waiting = continue_waiting (self, pxl_linker_drop_ended (self));
+  n_waiting = sort_out_tracks (self);
   self->most_missed = settings->max_missed;
   if (had_tracks)
     note_births (self, n_known);

@@ -5,14 +5,12 @@
 #include "assigner.h"
 #include "glance.h"
 
-/* How far outside a blob's box a track may be expected and still lie in it, in
- * pixels. It allows for the error of the prediction. */
-#define MERGE_MARGIN 1.5
 /* A blob that hides another one has grown by at least this factor. */
 #define LEAST_MERGED_GROWTH 1.15f
 /* So many claims take each step of a glance together. */
 #define BLOCK 32
-#define CLAIMS_AHEAD 8
+/* The owner of a blob that covers one track, until the merged ones are known. */
+#define COVERS_ONE (PXL_MERGED - 1)
 
 typedef struct
 {
@@ -53,9 +51,10 @@ choose_nearest (
 /* A blob that has hardly grown is one track's own: the other's spot is hidden, or is a
  * fragment that has rejoined its body. */
 static inline gboolean
-may_have_merged (const PxlClaim *claim, gfloat area)
+may_have_merged (const PxlMatcher *self, const PxlClaim *claim, gfloat area)
 {
-  return claim->can_wait && area > LEAST_MERGED_GROWTH * claim->area;
+  return self->blobs && area > LEAST_MERGED_GROWTH * claim->area &&
+      pxl_claim_waits_in (claim, &self->blobs[claim->match.spot]);
 }
 
 static void
@@ -75,66 +74,31 @@ make_wishes (gpointer data, guint first, guint end)
     self->wishes.at[i] = spot == PXL_NO_SPOT
         ? (PxlWish){ 0, spot, FALSE }
         : (PxlWish){ pxl_rank_nearest (self, &claims[i], view.spots[spot].area),
-            spot, may_have_merged (&claims[i], view.spots[spot].area) };
+            spot, may_have_merged (self, &claims[i], view.spots[spot].area) };
   }
   pxl_spot_grid_end_view (&view);
 }
 
-static gboolean
-waits_in (const PxlClaim *claim, const PxlBlob *blob)
-{
-  const PxlPlace *at = &claim->expected;
-
-  return claim->can_wait && at->x >= blob->box_x - 0.5 - MERGE_MARGIN &&
-      at->x <= blob->box_x + blob->box_width - 0.5 + MERGE_MARGIN &&
-      at->y >= blob->box_y - 0.5 - MERGE_MARGIN &&
-      at->y <= blob->box_y + blob->box_height - 0.5 + MERGE_MARGIN;
-}
-
 /* Where spots cross they make one blob, whose centre is neither's. A track that
  * followed it would lose its velocity, and come out as the other spot. So a
- * blob is left alone if it is the nearest to two tracks and covers both.
- *
- * The blobs themselves are read only where two tracks meet, which is rare. */
+ * blob is left alone if it is the nearest to two tracks and covers both. */
 static void
-find_merged_blobs (
-    PxlMatcher *self, PxlClaim *claims, guint n_claims, const PxlBlob *blobs)
+find_merged_blobs (PxlMatcher *self, guint n_claims)
 {
-  guint32 *owners = self->owners.at, *latecomers = self->rivals.at;
-  PxlWish *wishes = self->wishes.at;
-  guint n_late = 0;
-  gboolean has_merged = FALSE;
+  guint32 *owners = self->owners.at, *covering = self->rivals.at;
+  const PxlWish *wishes = self->wishes.at;
+  guint n_covering = 0;
 
   for (guint i = 0; i < n_claims; i++) {
-    if (!wishes[i].may_have_merged)
-      continue;
-    if (owners[wishes[i].spot] == PXL_UNCLAIMED)
-      owners[wishes[i].spot] = i;
-    else
-      latecomers[n_late++] = i;
+    covering[n_covering] = wishes[i].spot;
+    n_covering += wishes[i].may_have_merged;
   }
-  for (guint k = 0; k < n_late; k++) {
-    guint32 i = latecomers[k], spot = wishes[i].spot, *owner = &owners[spot];
-    guint32 ahead = latecomers[MIN (k + CLAIMS_AHEAD, n_late - 1)];
-
-    __builtin_prefetch (&claims[ahead]);
-    __builtin_prefetch (&blobs[wishes[ahead].spot].box_x);
-    if (*owner == PXL_MERGED || !waits_in (&claims[i], &blobs[spot]))
-      continue;
-    *owner = waits_in (&claims[*owner], &blobs[spot]) ? PXL_MERGED : i;
-    has_merged |= *owner == PXL_MERGED;
-  }
-  for (guint i = 0; i < self->grid.n_spots; i++)
-    owners[i] = owners[i] == PXL_MERGED ? PXL_MERGED : PXL_UNCLAIMED;
-  for (guint i = 0; has_merged && i < n_claims; i++) {
-    guint32 spot = wishes[i].spot;
-
-    if (spot != PXL_NO_SPOT && owners[spot] == PXL_MERGED &&
-        waits_in (&claims[i], &blobs[spot])) {
-      claims[i].is_merged = TRUE;
-      claims[i].match.spot = wishes[i].spot = PXL_NO_SPOT;
-    }
-  }
+  for (guint i = 0; i < n_covering; i++)
+    owners[covering[i]] =
+        owners[covering[i]] == PXL_UNCLAIMED ? COVERS_ONE : PXL_MERGED;
+  for (guint i = 0; i < n_covering; i++)
+    if (owners[covering[i]] == COVERS_ONE)
+      owners[covering[i]] = PXL_UNCLAIMED;
 }
 
 gboolean
@@ -150,11 +114,12 @@ pxl_matcher_run (
       !PXL_RESERVE (&self->wishes.scratch, PxlWish, n_claims) ||
       !PXL_RESERVE (&self->rivals.scratch, guint32, n_claims))
     return FALSE;
+  self->blobs = blobs;
   memset (self->owners.at, 0xff, n_spots * sizeof *self->owners.at);
   pxl_team_share (self->team, make_wishes, &(Claims){ self, claims }, n_claims,
       PXL_BLOCK_TRACKS);
   if (blobs)
-    find_merged_blobs (self, claims, n_claims, blobs);
+    find_merged_blobs (self, n_claims);
   pxl_assign (self, claims, n_claims);
   return TRUE;
 }

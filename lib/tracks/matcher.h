@@ -25,6 +25,7 @@ typedef struct
 {
   gdouble price;
   guint offer;
+  gboolean is_priced;
 } PxlMarket;
 
 /* What the steps that take all claims in turn need of each. They are much faster
@@ -33,10 +34,11 @@ typedef struct
 {
   /* How good the link to its nearest @spot is, for ranking it among rivals. It is
    * negative if that link is worse than none, or another may be better. */
-  gdouble rank;
+  gfloat rank;
   guint32 spot;
-  /* The claim can wait, and the spot is large enough to hide another one too. */
-  gboolean may_have_merged;
+  /* The claim waits in the spot's blob, which is large enough to hide another one
+   * too. */
+  guint8 may_have_merged;
 } PxlWish;
 
 /* Starts as zeros. The caller fills the grid and sets the fields up to the
@@ -56,6 +58,8 @@ typedef struct
   PxlBlockFunc finish_claims;
   gpointer claimant;
 
+  /* As given to pxl_matcher_run(). */
+  const PxlBlob *blobs;
   /* For each claim. */
   PXL_SCRATCH_OF (PxlWish) wishes;
 
