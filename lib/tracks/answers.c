@@ -75,6 +75,7 @@ judge_links (PxlLinker *self, guint first, guint end)
     claim->error =
         (gfloat) pxl_squared_distance (&claim->expected, &spot->place);
     claim->certainty = chance_of_link (claim, claim->error, spot->area);
+    claim->weight = 6 * claim->variance / (4 * claim->variance + claim->error);
   }
 }
 

@@ -17,9 +17,9 @@ pxl_rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim, gfloat area)
   if (matcher->uses_least_squares)
     return 1 / (1 + (gfloat) claim->match.cost);
   odds = pxl_claim_odds_at (claim, (gfloat) claim->match.cost, area);
-  return pxl_mismatch_of_areas (claim->area, area) > 1 ? -1
-      : matcher->max_distance > 0                      ? odds
-                                                       : odds - 1;
+  return !pxl_areas_are_alike (claim->area, area) ? -1
+      : matcher->max_distance > 0                 ? odds
+                                                  : odds - 1;
 }
 
 /* Replaces the answers of @claims, which are their nearest spots with the

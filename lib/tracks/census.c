@@ -94,18 +94,21 @@ pxl_census_is_at_chance (const PxlPopulation *spots, gfloat variance)
       CHANCE_OCCUPANCY * spots->volume;
 }
 
-/* It goes through the sample in four turns, and if the first finds all it takes
- * the rest for found too. */
+/* It goes through the sample in four turns, and if the first finds all or all but
+ * one, that speaks for the rest. */
 guint
 pxl_census_count_found (const PxlPopulation *spots, const PxlSample *sample)
 {
   guint n_turns = sample->n >= PXL_QUICK_SAMPLE_SIZE ? 4 : 1, n_lost = 0;
 
-  for (guint turn = 0; turn < n_turns && (turn == 0 || n_lost > 0); turn++)
+  for (guint turn = 0; turn < n_turns; turn++) {
     for (guint i = turn; i < sample->n; i += n_turns)
       n_lost += pxl_spot_grid_find_nearest (spots->grid, &sample->places[i],
                     sqrtf (FOUND_VARIANCES * sample->variances[i]), NULL)
                     .spot == PXL_NO_SPOT;
+    if (turn == 0 && n_lost <= sample->n / (2 * PXL_QUICK_SAMPLE_SIZE))
+      return sample->n - n_turns * n_lost;
+  }
   return sample->n - n_lost;
 }
 

@@ -37,7 +37,7 @@ typedef struct
   gfloat variance;
   /* Those of a spot that lies just where it is expected. 0 claims nothing. */
   gfloat odds;
-  /* From pxl_claim_reach(). */
+  /* From pxl_reach_of(). */
   gfloat reach;
   /* The matcher's own: no spot but the nearest is within this squared distance. */
   gfloat clearance;
@@ -55,9 +55,9 @@ typedef struct
   guint8 is_merged;
   /* Where the assigner has listed its choices, or PXL_NO_CHOICES. */
   guint32 choices;
-  /* Of the link that it has got: the squared error, and the chance that it is
-   * true. */
-  gfloat error, certainty;
+  /* Of the link that it has got: the squared error, the chance that it is true,
+   * and the weight that makes a mean of errors an estimate for Student's t. */
+  gfloat error, certainty, weight;
   /* The answer. Its cost is the assigner's own. */
   PxlBid match;
 } PxlClaim;
@@ -92,35 +92,40 @@ pxl_error_volume (gfloat variance, guint n_axes)
   return n_axes == 2 ? area : area * (gfloat) G_PI * sqrtf (variance);
 }
 
-/* How many times too large one of two areas is for the other. It is up to 1 if
- * they are alike. */
 static inline gfloat
-pxl_mismatch_of_areas (gfloat a, gfloat b)
+pxl_most_usual_area (gfloat a, gfloat b)
 {
-  return MAX (a, b) / (PXL_USUAL_GROWTH * MIN (a, b) + PXL_USUAL_GROWTH_PIXELS);
+  return PXL_USUAL_GROWTH * MIN (a, b) + PXL_USUAL_GROWTH_PIXELS;
+}
+
+static inline gboolean
+pxl_areas_are_alike (gfloat a, gfloat b)
+{
+  return MAX (a, b) <= pxl_most_usual_area (a, b);
 }
 
 static inline gfloat
 pxl_claim_odds_at (const PxlClaim *claim, gfloat squared_distance, gfloat area)
 {
   gfloat odds = claim->odds * pxl_falloff (squared_distance, claim->variance);
-  gfloat mismatch = pxl_mismatch_of_areas (claim->area, area);
+  gfloat mismatch;
 
-  return G_LIKELY (mismatch <= 1) ? odds
-                                  : odds / (mismatch * mismatch * mismatch);
+  if (G_LIKELY (pxl_areas_are_alike (claim->area, area)))
+    return odds;
+  mismatch = MAX (claim->area, area) / pxl_most_usual_area (claim->area, area);
+  return odds / (mismatch * mismatch * mismatch);
 }
 
 /* A distance beyond which the odds are below 1, or a leap would pass over spots
  * that are @spacing apart. The leaps alone give too large a q for pxl_falloff(),
  * and with that in its bracket it gives a slightly too small one. */
 static inline gfloat
-pxl_claim_reach (const PxlClaim *claim, gfloat spacing)
+pxl_reach_of (gfloat odds, gfloat variance, gfloat spacing)
 {
-  gfloat odds = claim->odds;
   gfloat inverse_q = sqrtf (PXL_LEAP_SHARE * odds +
       (1 - PXL_LEAP_SHARE) * sqrtf (odds * (1 / PXL_LEAP_SHARE)));
-  gfloat square = 4 * claim->variance * fabsf (inverse_q - 1);
+  gfloat square = 4 * variance * fabsf (inverse_q - 1);
 
   return sqrtf (
-      MIN (square, spacing * spacing + PXL_LEAP_VARIANCES * claim->variance));
+      MIN (square, spacing * spacing + PXL_LEAP_VARIANCES * variance));
 }

@@ -234,6 +234,22 @@ count_births_within (Births births, gfloat variance, guint n_axes)
       births.beside_track;
 }
 
+/* From plain arrays the compiler takes several square roots at once. */
+static inline void
+set_reaches (PxlClaim *claims, guint n_claims, gfloat spacing)
+{
+  gfloat odds[BLOCK], variances[BLOCK], reaches[BLOCK];
+
+  for (guint i = 0; i < n_claims; i++) {
+    odds[i] = claims[i].odds;
+    variances[i] = claims[i].variance;
+  }
+  for (guint i = 0; i < n_claims; i++)
+    reaches[i] = pxl_reach_of (odds[i], variances[i], spacing);
+  for (guint i = 0; i < n_claims; i++)
+    claims[i].reach = reaches[i];
+}
+
 void
 pxl_linker_set_odds (gpointer linker, guint first, guint end)
 {
@@ -270,8 +286,8 @@ pxl_linker_set_odds (gpointer linker, guint first, guint end)
     if (limit == 0 && (is_blind || has_left (frame, claim)))
       claim->odds = 0;
   }
-  for (guint i = first; i < end; i++)
-    self->claims.at[i].reach = pxl_claim_reach (&self->claims.at[i], spacing);
+  for (guint i = first; i < end; i += BLOCK)
+    set_reaches (self->claims.at + i, MIN (end - i, BLOCK), spacing);
 }
 
 gboolean
@@ -323,7 +339,7 @@ pxl_linker_get_learnt (const PxlLinker *self)
   usual.odds = habits->odds[PXL_STAGE_OLD][0] /
       count_births_within (expect_births (self, habits->births_per_frame),
           usual.variance, self->frame.n_axes);
-  usual.reach = pxl_claim_reach (&usual, get_spacing (self));
+  usual.reach = pxl_reach_of (usual.odds, usual.variance, get_spacing (self));
   return (PxlLearnt){ steadiness >= 0.5 ? "velocity" : "none",
     pxl_matcher_get_reach (&self->matcher, &usual), sqrtf (usual.variance),
     steadiness, self->outlook.flow[0], self->outlook.flow[1],

@@ -106,7 +106,7 @@ pxl_habits_add_step (PxlHabits *habits, const PxlTrackMotion *motion,
       weight / (squared_speed + 4 * habits->variances[1] + PXL_LEAST_VARIANCE);
 
   habits->steadiness_seen.sum +=
-      say * pxl_vector_dot (step, motion->velocity) / motion->unseen_time;
+      say * (pxl_vector_dot (step, motion->velocity) / motion->unseen_time);
   habits->steadiness_seen.weight += say * squared_speed;
   pxl_running_mean_add (&habits->squared_speeds, squared_speed, weight);
 }
@@ -120,8 +120,7 @@ pxl_live_track_follow (PxlLiveTrack *self, const PxlClaim *claim,
   PxlTrackMotion *motion = &self->motion;
   gboolean had_velocity = pxl_motion_has_velocity (motion);
   gfloat error = claim->error, certain = claim->certainty;
-  /* This is the weight that makes the mean an estimate for Student's t. */
-  gfloat weight = 6 * claim->variance / (4 * claim->variance + error);
+  gfloat weight = claim->weight;
   gfloat variance =
       weight * error / ((gfloat) n_axes * pxl_motion_get_widening (motion));
 

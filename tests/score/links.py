@@ -7,6 +7,7 @@ import itertools
 import subprocess
 import tempfile
 import time
+import timeit
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Optional
@@ -97,14 +98,14 @@ def speed() -> None:
         rng = np.random.default_rng(0)
         paths = scenes.walk(rng, n_spots, round(1e6 / (1 - share_missing) / n_spots), step=1)
         rows = scenes.to_table(paths, rng.random(paths.shape[:2]) >= share_missing).rows
-        table, ours = pandas.DataFrame(rows), np.inf
+        table, ours, theirs = pandas.DataFrame(rows), [], []
+        # A shared machine's speed changes from second to second, so they take turns, and each has its best time.
         for _ in range(3):
-            start = time.process_time()
-            pixellist.link(table)
-            ours = min(ours, time.process_time() - start)
-        peer = ask_trackpy([(5, 3 if share_missing else 0, False)], **rows)
-        theirs = (f"{peer['seconds'][0]:.1f}", f"{peer['seconds'][0] / ours:.0f}") if peer else ("not run", "")
-        return f"{n_spots:,}", f"{share_missing:.0%}", f"{ours:.3f}", *theirs
+            ours += timeit.repeat(lambda: pixellist.link(table), timer=time.process_time, repeat=5, number=1)
+            if peer := ask_trackpy([(5, 3 if share_missing else 0, False)], **rows):
+                theirs.append(peer["seconds"][0])
+        compared = (f"{min(theirs):.1f}", f"{min(theirs) / min(ours):.0f}") if theirs else ("not run", "")
+        return f"{n_spots:,}", f"{share_missing:.0%}", f"{min(ours):.3f}", *compared
 
     header = ("Spots a frame", "Missing", "Ours, s", "trackpy, s", "Ratio")
     print_table("A million rows", header, itertools.starmap(row, ((100, 0), (1000, 0), (1000, 0.05), (10000, 0))))

@@ -142,7 +142,7 @@ rivals_get_the_best_assignment (void)
         .odds = (gfloat) exp (UNIFORM (-1, 16)),
         .area = (gfloat) UNIFORM (0, largest_area) };
     for (guint i = 0; i < n_claims; i++)
-      claims[i].reach = pxl_claim_reach (&claims[i], 100);
+      claims[i].reach = pxl_reach_of (claims[i].odds, claims[i].variance, 100);
     matcher.max_distance = round % 3 ? UNIFORM (2, 30) : 0;
     matcher.uses_least_squares = round % 3 == 2;
     g_assert_true (pxl_spot_grid_fill (&matcher.grid, spots, n_spots));
