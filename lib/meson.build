@@ -69,7 +69,7 @@ lib_sources = files(
   'tracks/answers.c', 'tracks/assigner.c', 'tracks/census.c', 'tracks/chains.c', 'tracks/expect.c',
   'tracks/frame-clock.c', 'tracks/habits.c',
   'tracks/leftovers.c', 'tracks/linker.c', 'tracks/matcher.c', 'tracks/outlook.c', 'tracks/rows.c',
-  'tracks/spot-grid.c', 'tracks/spot-tree.c', 'tracks/sightings.c',
+  'tracks/path-search.c', 'tracks/spot-grid.c', 'tracks/spot-tree.c', 'tracks/sightings.c',
 )
 foreach name : stage_names
   lib_sources += files('stages' / name / 'cpu.c')

@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
-/* What blobs, saddles and points are sorted by, and the index of the one that
- * this stands for. */
+/* What blobs, saddles, points, rivals and sightings are sorted by, and the index
+ * of the one that this stands for. */
 typedef struct
 {
   guint64 sum;

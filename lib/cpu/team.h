@@ -8,7 +8,7 @@
 
 #include <glib.h>
 
-#define PXL_MAX_TEAM_SIZE 16u
+#define PXL_MAX_TEAM_SIZE 8u
 
 typedef struct PxlTeam PxlTeam;
 

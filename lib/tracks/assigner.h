@@ -4,10 +4,6 @@
 
 #include "matcher.h"
 
-/* A track displaces others along a chain of at most this many spots, looked at
- * cheapest first. That keeps the cost linear in a dense clump. */
-#define PXL_MAX_SEARCHED_SPOTS 32
-
 /* The rank of a PxlWish, for a @claim that is answered with its nearest spot. */
 static inline gfloat
 pxl_rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim, gfloat area)
@@ -22,7 +18,7 @@ pxl_rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim, gfloat area)
                                                   : odds - 1;
 }
 
-/* Replaces the answers of @claims, which are their nearest spots with the
- * squared distances. It gives owners to those of the matcher's spots that are
+/* Replaces the answers of the matcher's claims, which are their nearest spots with
+ * the squared distances. It gives owners to those of its spots that are
  * unclaimed. */
-void pxl_assign (PxlMatcher *matcher, PxlClaim *claims, guint n_claims);
+void pxl_assign (PxlMatcher *matcher, guint n_claims);

@@ -11,7 +11,7 @@
 #include "centre.h"
 #include "records.h"
 
-#define PXL_NO_CHOICES G_MAXUINT32
+#define PXL_NOT_LISTED G_MAXUINT8
 #define PXL_LEAP_SHARE 0.03f
 /* An error whose square is so many variances is surely such a leap. */
 #define PXL_LEAP_VARIANCES 64
@@ -28,6 +28,8 @@ typedef struct
   /* Minus the logarithm of its odds, so that going without a spot costs 0. */
   gdouble cost;
   guint32 spot;
+  /* For a choice, the row of the grid that the spot is in. */
+  guint32 row;
 } PxlBid;
 
 typedef struct
@@ -53,8 +55,8 @@ typedef struct
   guint8 can_wait;
   /* The matcher has found it in such a blob. */
   guint8 is_merged;
-  /* Where the assigner has listed its choices, or PXL_NO_CHOICES. */
-  guint32 choices;
+  /* How many the assigner has listed, or PXL_NOT_LISTED. */
+  guint8 n_choices;
   /* Of the link that it has got: the squared error, the chance that it is true,
    * and the weight that makes a mean of errors an estimate for Student's t. */
   gfloat error, certainty, weight;

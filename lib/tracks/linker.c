@@ -241,7 +241,7 @@ pxl_linker_link (PxlLinker *self, const PxlLinkSettings *settings,
     put_waiting_back (self, n_waiting);
     start_tracks (self);
   }
-  pxl_sightings_end_frame (&self->sightings);
+  pxl_sightings_end_frame (&self->sightings, frame->number);
   return TRUE;
 }
 

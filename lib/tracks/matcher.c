@@ -12,12 +12,6 @@
 /* The owner of a blob that covers one track, until the merged ones are known. */
 #define COVERS_ONE (PXL_MERGED - 1)
 
-typedef struct
-{
-  PxlMatcher *matcher;
-  PxlClaim *claims;
-} Claims;
-
 /* Answers each claim with its nearest spot, and with the squared distance in
  * place of the cost. */
 static inline void
@@ -42,9 +36,9 @@ choose_nearest (
     if (grid.n_spots > 0 && (claim->odds > 1 || self->max_distance > 0))
       nearest = pxl_glance_conclude (&glances[i], view, &claim->expected,
           pxl_matcher_get_reach (self, claim), &clearance);
-    claim->match = (PxlBid){ nearest.squared_distance, nearest.spot };
+    claim->match = (PxlBid){ nearest.squared_distance, nearest.spot, 0 };
     claim->clearance = (gfloat) clearance;
-    claim->choices = PXL_NO_CHOICES;
+    claim->n_choices = PXL_NOT_LISTED;
   }
 }
 
@@ -60,8 +54,8 @@ may_have_merged (const PxlMatcher *self, const PxlClaim *claim, gfloat area)
 static void
 make_wishes (gpointer data, guint first, guint end)
 {
-  const PxlMatcher *self = ((const Claims *) data)->matcher;
-  PxlClaim *claims = ((const Claims *) data)->claims;
+  const PxlMatcher *self = data;
+  PxlClaim *claims = self->claims;
   PxlSpotGrid view = pxl_spot_grid_begin_view (&self->grid);
 
   if (self->finish_claims)
@@ -85,20 +79,23 @@ make_wishes (gpointer data, guint first, guint end)
 static void
 find_merged_blobs (PxlMatcher *self, guint n_claims)
 {
-  guint32 *owners = self->owners.at, *covering = self->rivals.at;
+  guint32 *owners = self->owners.at;
   const PxlWish *wishes = self->wishes.at;
+  PxlRank *covering = self->rivals.at;
   guint n_covering = 0;
 
   for (guint i = 0; i < n_claims; i++) {
-    covering[n_covering] = wishes[i].spot;
+    covering[n_covering].index = wishes[i].spot;
     n_covering += wishes[i].may_have_merged;
   }
+  for (guint i = 0; i < n_covering; i++) {
+    guint32 *owner = &owners[covering[i].index];
+
+    *owner = *owner == PXL_UNCLAIMED ? COVERS_ONE : PXL_MERGED;
+  }
   for (guint i = 0; i < n_covering; i++)
-    owners[covering[i]] =
-        owners[covering[i]] == PXL_UNCLAIMED ? COVERS_ONE : PXL_MERGED;
-  for (guint i = 0; i < n_covering; i++)
-    if (owners[covering[i]] == COVERS_ONE)
-      owners[covering[i]] = PXL_UNCLAIMED;
+    if (owners[covering[i].index] == COVERS_ONE)
+      owners[covering[i].index] = PXL_UNCLAIMED;
 }
 
 gboolean
@@ -112,15 +109,15 @@ pxl_matcher_run (
       !PXL_RESERVE (&self->choices.scratch, PxlBid,
           (guint64) PXL_MAX_CHOICES * n_claims) ||
       !PXL_RESERVE (&self->wishes.scratch, PxlWish, n_claims) ||
-      !PXL_RESERVE (&self->rivals.scratch, guint32, n_claims))
+      !PXL_RESERVE (&self->rivals.scratch, PxlRank, 2 * (guint64) n_claims))
     return FALSE;
+  self->claims = claims;
   self->blobs = blobs;
   memset (self->owners.at, 0xff, n_spots * sizeof *self->owners.at);
-  pxl_team_share (self->team, make_wishes, &(Claims){ self, claims }, n_claims,
-      PXL_BLOCK_TRACKS);
+  pxl_team_share (self->team, make_wishes, self, n_claims, PXL_BLOCK_TRACKS);
   if (blobs)
     find_merged_blobs (self, n_claims);
-  pxl_assign (self, claims, n_claims);
+  pxl_assign (self, n_claims);
   return TRUE;
 }
 

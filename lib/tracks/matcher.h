@@ -3,6 +3,7 @@
 #pragma once
 
 #include "claim.h"
+#include "core/sort.h"
 #include "cpu/team.h"
 #include "spot-grid.h"
 #include "track.h"
@@ -59,20 +60,19 @@ typedef struct
   gpointer claimant;
 
   /* As given to pxl_matcher_run(). */
+  PxlClaim *claims;
   const PxlBlob *blobs;
+
   /* For each claim. */
   PXL_SCRATCH_OF (PxlWish) wishes;
+  /* Room for PXL_MAX_CHOICES of each. Most have no rival and need none. */
+  PXL_SCRATCH_OF (PxlBid) choices;
+  /* Room to list and sort those that cannot simply have their nearest spot. */
+  PXL_SCRATCH_OF (PxlRank) rivals;
 
   /* For each spot. */
   PXL_SCRATCH_OF (guint32) owners;
   PXL_SCRATCH_OF (PxlMarket) market;
-  /* Those of one claim after another, each ended early by PXL_NO_SPOT. Most claims
-   * have no rival and need none. */
-  PXL_SCRATCH_OF (PxlBid) choices;
-  guint32 n_choices;
-  /* Room for a list of claims, such as those that cannot simply have their nearest
-   * spot. */
-  PXL_SCRATCH_OF (guint32) rivals;
 } PxlMatcher;
 
 /* Answers @claims and sets the owners. @blobs are those of the grid's spots, or

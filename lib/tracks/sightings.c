@@ -1,7 +1,5 @@
 #include "sightings.h"
 
-#include <stdlib.h>
-
 gboolean
 pxl_sightings_begin_frame (PxlSightings *self, guint n_blobs)
 {
@@ -11,26 +9,27 @@ pxl_sightings_begin_frame (PxlSightings *self, guint n_blobs)
   return most_kept < G_MAXUINT32 &&
       PXL_RESERVE (&self->links.scratch, PxlSightingLink,
           MAX (most_kept, self->n_links) + 1) &&
-      PXL_RESERVE (&self->confirmed.scratch, PxlSighting, self->n_kept);
+      PXL_RESERVE (&self->unsorted.scratch, PxlSighting, self->n_kept) &&
+      PXL_RESERVE (&self->confirmed.scratch, PxlSighting, self->n_kept) &&
+      PXL_RESERVE (&self->ranks.scratch, PxlRank, 2 * (guint64) self->n_kept);
 }
 
-/* Frame numbers wrap around, so they are compared by their difference. */
-static gint
-by_frame_and_id (gconstpointer first, gconstpointer second)
-{
-  const PxlSighting *a = first, *b = second;
-
-  if (a->frame != b->frame)
-    return (gint32) (a->frame - b->frame);
-  return (a->track.id > b->track.id) - (a->track.id < b->track.id);
-}
-
+/* They were confirmed in the order of their ids, which the sort keeps. Frame
+ * numbers wrap around, so they are counted from the next one. */
 void
-pxl_sightings_end_frame (PxlSightings *self)
+pxl_sightings_end_frame (PxlSightings *self, guint32 frame)
 {
-  if (self->n_confirmed > 1)
-    qsort (self->confirmed.at, self->n_confirmed, sizeof *self->confirmed.at,
-        by_frame_and_id);
+  const PxlRank *ranks;
+
+  if (self->n_confirmed == 0)
+    return;
+  for (guint i = 0; i < self->n_confirmed; i++)
+    self->ranks.at[i] =
+        (PxlRank){ .first = self->unsorted.at[i].frame - (frame + 1),
+          .index = i };
+  ranks = pxl_ranks_sort_by_first (self->ranks.at, self->n_confirmed);
+  for (guint i = 0; i < self->n_confirmed; i++)
+    self->confirmed.at[i] = self->unsorted.at[ranks[i].index];
 }
 
 void
@@ -70,7 +69,7 @@ pxl_sightings_confirm (
 
   for (PxlSightingChain link = *chain; link;
        link = self->links.at[link].earlier) {
-    PxlSighting *sighting = &self->confirmed.at[self->n_confirmed++];
+    PxlSighting *sighting = &self->unsorted.at[self->n_confirmed++];
 
     *sighting = self->links.at[link].sighting;
     sighting->track.id = sighting->blob.track = now->id;
@@ -110,5 +109,7 @@ void
 pxl_sightings_clear (PxlSightings *self)
 {
   pxl_scratch_clear (&self->links);
+  pxl_scratch_clear (&self->unsorted);
   pxl_scratch_clear (&self->confirmed);
+  pxl_scratch_clear (&self->ranks);
 }

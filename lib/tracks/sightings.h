@@ -5,6 +5,7 @@
 #include "tracks/track.h"
 
 #include "core/scratch.h"
+#include "core/sort.h"
 
 /* One track's sightings, linked from the latest to the first. 0 has none. */
 typedef guint32 PxlSightingChain;
@@ -23,8 +24,9 @@ typedef struct
   guint32 n_links, n_kept;
   PxlSightingChain unused;
 
-  /* Those that were handed on in this frame. */
-  PXL_SCRATCH_OF (PxlSighting) confirmed;
+  /* Those that were handed on in this frame, as they came and in order. */
+  PXL_SCRATCH_OF (PxlSighting) unsorted, confirmed;
+  PXL_SCRATCH_OF (PxlRank) ranks;
   guint n_confirmed;
 } PxlSightings;
 
@@ -32,8 +34,8 @@ typedef struct
  * there is no memory. */
 gboolean pxl_sightings_begin_frame (PxlSightings *sightings, guint n_blobs);
 
-/* Sorts the confirmed ones by frame and id. */
-void pxl_sightings_end_frame (PxlSightings *sightings);
+/* Sorts the confirmed ones by frame and id. @frame is the present one's number. */
+void pxl_sightings_end_frame (PxlSightings *sightings, guint32 frame);
 
 void pxl_sightings_keep (PxlSightings *sightings, PxlSightingChain *chain,
     const PxlSighting *sighting);

@@ -99,18 +99,17 @@ naive_gain (
 /* Claim by claim, it keeps the best total for each set of spots that are
  * taken. */
 static gdouble
-naive_best_gain (
-    const PxlMatcher *matcher, const PxlClaim *claims, guint n_claims)
+naive_best_gain (const PxlMatcher *matcher, const PxlClaim *claims,
+    guint n_claims, const PxlCentre *spots, guint n_spots)
 {
-  guint n_spots = matcher->grid.n_spots, all = (1u << n_spots) - 1;
+  guint all = (1u << n_spots) - 1;
   gdouble best[1 << PXL_MAX_CHOICES] = { 0 };
 
   for (guint i = 0; i < n_claims; i++) {
     gdouble gains[PXL_MAX_CHOICES];
 
     for (guint spot = 0; spot < n_spots; spot++)
-      gains[spot] =
-          naive_gain (matcher, &claims[i], &matcher->grid.spots[spot]);
+      gains[spot] = naive_gain (matcher, &claims[i], &spots[spot]);
     for (guint set = all; set > 0; set--)
       for (guint spot = 0; spot < n_spots; spot++)
         if (set >> spot & 1)
@@ -119,44 +118,116 @@ naive_best_gain (
   return best[all];
 }
 
+#define MAX_GROUP_CLAIMS 12
+/* No claim reaches so far. */
+#define GROUPS_APART 200
+
+/* Groups of claims and spots side by side. Each starts where the last ends. */
+typedef struct
+{
+  guint n_groups;
+  guint *first_claims, *first_spots;
+  PxlClaim *claims;
+  PxlCentre *spots;
+} Groups;
+
+static void
+add_group (Groups *self, GRand *rand)
+{
+  guint group = self->n_groups++;
+  PxlPlace sides = { UNIFORM (1, 40), UNIFORM (1, 40), ONE_IN (2) ? 0 : 10 };
+  PxlVector corner = { (gfloat) (group % 16 * GROUPS_APART),
+    (gfloat) ((group - group % 16) / 16.0 * GROUPS_APART + UNIFORM (0, 40)) };
+  gdouble largest_area = ONE_IN (2) ? 20 : 400;
+
+  self->first_spots[group + 1] = self->first_spots[group] +
+      (guint) g_rand_int_range (rand, 0, PXL_MAX_CHOICES + 1);
+  self->first_claims[group + 1] = self->first_claims[group] +
+      (guint) g_rand_int_range (rand, 0, MAX_GROUP_CLAIMS + 1);
+  for (guint i = self->first_spots[group]; i < self->first_spots[group + 1];
+       i++) {
+    PxlPlace place = random_place (rand, sides);
+
+    self->spots[i] = (PxlCentre){ pxl_place_after (&place, corner),
+      (gfloat) UNIFORM (0, largest_area), i };
+  }
+  for (guint i = self->first_claims[group]; i < self->first_claims[group + 1];
+       i++) {
+    PxlPlace place = random_place (rand, sides);
+    PxlClaim *claim = &self->claims[i];
+
+    *claim = (PxlClaim){ .expected = pxl_place_after (&place, corner),
+      .variance = (gfloat) exp (UNIFORM (-2, 4)),
+      .odds = (gfloat) exp (UNIFORM (-1, 16)),
+      .area = (gfloat) UNIFORM (0, largest_area) };
+    claim->reach = pxl_reach_of (claim->odds, claim->variance, 100);
+  }
+}
+
+static void
+check_group (const PxlMatcher *matcher, const Groups *groups, guint group)
+{
+  guint first = groups->first_claims[group],
+        end = groups->first_claims[group + 1];
+  guint first_spot = groups->first_spots[group];
+  gdouble gain = 0;
+
+  for (guint i = first; i < end; i++) {
+    guint32 spot = groups->claims[i].match.spot;
+
+    if (spot == PXL_NO_SPOT)
+      continue;
+    g_assert_cmpuint (matcher->owners.at[spot], ==, i);
+    gain += naive_gain (matcher, &groups->claims[i], &groups->spots[spot]);
+  }
+  g_assert_cmpfloat_with_epsilon (gain,
+      naive_best_gain (matcher, groups->claims + first, end - first,
+          groups->spots + first_spot,
+          groups->first_spots[group + 1] - first_spot),
+      1e-4);
+}
+
+static void
+check_assignments (guint n_rounds, gsize n_groups, PxlTeam *team)
+{
+  g_autoptr (GRand) rand = seeded_rand (2);
+  g_autofree guint *first_claims = g_new0 (guint, n_groups + 1);
+  g_autofree guint *first_spots = g_new0 (guint, n_groups + 1);
+  g_autofree PxlClaim *claims = g_new (PxlClaim, n_groups * MAX_GROUP_CLAIMS);
+  g_autofree PxlCentre *spots = g_new (PxlCentre, n_groups * PXL_MAX_CHOICES);
+  PxlMatcher matcher = { .team = team };
+
+  for (guint round = 0; round < n_rounds; round++) {
+    Groups groups = { 0, first_claims, first_spots, claims, spots };
+
+    while (groups.n_groups < n_groups)
+      add_group (&groups, rand);
+    matcher.max_distance = round % 3 ? UNIFORM (2, 30) : 0;
+    matcher.uses_least_squares = round % 3 == 2;
+    g_assert_true (
+        pxl_spot_grid_fill (&matcher.grid, spots, first_spots[n_groups]));
+    g_assert_true (
+        pxl_matcher_run (&matcher, claims, first_claims[n_groups], NULL));
+    for (guint group = 0; group < n_groups; group++)
+      check_group (&matcher, &groups, group);
+  }
+  pxl_matcher_clear (&matcher);
+}
+
 static void
 rivals_get_the_best_assignment (void)
 {
-  g_autoptr (GRand) rand = seeded_rand (2);
-  PxlMatcher matcher = { 0 };
+  check_assignments (300 + rounds (3000), 1, NULL);
+}
 
-  for (guint round = 0; round < 300 + rounds (3000); round++) {
-    guint n_spots = (guint) g_rand_int_range (rand, 0, PXL_MAX_CHOICES + 1);
-    guint n_claims = (guint) g_rand_int_range (rand, 0, 13);
-    PxlPlace sides = { UNIFORM (1, 40), UNIFORM (1, 40), ONE_IN (2) ? 0 : 10 };
-    gdouble largest_area = ONE_IN (2) ? 20 : 400, gain = 0;
-    PxlCentre spots[PXL_MAX_CHOICES];
-    PxlClaim claims[12];
+/* So many are searched in strips, whose edges cut through groups. */
+static void
+many_rivals_get_the_best_assignment (void)
+{
+  PxlTeam *team = pxl_team_new (3);
 
-    for (guint i = 0; i < n_spots; i++)
-      spots[i] = (PxlCentre){ random_place (rand, sides),
-        (gfloat) UNIFORM (0, largest_area), i };
-    for (guint i = 0; i < n_claims; i++)
-      claims[i] = (PxlClaim){ .expected = random_place (rand, sides),
-        .variance = (gfloat) exp (UNIFORM (-2, 4)),
-        .odds = (gfloat) exp (UNIFORM (-1, 16)),
-        .area = (gfloat) UNIFORM (0, largest_area) };
-    for (guint i = 0; i < n_claims; i++)
-      claims[i].reach = pxl_reach_of (claims[i].odds, claims[i].variance, 100);
-    matcher.max_distance = round % 3 ? UNIFORM (2, 30) : 0;
-    matcher.uses_least_squares = round % 3 == 2;
-    g_assert_true (pxl_spot_grid_fill (&matcher.grid, spots, n_spots));
-    g_assert_true (pxl_matcher_run (&matcher, claims, n_claims, NULL));
-    for (guint i = 0; i < n_claims; i++) {
-      if (claims[i].match.spot == PXL_NO_SPOT)
-        continue;
-      g_assert_cmpuint (matcher.owners.at[claims[i].match.spot], ==, i);
-      gain += naive_gain (&matcher, &claims[i], &spots[claims[i].match.spot]);
-    }
-    g_assert_cmpfloat_with_epsilon (
-        gain, naive_best_gain (&matcher, claims, n_claims), 1e-4);
-  }
-  pxl_matcher_clear (&matcher);
+  check_assignments (6 + rounds (30), 500, team);
+  pxl_team_free (team);
 }
 
 #define ADD(test) g_test_add_func ("/cpu/" #test, test)
@@ -167,5 +238,6 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   ADD (the_grid_finds_the_nearest_spots);
   ADD (rivals_get_the_best_assignment);
+  ADD (many_rivals_get_the_best_assignment);
   return g_test_run ();
 }
