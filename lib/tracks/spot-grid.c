@@ -6,8 +6,11 @@
 
 #include "types.h"
 
-/* A search goes to the tree rather than look at more rows and spots. */
-#define MAX_GRID_WORK 128
+/* A search goes to the tree rather than look at more rows and spots than the first
+ * number, and the second for each neighbour that it wants. */
+#define MAX_GRID_WORK 64
+#define MAX_WORK_FOR_EACH 8
+#define CELLS_FOR_EACH_SPOT 3.0
 #define FAR_CELL 1e18f
 
 static inline guint
@@ -17,7 +20,7 @@ cell_of (const PxlSpotGrid *grid, const PxlPlace *place)
       pxl_grid_column_of (grid, place->x);
 }
 
-/* There are never more than about five cells for each spot, even if all the
+/* There are never more than about six cells for each spot, even if all the
  * spots lie on one line. */
 static void
 choose_cells (PxlSpotGrid *grid)
@@ -26,8 +29,9 @@ choose_cells (PxlSpotGrid *grid)
   gdouble width = box.most.x - box.least.x + 1,
           height = box.most.y - box.least.y + 1, error;
 
-  grid->cell_side = MAX (sqrt (width * height / (2.0 * grid->n_spots)),
-      MAX (width, height) / grid->n_spots);
+  grid->cell_side =
+      MAX (sqrt (width * height / (CELLS_FOR_EACH_SPOT * grid->n_spots)),
+          MAX (width, height) / grid->n_spots);
   grid->cells_per_pixel = 1 / grid->cell_side;
   grid->n_columns = (guint) (width * grid->cells_per_pixel) + 1;
   grid->n_rows = (guint) (height * grid->cells_per_pixel) + 1;
@@ -172,7 +176,8 @@ search_outwards (
     PxlSpotGrid *grid, PxlSearch search, gdouble reach, gdouble first_cells)
 {
   gdouble radius = MIN (first_cells * grid->cell_side, reach);
-  guint64 max_work = grid->work + MAX_GRID_WORK;
+  guint64 max_work = grid->work + MAX_GRID_WORK +
+      (guint64) MAX_WORK_FOR_EACH * search.n_wanted;
 
   for (guint i = 0; i < search.n_wanted; i++)
     search.best[i] = (PxlNeighbour){ reach * reach, PXL_NO_SPOT };
@@ -204,8 +209,8 @@ void
 pxl_spot_grid_find_several (PxlSpotGrid *grid, const PxlPlace *place,
     gdouble reach, PxlNeighbour *nearest, guint n)
 {
-  search_outwards (
-      grid, (PxlSearch){ *place, nearest, n }, reach, sqrt (4 * n / G_PI));
+  search_outwards (grid, (PxlSearch){ *place, nearest, n }, reach,
+      sqrt (2 * CELLS_FOR_EACH_SPOT * n / G_PI));
 }
 
 void

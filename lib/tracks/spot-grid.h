@@ -1,6 +1,6 @@
 /* Finds a frame's spots by place, in order of their distance.
  *
- * They are sorted by x and y into a grid with about two cells for each, so a
+ * They are sorted by x and y into a grid with about three cells for each, so a
  * search usually looks at only a few. One that meets a clump, or has far to go,
  * is handed to a tree, which is built for the first such search of a frame. */
 #pragma once
