@@ -82,10 +82,11 @@ pxl_motion_velocity_at (const PxlTrackMotion *self, gfloat time)
 static inline PxlVector
 pxl_motion_predict (const PxlTrackMotion *self, gfloat time)
 {
-  gfloat steadiness = self->steadiness;
+  gfloat steadiness = self->steadiness, kept = steadiness * time;
 
-  return pxl_motion_velocity_at (self, self->pending_time + time / 2) *
-      (steadiness * time / (1 + (1 - steadiness) * MAX (time - 1, 0)));
+  if (time > 1)
+    kept /= 1 + (1 - steadiness) * (time - 1);
+  return pxl_motion_velocity_at (self, self->pending_time + time / 2) * kept;
 }
 
 static inline PxlPlace
@@ -101,9 +102,11 @@ pxl_motion_get_expected (const PxlTrackMotion *self)
 static inline gfloat
 pxl_motion_get_widening (const PxlTrackMotion *self)
 {
-  gfloat time = MAX (self->unseen_time, 1);
-  gfloat power = pxl_motion_has_velocity (self) ? time * time : time;
+  gfloat time = self->unseen_time, power;
 
+  if (time <= 1)
+    return 1;
+  power = pxl_motion_has_velocity (self) ? time * time : time;
   return time * (1 + self->steadiness * self->steadiness * (power - 1));
 }
 
