@@ -4,17 +4,11 @@
 
 #include "linker-private.h"
 
-/* Links are judged so many at a time, so that their spots stay in the cache. */
-#define JUDGED_LINKS 64
+/* So many tracks ahead, their spots are fetched. */
+#define TRACKS_AHEAD 8
 /* A spot beyond this many variances, in squared distance, has next to no
  * chance. */
 #define UNMADE_LINK_VARIANCES 16
-
-static inline gfloat
-chance_of_link (const PxlClaim *claim, gfloat squared_distance, gfloat area)
-{
-  return 1 - 1 / (1 + pxl_claim_odds_at (claim, squared_distance, area));
-}
 
 /* A link that was too unlikely to be made may still be true. If that did not
  * count, new tracks that were once thought hopeless would stay so for ever. */
@@ -31,8 +25,9 @@ chance_of_unmade_link (PxlLinker *self, const PxlClaim *claim)
   for (gsize i = 0;
        i < G_N_ELEMENTS (nearest) && nearest[i].spot != PXL_NO_SPOT; i++)
     if (self->matcher.owners.at[nearest[i].spot] == PXL_UNCLAIMED)
-      return chance_of_link (claim, (gfloat) nearest[i].squared_distance,
-          self->frame.spots[nearest[i].spot].area);
+      return pxl_chance_of (
+          pxl_claim_odds_at (claim, (gfloat) nearest[i].squared_distance,
+              self->frame.spots[nearest[i].spot].area));
   return 0;
 }
 
@@ -61,24 +56,6 @@ take_answer (PxlLinker *self, PxlLiveTrack *track, const PxlClaim *claim,
   return certain;
 }
 
-/* In a loop of its own, this does not hold up the tracks' long arithmetic. */
-static void
-judge_links (PxlLinker *self, guint first, guint end)
-{
-  for (PxlClaim *claim = self->claims.at + first; claim < self->claims.at + end;
-       claim++) {
-    const PxlCentre *spot;
-
-    if (claim->match.spot == PXL_NO_SPOT)
-      continue;
-    spot = &self->frame.spots[claim->match.spot];
-    claim->error =
-        (gfloat) pxl_squared_distance (&claim->expected, &spot->place);
-    claim->certainty = chance_of_link (claim, claim->error, spot->area);
-    claim->weight = 6 * claim->variance / (4 * claim->variance + claim->error);
-  }
-}
-
 static void
 take_answers (gpointer linker, guint first, guint end)
 {
@@ -87,9 +64,10 @@ take_answers (gpointer linker, guint first, guint end)
 
   for (guint i = first; i < end; i++) {
     PxlLiveTrack *track = &self->tracks.at[i];
+    guint32 ahead = self->claims.at[MIN (i + TRACKS_AHEAD, end - 1)].match.spot;
 
-    if (i % JUDGED_LINKS == 0)
-      judge_links (self, i, MIN (i + JUDGED_LINKS, end));
+    if (ahead != PXL_NO_SPOT)
+      __builtin_prefetch (&self->frame.spots[ahead]);
     if (track->hits > 0)
       notes.n_known +=
           take_answer (self, track, &self->claims.at[i], &notes.habits);

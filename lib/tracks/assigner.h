@@ -4,15 +4,15 @@
 
 #include "matcher.h"
 
-/* The rank of a PxlWish, for a @claim that is answered with its nearest spot. */
+/* Judges a @claim that is answered with its nearest spot, and returns the rank for
+ * its PxlWish. */
 static inline gfloat
-pxl_rank_nearest (const PxlMatcher *matcher, const PxlClaim *claim, gfloat area)
+pxl_rank_nearest (const PxlMatcher *matcher, PxlClaim *claim, gfloat area)
 {
-  gfloat odds;
+  gfloat odds = pxl_claim_judge (claim, claim->match.cost, area);
 
   if (matcher->uses_least_squares)
-    return 1 / (1 + (gfloat) claim->match.cost);
-  odds = pxl_claim_odds_at (claim, (gfloat) claim->match.cost, area);
+    return 1 / (1 + claim->error);
   return !pxl_areas_are_alike (claim->area, area) ? -1
       : matcher->max_distance > 0                 ? odds
                                                   : odds - 1;

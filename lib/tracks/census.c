@@ -67,8 +67,10 @@ local_volume_for_each (const PxlPopulation *spots, const PxlNeighbour *nearest)
 gfloat
 pxl_census_measure_volume (const PxlPopulation *spots, gfloat whole_volume)
 {
+  /* Among few spots, more neighbourhoods would have the same spots again. */
   guint n_spots = spots->grid->n_spots,
-        n = MIN (n_spots, PXL_QUICK_SAMPLE_SIZE);
+        n = CLAMP (
+            n_spots / N_NEIGHBOURS, 2 * N_NEIGHBOURS, PXL_QUICK_SAMPLE_SIZE);
   gfloat volumes[PXL_QUICK_SAMPLE_SIZE], volume;
 
   if (n_spots < 2 * N_NEIGHBOURS)

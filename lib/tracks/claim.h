@@ -118,6 +118,27 @@ pxl_claim_odds_at (const PxlClaim *claim, gfloat squared_distance, gfloat area)
   return odds / (mismatch * mismatch * mismatch);
 }
 
+/* That a link with these @odds is true. */
+static inline gfloat
+pxl_chance_of (gfloat odds)
+{
+  return 1 - 1 / (1 + odds);
+}
+
+/* Whoever gives the claim a spot calls this, which fills in the error, the
+ * certainty and the weight. Returns the link's odds. */
+static inline gfloat
+pxl_claim_judge (PxlClaim *claim, gdouble squared_distance, gfloat area)
+{
+  gfloat error = (gfloat) squared_distance;
+  gfloat odds = pxl_claim_odds_at (claim, error, area);
+
+  claim->weight = 1.5f * (4 * claim->variance / (4 * claim->variance + error));
+  claim->error = error;
+  claim->certainty = pxl_chance_of (odds);
+  return odds;
+}
+
 /* A distance beyond which the odds are below 1, or a leap would pass over spots
  * that are @spacing apart. The leaps alone give too large a q for pxl_falloff(),
  * and with that in its bracket it gives a slightly too small one. */

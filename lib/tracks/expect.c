@@ -95,16 +95,14 @@ settle_time (PxlLinker *self)
 
 /* Brings a track to the new frame, as if that missed it. */
 static inline void
-advance (const PxlLinker *self, PxlLiveTrack *track)
+advance (const PxlFrameStep *step, PxlVector flow, PxlLiveTrack *track)
 {
-  const PxlFrameStep *step = &self->frame.step;
-
   if (step->unit_factor != 1)
     pxl_motion_change_unit (&track->motion, step->unit_factor);
   track->age = add_or_saturate (track->age, step->n_frames);
   track->missed = add_or_saturate (track->missed, step->n_frames);
   track->motion.unseen_time += step->elapsed;
-  track->motion.carried += self->outlook.flow * step->elapsed;
+  track->motion.carried += flow * step->elapsed;
 }
 
 static inline void
@@ -162,20 +160,25 @@ end_overdue_tracks (PxlLinker *self)
 static void
 advance_and_claim (PxlLinker *self, guint first, guint end)
 {
-  const PxlLinkSettings *settings = &self->settings;
+  const PxlFrameStep step = self->frame.step;
+  PxlVector flow = self->outlook.flow;
+  gboolean moves = self->settings.motion != PXL_MOTION_NONE;
+  guint max_missed = self->settings.max_missed;
+  PxlLiveTrack *tracks = self->tracks.at;
+  PxlClaim *claims = self->claims.at;
 
   for (guint start = first; start < end; start += BLOCK) {
     for (guint i = start; i < MIN (start + BLOCK, end); i++) {
-      PxlLiveTrack *track = &self->tracks.at[i];
-      PxlClaim *claim = &self->claims.at[i];
+      PxlLiveTrack *track = &tracks[i];
+      PxlClaim *claim = &claims[i];
 
-      advance (self, track);
+      advance (&step, flow, track);
       claim->area = track->area;
       claim->stage = (guint8) pxl_live_track_get_stage (track);
       claim->n_absences = track->n_absences;
       claim->is_merged = FALSE;
-      claim->can_wait = settings->motion != PXL_MOTION_NONE && track->id &&
-          track->missed <= settings->max_missed;
+      claim->can_wait =
+          moves & (track->id != 0) & (track->missed <= max_missed);
     }
     claim_places (self, start, MIN (start + BLOCK, end));
   }

@@ -95,26 +95,38 @@ pxl_habits_add_births (PxlHabits *self, gfloat n_new)
 }
 
 static void
-conclude_odds (PxlHabits *self)
+find_usual_absences (PxlHabits *self)
 {
-  gfloat guess = FIRST_CHANCE, most_sightings = 0;
+  gfloat most_sightings = 0;
 
   for (guint absences = 0; absences < PXL_N_ABSENCES; absences++) {
     gfloat n_sightings = 0;
 
-    for (guint stage = 0; stage < PXL_N_STAGES; stage++) {
-      PxlRunningMean *seen = &self->sightings[stage][absences];
-      gfloat chance = MIN (mean_with_guess (seen, guess), MAX_CHANCE);
-
-      self->odds[stage][absences] = chance / (1 - chance);
-      n_sightings += seen->sum;
-      forget (seen);
-    }
+    for (guint stage = 0; stage < PXL_N_STAGES; stage++)
+      n_sightings += self->sightings[stage][absences].sum;
     if (n_sightings > most_sightings) {
       most_sightings = n_sightings;
       self->usual_absences = absences;
     }
-    guess *= CHANCE_KEPT;
+  }
+}
+
+static void
+conclude_odds (PxlHabits *self)
+{
+  gfloat guesses[PXL_N_ABSENCES] = { FIRST_CHANCE };
+
+  for (guint absences = 1; absences < PXL_N_ABSENCES; absences++)
+    guesses[absences] = guesses[absences - 1] * CHANCE_KEPT;
+  for (guint stage = 0; stage < PXL_N_STAGES; stage++) {
+    for (guint absences = 0; absences < PXL_N_ABSENCES; absences++) {
+      PxlRunningMean *seen = &self->sightings[stage][absences];
+      gfloat chance =
+          MIN (mean_with_guess (seen, guesses[absences]), MAX_CHANCE);
+
+      self->odds[stage][absences] = chance / (1 - chance);
+      forget (seen);
+    }
   }
 }
 
@@ -131,6 +143,7 @@ pxl_habits_conclude (PxlHabits *self, guint n_axes)
   self->variances[0] = MAX (first, self->variances[1] + flight);
   self->births_per_frame = MAX (mean_or (&self->births, 0), LEAST_BIRTHS);
   self->later_births_per_frame = mean_or (&self->later_births, 0);
+  find_usual_absences (self);
   conclude_odds (self);
   forget (&self->errors[0]);
   forget (&self->errors[1]);

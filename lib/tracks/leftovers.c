@@ -137,6 +137,7 @@ link_chain (PxlLinker *self, const PxlChain *chain)
   claim->variance = MAX (track->scatter, PXL_LEAST_VARIANCE);
   claim->odds = G_MAXFLOAT;
   claim->match.spot = spot;
+  pxl_claim_judge (claim, track->scatter, self->frame.spots[spot].area);
 }
 
 void

@@ -140,6 +140,21 @@ settle_cheapest (Search *search)
   return TRUE;
 }
 
+static void
+give_spot (const PxlMatcher *matcher, guint32 index, PxlBid bid)
+{
+  PxlClaim *claim = &matcher->claims[index];
+  const PxlCentre *spot;
+
+  claim->match = bid;
+  if (bid.spot == PXL_NO_SPOT)
+    return;
+  spot = &matcher->grid.spots[bid.spot];
+  matcher->owners.at[bid.spot] = index;
+  pxl_claim_judge (
+      claim, pxl_squared_distance (&claim->expected, &spot->place), spot->area);
+}
+
 /* Raises the prices, and moves each track of the cheapest chain to its new
  * spot. */
 static void
@@ -156,11 +171,7 @@ conclude (Search *search)
         MAX (limit - search->offers[i].cost, 0);
   for (const Offer *link = &search->end;;
        link = &search->offers[link->before]) {
-    guint32 claim = claim_after (search, link->before);
-
-    search->matcher->claims[claim].match = link->step;
-    if (link->step.spot != PXL_NO_SPOT)
-      search->matcher->owners.at[link->step.spot] = claim;
+    give_spot (search->matcher, claim_after (search, link->before), link->step);
     if (link->before == NO_OFFER)
       break;
   }

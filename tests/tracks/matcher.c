@@ -178,6 +178,10 @@ check_group (const PxlMatcher *matcher, const Groups *groups, guint group)
     if (spot == PXL_NO_SPOT)
       continue;
     g_assert_cmpuint (matcher->owners.at[spot], ==, i);
+    g_assert_cmpfloat_with_epsilon (sqrtf (groups->claims[i].error),
+        distance_between (
+            groups->claims[i].expected, groups->spots[spot].place),
+        1e-4);
     gain += naive_gain (matcher, &groups->claims[i], &groups->spots[spot]);
   }
   g_assert_cmpfloat_with_epsilon (gain,
