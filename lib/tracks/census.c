@@ -96,8 +96,8 @@ pxl_census_is_at_chance (const PxlPopulation *spots, gfloat variance)
       CHANCE_OCCUPANCY * spots->volume;
 }
 
-/* It goes through the sample in four turns, and if the first finds all or all but
- * one, that speaks for the rest. */
+/* It goes through the sample in four turns. If the first loses at most one track in
+ * sixteen, it speaks for the rest. */
 guint
 pxl_census_count_found (const PxlPopulation *spots, const PxlSample *sample)
 {
@@ -108,7 +108,7 @@ pxl_census_count_found (const PxlPopulation *spots, const PxlSample *sample)
       n_lost += pxl_spot_grid_find_nearest (spots->grid, &sample->places[i],
                     sqrtf (FOUND_VARIANCES * sample->variances[i]), NULL)
                     .spot == PXL_NO_SPOT;
-    if (turn == 0 && n_lost <= sample->n / (2 * PXL_QUICK_SAMPLE_SIZE))
+    if (turn == 0 && n_turns * n_lost <= sample->n / 16)
       return sample->n - n_turns * n_lost;
   }
   return sample->n - n_lost;

@@ -94,6 +94,7 @@ pxl_error_volume (gfloat variance, guint n_axes)
   return n_axes == 2 ? area : area * (gfloat) G_PI * sqrtf (variance);
 }
 
+/* The larger of two areas may be this large before they count as unlike. */
 static inline gfloat
 pxl_most_usual_area (gfloat a, gfloat b)
 {

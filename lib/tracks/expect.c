@@ -160,6 +160,7 @@ end_overdue_tracks (PxlLinker *self)
 static void
 advance_and_claim (PxlLinker *self, guint first, guint end)
 {
+  /* Copies, which the stores below cannot be taken to change. */
   const PxlFrameStep step = self->frame.step;
   PxlVector flow = self->outlook.flow;
   gboolean moves = self->settings.motion != PXL_MOTION_NONE;

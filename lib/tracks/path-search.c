@@ -2,8 +2,7 @@
  * one. Each takes a spot, whose track takes another, until a spot is free or a
  * track goes without. Dijkstra's search finds the cheapest such chain. Spots
  * have prices that make each track's own spot its cheapest, so no link of a
- * chain is negative. A free spot has a price of 0, so most tracks just take
- * their nearest. */
+ * chain is negative. A free spot has a price of 0. */
 #include "path-search.h"
 
 #include "choices.h"

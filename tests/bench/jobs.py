@@ -87,9 +87,11 @@ def fitted(run: "Run") -> None:
 
 
 def below_the_fit(run: "Run") -> None:
-    """Ceilings for the fit on a GPU: finding the stars, and that with one nearly empty trip to the device."""
+    """Ceilings for the fit on a GPU: finding the stars, that with one nearly empty trip to the device, and a fit
+    without the two trips for the gain."""
+    steps = {"found": "", "one trip": "saturation=60000", "given gain": "fit=gaussian gain=1"}
     for who in contenders(run, "gpu"):
-        for name, settings in (("found", ""), ("one trip", "saturation=60000")):
+        for name, settings in steps.items():
             line = f"{CAMERA} ! pixellist name=list {BACK_ENDS[who]} detect=spots ! pixellistblobs {settings}"
             time_line(run, f"{who} {name}", f"{line} ! {READER}")
 

@@ -125,7 +125,7 @@ naive_best_gain (const PxlMatcher *matcher, const PxlClaim *claims,
 /* Groups of claims and spots side by side. Each starts where the last ends. */
 typedef struct
 {
-  guint n_groups;
+  guint n_groups, n_columns;
   guint *first_claims, *first_spots;
   PxlClaim *claims;
   PxlCentre *spots;
@@ -136,8 +136,9 @@ add_group (Groups *self, GRand *rand)
 {
   guint group = self->n_groups++;
   PxlPlace sides = { UNIFORM (1, 40), UNIFORM (1, 40), ONE_IN (2) ? 0 : 10 };
-  PxlVector corner = { (gfloat) (group % 16 * GROUPS_APART),
-    (gfloat) ((group - group % 16) / 16.0 * GROUPS_APART + UNIFORM (0, 40)) };
+  guint column = group % self->n_columns, row = group / self->n_columns;
+  PxlVector corner = { (gfloat) (column * GROUPS_APART),
+    (gfloat) (row * GROUPS_APART + UNIFORM (0, 40)) };
   gdouble largest_area = ONE_IN (2) ? 20 : 400;
 
   self->first_spots[group + 1] = self->first_spots[group] +
@@ -202,7 +203,8 @@ check_assignments (guint n_rounds, gsize n_groups, PxlTeam *team)
   PxlMatcher matcher = { .team = team };
 
   for (guint round = 0; round < n_rounds; round++) {
-    Groups groups = { 0, first_claims, first_spots, claims, spots };
+    Groups groups = { 0, round % 2 ? 16 : 128, first_claims, first_spots,
+      claims, spots };
 
     while (groups.n_groups < n_groups)
       add_group (&groups, rand);
@@ -224,7 +226,8 @@ rivals_get_the_best_assignment (void)
   check_assignments (300 + rounds (3000), 1, NULL);
 }
 
-/* So many are searched in strips, whose edges cut through groups. */
+/* So many are searched in strips, whose edges cut through groups. With many
+ * groups abreast, some searches fit no strip. */
 static void
 many_rivals_get_the_best_assignment (void)
 {
