@@ -69,15 +69,16 @@ finish (PxlResult *result)
     if (!has_input ||
         !self->methods->finish (self->data, self->input, result, &failure)) {
       self->error = g_steal_pointer (&failure);
+      /* The stream that the input is from reports its own failure, and stops. */
       is_to_report =
-          pxl_stats_add_failure (self->stats, self->error) && has_input;
+          has_input && pxl_stats_add_failure (self->stats, self->error);
     }
     let_go_of_work (self);
     g_atomic_int_set (&self->is_finished, TRUE);
   }
   g_mutex_unlock (&self->lock);
   if (is_to_report)
-    pxl_reporter_fail (pxl_stats_get_reporter (self->stats), self->error);
+    pxl_stats_report_failure (self->stats);
 }
 
 static gboolean

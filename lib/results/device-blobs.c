@@ -131,7 +131,7 @@ device_blobs_read (PxlResult *result, const PxlListing *points,
     pxl_stats_report_overflow (self->stats, PXL_WARNING_BLOBS_OVERFLOW,
         result->blobs.total, result->blobs.stored);
   if (is_first_failure)
-    pxl_reporter_fail (pxl_stats_get_reporter (self->stats), self->error);
+    pxl_stats_report_failure (self->stats);
   if (!ok)
     g_propagate_error (error, g_error_copy (self->error));
   return ok;

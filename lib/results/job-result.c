@@ -98,7 +98,7 @@ list_read (gpointer list, PxlNeeds needed, GError **error)
         "Set a threshold that suits them, or background=local with auto-threshold=noise.",
         self->listing.total);
   if (is_first_failure)
-    pxl_reporter_fail (pxl_stats_get_reporter (self->stats), self->error);
+    pxl_stats_report_failure (self->stats);
   if (!ok)
     g_propagate_error (error, g_error_copy (self->error));
   return ok ? &self->listing : NULL;

@@ -111,7 +111,7 @@ gboolean
 pxl_pending_results_collect_finished (PxlPendingResults *self)
 {
   collect (self, FALSE);
-  return !pxl_stats_get_failure (self->stats);
+  return !pxl_stats_report_failure (self->stats);
 }
 
 void

@@ -28,7 +28,7 @@ PxlStats *pxl_pending_results_get_stats (PxlPendingResults *pending);
 void pxl_pending_results_add (PxlPendingResults *pending, PxlResult *result);
 
 /* Counts the lists that are finished. Returns FALSE once any list has
- * failed. */
+ * failed, which has then been reported. */
 gboolean pxl_pending_results_collect_finished (PxlPendingResults *pending);
 
 /* Waits for all lists, and counts them. */

@@ -10,6 +10,7 @@ struct PxlStats
 
   /* Atomic, and set only once. */
   GError *failure;
+  gboolean has_reported_failure;
 };
 
 static const PxlFigures no_figures = { 0, 0, 0, "none", "none", "none", 0 };
@@ -103,6 +104,18 @@ const GError *
 pxl_stats_get_failure (PxlStats *self)
 {
   return g_atomic_pointer_get (&self->failure);
+}
+
+gboolean
+pxl_stats_report_failure (PxlStats *self)
+{
+  const GError *failure = pxl_stats_get_failure (self);
+
+  if (failure && !g_atomic_int_get (&self->has_reported_failure)) {
+    pxl_reporter_fail (self->reporter, failure);
+    g_atomic_int_set (&self->has_reported_failure, TRUE);
+  }
+  return failure != NULL;
 }
 
 void

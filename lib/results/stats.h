@@ -28,6 +28,12 @@ gboolean pxl_stats_add_total (
     PxlStats *stats, guint total, gboolean overflowed);
 gboolean pxl_stats_add_failure (PxlStats *stats, const GError *error);
 
+/* Returns whether there has been a failure, which has then been reported. Whoever
+ * stops the stream for it asks here, since the thread that met it may not have got
+ * so far, and users would see only that the stream has stopped. Two threads at once
+ * both report it, as waiting for a listener could deadlock. */
+gboolean pxl_stats_report_failure (PxlStats *stats);
+
 /* @code is that of the points' overflow, or of the blobs'. */
 void pxl_stats_report_overflow (
     PxlStats *stats, PxlWarning code, guint total, guint stored);

@@ -143,7 +143,7 @@ report (PxlTrackQueue *self)
     pxl_reporter_warn (
         pxl_stats_get_reporter (self->stats), PXL_WARNING_TRACKS, "%s", advice);
   }
-  return !pxl_stats_get_failure (self->stats);
+  return !pxl_stats_report_failure (self->stats);
 }
 
 gboolean

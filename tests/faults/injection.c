@@ -558,7 +558,8 @@ a_failed_event_reaches_reader_and_bus (const gchar *backend)
     inject (&scenarios[i], TRUE);
 }
 
-/* Here no reader but the elements' own threads meets the failure. */
+/* Here no reader but the elements' own threads meets the failure. Its cause must
+ * reach the bus before the source says that the stream has stopped. */
 static void
 a_failure_behind_the_stream_ends_its_text (const gchar *backend)
 {
@@ -574,6 +575,7 @@ a_failure_behind_the_stream_ends_its_text (const gchar *backend)
     layer->reuses_builds = layer->late = TRUE;
     layer->victim = "clEnqueueNDRangeKernel";
     layer->countdown = index;
+    rig->error_delay_us = 50000;
     rig_set_caps (
         rig, "video/x-raw,format=NV12,width=%d,height=%d", WIDTH, HEIGHT);
     g_assert_true (rig_play (rig));
@@ -589,7 +591,9 @@ a_failure_behind_the_stream_ends_its_text (const gchar *backend)
       g_assert_true (g_str_has_prefix (text, start));
       gst_sample_unref (sample);
     }
-    g_assert_nonnull (strstr (rig->errors->str, "clEnqueueNDRangeKernel"));
+    if (!g_str_has_prefix (rig->errors->str, "clEnqueueNDRangeKernel"))
+      g_error (
+          "Launch %d failed, and the errors are: %s", index, rig->errors->str);
     g_clear_pointer (&rig, rig_free);
     assert_all_released (reset_layer ());
   }

@@ -43,13 +43,18 @@ count_object (cl_int status, gint change)
   return status;
 }
 
-/* Leaves a marker in place of a command. */
+/* Leaves a marker in place of a command. Its event is kept until the next one, or
+ * else another event could get its address, and seem to have failed. */
 static cl_int
 fail_late (cl_command_queue queue, cl_event *event)
 {
   cl_int status = next->clEnqueueMarkerWithWaitList (queue, 0, NULL, event);
+  cl_event earlier = g_atomic_pointer_get (&failed_event);
 
+  next->clRetainEvent (*event);
   g_atomic_pointer_set (&failed_event, *event);
+  if (earlier)
+    next->clReleaseEvent (earlier);
   return count_object (status, 1);
 }
 

@@ -90,6 +90,10 @@ note_message (GstBus *bus, GstMessage *message, gpointer data)
   g_autoptr (GError) error = NULL;
   Rig *rig = data;
 
+  if (rig->error_delay_us > 0 &&
+      GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src), "GstPixelList"))
+    g_usleep (rig->error_delay_us);
   g_mutex_lock (&rig->lock);
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
     gst_message_parse_error (message, &error, NULL);

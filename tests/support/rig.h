@@ -20,6 +20,8 @@ typedef struct
   GString *errors, *warnings;
   guint n_warnings;
   GPtrArray *messages;
+  /* Our elements' errors take this long to arrive, as from a thread that is held up. */
+  gulong error_delay_us;
 } Rig;
 
 /* Starts GStreamer and GTest. */

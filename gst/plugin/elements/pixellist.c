@@ -187,8 +187,10 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
     warn_of_turned_frames (self, event);
   /* So that an overflow or a failure reaches the bus before the end does. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->session)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->session) {
     pxl_pending_results_collect_all (self->pending);
+    pxl_stats_report_failure (pxl_pending_results_get_stats (self->pending));
+  }
   return PARENT->sink_event (base, event);
 }
 
