@@ -101,7 +101,7 @@ def speed() -> None:
         table, ours, theirs = pandas.DataFrame(rows), [], []
         # A shared machine's speed changes from second to second, so they take turns, and each has its best time.
         for _ in range(3):
-            ours += timeit.repeat(lambda: pixellist.link(table), timer=time.process_time, repeat=5, number=1)
+            ours.append(timeit.timeit(lambda: pixellist.link(table), timer=time.process_time, number=1))
             if peer := ask_trackpy([(5, 3 if share_missing else 0, False)], **rows):
                 theirs.append(peer["seconds"][0])
         compared = (f"{min(theirs):.1f}", f"{min(theirs) / min(ours):.0f}") if theirs else ("not run", "")
