@@ -1,6 +1,8 @@
 #include "parallel.h"
 
 #include "core/fork.h"
+#include "core/settings.h"
+#include "team.h"
 
 #define MIN_PART_BYTES ((gsize) 768 * 1024)
 /* Memory bandwidth, not cores, bounds the work beyond this. */
@@ -33,6 +35,15 @@ guint
 pxl_parallel_crew_size (guint n_threads)
 {
   return choose_threads (n_threads, AUTO_CREW_SIZE);
+}
+
+/* A team's helpers do not sleep between steps, so it leaves a third of the threads
+ * to the rest of the stream. */
+guint
+pxl_parallel_team_size (guint n_threads)
+{
+  return MIN (
+      2 * choose_threads (n_threads, PXL_MAX_THREADS) / 3, PXL_MAX_TEAM_SIZE);
 }
 
 guint

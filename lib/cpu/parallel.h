@@ -8,6 +8,9 @@ typedef void (*PxlPartFunc) (gpointer data, guint part);
 /* How many frames to work on at once, given the n-threads setting. */
 guint pxl_parallel_crew_size (guint n_threads);
 
+/* The most members that a team may have, given the n-threads setting. */
+guint pxl_parallel_team_size (guint n_threads);
+
 /* Into how many parts to cut work on @bytes of pixels, given the n-threads
  * setting. Small frames stay whole: waking a thread costs more than they do. */
 guint pxl_parallel_parts (guint n_threads, gsize bytes);

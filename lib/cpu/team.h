@@ -8,7 +8,7 @@
 
 #include <glib.h>
 
-#define PXL_MAX_TEAM_SIZE 8u
+#define PXL_MAX_TEAM_SIZE 12u
 
 typedef struct PxlTeam PxlTeam;
 

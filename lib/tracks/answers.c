@@ -97,6 +97,18 @@ end_youngest_missed (PxlLinker *self)
   }
 }
 
+static void
+give_ids_to_spots (gpointer linker, guint first, guint end)
+{
+  const PxlLinker *self = linker;
+
+  for (guint i = first; i < end; i++) {
+    guint32 owner = self->matcher.owners.at[i];
+
+    self->frame.ids[i] = owner < self->n_tracks ? self->ids.at[owner] : 0;
+  }
+}
+
 /* The blocks' terms are added in their order, so the sums do not depend on the
  * threads. */
 gdouble
@@ -116,11 +128,8 @@ pxl_linker_take_answers (PxlLinker *self)
   }
   if (n_missed > PXL_MAX_MISSED_TRACKS)
     end_youngest_missed (self);
-  for (guint i = 0; i < self->frame.n_spots; i++) {
-    guint32 owner = self->matcher.owners.at[i];
-
-    self->frame.ids[i] = owner < self->n_tracks ? self->ids.at[owner] : 0;
-  }
+  pxl_team_share (self->frame.team, give_ids_to_spots, self,
+      self->frame.n_spots, PXL_BLOCK_SPOTS);
   return n_known;
 }
 

@@ -20,29 +20,30 @@
 /* So many rivals ahead, their claims are fetched. */
 #define RIVALS_AHEAD 2
 
-/* Returns how many rivals it has listed. */
+/* Returns how many rivals it has listed. In a crowd it is as good as random whether
+ * a spot is taken, so that is decided without a branch: a free spot counts as held
+ * by one more wish, of rank 0. */
 static guint
 grant_wishes (PxlMatcher *matcher, guint n_claims)
 {
   guint32 *owners = matcher->owners.at;
-  const PxlWish *wishes = matcher->wishes.at;
+  PxlWish *wishes = matcher->wishes.at;
   PxlRank *rivals = matcher->rivals.at;
   guint n_rivals = 0;
 
+  wishes[n_claims].rank = 0;
   for (guint i = 0; i < n_claims; i++) {
-    guint32 spot = wishes[i].spot, owner;
+    guint32 spot = wishes[i].spot, owner, is_refused, loser;
 
     if (spot == PXL_NO_SPOT)
       continue;
     owner = owners[spot];
-    if (owner == PXL_MERGED ||
-        wishes[i].rank < (owner == PXL_UNCLAIMED ? 0 : wishes[owner].rank)) {
-      rivals[n_rivals++].index = i;
-      continue;
-    }
-    if (owner != PXL_UNCLAIMED)
-      rivals[n_rivals++].index = owner;
-    owners[spot] = i;
+    is_refused = (owner == PXL_MERGED) |
+        (wishes[i].rank < wishes[MIN (owner, n_claims)].rank);
+    loser = owner ^ ((owner ^ i) & -is_refused);
+    owners[spot] = owner ^ i ^ loser;
+    rivals[n_rivals].index = loser;
+    n_rivals += loser != PXL_UNCLAIMED;
   }
   return n_rivals;
 }
@@ -141,6 +142,12 @@ search_all (const PxlMatcher *matcher, guint n_rivals)
   search_strip (&strips, 0, n_rivals);
 }
 
+static void
+clear_market (gpointer market, guint first, guint end)
+{
+  memset ((PxlMarket *) market + first, 0, (end - first) * sizeof (PxlMarket));
+}
+
 void
 pxl_assign (PxlMatcher *matcher, guint n_claims)
 {
@@ -155,7 +162,7 @@ pxl_assign (PxlMatcher *matcher, guint n_claims)
   }
   if (n_left == 0)
     return;
-  memset (matcher->market.at, 0,
-      matcher->grid.n_spots * sizeof *matcher->market.at);
+  pxl_team_share (matcher->team, clear_market, matcher->market.at,
+      matcher->grid.n_spots, PXL_BLOCK_SPOTS);
   search_all (matcher, n_left);
 }

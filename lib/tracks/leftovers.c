@@ -39,13 +39,14 @@ add_to_list (PxlLinker *self, guint back, const PxlPlace *place, guint32 origin)
 static gboolean
 list_spots (PxlLinker *self)
 {
-  if (!begin_list (self, 0, MAX_TRIED, 0))
+  const guint32 *spots = self->matcher.free_spots.at;
+  guint n = MIN (self->matcher.n_free_spots, MAX_TRIED);
+
+  if (n == 0 || !begin_list (self, 0, n, 0))
     return FALSE;
-  for (guint i = 0;
-       i < self->frame.n_spots && self->leftovers[0].n_spots < MAX_TRIED; i++)
-    if (self->matcher.owners.at[i] == PXL_UNCLAIMED)
-      add_to_list (self, 0, &self->frame.spots[i].place, i);
-  return self->leftovers[0].n_spots > 0;
+  for (guint i = 0; i < n; i++)
+    add_to_list (self, 0, &self->frame.spots[spots[i]].place, spots[i]);
+  return TRUE;
 }
 
 /* Lists the leftovers of the latest frame that has any among the tracks before

@@ -9,6 +9,9 @@
 /* Fewer spots than this are often all new, and that is no cause for a
  * warning. */
 #define SUSPICIOUS_SPOTS 8
+/* Tracks without ids are few and far between in a crowd, and one thread labels them
+ * all. So it fetches what they need this many tracks ahead. */
+#define TRACKS_AHEAD 6
 
 PxlLinker *
 pxl_linker_new (guint32 *last_id, GArray *events)
@@ -99,6 +102,17 @@ label_spot (PxlLinker *self, PxlLiveTrack *track)
   frame->ids[track->spot] = track->id;
 }
 
+static inline void
+prefetch_spot (const PxlLinker *self, guint32 spot)
+{
+  if (spot == PXL_NO_SPOT)
+    return;
+  __builtin_prefetch (&self->frame.spots[spot]);
+  __builtin_prefetch (&self->frame.ids[spot], 1);
+  if (self->frame.blobs)
+    PXL_PREFETCH_RECORD (&self->frame.blobs[spot]);
+}
+
 /* Drops the tracks that are over. Those that get their ids join the list, and the
  * rest are set aside as waiting. Returns how many those are. */
 static guint
@@ -109,7 +123,10 @@ sort_out_tracks (PxlLinker *self)
 
   for (guint i = 0; i < n_waiting; i++) {
     PxlLiveTrack *track = &waiting[i];
+    const PxlLiveTrack *ahead = &waiting[MIN (i + TRACKS_AHEAD, n_waiting - 1)];
 
+    prefetch_spot (self, ahead->spot);
+    PXL_PREFETCH_RECORD (&self->sightings.links.at[ahead->early]);
     if (track->is_over) {
       pxl_linker_end_track (self, track);
       continue;
@@ -146,12 +163,17 @@ start_track (PxlLinker *self, const PxlCentre *spot)
   self->tracks.at[self->n_tracks++] = track;
 }
 
+/* A chain of leftovers may have taken a spot that the matcher left free. */
 static void
 start_tracks (PxlLinker *self)
 {
-  for (guint i = 0; i < self->frame.n_spots; i++)
-    if (self->matcher.owners.at[i] == PXL_UNCLAIMED)
-      start_track (self, &self->frame.spots[i]);
+  const guint32 *spots = self->matcher.free_spots.at;
+
+  for (guint i = 0, n = self->matcher.n_free_spots; i < n; i++) {
+    prefetch_spot (self, spots[MIN (i + TRACKS_AHEAD, n - 1)]);
+    if (self->matcher.owners.at[spots[i]] == PXL_UNCLAIMED)
+      start_track (self, &self->frame.spots[spots[i]]);
+  }
 }
 
 static void

@@ -98,6 +98,20 @@ find_merged_blobs (PxlMatcher *self, guint n_claims)
       owners[covering[i].index] = PXL_UNCLAIMED;
 }
 
+static void
+list_free_spots (PxlMatcher *self)
+{
+  const guint32 *owners = self->owners.at;
+  guint32 *free_spots = self->free_spots.at;
+  guint n_free = 0;
+
+  for (guint i = 0, n = self->grid.n_spots; i < n; i++) {
+    free_spots[n_free] = i;
+    n_free += owners[i] == PXL_UNCLAIMED;
+  }
+  self->n_free_spots = n_free;
+}
+
 gboolean
 pxl_matcher_run (
     PxlMatcher *self, PxlClaim *claims, guint n_claims, const PxlBlob *blobs)
@@ -105,10 +119,11 @@ pxl_matcher_run (
   guint n_spots = self->grid.n_spots;
 
   if (!PXL_RESERVE (&self->owners.scratch, guint32, n_spots) ||
+      !PXL_RESERVE (&self->free_spots.scratch, guint32, n_spots) ||
       !PXL_RESERVE (&self->market.scratch, PxlMarket, n_spots) ||
       !PXL_RESERVE (&self->choices.scratch, PxlBid,
           (guint64) PXL_MAX_CHOICES * n_claims) ||
-      !PXL_RESERVE (&self->wishes.scratch, PxlWish, n_claims) ||
+      !PXL_RESERVE (&self->wishes.scratch, PxlWish, (guint64) n_claims + 1) ||
       !PXL_RESERVE (&self->rivals.scratch, PxlRank, 2 * (guint64) n_claims))
     return FALSE;
   self->claims = claims;
@@ -118,6 +133,7 @@ pxl_matcher_run (
   if (blobs)
     find_merged_blobs (self, n_claims);
   pxl_assign (self, n_claims);
+  list_free_spots (self);
   return TRUE;
 }
 
@@ -130,4 +146,5 @@ pxl_matcher_clear (PxlMatcher *self)
   pxl_scratch_clear (&self->choices);
   pxl_scratch_clear (&self->rivals);
   pxl_scratch_clear (&self->market);
+  pxl_scratch_clear (&self->free_spots);
 }

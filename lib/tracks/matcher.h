@@ -14,6 +14,8 @@
 
 /* A team shares the tracks and their claims out in blocks of so many. */
 #define PXL_BLOCK_TRACKS 256u
+/* It has less to do for each spot. */
+#define PXL_BLOCK_SPOTS 4096u
 
 /* A spot's owner is the index of a claim, or one of these. */
 #define PXL_UNCLAIMED G_MAXUINT32
@@ -63,7 +65,7 @@ typedef struct
   PxlClaim *claims;
   const PxlBlob *blobs;
 
-  /* For each claim. */
+  /* For each claim, and one more for the assigner. */
   PXL_SCRATCH_OF (PxlWish) wishes;
   /* Room for PXL_MAX_CHOICES of each. Most have no rival and need none. */
   PXL_SCRATCH_OF (PxlBid) choices;
@@ -73,9 +75,13 @@ typedef struct
   /* For each spot. */
   PXL_SCRATCH_OF (guint32) owners;
   PXL_SCRATCH_OF (PxlMarket) market;
+
+  /* The spots that are left unclaimed, in their order. */
+  PXL_SCRATCH_OF (guint32) free_spots;
+  guint n_free_spots;
 } PxlMatcher;
 
-/* Answers @claims and sets the owners. @blobs are those of the grid's spots, or
+/* Answers @claims, sets the owners and lists the free spots. @blobs are those of the grid's spots, or
  * NULL. FALSE if there is no memory. */
 gboolean pxl_matcher_run (PxlMatcher *matcher, PxlClaim *claims, guint n_claims,
     const PxlBlob *blobs);

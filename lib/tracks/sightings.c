@@ -42,6 +42,7 @@ pxl_sightings_keep (
     self->unused = self->links.at[link].earlier;
   else
     link = ++self->n_links;
+  PXL_PREFETCH_RECORD (&self->links.at[self->unused]);
   self->links.at[link] = (PxlSightingLink){ *sighting, *chain };
   self->n_kept++;
   *chain = link;

@@ -1,5 +1,6 @@
 #include "track-session.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/error.h"
@@ -8,8 +9,11 @@
 #include "cpu/parallel.h"
 #include "detect.h"
 
-/* A team has one member for so many blobs. */
-#define BLOBS_PER_MEMBER 500
+/* Fewer blobs than this are linked sooner than they are shared out. */
+#define LEAST_BLOBS_FOR_TEAM 1000
+/* Each further member costs each step as long as so many blobs do. The best size
+ * is then the square root of the blobs over this. */
+#define BLOBS_THAT_A_MEMBER_COSTS 75
 #define BLOCK_BLOBS 512
 
 /* The measurements of one frame's blobs. */
@@ -121,16 +125,16 @@ find_or_add_list (PxlTrackSession *self, const gchar *source)
   return list;
 }
 
-/* Its helpers do not sleep between steps, so a team leaves a third of the threads
- * to the rest of the stream. NULL if the caller works alone. */
+/* NULL if the caller works alone. */
 static PxlTeam *
 get_team (PxlTrackSession *self, const PxlResult *with_blobs)
 {
-  guint most = MIN (2 * pxl_parallel_crew_size (with_blobs->n_threads) / 3,
-      PXL_MAX_TEAM_SIZE);
-  guint size = MIN (with_blobs->blobs.stored / BLOBS_PER_MEMBER, most);
+  guint n_blobs = with_blobs->blobs.stored;
+  guint most = pxl_parallel_team_size (with_blobs->n_threads);
+  guint size =
+      MIN ((guint) sqrt ((gdouble) n_blobs / BLOBS_THAT_A_MEMBER_COSTS), most);
 
-  if (size < 2)
+  if (size < 2 || n_blobs < LEAST_BLOBS_FOR_TEAM)
     return NULL;
   if (size > self->team_size || most < self->team_size) {
     g_clear_pointer (&self->team, pxl_team_free);
