@@ -39,8 +39,7 @@ read_zones (SCENE_ARGUMENTS)
 {
   const PxlScene scene = pxl_scene_at (&own.scene, memory);
 
-  FOR_CELLS_OF_ZONE
-  {
+  FOR_CELLS_OF_ZONE {
     int sums[3] = { 0, 0, 0 };
 
     PXL_UNROLL
@@ -88,8 +87,7 @@ judge_zones (SCENE_ARGUMENTS)
   if (get_local_id (0) == 0)
     pxl_settle_range_of_gains (&own.scene, &scene, OWN_ZONE);
   barrier (CLK_GLOBAL_MEM_FENCE);
-  FOR_CELLS_OF_ZONE
-  {
+  FOR_CELLS_OF_ZONE {
     PxlSceneState now = *scene.state;
     PxlZone zone = scene.zones[OWN_ZONE];
     PxlJudgement judgement;

@@ -125,6 +125,7 @@ pxl_grain_at (const PxlView *view, guint32 x, guint32 y)
 {
   gint32 sum = 0;
 
+  PXL_UNROLL_ON_CPU
   for (guint32 i = 0; i < 9; i++)
     sum += (i == 4         ? 4
                    : i % 2 ? -2
@@ -171,8 +172,10 @@ pxl_may_have_lone_pixels (const PxlTilePixels *pixels, const PxlTile *tile)
   if (pxl_distance (tile->least, pixels->mesh->black) <= tile->spread ||
       pixels->mesh->highest - tile->most <= tile->spread)
     return 1;
-  for (guint32 i = 0, x, y;
-       pixels->view->rule.layout.max > 255 && i < PXL_FLAT_PROBES; i++)
+  if (pixels->view->rule.layout.max <= 255)
+    return 0;
+  PXL_UNROLL_ON_CPU
+  for (guint32 i = 0, x, y; i < PXL_FLAT_PROBES; i++)
     if (pxl_place_probe (
             pixels, PXL_LONE_PROBES, PXL_FIRST_FLAT_PROBE + i, &x, &y) &&
         pxl_flat_level (pixels->view, x, y) != PXL_NO_SAMPLE)
@@ -208,11 +211,13 @@ pxl_probe_tile (const PxlTilePixels *pixels, const PxlTile *tile,
       if (level <= tile->least || level >= tile->most)
         probes.clipped_height = PXL_MAX (probes.clipped_height, height);
     }
-  if (pxl_may_have_ripples (pixels->mesh, residuals))
-    PXL_FOR_PROBES (PXL_GRAIN_PROBES, first, step) {
-      probes.n_grains++;
-      probes.grain_sum += pxl_grain_at (pixels->view, x, y);
-    }
+  if (!pxl_may_have_ripples (pixels->mesh, residuals))
+    return probes;
+  PXL_UNROLL_ON_CPU
+  PXL_FOR_PROBES (PXL_GRAIN_PROBES, first, step) {
+    probes.n_grains++;
+    probes.grain_sum += pxl_grain_at (pixels->view, x, y);
+  }
   return probes;
 }
 

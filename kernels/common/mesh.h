@@ -227,22 +227,27 @@ pxl_sampled_neighbour (const PxlMesh *mesh, PXL_GLOBAL const PxlTile *tiles,
 PXL_INLINE gint32
 pxl_median_of_nine (const gint32 *numbers)
 {
-  gint32 median = -PXL_BEYOND_VALUES;
+  gint32 sorted[9], median = 0;
   guint32 n = 0;
 
-  PXL_UNROLL
-  for (guint32 i = 0; i < 9; i++)
-    n += numbers[i] < PXL_BEYOND_VALUES;
+  /* An insertion sort without branches, of the five smallest. */
   PXL_UNROLL
   for (guint32 i = 0; i < 9; i++) {
-    guint32 n_below = 0;
+    gint32 larger = numbers[i];
 
+    n += larger < PXL_BEYOND_VALUES;
     PXL_UNROLL
-    for (guint32 j = 0; j < 9; j++)
-      n_below += numbers[j] < numbers[i];
-    if (n_below <= n / 2)
-      median = PXL_MAX (median, numbers[i]);
+    for (guint32 j = 0; j < PXL_MIN (i, 5u); j++) {
+      gint32 smaller = PXL_MIN (sorted[j], larger);
+
+      larger = PXL_MAX (sorted[j], larger);
+      sorted[j] = smaller;
+    }
+    sorted[i] = larger;
   }
+  PXL_UNROLL
+  for (guint32 i = 0; i < 5; i++)
+    median = i == n / 2 ? sorted[i] : median;
   return n > 0 ? median : 0;
 }
 

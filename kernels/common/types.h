@@ -23,6 +23,8 @@ typedef ulong guint64;
 #else
 #define PXL_UNROLL_ON_GPU _Pragma ("unroll 1")
 #endif
+/* For loops that a GPU shares out, and in which much is constant for a CPU. */
+#define PXL_UNROLL_ON_CPU
 #define pxl_popcount(word) popcount (word)
 #define pxl_lowest_bit(word) (31u - clz ((word) & (0u - (word))))
 #define pxl_bit_length(word) (32u - clz (word))
@@ -31,6 +33,7 @@ typedef ulong guint64;
 #define PXL_CONSTANT static const
 #define PXL_GLOBAL
 #define PXL_UNROLL
+#define PXL_UNROLL_ON_CPU _Pragma ("GCC unroll 16")
 #define pxl_popcount(word) ((guint32) __builtin_popcount (word))
 #define pxl_lowest_bit(word) ((guint32) __builtin_ctz (word))
 #define pxl_bit_length(word) (32u - (guint32) __builtin_clz (word))

@@ -10,14 +10,18 @@ prefetch_probes (const PxlTilePixels *pixels, PxlResiduals residuals)
 
 #define PREFETCH(x, y) \
   __builtin_prefetch (pxl_address (&view->rule, &view->frame, 0, x, y))
-  for (guint i = 0; view->rule.layout.max > 255 && i < PXL_FLAT_PROBES; i++)
-    if (pxl_place_probe (
+  PXL_UNROLL_ON_CPU
+  for (guint i = 0; i < PXL_FLAT_PROBES; i++)
+    if (view->rule.layout.max > 255 &&
+        pxl_place_probe (
             pixels, PXL_LONE_PROBES, PXL_FIRST_FLAT_PROBE + i, &left, &top))
       PREFETCH (left, top);
-  if (pxl_may_have_ripples (pixels->mesh, residuals))
-    PXL_FOR_PROBES (PXL_GRAIN_PROBES, 0, 1)
-      for (guint row = y - 1; row <= y + 1; row++)
-        PREFETCH (x, row);
+  if (!pxl_may_have_ripples (pixels->mesh, residuals))
+    return;
+  PXL_UNROLL_ON_CPU
+  PXL_FOR_PROBES (PXL_GRAIN_PROBES, 0, 1)
+    for (guint row = y - 1; row <= y + 1; row++)
+      PREFETCH (x, row);
 #undef PREFETCH
 }
 
