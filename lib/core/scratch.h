@@ -30,3 +30,9 @@ gpointer pxl_scratch_reserve (PxlScratch *scratch, guint64 n, gsize size);
 
 /* Takes a PxlScratch, and so serves to clear a stage's state. */
 void pxl_scratch_clear (gpointer scratch);
+
+/* Fetches a record that may lie across three cache lines. */
+#define PXL_PREFETCH_RECORD(record)                                         \
+  (__builtin_prefetch (record),                                             \
+      __builtin_prefetch ((const gchar *) (record) + sizeof *(record) / 2), \
+      __builtin_prefetch ((const gchar *) ((record) + 1) - 1))

@@ -51,6 +51,7 @@ pxl_band_lists_begin (PxlBandLists *self, guint n_bands, guint cap,
       .cap = cap, .has_noise = has_noise };
   }
   self->ended = 0;
+  self->has_waiter = FALSE;
   if (cap > 0 && !has_noise)
     pxl_spare_list_take (spare, first);
   if (guess > first->allocated)
@@ -76,7 +77,10 @@ pxl_band_lists_end_band (PxlBandLists *self, guint band)
 
   g_mutex_lock (&self->lock);
   self->ended |= (guint64) 1 << band;
-  g_cond_broadcast (&self->band_ended);
+  /* Even with nobody waiting, that would be a call to the kernel. */
+  if (self->has_waiter)
+    g_cond_broadcast (&self->band_ended);
+  self->has_waiter |= copies;
   for (guint above = 0; copies && above < band; above++) {
     while (!(self->ended >> above & 1))
       g_cond_wait (&self->band_ended, &self->lock);

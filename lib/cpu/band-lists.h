@@ -17,6 +17,8 @@ typedef struct
   GCond band_ended;
   /* A bit for each band. */
   guint64 ended;
+  /* One of those may be waiting for the bands above it. */
+  gboolean has_waiter;
   /* Its points stand behind those of the first list already. */
   gboolean is_copied[PXL_MAX_THREADS];
 } PxlBandLists;

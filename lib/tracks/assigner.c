@@ -26,24 +26,28 @@
 static guint
 grant_wishes (PxlMatcher *matcher, guint n_claims)
 {
-  guint32 *owners = matcher->owners.at;
+  guint32 *restrict owners = matcher->owners.at,
+                    *restrict losers = matcher->losers.at;
   PxlWish *wishes = matcher->wishes.at;
   PxlRank *rivals = matcher->rivals.at;
   guint n_rivals = 0;
 
   wishes[n_claims].rank = 0;
   for (guint i = 0; i < n_claims; i++) {
-    guint32 spot = wishes[i].spot, owner, is_refused, loser;
+    guint32 spot = wishes[i].spot, owner, is_refused;
 
+    losers[i] = PXL_UNCLAIMED;
     if (spot == PXL_NO_SPOT)
       continue;
     owner = owners[spot];
     is_refused = (owner == PXL_MERGED) |
         (wishes[i].rank < wishes[MIN (owner, n_claims)].rank);
-    loser = owner ^ ((owner ^ i) & -is_refused);
-    owners[spot] = owner ^ i ^ loser;
-    rivals[n_rivals].index = loser;
-    n_rivals += loser != PXL_UNCLAIMED;
+    losers[i] = owner ^ ((owner ^ i) & -is_refused);
+    owners[spot] = owner ^ i ^ losers[i];
+  }
+  for (guint i = 0; i < n_claims; i++) {
+    rivals[n_rivals].index = losers[i];
+    n_rivals += losers[i] != PXL_UNCLAIMED;
   }
   return n_rivals;
 }
@@ -56,6 +60,11 @@ keep_affordable_choices (const PxlMatcher *matcher, guint32 index)
   PxlBid *bids = pxl_get_choices (matcher, index);
   guint8 n = 0;
 
+  for (guint i = 0; i < claim->n_choices; i++) {
+    guint32 owner = matcher->owners.at[bids[i].spot];
+
+    PXL_PREFETCH_RECORD (&matcher->claims[owner < PXL_MERGED ? owner : index]);
+  }
   for (guint i = 0; i < claim->n_choices; i++)
     if (matcher->owners.at[bids[i].spot] != PXL_MERGED &&
         bids[i].cost + pxl_find_first_price (matcher, bids[i].spot) < 0)
@@ -78,7 +87,7 @@ list_choices_of_rivals (gpointer data, guint first, guint end)
     PxlClaim *claim = &matcher->claims[index];
 
     if (k + RIVALS_AHEAD < end)
-      __builtin_prefetch (&matcher->claims[rivals[k + RIVALS_AHEAD].index]);
+      PXL_PREFETCH_RECORD (&matcher->claims[rivals[k + RIVALS_AHEAD].index]);
     claim->is_merged = matcher->owners.at[claim->match.spot] == PXL_MERGED &&
         pxl_claim_waits_in (claim, &matcher->blobs[claim->match.spot]);
     claim->match = (PxlBid){ .spot = PXL_NO_SPOT };

@@ -185,15 +185,30 @@ advance_and_claim (PxlLinker *self, guint first, guint end)
   }
 }
 
-/* The grid does not depend on the tracks, so it counts as a block before them. */
+/* The spots' order does not depend on the tracks, so it counts as a block before them. */
 static void
-fill_grid_or_claim (gpointer linker, guint first, guint end)
+sort_spots_or_claim (gpointer linker, guint first, guint end)
 {
-  if (first == 0)
-    ensure_grid (linker);
-  else
-    advance_and_claim (
-        linker, first - PXL_BLOCK_TRACKS, end - PXL_BLOCK_TRACKS);
+  PxlLinker *self = linker;
+
+  if (first > 0)
+    advance_and_claim (self, first - PXL_BLOCK_TRACKS, end - PXL_BLOCK_TRACKS);
+  else if (!self->has_grid)
+    self->has_grid = pxl_spot_grid_sort (
+        &self->matcher.grid, self->frame.spots, self->frame.n_spots);
+}
+
+static gboolean
+fill_grid_and_claim (PxlLinker *self)
+{
+  gboolean had_grid = self->has_grid;
+
+  pxl_team_share (self->frame.team, sort_spots_or_claim, self,
+      PXL_BLOCK_TRACKS + self->n_tracks, PXL_BLOCK_TRACKS);
+  if (self->has_grid && !had_grid)
+    pxl_team_share (self->frame.team, pxl_spot_grid_copy_spots,
+        &self->matcher.grid, self->frame.n_spots, PXL_BLOCK_SPOTS);
+  return self->has_grid;
 }
 
 /* The usual distance between the frame's spots. */
@@ -310,9 +325,7 @@ pxl_linker_make_claims (PxlLinker *self)
   settle_time (self);
   frame.elapsed = self->frame.step.elapsed;
   end_overdue_tracks (self);
-  pxl_team_share (self->frame.team, fill_grid_or_claim, self,
-      PXL_BLOCK_TRACKS + self->n_tracks, PXL_BLOCK_TRACKS);
-  if (!self->has_grid)
+  if (!fill_grid_and_claim (self))
     return FALSE;
   has_restarted = pxl_outlook_update (
       &self->outlook, &frame, self->claims.at, self->n_tracks, &self->habits);

@@ -36,6 +36,8 @@ choose_nearest (
     if (grid.n_spots > 0 && (claim->odds > 1 || self->max_distance > 0))
       nearest = pxl_glance_conclude (&glances[i], view, &claim->expected,
           pxl_matcher_get_reach (self, claim), &clearance);
+    if (nearest.spot != PXL_NO_SPOT)
+      __builtin_prefetch (&grid.spots[nearest.spot]);
     claim->match = (PxlBid){ nearest.squared_distance, nearest.spot, 0 };
     claim->clearance = (gfloat) clearance;
     claim->n_choices = PXL_NOT_LISTED;
@@ -124,6 +126,7 @@ pxl_matcher_run (
       !PXL_RESERVE (&self->choices.scratch, PxlBid,
           (guint64) PXL_MAX_CHOICES * n_claims) ||
       !PXL_RESERVE (&self->wishes.scratch, PxlWish, (guint64) n_claims + 1) ||
+      !PXL_RESERVE (&self->losers.scratch, guint32, n_claims) ||
       !PXL_RESERVE (&self->rivals.scratch, PxlRank, 2 * (guint64) n_claims))
     return FALSE;
   self->claims = claims;
@@ -144,6 +147,7 @@ pxl_matcher_clear (PxlMatcher *self)
   pxl_scratch_clear (&self->wishes);
   pxl_scratch_clear (&self->owners);
   pxl_scratch_clear (&self->choices);
+  pxl_scratch_clear (&self->losers);
   pxl_scratch_clear (&self->rivals);
   pxl_scratch_clear (&self->market);
   pxl_scratch_clear (&self->free_spots);

@@ -15,7 +15,7 @@
 /* A team shares the tracks and their claims out in blocks of so many. */
 #define PXL_BLOCK_TRACKS 256u
 /* It has less to do for each spot. */
-#define PXL_BLOCK_SPOTS 4096u
+#define PXL_BLOCK_SPOTS 2048u
 
 /* A spot's owner is the index of a claim, or one of these. */
 #define PXL_UNCLAIMED G_MAXUINT32
@@ -67,6 +67,8 @@ typedef struct
 
   /* For each claim, and one more for the assigner. */
   PXL_SCRATCH_OF (PxlWish) wishes;
+  /* The claim that was left without its nearest spot by each wish, or PXL_UNCLAIMED. */
+  PXL_SCRATCH_OF (guint32) losers;
   /* Room for PXL_MAX_CHOICES of each. Most have no rival and need none. */
   PXL_SCRATCH_OF (PxlBid) choices;
   /* Room to list and sort those that cannot simply have their nearest spot. */

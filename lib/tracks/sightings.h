@@ -7,12 +7,6 @@
 #include "core/scratch.h"
 #include "core/sort.h"
 
-/* Fetches a blob or a sighting, which may lie across three cache lines. */
-#define PXL_PREFETCH_RECORD(record)                                         \
-  (__builtin_prefetch (record),                                             \
-      __builtin_prefetch ((const gchar *) (record) + sizeof *(record) / 2), \
-      __builtin_prefetch ((const gchar *) ((record) + 1) - 1))
-
 /* One track's sightings, linked from the latest to the first. 0 has none. */
 typedef guint32 PxlSightingChain;
 

@@ -12,6 +12,8 @@
 #define MAX_WORK_FOR_EACH 8
 #define CELLS_FOR_EACH_SPOT 3.0
 #define FAR_CELL 1e18f
+/* So many spots ahead of their copying, they are fetched. */
+#define SPOTS_AHEAD 16
 
 static inline guint
 cell_of (const PxlSpotGrid *grid, const PxlPlace *place)
@@ -49,6 +51,13 @@ put_spot (const PxlSpotGrid *grid, gsize at, PxlCentre spot, PxlVector rough)
     grid->rough.at[axis * (grid->n_spots + PXL_N_FAR_SPOTS) + at] = rough[axis];
 }
 
+/* The index of each sorted spot. They lie behind the cells' starts. */
+static inline guint32 *
+get_order (const PxlSpotGrid *grid)
+{
+  return grid->starts.at + (gsize) grid->n_columns * grid->n_rows + 1;
+}
+
 static void
 forget_searches (PxlSpotGrid *grid)
 {
@@ -70,9 +79,9 @@ pxl_spot_grid_take_over (PxlSpotGrid *grid, PxlSpotGrid *filled)
 }
 
 gboolean
-pxl_spot_grid_fill (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
+pxl_spot_grid_sort (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
 {
-  guint32 *starts, *cells;
+  guint32 *starts, *cells, *order;
   gsize n_cells;
   /* A copy, which the stores below cannot be taken to change. */
   PxlSpotGrid own;
@@ -88,10 +97,12 @@ pxl_spot_grid_fill (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
           &grid->sorted.scratch, PxlCentre, (gsize) n + PXL_N_FAR_SPOTS) ||
       !PXL_RESERVE (
           &grid->rough.scratch, gfloat, 3 * ((gsize) n + PXL_N_FAR_SPOTS)) ||
-      !PXL_RESERVE (&grid->starts.scratch, guint32, n_cells + 1 + n))
+      !PXL_RESERVE (
+          &grid->starts.scratch, guint32, n_cells + 1 + 2 * (gsize) n))
     return FALSE;
   own = *grid;
-  cells = grid->starts.at + n_cells + 1;
+  order = get_order (grid);
+  cells = order + n;
 
   /* A counting sort that fills each cell from its end. */
   starts = memset (grid->starts.at, 0, (n_cells + 1) * sizeof *starts);
@@ -100,11 +111,33 @@ pxl_spot_grid_fill (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
   for (gsize i = 0, sum = 0; i <= n_cells; i++)
     starts[i] = (guint32) (sum += starts[i]);
   for (guint i = 0; i < n; i++)
-    put_spot (&own, --starts[cells[i]], spots[i],
-        pxl_grid_to_cells (&own, &spots[i].place));
+    order[--starts[cells[i]]] = i;
   for (guint i = 0; i < PXL_N_FAR_SPOTS; i++)
     put_spot (&own, n + i, (PxlCentre){ { INFINITY, 0, 0 }, 0, PXL_NO_SPOT },
         (PxlVector){ FAR_CELL });
+  return TRUE;
+}
+
+void
+pxl_spot_grid_copy_spots (gpointer grid, guint first, guint end)
+{
+  const PxlSpotGrid own = pxl_spot_grid_begin_view (grid);
+
+  for (guint i = first; i < end; i++) {
+    const PxlCentre *spot = &own.spots[get_order (&own)[i]];
+
+    __builtin_prefetch (
+        &own.spots[get_order (&own)[MIN (i + SPOTS_AHEAD, end - 1)]]);
+    put_spot (&own, i, *spot, pxl_grid_to_cells (&own, &spot->place));
+  }
+}
+
+gboolean
+pxl_spot_grid_fill (PxlSpotGrid *grid, const PxlCentre *spots, guint n)
+{
+  if (!pxl_spot_grid_sort (grid, spots, n))
+    return FALSE;
+  pxl_spot_grid_copy_spots (grid, 0, n);
   return TRUE;
 }
 
