@@ -20,34 +20,29 @@
 /* So many rivals ahead, their claims are fetched. */
 #define RIVALS_AHEAD 2
 
-/* Returns how many rivals it has listed. In a crowd it is as good as random whether
- * a spot is taken, so that is decided without a branch: a free spot counts as held
- * by one more wish, of rank 0. */
+/* Returns how many rivals it has listed. */
 static guint
 grant_wishes (PxlMatcher *matcher, guint n_claims)
 {
-  guint32 *restrict owners = matcher->owners.at,
-                    *restrict losers = matcher->losers.at;
-  PxlWish *wishes = matcher->wishes.at;
+  guint32 *owners = matcher->owners.at;
+  const PxlWish *wishes = matcher->wishes.at;
   PxlRank *rivals = matcher->rivals.at;
   guint n_rivals = 0;
 
-  wishes[n_claims].rank = 0;
   for (guint i = 0; i < n_claims; i++) {
-    guint32 spot = wishes[i].spot, owner, is_refused;
+    guint32 spot = wishes[i].spot, owner;
 
-    losers[i] = PXL_UNCLAIMED;
     if (spot == PXL_NO_SPOT)
       continue;
     owner = owners[spot];
-    is_refused = (owner == PXL_MERGED) |
-        (wishes[i].rank < wishes[MIN (owner, n_claims)].rank);
-    losers[i] = owner ^ ((owner ^ i) & -is_refused);
-    owners[spot] = owner ^ i ^ losers[i];
-  }
-  for (guint i = 0; i < n_claims; i++) {
-    rivals[n_rivals].index = losers[i];
-    n_rivals += losers[i] != PXL_UNCLAIMED;
+    if (owner == PXL_MERGED ||
+        wishes[i].rank < (owner == PXL_UNCLAIMED ? 0 : wishes[owner].rank)) {
+      rivals[n_rivals++].index = i;
+      continue;
+    }
+    if (owner != PXL_UNCLAIMED)
+      rivals[n_rivals++].index = owner;
+    owners[spot] = i;
   }
   return n_rivals;
 }

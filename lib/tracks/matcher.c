@@ -125,8 +125,7 @@ pxl_matcher_run (
       !PXL_RESERVE (&self->market.scratch, PxlMarket, n_spots) ||
       !PXL_RESERVE (&self->choices.scratch, PxlBid,
           (guint64) PXL_MAX_CHOICES * n_claims) ||
-      !PXL_RESERVE (&self->wishes.scratch, PxlWish, (guint64) n_claims + 1) ||
-      !PXL_RESERVE (&self->losers.scratch, guint32, n_claims) ||
+      !PXL_RESERVE (&self->wishes.scratch, PxlWish, n_claims) ||
       !PXL_RESERVE (&self->rivals.scratch, PxlRank, 2 * (guint64) n_claims))
     return FALSE;
   self->claims = claims;
@@ -147,7 +146,6 @@ pxl_matcher_clear (PxlMatcher *self)
   pxl_scratch_clear (&self->wishes);
   pxl_scratch_clear (&self->owners);
   pxl_scratch_clear (&self->choices);
-  pxl_scratch_clear (&self->losers);
   pxl_scratch_clear (&self->rivals);
   pxl_scratch_clear (&self->market);
   pxl_scratch_clear (&self->free_spots);

@@ -65,10 +65,8 @@ typedef struct
   PxlClaim *claims;
   const PxlBlob *blobs;
 
-  /* For each claim, and one more for the assigner. */
+  /* For each claim. */
   PXL_SCRATCH_OF (PxlWish) wishes;
-  /* The claim that was left without its nearest spot by each wish, or PXL_UNCLAIMED. */
-  PXL_SCRATCH_OF (guint32) losers;
   /* Room for PXL_MAX_CHOICES of each. Most have no rival and need none. */
   PXL_SCRATCH_OF (PxlBid) choices;
   /* Room to list and sort those that cannot simply have their nearest spot. */
