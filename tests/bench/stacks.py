@@ -71,6 +71,13 @@ def time_trackpy(run: "Run", scene: str, stack: Array) -> None:
     run.note("trackpy", {"us": us}, scene)
 
 
+def time_bare_batch(run: "Run", scene: str, n_frames: int) -> None:
+    """The ceiling for any back end: as many rows from frames that take next to no work."""
+    stack = np.zeros((n_frames, 10, 2 * N_MOLECULES // 5), np.uint8)
+    stack[:, ::2, ::2] = 255
+    time_stack(run, scene, "bare batch", batch_of(), stack, np.nonzero(stack)[2])
+
+
 def batch(run: "Run") -> None:
     scene, stack = "molecules", film_molecules(max(int(run.options.seconds * 40000), 20))
     right, few = batch_of(**FITTED, backend="cpu")(stack), stack[: max(len(stack) // 8, 10)]
@@ -79,6 +86,7 @@ def batch(run: "Run") -> None:
         time_stack(run, scene, "batch", batch_of(**FITTED), stack, right)
         time_stack(run, scene, "cpu batch, 8 cores", batch_of(**FITTED, backend="cpu", n_threads=8), stack, right)
         time_stack(run, scene, "cpu batch, 1 core", batch_of(**FITTED, backend="cpu", n_threads=1), few, right)
+        time_bare_batch(run, scene, len(stack))
         if run.has_gpu:
             time_stack(run, scene, "gpu batch", batch_of(**FITTED, backend="opencl"), few, right)
             time_stack(run, scene, "gpu loop", loop_of(**FITTED, backend="opencl"), few, right)
