@@ -77,7 +77,7 @@ pxl_band_lists_end_band (PxlBandLists *self, guint band)
 
   g_mutex_lock (&self->lock);
   self->ended |= (guint64) 1 << band;
-  /* Even with nobody waiting, that would be a call to the kernel. */
+  /* A broadcast is a system call even if nobody waits. */
   if (self->has_waiter)
     g_cond_broadcast (&self->band_ended);
   self->has_waiter |= copies;

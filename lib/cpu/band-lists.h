@@ -17,7 +17,7 @@ typedef struct
   GCond band_ended;
   /* A bit for each band. */
   guint64 ended;
-  /* One of those may be waiting for the bands above it. */
+  /* A band that has ended may be waiting for those above it. */
   gboolean has_waiter;
   /* Its points stand behind those of the first list already. */
   gboolean is_copied[PXL_MAX_THREADS];

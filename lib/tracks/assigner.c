@@ -55,6 +55,7 @@ keep_affordable_choices (const PxlMatcher *matcher, guint32 index)
   PxlBid *bids = pxl_get_choices (matcher, index);
   guint8 n = 0;
 
+  /* The prices come from the owners' claims, which other threads have written. */
   for (guint i = 0; i < claim->n_choices; i++) {
     guint32 owner = matcher->owners.at[bids[i].spot];
 

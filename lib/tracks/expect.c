@@ -185,7 +185,8 @@ advance_and_claim (PxlLinker *self, guint first, guint end)
   }
 }
 
-/* The spots' order does not depend on the tracks, so it counts as a block before them. */
+/* The spots' order does not depend on the tracks, so it counts as a block
+ * before them. */
 static void
 sort_spots_or_claim (gpointer linker, guint first, guint end)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "types.h"
 
 /* After this many frames in a row that could not be linked, the user is told. */
 #define SUSPICIOUS_FRAMES 5
@@ -102,7 +103,8 @@ label_spot (PxlLinker *self, PxlLiveTrack *track)
   frame->ids[track->spot] = track->id;
 }
 
-static inline void
+/* Unless it is inlined, the compiler drops a function that only prefetches. */
+PXL_INLINE void
 prefetch_spot (const PxlLinker *self, guint32 spot)
 {
   if (spot == PXL_NO_SPOT)

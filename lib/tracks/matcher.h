@@ -81,8 +81,8 @@ typedef struct
   guint n_free_spots;
 } PxlMatcher;
 
-/* Answers @claims, sets the owners and lists the free spots. @blobs are those of the grid's spots, or
- * NULL. FALSE if there is no memory. */
+/* Answers @claims, sets the owners and lists the free spots. @blobs are those of
+ * the grid's spots, or NULL. FALSE if there is no memory. */
 gboolean pxl_matcher_run (PxlMatcher *matcher, PxlClaim *claims, guint n_claims,
     const PxlBlob *blobs);
 

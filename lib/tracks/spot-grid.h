@@ -106,7 +106,8 @@ pxl_grid_to_cells (const PxlSpotGrid *grid, const PxlPlace *place)
 gboolean pxl_spot_grid_fill (
     PxlSpotGrid *grid, const PxlCentre *spots, guint n);
 
-/* The same in two steps. The second is a PxlBlockFunc over the spots, for a team to share. */
+/* The same in two steps. The second is a PxlBlockFunc over the spots, for a team
+ * to share. */
 gboolean pxl_spot_grid_sort (
     PxlSpotGrid *grid, const PxlCentre *spots, guint n);
 void pxl_spot_grid_copy_spots (gpointer grid, guint first, guint end);

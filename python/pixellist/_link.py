@@ -63,7 +63,7 @@ def _read_table(rows: Any) -> tuple[npt.NDArray[Any], list[Reals]]:
             f"It has: {', '.join(map(str, names)) or 'no named columns'}."
         )
     frames = _read_column(rows, "frame")
-    axes = [np.asarray(_read_column(rows, name), np.float64) for name in "xyz" if name in names]
+    axes = [np.ascontiguousarray(_read_column(rows, name), np.float64) for name in "xyz" if name in names]
     if any(len(axis) != len(frames) for axis in axes):
         lengths = ", ".join(str(len(column)) for column in (frames, *axes))
         raise ValueError(f"The columns differ in length: {lengths}. Give a frame and a place for each row.")
