@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PIXELLIST_BUILD", ROOT / "build"))
+VIPS_MODULE = BUILD / "gst/pixellist/pixellist-vips/libpixellist-vips.so"
 outcomes = []
 keepers = {}
 

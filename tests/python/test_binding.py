@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import BUILD, ROOT, launch, run
+from conftest import BUILD, ROOT, VIPS_MODULE, launch, run
 from PIL import Image
 
 gi = pytest.importorskip("gi")
@@ -99,6 +99,7 @@ def test_a_meta_outlives_its_sample(get):
     assert done.stdout.split() == ["14.5", "2.5", "14.5", "1", "1", "GstPixelListMetaAPI"]
 
 
+@pytest.mark.skipif(not VIPS_MODULE.exists(), reason="Built without libvips")
 def test_a_bad_mask_while_playing_is_a_warning_and_the_old_one_stays(tmp_path):
     Image.frombytes("L", (8, 2), b"\xff" + bytes(15)).save(tmp_path / "corner.png")
     Image.new("L", (3, 3), 255).save(tmp_path / "small.png")

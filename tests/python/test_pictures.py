@@ -8,10 +8,10 @@ import zlib
 
 import numpy as np
 import pytest
-from conftest import BUILD, decoded, failure, launch, records, run, warnings_of
+from conftest import VIPS_MODULE, decoded, failure, launch, records, run, warnings_of
 from PIL import Image
 
-if not (BUILD / "gst/pixellist/pixellist-vips/libpixellist-vips.so").exists():
+if not VIPS_MODULE.exists():
     pytest.skip("Built without libvips", allow_module_level=True)
 
 RNG = np.random.default_rng(5)
@@ -214,7 +214,7 @@ def test_an_exr_reference_is_exact_or_refused(raw, tmp_path):
     os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
     cv2, path = pytest.importorskip("cv2"), tmp_path / "dark.exr"
     assert cv2.imwrite(str(path), (DEEP % 2048).astype(np.float32))
-    if "libOpenEXR" not in run("ldd", BUILD / "gst/pixellist/pixellist-vips/libpixellist-vips.so").stdout:
+    if "libOpenEXR" not in run("ldd", VIPS_MODULE).stdout:
         pytest.skip("This libvips reads no OpenEXR")
     assert differing(raw, (DEEP % 2048).astype("<u2"), path) == []
     assert cv2.imwrite(str(path), np.full(DEEP.shape, 20001, np.float32))
