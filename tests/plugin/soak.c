@@ -103,7 +103,9 @@ run_plain_frames (
 
     gst_buffer_memset (buffer, 0, 0, 16384);
     gst_buffer_memset (buffer, (gsize) row * 128, 255, lit);
-    if (frame % 101 == 0)
+    /* A driver takes memory when it first runs a kernel. So the first frames
+     * try every pair of settings, and even a short warm-up has met them all. */
+    if (frame < 6 || frame % 101 == 0)
       g_object_set (rig->list, "method", frame % 3, "max-points",
           frame % 2 ? -1 : 1000, NULL);
     result = rig_result (rig, buffer);
