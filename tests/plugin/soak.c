@@ -90,15 +90,24 @@ soak (Rig *rig, RunFrames run_frames, gpointer data)
   g_assert_cmpuint (last.threads, <=, warm.threads);
 }
 
+/* The pools keep as many lists as were in use at once, which depends on how busy
+ * the machine has been. So each run ends by holding this many uncapped results,
+ * more than the queue can, and every measurement finds the pools equally full. */
+#define N_HELD 16
+
 /* By turns in the offered memory and in memory that is seen once. */
 static void
 run_plain_frames (
     Rig *rig, GstAllocator *allocator, guint first, guint end, gpointer data)
 {
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (
+      (GDestroyNotify) gst_pixel_list_result_unref);
+
   for (guint frame = first; frame < end; frame++) {
     GstBuffer *buffer =
         gst_buffer_new_allocate (frame % 2 ? allocator : NULL, 16384, NULL);
     guint lit = 1 + frame * 37 % 300, row = frame % 120;
+    gboolean is_held = end - frame <= N_HELD;
     g_autoptr (GstPixelListResult) result = NULL;
 
     gst_buffer_memset (buffer, 0, 0, 16384);
@@ -108,18 +117,21 @@ run_plain_frames (
     if (frame < 6 || frame % 101 == 0)
       g_object_set (rig->list, "method", frame % 3, "max-points",
           frame % 2 ? -1 : 1000, NULL);
+    if (is_held)
+      g_object_set (rig->list, "max-points", -1, NULL);
     result = rig_result (rig, buffer);
     g_assert_cmpuint (gst_pixel_list_result_get_stored (result), ==, lit);
     g_assert_cmpuint (
         gst_pixel_list_result_get_blobs (result, NULL)->box_y, ==, row);
+    if (is_held)
+      g_ptr_array_add (held, g_steal_pointer (&result));
   }
 }
 
 static void
 soak_plain_lists (void)
 {
-  /* The queue is short because each frame in it holds a list. A long one would
-   * fill whenever the machine is busy, and that would look like a leak. */
+  /* Each frame in the queue holds a list, so it must be shorter than N_HELD. */
   g_autoptr (Rig) rig = rig_new (
       "pixellist name=list %s ! pixellistblobs ! tee name=t ! queue max-size-buffers=8 ! "
       "pixellistenc ! fakesink async=false t.",
